@@ -1,0 +1,77 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <ltemimo/radio.hpp>
+#include <ltemimo/scenario.hpp>
+#include <string>
+#include <vector>
+
+namespace ltemimo {
+
+enum class Backend { automatic, cpu, cuda };
+
+enum class IssueOrder {
+  interleaved,   ///< DL 0, UL 0, DL 1, UL 1
+  uplink_first,  ///< UL 0, DL 0, UL 1, DL 1
+  grouped,       ///< DL 0 to 3, then UL 0 to 3
+};
+
+enum class LaunchMode {
+  graph,   ///< One CUDA graph a job.
+  single,  ///< Every copy, kernel and callback by a call of its own.
+};
+
+/// How results are computed. Apart from `backend`, nothing here changes them.
+struct EngineOptions {
+  Backend backend = Backend::automatic;  ///< `automatic` takes the calling thread's current GPU if there is one.
+  int threads = 0;                       ///< Host threads; 0 is one for each core that the process may use.
+  int downlink_streams = 4;
+  int uplink_streams = 4;
+  IssueOrder issue_order = IssueOrder::interleaved;
+  LaunchMode launch_mode = LaunchMode::graph;
+  std::chrono::milliseconds stream_timeout{30'000};  ///< A job that takes longer ends in a `DeviceError`.
+};
+
+/// What computes the results.
+struct Platform {
+  Backend backend = Backend::cpu;  ///< Never `automatic`.
+  std::string device;              ///< The GPU's model, or the CPU's instruction set.
+};
+
+/// The platform that `options` lead to on this machine.
+/// @throws NoGpuError if they ask for CUDA and there is none.
+[[nodiscard]] Platform choose_platform(const EngineOptions& options = {});
+
+/// What one drop of a scenario takes.
+struct Footprint {
+  int sites = 0;
+  int cells = 0;
+  int users = 0;
+  std::int64_t explicit_links = 0;  ///< In each direction.
+  std::int64_t memory_bytes = 0;    ///< Host memory on the CPU back end; GPU memory on the CUDA one.
+};
+
+/// Works out sizes without allocating anything large.
+/// @throws InputError if the scenario is invalid, or does not fit in the memory of the platform that `options` choose.
+[[nodiscard]] Footprint check(const Scenario& scenario, const EngineOptions& options = {});
+
+/// Times from a job's enqueue call to its completion callback. Percentiles are good to 2%.
+struct Latency {
+  std::int64_t jobs = 0;
+  double mean_us = 0;
+  double p50_us = 0;
+  double p90_us = 0;
+  double p99_us = 0;
+  double max_us = 0;
+};
+
+struct DirectionLatency {
+  Latency overall;
+  std::vector<Latency> streams;  ///< The CPU back end counts as one stream.
+};
+
+/// The library's version, such as "0.1.0".
+[[nodiscard]] std::string version();
+
+}  // namespace ltemimo

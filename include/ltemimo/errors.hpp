@@ -1,0 +1,45 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace ltemimo {
+
+/// The base of everything that the library throws on purpose.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A scenario, site list or option that cannot be used. The message names the value and the remedy.
+class InputError : public Error {
+ public:
+  explicit InputError(const std::string& message, std::string key = {}) : Error{message}, key_{std::move(key)} {}
+
+  /// The scenario key at fault, such as `cell[3].ports`; empty if no single key is.
+  [[nodiscard]] const std::string& key() const noexcept { return key_; }
+
+ private:
+  std::string key_;
+};
+
+/// A grant from a scheduler or a driver that breaks a rule of LTE or of the network.
+class GrantError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A CUDA call failed, or a stream stopped answering.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The CUDA back end was asked for, but this build or this machine has none.
+class NoGpuError : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <ltemimo/results.hpp>
+#include <ltemimo/scenario.hpp>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ltemimo {
+
+/// A CSV list of sites, or of cells if it has azimuths. docs/site-lists.md describes the format.
+struct SiteFile {
+  std::filesystem::path path{};
+  std::map<std::string, std::string> columns{};              ///< Such as {"x_m", "Easting"}.
+  std::map<std::string, std::vector<std::string>> filter{};  ///< Keeps rows with one of the values in each column.
+};
+
+/// What was read, assumed and skipped while loading.
+struct LoadReport {
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> notes;
+};
+
+/// Appends the file's cells to `scenario.cell`. A row with no azimuth becomes `scenario.layout.sectors` cells.
+/// Degrees are projected around the layout's origin, which becomes the middle of the sites if it is unset.
+/// @throws InputError naming the file, line and value. `scenario` is then unchanged.
+void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report = nullptr);
+
+/// Reads and checks a TOML scenario and its site list. Each override is `KEY=VALUE`, as for `ltemimo run --set`.
+/// @throws InputError naming the file, line, key and value.
+[[nodiscard]] Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides = {},
+                                     LoadReport* report = nullptr);
+
+/// A scenario file that loads as `scenario`, and needs no other file.
+[[nodiscard]] std::string to_toml(const Scenario& scenario);
+
+/// Writes summary.json, users.csv, cells.csv and scenario.toml. Earlier ones stay until all four are on the disk.
+/// @throws Error if they cannot be written.
+void write_results(const Results& results, const std::filesystem::path& directory);
+
+}  // namespace ltemimo

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ltemimo {
+
+/// A cell as it was deployed.
+struct Cell {
+  std::string name;
+  int site = 0;
+  double x_m = 0;
+  double y_m = 0;
+  double height_m = 0;
+  std::optional<double> azimuth_deg;  ///< Clockwise from north; unset if omnidirectional.
+  double tilt_deg = 0;
+  double mechanical_tilt_deg = 0;
+  double power_dbm = 0;
+  int ports = 0;
+  int rx_antennas = 0;
+};
+
+/// A user as it was dropped and attached.
+struct User {
+  double x_m = 0;
+  double y_m = 0;
+  double height_m = 0;
+  double speed_kmh = 0;
+  bool indoor = false;
+  int antennas = 0;
+  int cell = 0;                 ///< The one with the highest RSRP.
+  bool line_of_sight = false;   ///< To that cell; for an indoor user, from outside its building.
+  double coupling_loss_db = 0;  ///< From that cell's port 0, antenna gains included. Positive.
+  double geometry_db = 0;       ///< Wideband downlink SINR with every cell at full power.
+};
+
+/// One drop. Cells and users are identified everywhere by their index here.
+struct Network {
+  std::vector<Cell> cells;
+  std::vector<User> users;
+  int prbs = 0;                       ///< In the carrier.
+  int subband_prbs = 0;               ///< In a CSI subband; the last one may have fewer.
+  std::vector<std::string> warnings;  ///< Such as a channel model used outside its range.
+};
+
+}  // namespace ltemimo

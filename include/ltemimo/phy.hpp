@@ -1,0 +1,108 @@
+#pragma once
+
+#include <complex>
+#include <ltemimo/engine.hpp>
+#include <ltemimo/network.hpp>
+#include <ltemimo/radio.hpp>
+#include <ltemimo/scenario.hpp>
+#include <memory>
+#include <vector>
+
+namespace ltemimo {
+
+/// One direction of a `PhyRequest`.
+struct DirectionRequest {
+  std::vector<Grant> grants{};  ///< At most one a user. Grants may share PRBs, and then interfere.
+  std::vector<int> measure{};   ///< Users that report CSI (downlink) or sound their channel (uplink).
+  std::vector<int> capture{};   ///< Indices into `grants`, whose matrices are wanted.
+};
+
+struct PhyRequest {
+  Tti tti = 0;
+  DirectionRequest downlink{};
+  DirectionRequest uplink{};
+};
+
+struct CodewordReception {
+  int bits = 0;  ///< The transport block size; 0 if the grant has no such codeword.
+  /// After the receiver. Downlink: the flat SINR of equal Shannon capacity. Uplink: the SINR after despreading.
+  double sinr_db = 0;
+  double information = 0;        ///< Mutual information for each coded bit, 0 to 1.
+  double error_probability = 0;  ///< Of this block as a first transmission.
+};
+
+using Reception = std::array<CodewordReception, max_codewords>;
+
+/// What a cell measures of one user's uplink on each PRB, scaled to 1 mW sent on that PRB.
+struct Sounding {
+  int user = 0;
+  std::vector<float> snr_per_mw;   ///< Summed over the receive antennas, against noise alone. Linear.
+  std::vector<float> sinr_per_mw;  ///< After the receiver, against what other cells' users sent in this TTI. Linear.
+};
+
+/// The matrices behind one PRB of a grant, row by row, in units that make the noise at one antenna 1.
+struct PrbCapture {
+  int prb = 0;
+  std::vector<std::complex<float>> channel;     ///< rx x tx, for 1 mW
+  std::vector<std::complex<float>> covariance;  ///< rx x rx, of noise and everything but the grant itself
+  std::vector<float> sinr_linear;               ///< For each layer.
+};
+
+struct Capture {
+  int grant = 0;
+  int rx_antennas = 0;
+  int tx_antennas = 0;
+  std::vector<PrbCapture> prbs;
+};
+
+/// The answer to a `PhyRequest`; each list is in the order of the list that asked for it.
+struct PhyResult {
+  Tti tti = 0;
+  std::vector<Reception> downlink;
+  std::vector<Reception> uplink;
+  std::vector<CsiReport> csi;
+  std::vector<Sounding> soundings;
+  std::vector<Capture> downlink_captures;
+  std::vector<Capture> uplink_captures;
+};
+
+struct PhyOptions {
+  EngineOptions engine{};
+  int window = 4;        ///< The most TTIs that are submitted and not yet collected, 1 to 64.
+  int max_captures = 0;  ///< In each direction of a request.
+};
+
+/// The channel and the receivers of one drop, for a driver that has its own MAC.
+/// Use each object from one thread at a time; any number of them may run at once.
+class Phy {
+ public:
+  /// @throws InputError, DeviceError
+  explicit Phy(const Scenario& scenario, const PhyOptions& options = {}, int drop = 0);
+  Phy(Phy&&) noexcept;
+  Phy& operator=(Phy&&) noexcept;
+  ~Phy();
+
+  [[nodiscard]] const Network& network() const;
+  [[nodiscard]] const Platform& platform() const;
+
+  /// Starts one TTI. TTIs must rise, and may skip.
+  /// @throws GrantError if the request is illegal or the window is full; nothing has then changed.
+  /// @throws DeviceError
+  void submit(const PhyRequest& request);
+
+  /// How many TTIs are submitted and not yet collected.
+  [[nodiscard]] int pending() const;
+
+  /// Waits for the oldest of them. The result lasts until the next call.
+  /// @throws Error if there is none.
+  /// @throws DeviceError
+  const PhyResult& collect();
+
+  [[nodiscard]] DirectionLatency latency(Direction direction) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <ltemimo/prb_set.hpp>
+#include <optional>
+
+namespace ltemimo {
+
+/// A transmission time interval: one subframe of 1 ms, counted from 0 at the start of the warm-up.
+using Tti = std::int64_t;
+
+enum class Direction { downlink, uplink };
+
+inline constexpr int max_codewords = 2;  ///< TS 36.211 §6.3.3
+inline constexpr int max_subbands = 13;  ///< 100 PRB in subbands of 8, TS 36.213 Table 7.2.1-3
+
+/// One value for each CSI subband, from the lower band edge.
+using PerSubband = std::array<std::uint8_t, max_subbands>;
+
+/// One transmission between a user and its serving cell.
+struct Grant {
+  int user = 0;
+  int carrier = 0;  ///< A scenario has one carrier, number 0.
+  PrbSet prbs{};
+  int rank = 1;      ///< Layers. Two or more carry two codewords.
+  PerSubband pmi{};  ///< Codebook index, TS 36.211 §6.3.4.2.3
+  std::array<int, max_codewords> mcs{};
+  /// Over all the grant's PRBs. Unset: the cell's even share in the downlink, power control in the uplink.
+  std::optional<double> power_dbm{};
+};
+
+/// What a user reports of its downlink, TS 36.213 §7.2. In wideband modes every subband repeats the wideband value.
+struct CsiReport {
+  int user = 0;
+  std::uint8_t rank = 1;
+  std::uint8_t wideband_pmi = 0;
+  std::array<std::uint8_t, max_codewords> wideband_cqi{};  ///< 0 (out of range) to 15
+  PerSubband pmi{};
+  std::array<PerSubband, max_codewords> cqi{};
+};
+
+/// The largest count of at most `prbs` that an uplink grant may have: 2^a 3^b 5^c, TS 36.211 §5.3.3. 0 if `prbs` < 1.
+[[nodiscard]] int legal_uplink_prbs(int prbs);
+
+}  // namespace ltemimo

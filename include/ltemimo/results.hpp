@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <ltemimo/engine.hpp>
+#include <ltemimo/network.hpp>
+#include <ltemimo/scenario.hpp>
+#include <string>
+#include <vector>
+
+namespace ltemimo {
+
+/// One direction over the measured TTIs of all drops. A ratio with nothing under it is 0.
+struct DirectionSummary {
+  double cell_spectral_efficiency = 0;  ///< bit/s/Hz for each cell, over the nominal bandwidth
+  double edge_spectral_efficiency = 0;  ///< bit/s/Hz of the 5th-percentile user
+  double mean_cell_mbps = 0;
+  std::int64_t delivered_bits = 0;
+  std::int64_t dropped_bits = 0;  ///< In blocks that HARQ gave up.
+  double first_tx_bler = 0;
+  double mean_rank = 0;  ///< Weighted by PRBs.
+  double prb_use = 0;    ///< The share of the carrier's PRBs that held data.
+};
+
+struct UserResult : User {
+  int drop = 0;
+  int user = 0;
+  double dl_mbps = 0;
+  double ul_mbps = 0;
+};
+
+struct CellResult : Cell {
+  int drop = 0;
+  int cell = 0;
+  int users = 0;
+  double dl_mbps = 0;
+  double ul_mbps = 0;
+  double dl_prb_use = 0;
+  double ul_prb_use = 0;
+};
+
+/// Wall-clock figures: the only part of the results that differs between two runs on one platform.
+struct Timing {
+  double setup_s = 0;          ///< Of all drops.
+  double wall_us_per_tti = 0;  ///< Over the whole measured phase, with the drain at its end.
+  DirectionLatency downlink;   ///< Of the measured TTIs.
+  DirectionLatency uplink;
+};
+
+struct Results {
+  Scenario scenario;  ///< Resolved.
+  Platform platform;
+  bool partial = false;  ///< Less than the scenario's duration, or fewer than its drops, was measured.
+  int drops = 0;
+  Tti ttis = 0;  ///< Measured, in all drops together.
+  DirectionSummary downlink;
+  DirectionSummary uplink;
+  std::vector<UserResult> users;  ///< Drop by drop.
+  std::vector<CellResult> cells;
+  Timing timing;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <ltemimo/radio.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace ltemimo {
+
+/// A user that can take new data, as its cell knows it from the feedback that has arrived so far.
+struct Candidate {
+  int user = 0;
+  float average_bits = 0;                 ///< New data granted per TTI, over the fairness window. Above zero.
+  std::span<const float> bits_per_prb{};  ///< What each PRB of the carrier is expected to carry. Above zero.
+  int full_power_prbs = 0;                ///< On more PRBs than this, an uplink user must spread its power thinner.
+  int useful_prbs = 0;                    ///< On more than this, even the lowest MCS is expected to fail.
+};
+
+/// One cell's resources in one TTI. The spans last until `Scheduler::schedule` returns.
+struct Opportunity {
+  Direction direction = Direction::downlink;
+  Tti tti = 0;  ///< When the data will be sent: in the uplink, 4 ms from now.
+  int cell = 0;
+  int prbs = 0;          ///< In the carrier.
+  int rbg_prbs = 0;      ///< In a resource block group, TS 36.213 §7.1.6.1.
+  int subband_prbs = 0;  ///< In a CSI subband, across which the downlink's `bits_per_prb` is constant.
+  PrbSet free{};         ///< What retransmissions and the uplink control channel have left.
+  std::span<const Candidate> candidates{};  ///< By rising `user`. Users that retransmit in this TTI are absent.
+};
+
+/// New data for one user. The MAC adds rank, precoder and power, and does the HARQ.
+struct Allocation {
+  int user = 0;
+  /// Downlink: whole resource block groups, or one contiguous run. Uplink: one run, see `legal_uplink_prbs`.
+  PrbSet prbs{};
+  std::optional<int> mcs{};  ///< Unset: link adaptation chooses.
+};
+
+/// Shares out one direction of one cell. It is called on the thread that steps the simulation.
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+
+  /// Appends to `allocations`, which arrives empty, at most one for each candidate, on free PRBs that do not overlap.
+  /// A breach makes the simulation throw `GrantError`. Not called when there is no candidate or no free PRB.
+  virtual void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) = 0;
+};
+
+/// Makes the scheduler of one cell, once for each drop. A null result leaves that cell with the scenario's.
+using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(int cell)>;
+
+}  // namespace ltemimo

@@ -1,0 +1,82 @@
+#pragma once
+
+// Formulas are templates over a lane type `Real`: `float`, defined here, in a CUDA thread and in scalar code, and
+// `Pack` (pack.hpp) on the CPU's vector unit. Both offer the same functions.
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+#ifdef __CUDACC__
+#define LTEMIMO_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define LTEMIMO_HOST_DEVICE inline
+#endif
+
+// Loops over small matrices must unroll, or their elements leave the registers.
+#if defined(__CUDA_ARCH__)
+#define LTEMIMO_UNROLL _Pragma("unroll")
+#else
+#define LTEMIMO_UNROLL
+#endif
+
+namespace ltemimo {
+
+inline constexpr float two_pi = 2 * std::numbers::pi_v<float>;
+
+template <class Real>
+struct Lanes;
+
+template <>
+struct Lanes<float> {
+  static constexpr int count = 1;
+  LTEMIMO_HOST_DEVICE static float load(const float* from) { return *from; }
+  LTEMIMO_HOST_DEVICE static std::uint32_t load(const std::uint32_t* from) { return *from; }
+  /// Each lane's own number.
+  LTEMIMO_HOST_DEVICE static float index() { return 0; }
+};
+
+LTEMIMO_HOST_DEVICE void store(float* to, float value) { *to = value; }
+LTEMIMO_HOST_DEVICE float lane(float value, int /*index*/) { return value; }
+LTEMIMO_HOST_DEVICE void set_lane(float& value, int /*index*/, float to) { value = to; }
+
+LTEMIMO_HOST_DEVICE float select(bool condition, float if_true, float if_false) {
+  return condition ? if_true : if_false;
+}
+LTEMIMO_HOST_DEVICE bool any(bool condition) { return condition; }
+LTEMIMO_HOST_DEVICE float at_least(float value, float floor) { return value > floor ? value : floor; }
+LTEMIMO_HOST_DEVICE float at_most(float value, float ceiling) { return value < ceiling ? value : ceiling; }
+LTEMIMO_HOST_DEVICE float nearest_integer(float value) { return rintf(value); }
+LTEMIMO_HOST_DEVICE float square_root(float value) { return sqrtf(value); }
+LTEMIMO_HOST_DEVICE float binary_exp(float value) { return exp2f(value); }
+LTEMIMO_HOST_DEVICE float angle_rad(float y, float x) { return atan2f(y, x); }
+
+LTEMIMO_HOST_DEVICE float binary_log(float value) {
+#ifdef __CUDA_ARCH__
+  return __log2f(value);
+#else
+  return log2f(value);
+#endif
+}
+
+LTEMIMO_HOST_DEVICE void sin_cos_turns(float turns, float& sine, float& cosine) {
+  const float radians = two_pi * (turns - nearest_integer(turns));
+#ifdef __CUDA_ARCH__
+  __sincosf(radians, &sine, &cosine);
+#else
+  sine = sinf(radians);
+  cosine = cosf(radians);
+#endif
+}
+
+/// A fixed-point phase, in which 2^32 is one turn, as turns from -0.5 to 0.5.
+LTEMIMO_HOST_DEVICE float to_turns(std::uint32_t phase) {
+  return static_cast<float>(static_cast<std::int32_t>(phase)) * 0x1p-32F;
+}
+
+template <class Int>
+LTEMIMO_HOST_DEVICE constexpr Int divide_up(Int value, Int divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <ltemimo/engine.hpp>
+#include <span>
+
+namespace ltemimo {
+
+/// Counts durations in fixed memory, in bins 1/32 of an octave wide. The mean and the maximum are exact.
+class LatencyHistogram {
+ public:
+  void record(std::chrono::nanoseconds duration);
+  LatencyHistogram& operator+=(const LatencyHistogram& other);
+  [[nodiscard]] Latency summary() const;
+
+ private:
+  static constexpr int bins_per_octave = 32;
+  static constexpr int octaves = 40;  // From 1 ns to 18 minutes.
+
+  [[nodiscard]] double percentile_ns(double percent) const;
+
+  std::array<std::int64_t, std::size_t{bins_per_octave} * octaves> bins_{};
+  std::int64_t count_ = 0;
+  std::int64_t total_ns_ = 0;
+  std::int64_t max_ns_ = 0;
+};
+
+[[nodiscard]] DirectionLatency summarise(std::span<const LatencyHistogram> streams);
+
+}  // namespace ltemimo

@@ -1,0 +1,151 @@
+#pragma once
+
+// Small complex matrices, one in each lane, sized at compile time so that they live in registers.
+
+#include <cstddef>
+
+#include "core/complex.hpp"
+
+namespace ltemimo {
+
+/// Whole matrices of floats are read and written 16 bytes at a time.
+template <class Real>
+constexpr std::size_t matrix_alignment(int reals) {
+  return sizeof(Real) == sizeof(float) && reals % 4 == 0 ? 16 : alignof(Real);
+}
+
+template <class Real, int Rows, int Cols>
+struct alignas(Complex<Real>) alignas(matrix_alignment<Real>(2 * Rows * Cols)) Matrix {
+  Complex<Real> at[Rows][Cols];
+};
+
+/// A Hermitian matrix in N^2 reals: the real parts on and below the diagonal, the imaginary parts mirrored above it.
+template <class Real, int N>
+struct alignas(matrix_alignment<Real>(N* N)) Hermitian {
+  Real parts[N][N];
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE const Real& diagonal(int i) const { return parts[i][i]; }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Complex<Real> get(int row, int col) const {
+    if (row == col) return {parts[row][row], Real{0.0F}};
+    if (row > col) return {parts[row][col], parts[col][row]};
+    return {parts[col][row], -parts[row][col]};
+  }
+
+  /// For `row` >= `col`.
+  LTEMIMO_HOST_DEVICE void set(int row, int col, const Complex<Real>& value) {
+    parts[col][row] = value.im;
+    parts[row][col] = value.re;
+  }
+
+  LTEMIMO_HOST_DEVICE void add_to_diagonal(const Real& value) {
+    LTEMIMO_UNROLL
+    for (int i = 0; i < N; ++i) parts[i][i] += value;
+  }
+
+  LTEMIMO_HOST_DEVICE Hermitian& operator+=(const Hermitian& other) {
+    LTEMIMO_UNROLL
+    for (int i = 0; i < N * N; ++i) parts[i / N][i % N] += other.parts[i / N][i % N];
+    return *this;
+  }
+};
+
+/// The matrix whose entries are `entry(row, col)`.
+template <class Real, int Rows, int Cols, class Entry>
+LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> make_matrix(const Entry& entry) {
+  Matrix<Real, Rows, Cols> m;
+  LTEMIMO_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    LTEMIMO_UNROLL
+    for (int col = 0; col < Cols; ++col) m.at[row][col] = entry(row, col);
+  }
+  return m;
+}
+
+/// The sum over k < N of `left(k) right(k)`.
+template <int N, class Left, class Right>
+LTEMIMO_HOST_DEVICE auto dot(const Left& left, const Right& right) {
+  auto sum = left(0) * right(0);
+  LTEMIMO_UNROLL
+  for (int k = 1; k < N; ++k) add_product(sum, left(k), right(k));
+  return sum;
+}
+
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE Matrix<Real, Cols, Rows> adjoint(const Matrix<Real, Rows, Cols>& a) {
+  return make_matrix<Real, Cols, Rows>([&](int row, int col) { return conj(a.at[col][row]); });
+}
+
+template <class Real, int N>
+LTEMIMO_HOST_DEVICE Matrix<Real, N, N> unpack(const Hermitian<Real, N>& h) {
+  return make_matrix<Real, N, N>([&](int row, int col) { return h.get(row, col); });
+}
+
+template <class Real, int Rows, int Inner, int Cols>
+LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> operator*(const Matrix<Real, Rows, Inner>& a,
+                                                       const Matrix<Real, Inner, Cols>& b) {
+  return make_matrix<Real, Rows, Cols>([&](int row, int col) {
+    return dot<Inner>([&](int k) { return a.at[row][k]; }, [&](int k) { return b.at[k][col]; });
+  });
+}
+
+/// A B^H, where the caller knows it to be Hermitian.
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> hermitian_product(const Matrix<Real, Rows, Cols>& a,
+                                                            const Matrix<Real, Rows, Cols>& b) {
+  Hermitian<Real, Rows> h;
+  LTEMIMO_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    LTEMIMO_UNROLL
+    for (int col = 0; col <= row; ++col) {
+      h.set(row, col, dot<Cols>([&](int k) { return a.at[row][k]; }, [&](int k) { return conj(b.at[col][k]); }));
+    }
+  }
+  return h;
+}
+
+/// A A^H
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> outer(const Matrix<Real, Rows, Cols>& a) {
+  return hermitian_product(a, a);
+}
+
+/// A M A^H
+template <class Real, int Rows, int N>
+LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> sandwich(const Matrix<Real, Rows, N>& a, const Hermitian<Real, N>& m) {
+  return hermitian_product(a * unpack(m), a);
+}
+
+/// L^-1 A, where M = L L^H is the Cholesky factorisation, for M - I positive semidefinite.
+/// Every pivot of such a matrix is at least 1. Holding it there keeps the result finite when rounding would not.
+template <class Real, int N, int Cols>
+LTEMIMO_HOST_DEVICE Matrix<Real, N, Cols> whiten(Hermitian<Real, N> m, Matrix<Real, N, Cols> a) {
+  LTEMIMO_UNROLL
+  for (int k = 0; k < N; ++k) {
+    const Real inverse_pivot = Real{1.0F} / at_least(m.diagonal(k), Real{1.0F});
+    LTEMIMO_UNROLL
+    for (int row = k + 1; row < N; ++row) {
+      const Complex<Real> factor = m.get(row, k) * -inverse_pivot;
+      LTEMIMO_UNROLL
+      for (int col = k + 1; col <= row; ++col) m.set(row, col, m.get(row, col) + factor * m.get(k, col));
+      LTEMIMO_UNROLL
+      for (int col = 0; col < Cols; ++col) add_product(a.at[row][col], factor, a.at[k][col]);
+    }
+    const Real scale = square_root(inverse_pivot);
+    LTEMIMO_UNROLL
+    for (int col = 0; col < Cols; ++col) a.at[k][col] = a.at[k][col] * scale;
+  }
+  return a;
+}
+
+/// (I + G)^-1, for G positive semidefinite.
+template <class Real, int N>
+LTEMIMO_HOST_DEVICE Hermitian<Real, N> regularised_inverse(Hermitian<Real, N> g) {
+  g.add_to_diagonal(Real{1.0F});
+  const auto identity = make_matrix<Real, N, N>([](int row, int col) {
+    return Complex<Real>{Real{row == col ? 1.0F : 0.0F}, Real{0.0F}};
+  });
+  return outer(adjoint(whiten(g, identity)));
+}
+
+}  // namespace ltemimo

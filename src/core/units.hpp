@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+namespace ltemimo {
+
+inline constexpr double light_speed_m_per_s = 3e8;  // As TR 38.901 has it.
+
+inline double to_linear(double db) { return std::pow(10.0, db / 10); }
+inline double to_db(double linear) { return 10 * std::log10(linear); }
+constexpr double to_rad(double deg) { return deg * std::numbers::pi / 180; }
+constexpr double to_deg(double rad) { return rad * 180 / std::numbers::pi; }
+constexpr double wavelength_m(double frequency_ghz) { return light_speed_m_per_s / (frequency_ghz * 1e9); }
+
+/// The largest Doppler shift, v / lambda.
+constexpr double doppler_hz(double speed_kmh, double frequency_ghz) {
+  return speed_kmh / 3.6 / wavelength_m(frequency_ghz);
+}
+
+/// Noise at one antenna at 290 K: -174 dBm/Hz + 10 log10(B / 1 Hz) + F.
+inline double noise_mw(double bandwidth_hz, double noise_figure_db) {
+  return to_linear(-174 + noise_figure_db) * bandwidth_hz;
+}
+
+}  // namespace ltemimo
