@@ -91,9 +91,9 @@ struct UserSettings {
   double indoor_fraction = 0.8;
   double high_loss_fraction = 0.2;  ///< Of the buildings.
   std::optional<double> min_distance_m{};
-  std::optional<double> radius_m{};               ///< Without a grid, users fall within this distance of a site.
-  std::optional<std::array<double, 4>> area_m{};  ///< Or in this rectangle: west, south, east, north.
-  int antennas = 2;                               ///< All receive; the first one transmits.
+  std::optional<double> radius_m{};                 ///< Without a grid, users fall within this distance of a site.
+  std::optional<std::array<double, 4>> area_m{};    ///< Or in this rectangle: west, south, east, north.
+  int antennas = 2;                                 ///< All receive; the first one transmits.
   Polarisation polarisation = Polarisation::cross;  ///< `cross` is 0 and 90 degrees.
   double power_dbm = 23;
   double noise_figure_db = 9;

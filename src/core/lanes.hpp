@@ -74,6 +74,15 @@ LTEMIMO_HOST_DEVICE float to_turns(std::uint32_t phase) {
   return static_cast<float>(static_cast<std::int32_t>(phase)) * 0x1p-32F;
 }
 
+/// The position of the lowest set bit, of which there must be one.
+LTEMIMO_HOST_DEVICE int lowest_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 template <class Int>
 LTEMIMO_HOST_DEVICE constexpr Int divide_up(Int value, Int divisor) {
   return (value + divisor - 1) / divisor;

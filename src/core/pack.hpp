@@ -67,6 +67,12 @@ inline void store(float* to, Pack value) { std::memcpy(to, &value.v, sizeof valu
 inline float lane(const Pack& value, int index) { return value.v[index]; }
 inline void set_lane(Pack& value, int index, float to) { value.v[index] = to; }
 
+inline float lane_sum(Pack value) {
+  float sum = 0;
+  for (int i = 0; i < Lanes<Pack>::count; ++i) sum += value.v[i];
+  return sum;
+}
+
 inline Pack select(PackMask condition, Pack if_true, Pack if_false) {
   return Pack{condition.bits ? if_true.v : if_false.v};
 }

@@ -1,0 +1,26 @@
+# Sets ltemimo_with_cuda, and enables the language if it is true.
+
+set(ltemimo_with_cuda OFF)
+if(LTEMIMO_CUDA STREQUAL "AUTO")
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublas)
+    set(ltemimo_with_cuda ON)
+  endif()
+elseif(LTEMIMO_CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  set(ltemimo_with_cuda ON)
+endif()
+
+if(ltemimo_with_cuda)
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "CUDA compiler" FORCE)
+  endif()
+  # Machine code for Hopper. The driver compiles the PTX for any other GPU since Turing when it is first used.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "CUDA architectures")
+  endif()
+  enable_language(CUDA)
+  message(STATUS "ltemimo: CPU and CUDA ${CUDAToolkit_VERSION} back ends")
+else()
+  message(STATUS "ltemimo: CPU back end only")
+endif()

@@ -1,0 +1,16 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/ltemimo")
+set_target_properties(ltemimo PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS ltemimo EXPORT ltemimo)
+install(DIRECTORY include/ltemimo TYPE INCLUDE)
+install(EXPORT ltemimo NAMESPACE ltemimo:: FILE ltemimo-config.cmake DESTINATION "${package_dir}")
+write_basic_package_version_file(ltemimo-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/ltemimo-config-version.cmake" DESTINATION "${package_dir}")
+
+if(LTEMIMO_BUILD_CLI)
+  file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  set_target_properties(ltemimo_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  install(TARGETS ltemimo_cli)
+  install(DIRECTORY scenarios DESTINATION "${CMAKE_INSTALL_DATADIR}/ltemimo")
+endif()

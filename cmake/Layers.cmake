@@ -1,0 +1,31 @@
+# What every target of this project is compiled with.
+add_library(ltemimo_options INTERFACE)
+target_include_directories(ltemimo_options INTERFACE "${PROJECT_SOURCE_DIR}/include")
+set(ltemimo_cxx_options
+    -Wall -Wextra -Wshadow
+    -Wno-psabi # Vector arguments never cross the library's boundary.
+    -fno-math-errno -fno-semantic-interposition)
+set(ltemimo_cuda_options -std=c++20 --expt-relaxed-constexpr --use_fast_math)
+if(LTEMIMO_WARNINGS_AS_ERRORS)
+  list(APPEND ltemimo_cxx_options -Werror)
+  list(APPEND ltemimo_cuda_options -Werror=all-warnings)
+endif()
+target_compile_options(ltemimo_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${ltemimo_cxx_options}>" "$<$<COMPILE_LANGUAGE:CUDA>:${ltemimo_cuda_options}>")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# ltemimo_layer(NAME SOURCES file... [USES target...]): one folder's objects, which go into the library.
+function(ltemimo_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
+  add_library(ltemimo_${name} OBJECT ${layer_SOURCES})
+  target_include_directories(ltemimo_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(ltemimo_${name} PUBLIC ltemimo_options ${layer_USES})
+  set_target_properties(ltemimo_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    # A parent project that names no build type still gets a fast simulator.
+    target_compile_options(ltemimo_${name} PRIVATE -O3)
+  endif()
+  target_link_libraries(ltemimo PRIVATE ltemimo_${name})
+endfunction()

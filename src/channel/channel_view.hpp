@@ -1,0 +1,84 @@
+#pragma once
+
+// A drop's channel as the stages see it, on either back end.
+
+#include <cstddef>
+
+#include "channel/rays.hpp"
+#include "channel/time_grid.hpp"
+#include "core/matrix.hpp"
+#include "scenario/dimensions.hpp"
+
+namespace ltemimo {
+
+/// PRBs are stored in tiles of this many: one SIMD pack, or eight neighbouring CUDA threads. Rows are padded to whole
+/// tiles.
+inline constexpr int tile_prbs = 8;
+inline constexpr int max_padded_prbs = divide_up(max_prbs, tile_prbs) * tile_prbs;
+
+LTEMIMO_HOST_DEVICE int tile_count(const Carrier& carrier) { return divide_up(carrier.prbs, tile_prbs); }
+LTEMIMO_HOST_DEVICE int padded_prbs(const Carrier& carrier) { return tile_count(carrier) * tile_prbs; }
+
+/// An explicit link. Each user has `Dimensions::links` of them, by falling RSRP, so the first is to its serving cell.
+struct Link {
+  int cell;
+  int path;                       ///< Its index among the `PathRays`.
+  PerDirection<float> amplitude;  ///< sqrt(path gain x 1 mW / noise on one PRB)
+  PerDirection<LinkAntennas> antennas;
+};
+
+/// Where the two samples round a TTI are, for one user.
+struct Blend {
+  int earlier_slot;
+  int later_slot;
+  float later_weight;
+};
+
+struct ChannelView {
+  Dimensions size;
+  bool identity;    ///< No rays: each matrix is the link's amplitude times I.
+  bool cell_cross;  ///< Antennas come in pairs of crossed polarisations.
+  bool user_cross;
+  const SampleClock* clocks;  ///< [user]
+  const Link* links;          ///< [user][link]
+  const LinkRays* link_rays;  ///< [user][link]
+  const PathRays* paths;
+  /// [slot][tile][link][PRB in tile] of matrices, in units that make the noise at one antenna 1 for 1 mW sent.
+  /// The uplink's 1 x N matrices are read as their transposes.
+  PerDirection<float*> responses;
+
+  /// The matrices of the PRBs from `prb`, one in each lane.
+  template <class Real, int Rows, int Cols>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols>& response(Direction direction, int slot, int link,
+                                                                       int prb) const {
+    const std::size_t row = std::size_t{1} * slot * tile_count(size.carrier) + prb / tile_prbs;
+    const std::size_t matrix = (row * size.links + link) * tile_prbs + prb % tile_prbs;
+    return *reinterpret_cast<Matrix<Real, Rows, Cols>*>(responses[direction] + matrix * 2 * Rows * Cols);
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Blend blend(int user, int tti) const {
+    const SampleClock clock = clocks[user];
+    const int sample = clock.sample_before(tti);
+    return {clock.slot_of(sample), clock.slot_of(sample + 1),
+            static_cast<float>(tti - clock.tti_of(sample)) / static_cast<float>(clock.period_ms)};
+  }
+
+  template <class Real, int Rx, int Tx>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rx, Tx> interpolate(Direction direction, Blend at, int link,
+                                                                     int prb) const {
+    const Matrix<Real, Rx, Tx> earlier = response<Real, Rx, Tx>(direction, at.earlier_slot, link, prb);
+    const Matrix<Real, Rx, Tx> later = response<Real, Rx, Tx>(direction, at.later_slot, link, prb);
+    return make_matrix<Real, Rx, Tx>([&](int row, int col) {
+      return earlier.at[row][col] + (later.at[row][col] - earlier.at[row][col]) * Real{at.later_weight};
+    });
+  }
+};
+
+/// The size of one slot of `ChannelView::responses`.
+[[nodiscard]] inline std::size_t slot_bytes(const Dimensions& size, Direction direction) {
+  if (!size.enabled[direction]) return 0;
+  const LinkAntennas antennas = size.antennas[direction];
+  return sizeof(Complex<float>) * antennas.user * antennas.cell * padded_prbs(size.carrier) * size.links;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "channel/large_scale.hpp"
+#include "channel/rays.hpp"
+
+namespace ltemimo {
+
+/// A path's rays before any antenna: TR 38.901 §7.5, steps 5 to 10. Arrays of rays are indexed by `ray_index`.
+/// Departure is the site's end and arrival the user's, in both directions.
+struct Multipath {
+  int taps;
+  float delay_s[max_taps];
+  float amplitude[max_rays];  ///< Their squares sum to 1, less the clusters that were too weak to keep.
+  float aod_turns[max_rays];
+  float zod_turns[max_rays];
+  float aoa_turns[max_rays];
+  float zoa_turns[max_rays];
+  float cross_amplitude[max_rays];
+  PerDirection<std::uint32_t[max_rays]> phases;  ///< As in `PathRays`.
+};
+
+void draw_multipath(const SitePath& path, const Spreads& spreads, const ClusterTable& table,
+                    PerDirection<double> frequency_ghz, RandomStream random, Multipath& rays);
+
+}  // namespace ltemimo

@@ -1,0 +1,76 @@
+#include "channel/coupling.hpp"
+
+#include <algorithm>
+
+#include "core/pack.hpp"
+#include "lte/carrier.hpp"
+
+namespace ltemimo {
+namespace {
+
+using L = Lanes<Pack>;
+
+/// Each field component reaches the like antenna in full, and the other through the cross-polar ratio.
+template <class Real>
+void add_power(Real theta, Real phi, Real cross_power, Real& vertical, Real& horizontal) {
+  vertical += theta * theta + cross_power * phi * phi;
+  horizontal += phi * phi + cross_power * theta * theta;
+}
+
+}  // namespace
+
+PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link) {
+  PolarisedGain gain;
+  vectorised([&] {
+    Pack vertical = 0;
+    Pack horizontal = 0;
+    for (int i = 0; i < used_rays(rays.taps); i += L::count) {
+      const PortResponse<Pack> port = antenna.respond(L::load(rays.aod_turns + i), L::load(rays.zod_turns + i));
+      const Pack amplitude = L::load(rays.amplitude + i);
+      const Pack cross = L::load(rays.cross_amplitude + i);
+      store(link.theta + i, port.theta * amplitude);
+      store(link.phi + i, port.phi * amplitude);
+      store(link.column_step_turns + i, port.column_step_turns);
+      add_power(port.theta * amplitude, port.phi * amplitude, cross * cross, vertical, horizontal);
+    }
+    gain = {lane_sum(vertical), lane_sum(horizontal)};
+  });
+  return gain;
+}
+
+PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, double cross_power) {
+  const PortResponse<float> port =
+      antenna.respond(static_cast<float>(path.azimuth_deg() / 360), static_cast<float>(path.zenith_deg() / 360));
+  PolarisedGain gain;
+  add_power<double>(port.theta, port.phi, cross_power, gain.vertical, gain.horizontal);
+  return gain;
+}
+
+void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,
+                    PathRays& path) {
+  path.taps = rays.taps;
+  for (int tap = 0; tap < rays.taps; ++tap)
+    path.delay_turns_per_prb[tap] = rays.delay_s[tap] * static_cast<float>(prb_bandwidth_hz);
+  std::ranges::copy(rays.cross_amplitude, path.cross_amplitude);
+  path.phases = rays.phases;
+
+  float closing[max_rays];  // The cosine between the ray and the velocity.
+  vectorised([&] {
+    for (int i = 0; i < used_rays(rays.taps); i += L::count) {
+      const Pack level = phasor(L::load(rays.zoa_turns + i)).im;
+      const auto cosine_to = [&](double azimuth_deg) {
+        return level * phasor(L::load(rays.aoa_turns + i) - static_cast<float>(azimuth_deg / 360)).re;
+      };
+      store(closing + i, cosine_to(terminal.heading_deg));
+      store(path.user_step_turns + i, cosine_to(terminal.array_axis_deg) * 0.5F);
+    }
+  });
+  for (const Direction direction : directions) {
+    const double phase_per_tti = doppler_hz(terminal.speed_kmh, frequency_ghz[direction]) * 1e-3 * 0x1p32;
+    for (int i = 0; i < used_rays(rays.taps); ++i) {
+      path.doppler[direction][i] = static_cast<std::uint32_t>(static_cast<std::int64_t>(closing[i] * phase_per_tti));
+    }
+  }
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,26 @@
+#pragma once
+
+// Where rays meet antennas.
+
+#include "channel/antenna.hpp"
+#include "channel/clusters.hpp"
+
+namespace ltemimo {
+
+/// The mean power gain from a cell's port 0 to a vertical and to a horizontal antenna of 0 dBi, path gain apart.
+struct PolarisedGain {
+  double vertical = 0;
+  double horizontal = 0;
+};
+
+/// Applies the cell's pattern to every ray. The result is the RSRP of TR 36.873 §8.1, averaged over the rays' phases.
+PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link);
+
+/// The same as if all the power went along the direct path.
+[[nodiscard]] PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, double cross_power);
+
+/// Applies the user's motion and antenna spacing to every ray.
+void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,
+                    PathRays& path);
+
+}  // namespace ltemimo

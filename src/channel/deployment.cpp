@@ -1,0 +1,91 @@
+#include "channel/deployment.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "scenario/dimensions.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// i a1 + j a2, where a1 and a2 lead to the neighbouring sites at 30 and 90 degrees.
+Point lattice_point(int i, int j, double isd_m) { return isd_m * Point{i * std::numbers::sqrt3 / 2, i / 2.0 + j}; }
+
+/// Ring by ring from the centre, so that a site keeps its number in a larger grid.
+std::vector<Point> grid_sites(int rings, double isd_m) {
+  std::vector<Point> sites;
+  for (int ring = 0; ring <= rings; ++ring) {
+    for (int i = -ring; i <= ring; ++i) {
+      for (int j = -ring; j <= ring; ++j) {
+        if (std::max({std::abs(i), std::abs(j), std::abs(i + j)}) == ring) sites.push_back(lattice_point(i, j, isd_m));
+      }
+    }
+  }
+  return sites;
+}
+
+std::vector<CellSpec> grid_cells(const LayoutSettings& layout) {
+  std::vector<CellSpec> cells;
+  if (layout.sites == 0) return cells;
+  for (const Point site : grid_sites(hexagon_rings(layout.sites.value()), layout.isd_m.value())) {
+    for (int sector = 0; sector < layout.sectors; ++sector) {
+      CellSpec& cell = cells.emplace_back(CellSpec{.x_m = site.x, .y_m = site.y});
+      // The first boresight is 30 degrees north of east, straight at a neighbouring site.
+      if (layout.sectors > 1) cell.azimuth_deg = std::fmod(60 + 360.0 * sector / layout.sectors, 360);
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+Point Deployment::offset(const Site& site, Point place) const {
+  const Point direct = place - site.position;
+  Point nearest = direct;
+  for (const Point shift : wrap_shifts) {
+    if ((direct - shift).squared_length() < nearest.squared_length()) nearest = direct - shift;
+  }
+  return nearest;
+}
+
+Deployment deploy(const Scenario& scenario) {
+  std::vector<CellSpec> specs = grid_cells(scenario.layout);
+  specs.insert(specs.end(), scenario.cell.begin(), scenario.cell.end());
+
+  Deployment deployment;
+  const CellSettings& common = scenario.cells;
+  std::map<std::tuple<double, double, double>, int> site_at;
+  for (const CellSpec& spec : specs) {
+    const double height_m = spec.height_m.value_or(common.height_m.value());
+    const auto [entry, is_new] = site_at.try_emplace({spec.x_m, spec.y_m, height_m}, deployment.sites.size());
+    if (is_new) deployment.sites.push_back({{spec.x_m, spec.y_m}, height_m});
+    std::vector<int>& siblings = deployment.sites[entry->second].cells;
+    deployment.cells.push_back(
+        {.name = spec.name.empty() ? fmt::format("site{}/{}", entry->second, siblings.size()) : spec.name,
+         .site = entry->second,
+         .x_m = spec.x_m,
+         .y_m = spec.y_m,
+         .height_m = height_m,
+         .azimuth_deg = spec.azimuth_deg,
+         .tilt_deg = spec.tilt_deg.value_or(common.tilt_deg),
+         .mechanical_tilt_deg = spec.mechanical_tilt_deg.value_or(common.mechanical_tilt_deg),
+         .power_dbm = spec.power_dbm.value_or(common.power_dbm.value()),
+         .ports = spec.ports.value_or(common.ports),
+         .rx_antennas = spec.rx_antennas.value_or(common.rx_antennas)});
+    siblings.push_back(static_cast<int>(deployment.cells.size()) - 1);
+  }
+
+  if (scenario.layout.wrap_around.value()) {
+    const int rings = hexagon_rings(scenario.layout.sites.value());
+    const Point shift = lattice_point(rings + 1, rings, scenario.layout.isd_m.value());
+    for (int turn = 0; turn < 6; ++turn) {
+      deployment.wrap_shifts.push_back(Point::polar(shift.length(), shift.angle_deg() + 60 * turn));
+    }
+  }
+  return deployment;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,107 @@
+#include "channel/large_scale.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+namespace {
+
+/// Cholesky's factor. SF comes first, so it depends on the first field alone.
+auto correlation_root(const ConditionTable& table) {
+  std::array<std::array<double, lsp::count>, lsp::count> root{};
+  for (int row = 0; row < lsp::count; ++row) {
+    for (int col = 0; col <= row; ++col) {
+      double rest = col == row ? 1 : table.cross_correlation[row * (row - 1) / 2 + col];
+      for (int k = 0; k < col; ++k) rest -= root[row][k] * root[col][k];
+      root[row][col] = col == row ? std::sqrt(rest) : rest / root[col][col];
+    }
+  }
+  return root;
+}
+
+}  // namespace
+
+LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, DropSeed seed, ThreadPool& threads)
+    : scenario_{scenario},
+      deployment_{deployment},
+      table_{model_table(scenario.channel.model)},
+      seed_{seed},
+      table_frequency_ghz_{std::max(scenario.carrier.frequency_ghz, table_.lowest_frequency_ghz)},
+      fields_(deployment.sites.size()) {
+  for (int condition = 0; condition < condition_count; ++condition) {
+    const ConditionTable& table = table_.conditions[condition];
+    statistics_[condition].correlation_root = correlation_root(table);
+    for (int i = 0; i < lsp::count; ++i) {
+      statistics_[condition].mean[i] = table.mean[i].at(table_frequency_ghz_);
+      statistics_[condition].sigma[i] = table.sigma[i].at(table_frequency_ghz_);
+    }
+  }
+  threads.for_ranges(static_cast<int>(fields_.size()), [&](int begin, int end) {
+    for (int site = begin; site < end; ++site) {
+      for (int field = 0; field < condition_count * lsp::count; ++field) {
+        const double distance_m = table_.conditions[field / lsp::count].correlation_distance_m[field % lsp::count];
+        if (distance_m == 0) continue;
+        fields_[site][field / lsp::count][field % lsp::count] = {distance_m,
+                                                                 {seed, Purpose::large_scale_field, site, field}};
+      }
+    }
+  });
+}
+
+SitePath LargeScale::path(int site, int user, const Terminal& terminal) const {
+  const ChannelSettings& settings = scenario_.channel;
+  SitePath path{.site = site, .offset = deployment_.offset(deployment_.sites[site], terminal.position)};
+  path.geometry = {path.offset.length(), deployment_.sites[site].height_m, terminal.height_m};
+
+  RandomStream random{seed_, Purpose::line_of_sight, site, user};
+  LinkGeometry outdoors = path.geometry;
+  if (terminal.building) outdoors.distance_m = std::max(outdoors.distance_m - terminal.building->depth_m, 0.0);
+  const bool drawn_los = random.uniform() < los_probability(settings.model, outdoors);
+  path.outdoor_los =
+      settings.line_of_sight == LineOfSight::random ? drawn_los : settings.line_of_sight == LineOfSight::always;
+  path.condition = path.outdoor_los ? Condition::los : Condition::nlos;
+  if (terminal.building) path.condition = Condition::indoor;
+
+  if (settings.shadowing) {
+    path.shadowing_db =
+        statistics_[static_cast<int>(path.condition)].sigma[lsp::sf] * fields(path)[lsp::sf].at(path.offset);
+  }
+  const double environment_m = draw_environment_height_m(settings.model, path.geometry, random);
+  const auto gain_at = [&](double frequency_ghz) {
+    const double building_db = terminal.building ? terminal.building->loss_db(frequency_ghz) : 0;
+    return to_linear(path.shadowing_db - building_db -
+                     path_loss_db(settings.model, path.outdoor_los, path.geometry, frequency_ghz, environment_m));
+  };
+  const PerDirection<double> ghz = frequencies_ghz(scenario_);
+  path.gain.downlink = gain_at(ghz.downlink);
+  path.gain.uplink = ghz.uplink == ghz.downlink ? path.gain.downlink : gain_at(ghz.uplink);
+  return path;
+}
+
+Spreads LargeScale::spreads(const SitePath& path) const {
+  Statistics statistics = statistics_[static_cast<int>(path.condition)];
+  const DepartureZenith zenith =
+      departure_zenith(scenario_.channel.model, path.outdoor_los, path.geometry, table_frequency_ghz_);
+  statistics.mean[lsp::zsd] = zenith.mean_lg_spread;
+  statistics.sigma[lsp::zsd] = zenith.sigma_lg_spread;
+
+  std::array<double, lsp::count> independent{};
+  for (int i = 0; i < lsp::count; ++i) independent[i] = fields(path)[i].at(path.offset);
+  const auto value = [&](int parameter) {
+    double correlated = 0;
+    for (int i = 0; i <= parameter; ++i) correlated += statistics.correlation_root[parameter][i] * independent[i];
+    return statistics.mean[parameter] + statistics.sigma[parameter] * correlated;
+  };
+  const auto spread = [&](int parameter) { return std::pow(10, value(parameter)); };
+  return {
+      .rice_db = value(lsp::k),
+      .delay_s = spread(lsp::ds),
+      .asd_deg = std::min(spread(lsp::asd), 104.0),
+      .asa_deg = std::min(spread(lsp::asa), 104.0),
+      .zsd_deg = std::min(spread(lsp::zsd), 52.0),
+      .zsa_deg = std::min(spread(lsp::zsa), 52.0),
+      .cluster_delay_s = 1e-9 * std::max(table_[path.condition].cluster_delay_spread_ns.at(table_frequency_ghz_), 0.25),
+      .cluster_zsd_deg = 3.0 / 8 * std::pow(10, zenith.mean_lg_spread),
+      .zod_offset_deg = zenith.offset_deg};
+}
+
+}  // namespace ltemimo

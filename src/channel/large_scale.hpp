@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "channel/gaussian_field.hpp"
+#include "channel/model_tables.hpp"
+#include "channel/user_drop.hpp"
+#include "core/per_direction.hpp"
+#include "core/thread_pool.hpp"
+
+namespace ltemimo {
+
+/// What lies between one site and one user, apart from antennas and clusters: TR 38.901 §7.5, steps 1 to 3.
+struct SitePath {
+  int site = 0;
+  Point offset{};  ///< From the site's nearest image to the user.
+  LinkGeometry geometry{};
+  bool outdoor_los = false;
+  Condition condition = Condition::nlos;
+  double shadowing_db = 0;      ///< Positive means more power.
+  PerDirection<double> gain{};  ///< Path loss, penetration and shadowing. Linear.
+
+  /// The direct path, at the site.
+  [[nodiscard]] double azimuth_deg() const { return offset.angle_deg(); }
+  [[nodiscard]] double zenith_deg() const {
+    return to_deg(std::atan2(geometry.distance_m, geometry.user_height_m - geometry.site_height_m));
+  }
+};
+
+/// The large-scale parameters that shape a path's clusters: step 4.
+struct Spreads {
+  double rice_db = 0;  ///< Used in `Condition::los` only.
+  double delay_s = 0;
+  double asd_deg = 0;
+  double asa_deg = 0;
+  double zsd_deg = 0;
+  double zsa_deg = 0;
+  double cluster_delay_s = 0;
+  double cluster_zsd_deg = 0;
+  double zod_offset_deg = 0;
+};
+
+/// One drop's large-scale state, which is correlated in space round each site and independent between sites.
+class LargeScale {
+ public:
+  static constexpr std::size_t bytes_per_site = sizeof(GaussianField) * lsp::count * condition_count;
+
+  /// The scenario and the deployment must outlive it.
+  LargeScale(const Scenario& scenario, const Deployment& deployment, DropSeed seed, ThreadPool& threads);
+
+  [[nodiscard]] SitePath path(int site, int user, const Terminal& terminal) const;
+  [[nodiscard]] Spreads spreads(const SitePath& path) const;
+
+ private:
+  using Fields = std::array<GaussianField, lsp::count>;
+
+  /// A condition's table at the carrier frequency.
+  struct Statistics {
+    std::array<double, lsp::count> mean;
+    std::array<double, lsp::count> sigma;
+    std::array<std::array<double, lsp::count>, lsp::count> correlation_root;  ///< Lower triangular.
+  };
+
+  [[nodiscard]] const Fields& fields(const SitePath& path) const {
+    return fields_[path.site][static_cast<int>(path.condition)];
+  }
+
+  const Scenario& scenario_;
+  const Deployment& deployment_;
+  const ModelTable& table_;
+  DropSeed seed_;
+  double table_frequency_ghz_;
+  std::array<Statistics, condition_count> statistics_{};
+  std::vector<std::array<Fields, condition_count>> fields_;
+};
+
+[[nodiscard]] inline PerDirection<double> frequencies_ghz(const Scenario& scenario) {
+  return {scenario.carrier.frequency_ghz, scenario.carrier.uplink_frequency_ghz.value()};
+}
+
+}  // namespace ltemimo

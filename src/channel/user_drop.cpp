@@ -1,0 +1,104 @@
+#include "channel/user_drop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ltemimo/errors.hpp>
+
+namespace ltemimo {
+namespace {
+
+/// The median distance from a site to its nearest neighbour, within reason.
+double default_radius_m(const std::vector<Site>& sites) {
+  constexpr double least_m = 200;
+  constexpr double most_m = 5000;
+  if (sites.size() == 1) return least_m;
+  std::vector<double> nearest_squared;
+  for (const Site& site : sites) {
+    double nearest = most_m * most_m;
+    for (const Site& other : sites) {
+      if (&other != &site) nearest = std::min(nearest, (other.position - site.position).squared_length());
+    }
+    nearest_squared.push_back(nearest);
+  }
+  const auto median = nearest_squared.begin() + std::ssize(nearest_squared) / 2;
+  std::ranges::nth_element(nearest_squared, median);
+  return std::max(std::sqrt(*median), least_m);
+}
+
+}  // namespace
+
+UserDrop::UserDrop(const Scenario& scenario, const Deployment& deployment, DropSeed seed)
+    : scenario_{scenario}, deployment_{deployment}, seed_{seed} {
+  if (scenario.layout.sites == 0 && !scenario.users.area_m) {
+    radius_m_ = scenario.users.radius_m ? *scenario.users.radius_m : default_radius_m(deployment.sites);
+  }
+}
+
+std::optional<Point> UserDrop::propose(RandomStream& random) const {
+  if (const auto& area = scenario_.users.area_m) {
+    return Point{random.uniform((*area)[0], (*area)[2]), random.uniform((*area)[1], (*area)[3])};
+  }
+  const std::vector<Site>& sites = deployment_.sites;
+  if (const int grid_sites = scenario_.layout.sites.value(); grid_sites > 0) {
+    // A site's hexagon is three rhombi, each spanned by two corners 120 degrees apart.
+    const Point centre = sites[random.below(grid_sites)].position;
+    const double corner_m = scenario_.layout.isd_m.value() / std::numbers::sqrt3;
+    const double angle_deg = 120 * random.below(3);
+    const Point along = Point::polar(corner_m * random.uniform(), angle_deg);
+    return centre + along + Point::polar(corner_m * random.uniform(), angle_deg + 120);
+  }
+  // Discs overlap. A point counts only when drawn from its nearest site, which makes their union uniform.
+  const Site& site = sites[random.below(static_cast<int>(sites.size()))];
+  const double distance_m = radius_m_ * std::sqrt(random.uniform());
+  const Point place = site.position + Point::polar(distance_m, random.uniform(0, 360));
+  const double own = (place - site.position).squared_length();
+  const bool nearest = std::ranges::none_of(sites, [&](const Site& other) {
+    const double theirs = (place - other.position).squared_length();
+    return theirs < own || (theirs == own && &other < &site);
+  });
+  return nearest ? std::optional{place} : std::nullopt;
+}
+
+Point UserDrop::draw_position(int user) const {
+  const double min_m = scenario_.users.min_distance_m.value();
+  RandomStream random{seed_, Purpose::user_position, user};
+  constexpr int max_rejections = 10'000;
+  for (int rejections = 0; rejections < max_rejections;) {
+    const std::optional<Point> place = propose(random);
+    if (!place) continue;
+    const auto too_near = [&](const Site& site) {
+      return deployment_.offset(site, *place).squared_length() < min_m * min_m;
+    };
+    if (std::ranges::none_of(deployment_.sites, too_near)) return *place;
+    ++rejections;
+  }
+  throw InputError{fmt::format("users.min_distance_m is {}, which leaves no room for users between the sites. "
+                               "Lower it, or widen users.radius_m or users.area_m.",
+                               min_m),
+                   "users.min_distance_m"};
+}
+
+Terminal UserDrop::terminal(int user) const {
+  const UserSettings& common = scenario_.users;
+  // Every trait is drawn for every user, so that one setting does not move the draws behind another.
+  RandomStream random{seed_, Purpose::user_traits, user};
+  const double heading_deg = random.uniform(0, 360);
+  const double array_axis_deg = random.uniform(0, 360);
+  const Building building = draw_building(common.high_loss_fraction, random);
+  const bool indoor = random.uniform() < common.indoor_fraction;
+  const int floor = random.below(4 + random.below(5));  // Of 4 to 8, TR 36.873 Table 6-1.
+
+  UserSpec spec{.height_m = 1.5 + (indoor ? 3 * floor : 0), .indoor = indoor};
+  const bool listed = user < std::ssize(scenario_.user);
+  if (listed) spec = scenario_.user[user];
+  return {.position = listed ? Point{spec.x_m, spec.y_m} : draw_position(user),
+          .height_m = spec.height_m,
+          .building = spec.indoor ? std::optional{building} : std::nullopt,
+          .speed_kmh = spec.speed_kmh.value_or(common.speed_kmh),
+          .heading_deg = heading_deg,
+          .array_axis_deg = array_axis_deg,
+          .antennas = spec.antennas.value_or(common.antennas)};
+}
+
+}  // namespace ltemimo

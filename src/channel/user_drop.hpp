@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ltemimo/scenario.hpp>
+#include <optional>
+
+#include "channel/deployment.hpp"
+#include "channel/propagation.hpp"
+#include "core/random.hpp"
+
+namespace ltemimo {
+
+/// A user before it attaches.
+struct Terminal {
+  Point position;
+  double height_m = 0;
+  std::optional<Building> building{};
+  double speed_kmh = 0;
+  double heading_deg = 0;     ///< Anticlockwise from east, like the next.
+  double array_axis_deg = 0;  ///< Its antenna positions lie along this line, half a wavelength apart.
+  int antennas = 0;
+};
+
+/// Places users: the listed ones where they are, and the others uniformly over the scenario's area.
+class UserDrop {
+ public:
+  /// Both must outlive it.
+  UserDrop(const Scenario& scenario, const Deployment& deployment, DropSeed seed);
+
+  /// @throws InputError if the minimum distance leaves no room.
+  [[nodiscard]] Terminal terminal(int user) const;
+
+ private:
+  [[nodiscard]] Point draw_position(int user) const;
+  [[nodiscard]] std::optional<Point> propose(RandomStream& random) const;
+
+  const Scenario& scenario_;
+  const Deployment& deployment_;
+  DropSeed seed_;
+  double radius_m_ = 0;
+};
+
+}  // namespace ltemimo

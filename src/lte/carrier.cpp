@@ -1,0 +1,46 @@
+#include "lte/carrier.hpp"
+
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+namespace ltemimo {
+namespace {
+
+constexpr int symbols_per_subframe = 14;
+
+/// The value for 1, 2 or 4 ports.
+constexpr int by_ports(int ports, std::array<int, 3> values) { return values[ports / 2]; }
+
+}  // namespace
+
+Carrier make_carrier(double bandwidth_mhz) {
+  constexpr std::array<std::pair<double, Carrier>, 6> carriers{
+      {{1.4, {6, 1, 6}}, {3, {15, 2, 4}}, {5, {25, 2, 4}}, {10, {50, 3, 6}}, {15, {75, 4, 8}}, {20, {100, 4, 8}}}};
+  for (const auto& [mhz, carrier] : carriers) {
+    if (mhz == bandwidth_mhz) return carrier;
+  }
+  throw std::invalid_argument{"not an LTE bandwidth"};
+}
+
+int pdsch_elements_per_prb(int ports, int control_symbols) {
+  // Ports 2 and 3 have CRS in the second symbol, which one control symbol leaves to the PDSCH.
+  const int crs = by_ports(ports, {6, 12, control_symbols == 1 ? 20 : 16});
+  return subcarriers_per_prb * (symbols_per_subframe - control_symbols) - crs;
+}
+
+int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports, int control_symbols) {
+  const int elements = prbs.size() * pdsch_elements_per_prb(ports, control_symbols);
+  if (tti % 5 != 0) return elements;
+  // PSS, SSS and PBCH lie on the central 72 subcarriers: 12 half PRBs, which straddle PRBs if their count is odd.
+  const int lost = 144 + (tti % 10 == 0 ? by_ports(ports, {276, 264, 240}) : 0);
+  const int halves =
+      (prbs & PrbSet::run((carrier.prbs - 6) / 2, 6)).size() + (prbs & PrbSet::run((carrier.prbs - 5) / 2, 6)).size();
+  return elements - halves * lost / 12;
+}
+
+double crs_share(int ports) {
+  return by_ports(ports, {8, 16, 24}) / static_cast<double>(subcarriers_per_prb * symbols_per_subframe);
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <ltemimo/radio.hpp>
+
+#include "core/lanes.hpp"
+
+namespace ltemimo {
+
+inline constexpr int max_prbs = 100;
+inline constexpr int subcarriers_per_prb = 12;
+inline constexpr double prb_bandwidth_hz = 180e3;
+
+/// How a carrier is divided in frequency.
+struct Carrier {
+  int prbs = 0;
+  int rbg_prbs = 0;      ///< TS 36.213 Table 7.1.6.1-1
+  int subband_prbs = 0;  ///< TS 36.213 Table 7.2.1-3. At 1.4 MHz, which has no subbands, the whole carrier.
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int subbands() const { return divide_up(prbs, subband_prbs); }
+  [[nodiscard]] PrbSet all() const { return PrbSet::run(0, prbs); }
+  [[nodiscard]] PrbSet subband(int index) const { return PrbSet::run(index * subband_prbs, subband_prbs) & all(); }
+};
+
+/// TS 36.101 Table 5.6-1. @throws std::invalid_argument if LTE has no such bandwidth.
+[[nodiscard]] Carrier make_carrier(double bandwidth_mhz);
+
+/// PDSCH resource elements in a PRB pair that holds no synchronisation signal or PBCH. Normal cyclic prefix.
+[[nodiscard]] int pdsch_elements_per_prb(int ports, int control_symbols);
+
+/// PDSCH resource elements of `prbs` in an FDD subframe.
+[[nodiscard]] int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports, int control_symbols);
+
+/// The share of a PRB pair's resource elements that carry the CRS of `ports` ports, TS 36.211 §6.10.1.2.
+[[nodiscard]] double crs_share(int ports);
+
+/// PUSCH has 12 data symbols, and gives up the last in a subframe with sounding. TS 36.211 §5.3.4.
+[[nodiscard]] constexpr int pusch_elements_per_prb(bool sounding) { return subcarriers_per_prb * (sounding ? 11 : 12); }
+
+/// When FDD's HARQ acts on a block that was sent in TTI n, TS 36.213 §7.3, §8.0 and §9.1.2.
+struct HarqTiming {
+  int feedback_ms;      ///< The sender learns its fate at n + this.
+  int uplink_grant_ms;  ///< An uplink block was granted at n - this.
+  int round_trip_ms;    ///< It is sent again at n + this.
+};
+inline constexpr HarqTiming fdd_timing{.feedback_ms = 4, .uplink_grant_ms = 4, .round_trip_ms = 8};
+
+}  // namespace ltemimo

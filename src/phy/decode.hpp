@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+
+#include "lte/transport_block.hpp"
+#include "phy/job_view.hpp"
+#include "phy/receiver.hpp"
+
+namespace ltemimo {
+
+/// The stage that receives one transmission, and gives each codeword's SINR and mutual information.
+template <class Real, int Rx, int Tx, int Layers = std::min(Rx, Tx)>
+struct Decode {
+  static constexpr int team_threads = 64;
+  static constexpr int lanes = Lanes<Real>::count;
+
+  /// What is averaged over a codeword's layers and PRBs. For OFDM, the information and ln(1 + s).
+  /// For SC-FDMA, the share of the signal that the equaliser recovers, s / (1 + s), and its error, 1 / (1 + s).
+  struct Terms {
+    float first;
+    float second;
+  };
+
+  struct Scratch {
+    Terms terms[Layers][max_padded_prbs];
+  };
+
+  JobView job;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return job.input.header->transmissions; }
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
+    const Transmission& sent = job.input.transmissions[item];
+    const int first_pack = sent.first_prb / lanes;
+    team.for_each(sent.last_prb / lanes - first_pack + 1, [&](int pack) {
+      const int prb = (first_pack + pack) * lanes;
+      LayerSinrs<Real, Layers> sinr{};
+      if (touches<Real>(sent.prbs, prb)) sinr = receive(sent, prb);
+      LTEMIMO_UNROLL
+      for (int layer = 0; layer < Layers; ++layer) {
+        const int modulation = sent.modulation[layer < codeword_layers(sent.rank, 0) ? 0 : 1];
+        for (int i = 0; i < lanes; ++i) {
+          const bool used = layer < sent.rank && sent.prbs.contains(prb + i);
+          scratch.terms[layer][prb + i] = used ? terms(lane(sinr.linear[layer], i), modulation) : Terms{};
+        }
+      }
+    });
+    team.for_each(codeword_count(sent.rank),
+                  [&](int codeword) { conclude(sent, scratch, codeword, job.output.decoded[item]); });
+  }
+
+ private:
+  [[nodiscard]] LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> receive(const Transmission& sent, int prb) const {
+    const Matrix<Real, Rx, Tx> h = job.response<Real, Rx, Tx>(sent.user, 0, prb);
+    Hermitian<Real, Rx> r = job.rx_covariance<Real, Rx>(job.downlink() ? sent.user : sent.cell, prb);
+    for (int i = job.input.cell_begin[sent.cell]; sent.shares_prbs && i < job.input.cell_begin[sent.cell + 1]; ++i) {
+      const Transmission& other = job.input.transmissions[i];
+      if (&other == &sent || !touches<Real>(other.prbs, prb)) continue;
+      r += outer(job.response<Real, Rx, Tx>(job.downlink() ? sent.user : other.user, 0, prb) *
+                 scaled_precoder<Real, Tx, Layers>(job, other, prb));
+    }
+    const auto sinr =
+        layer_sinrs(job.receiver, match(job.receiver, h * scaled_precoder<Real, Tx, Layers>(job, sent, prb), r));
+    for (int i = 0; sent.capture >= 0 && i < lanes && prb + i < job.carrier().prbs; ++i) {
+      capture(h, r, sinr, i, job.output.captured[sent.capture * job.carrier().prbs + prb + i]);
+    }
+    return sinr;
+  }
+
+  LTEMIMO_HOST_DEVICE static void capture(const Matrix<Real, Rx, Tx>& h, const Hermitian<Real, Rx>& r,
+                                          const LayerSinrs<Real, Layers>& sinr, int i, CapturedPrb& to) {
+    const auto one_lane = [&](const Complex<Real>& z) { return Complex<float>{lane(z.re, i), lane(z.im, i)}; };
+    LTEMIMO_UNROLL
+    for (int k = 0; k < Rx * Tx; ++k) to.channel[k / Tx][k % Tx] = one_lane(h.at[k / Tx][k % Tx]);
+    LTEMIMO_UNROLL
+    for (int k = 0; k < Rx * Rx; ++k) to.covariance[k / Rx][k % Rx] = one_lane(r.get(k / Rx, k % Rx));
+    LTEMIMO_UNROLL
+    for (int layer = 0; layer < Layers; ++layer) to.sinr_linear[layer] = lane(sinr.linear[layer], i);
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Terms terms(float sinr, int modulation) const {
+    if (job.downlink()) return {job.tables->information.at(sinr).of[modulation], log1pf(sinr)};
+    return {sinr / (1 + sinr), 1 / (1 + sinr)};
+  }
+
+  LTEMIMO_HOST_DEVICE void conclude(const Transmission& sent, const Scratch& scratch, int codeword,
+                                    Decoded& decoded) const {
+    const int first_layer = codeword * codeword_layers(sent.rank, 0);
+    const int layers = codeword_layers(sent.rank, codeword);
+    Terms sum{};
+    for (int layer = first_layer; layer < first_layer + layers; ++layer) {
+      for (int prb = sent.first_prb; prb <= sent.last_prb; ++prb) {
+        sum = {sum.first + scratch.terms[layer][prb].first, sum.second + scratch.terms[layer][prb].second};
+      }
+    }
+    if (job.downlink()) {
+      const auto count = static_cast<float>(layers * sent.prb_count);
+      decoded.information[codeword] = sum.first / count;
+      decoded.sinr_linear[codeword] = expm1f(sum.second / count);
+    } else {
+      // Despreading gives every symbol the SINR 1 / mean(1 / (1 + s)) - 1.
+      const float sinr = sum.first / sum.second;
+      decoded.information[codeword] = job.tables->information.at(sinr).of[sent.modulation[codeword]];
+      decoded.sinr_linear[codeword] = sinr;
+    }
+  }
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,121 @@
+#pragma once
+
+// The stages that find what each receiver hears from outside its cell. core/stage.hpp says what a stage is.
+
+#include "phy/job_view.hpp"
+
+namespace ltemimo {
+
+/// What one transmitter radiates on each PRB: Q = the sum of p W W^H over its grants there.
+template <class Real, int Tx>
+struct Radiate {
+  static constexpr int team_threads = 64;
+  static constexpr int lanes = Lanes<Real>::count;
+  struct Scratch {};
+
+  JobView job;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return job.channel.size.transmitters(job.direction); }
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& /*scratch*/, int transmitter) const {
+    const int cell = job.downlink() ? transmitter : job.serving_link(transmitter).cell;
+    team.for_each(padded_prbs(job.carrier()) / lanes, [&](int pack) {
+      const int prb = pack * lanes;
+      Hermitian<Real, Tx> q{};
+      for (int i = job.input.cell_begin[cell]; i < job.input.cell_begin[cell + 1]; ++i) {
+        const Transmission& sent = job.input.transmissions[i];
+        if ((job.downlink() || sent.user == transmitter) && touches<Real>(sent.prbs, prb)) {
+          q += outer(scaled_precoder<Real, Tx, Tx>(job, sent, prb));
+        }
+      }
+      if (job.downlink()) add_reference_signals(q, job.cells[cell]);
+      job.tx_covariance<Real, Tx>(transmitter, prb) = q;
+      store(job.workspace.tx_mw + job.at(transmitter, prb), trace(q));
+    });
+  }
+
+ private:
+  LTEMIMO_HOST_DEVICE static Real trace(const Hermitian<Real, Tx>& q) {
+    Real sum = q.diagonal(0);
+    LTEMIMO_UNROLL
+    for (int port = 1; port < Tx; ++port) sum += q.diagonal(port);
+    return sum;
+  }
+
+  LTEMIMO_HOST_DEVICE static void add_reference_signals(Hermitian<Real, Tx>& q, const CellRadio& cell) {
+    const Real idle_mw = select(trace(q) > Real{0.0F}, Real{0.0F}, Real{cell.idle_port_mw});
+    LTEMIMO_UNROLL
+    for (int port = 0; port < Tx; ++port) {
+      if (port < cell.ports) q.parts[port][port] += idle_mw;
+    }
+  }
+};
+
+/// One listener's covariance on one tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
+template <class Real, int Rx, int Tx>
+struct SumInterference {
+  static constexpr int team_threads = 128;
+  static constexpr int lanes = Lanes<Real>::count;
+  static constexpr int packs = tile_prbs / lanes;
+  /// CUDA threads share out the links of one PRB.
+  static constexpr int shares = lanes == 1 ? team_threads / packs : 1;
+
+  struct Scratch {
+    Hermitian<Real, Rx> partial[shares][packs];
+  };
+
+  JobView job;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const {
+    return job.input.header->listeners * tile_count(job.carrier());
+  }
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
+    const Listener listener = job.input.listeners[item / tile_count(job.carrier())];
+    const int first_prb = item % tile_count(job.carrier()) * tile_prbs;
+    if (!listener.prbs.overlaps(PrbSet::run(first_prb, tile_prbs))) return;
+
+    team.for_each(shares * packs, [&](int i) {
+      const int prb = first_prb + i % packs * lanes;
+      if (touches<Real>(listener.prbs, prb))
+        scratch.partial[i / packs][i % packs] = sum_share(listener.receiver, i / packs, prb);
+    });
+    team.for_each(packs, [&](int pack) {
+      const int prb = first_prb + pack * lanes;
+      if (!touches<Real>(listener.prbs, prb)) return;
+      Hermitian<Real, Rx> r = scratch.partial[0][pack];
+      for (int share = 1; share < shares; ++share) r += scratch.partial[share][pack];
+      Real white{1.0F};
+      if (job.channel.size.has_distant_links())
+        white += Lanes<Real>::load(job.workspace.distant + job.at(listener.receiver, prb));
+      r.add_to_diagonal(white);
+      job.rx_covariance<Real, Rx>(listener.receiver, prb) = r;
+    });
+  }
+
+ private:
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb) const {
+    const Incoming* links = job.incoming + job.incoming_begin[receiver];
+    const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
+    Hermitian<Real, Rx> sum{};
+    // Most uplink transmitters are silent on a given PRB. Finding the others first keeps a warp's threads in step.
+    constexpr int batch = 32;
+    for (int first = share; first < count; first += batch * shares) {
+      std::uint32_t active = 0;
+      for (int bit = 0, i = first; bit < batch && i < count; ++bit, i += shares) {
+        const Real mw = Lanes<Real>::load(job.workspace.tx_mw + job.at(links[i].transmitter, prb));
+        active |= static_cast<std::uint32_t>(any(mw > Real{0.0F})) << bit;
+      }
+      for (; active != 0; active &= active - 1) {
+        const Incoming link = links[first + lowest_bit(active) * shares];
+        sum += sandwich(job.response<Real, Rx, Tx>(link.user, link.link, prb),
+                        job.tx_covariance<Real, Tx>(link.transmitter, prb));
+      }
+    }
+    return sum;
+  }
+};
+
+}  // namespace ltemimo

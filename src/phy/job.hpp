@@ -1,0 +1,117 @@
+#pragma once
+
+// What passes between the host and a PHY job: one direction of one TTI. Each buffer has a fixed size and holds its own
+// counts, so that one CUDA graph serves every job.
+
+#include <cstddef>
+#include <cstdint>
+#include <ltemimo/radio.hpp>
+
+#include "core/complex.hpp"
+#include "lte/codebook.hpp"
+#include "scenario/dimensions.hpp"
+
+namespace ltemimo {
+
+inline constexpr int max_rx_antennas = 8;
+
+struct JobHeader {
+  int tti;
+  int transmissions;
+  int listeners;
+  int measured;
+};
+
+/// A grant, as the PHY needs it.
+struct Transmission {
+  PrbSet prbs;
+  int user;
+  int cell;
+  float prb_power_mw;
+  std::int16_t capture;  ///< Where its matrices go, or -1.
+  std::uint8_t first_prb;
+  std::uint8_t last_prb;
+  std::uint8_t prb_count;
+  std::uint8_t rank;
+  std::uint8_t modulation[max_codewords];  ///< As `modulation_index`.
+  bool shares_prbs;                        ///< Some grants of its cell overlap.
+  PerSubband pmi;
+};
+
+/// A receiver, and the PRBs on which it has something to decode or measure.
+struct Listener {
+  PrbSet prbs;
+  int receiver;
+};
+
+struct JobInput {
+  JobHeader* header;
+  Transmission* transmissions;  ///< By rising cell.
+  int* cell_begin;              ///< [cell], and one more: where its transmissions start.
+  Listener* listeners;
+  int* measured;  ///< Users that report CSI or sound.
+};
+
+struct Decoded {
+  float information[max_codewords];
+  float sinr_linear[max_codewords];
+};
+
+struct CapturedPrb {
+  Complex<float> channel[max_rx_antennas][max_ports];
+  Complex<float> covariance[max_rx_antennas][max_rx_antennas];
+  float sinr_linear[max_ports];
+};
+
+struct JobOutput {
+  Decoded* decoded;    ///< [transmission]
+  CsiReport* reports;  ///< [measured]; downlink only.
+  float* snr_per_mw;   ///< [measured][padded PRB]; uplink only, like the next.
+  float* sinr_per_mw;
+  CapturedPrb* captured;  ///< [capture][PRB]
+};
+
+/// What the stages of one job hand to each other.
+struct JobWorkspace {
+  float* tx_covariance;  ///< [transmitter][padded PRB] of Hermitian matrices, in mW.
+  float* tx_mw;          ///< [transmitter][padded PRB]: their traces.
+  float* distant;        ///< [receiver][padded PRB]: interference over links that are not explicit.
+  float* rx_covariance;  ///< [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users.
+};
+
+struct JobCapacity {
+  int transmissions = 0;
+  int measured = 0;
+  int captures = 0;
+};
+
+/// Where each array lies in the three buffers of a job. A buffer must be aligned to 64 bytes.
+class JobShape {
+ public:
+  JobShape(const Dimensions& size, Direction direction, JobCapacity capacity)
+      : size_{size}, direction_{direction}, capacity_{capacity} {}
+
+  [[nodiscard]] Direction direction() const { return direction_; }
+  [[nodiscard]] const JobCapacity& capacity() const { return capacity_; }
+  [[nodiscard]] int max_listeners() const;
+
+  [[nodiscard]] JobInput input(std::byte* buffer) const;
+  [[nodiscard]] JobOutput output(std::byte* buffer) const;
+  [[nodiscard]] JobWorkspace workspace(std::byte* buffer) const;
+
+  [[nodiscard]] std::size_t input_bytes() const;
+  [[nodiscard]] std::size_t output_bytes() const;
+  [[nodiscard]] std::size_t workspace_bytes() const;
+
+ private:
+  class Carver;
+  JobInput carve_input(Carver& buffer) const;
+  JobOutput carve_output(Carver& buffer) const;
+  JobWorkspace carve_workspace(Carver& buffer) const;
+
+  Dimensions size_;
+  Direction direction_;
+  JobCapacity capacity_;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "channel/drop.hpp"
+#include "phy/job_view.hpp"
+
+namespace ltemimo {
+
+/// Where a back end keeps its data. What it hands out lasts as long as it does, and is aligned to 64 bytes or more.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  /// Uninitialised.
+  virtual std::byte* allocate(std::size_t bytes) = 0;
+
+  /// The same data where the stages can read it. It may be `data` itself, which must then stay.
+  virtual const std::byte* share(std::span<const std::byte> data) = 0;
+};
+
+/// A drop, and the tables that the PHY derives from it. It does not change while jobs run.
+class Scene {
+ public:
+  /// Takes a resolved scenario.
+  Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads);
+
+  [[nodiscard]] const Drop& drop() const { return drop_; }
+
+  /// Puts the scene into `memory`, with room for the channel's samples.
+  [[nodiscard]] PerDirection<DirectionView> place(Memory& memory) const;
+
+  /// The most that it shares, and what it allocates, without making one.
+  [[nodiscard]] static double shared_bytes(const Scenario& scenario, const Dimensions& size, int sites);
+  [[nodiscard]] static double sample_bytes(const Dimensions& size, const TimeGrid& grid);
+
+ private:
+  struct IncomingLinks {
+    std::vector<Incoming> links;
+    std::vector<std::size_t> begin;
+  };
+
+  [[nodiscard]] IncomingLinks list_incoming(Direction direction) const;
+
+  Drop drop_;
+  std::int64_t slots_;
+  PhyTables tables_{};
+  std::vector<CellRadio> cells_;
+  PerDirection<IncomingLinks> incoming_;
+  PerDirection<DirectionView> settings_{};  // The views without their pointers.
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <ltemimo/scenario.hpp>
+
+#include "core/per_direction.hpp"
+#include "lte/carrier.hpp"
+
+namespace ltemimo {
+
+/// The most antennas at each end of a link. Nodes with fewer are padded with zeros.
+struct LinkAntennas {
+  int user = 0;
+  int cell = 0;
+};
+
+/// The sizes that follow from a scenario before any user is dropped.
+struct Dimensions {
+  Carrier carrier;
+  int cells = 0;
+  int users = 0;
+  int links = 0;  ///< Explicit ones, for each user.
+  PerDirection<LinkAntennas> antennas{};
+  PerDirection<bool> enabled{};
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool has_distant_links() const { return links < cells; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int transmitters(Direction d) const {
+    return d == Direction::downlink ? cells : users;
+  }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int receivers(Direction d) const {
+    return d == Direction::downlink ? users : cells;
+  }
+  [[nodiscard]] int tx_antennas(Direction d) const {
+    return d == Direction::downlink ? antennas[d].cell : antennas[d].user;
+  }
+  [[nodiscard]] int rx_antennas(Direction d) const {
+    return d == Direction::downlink ? antennas[d].user : antennas[d].cell;
+  }
+};
+
+// These take a scenario whose defaults are filled in.
+[[nodiscard]] std::int64_t cell_count(const Scenario& scenario);
+[[nodiscard]] std::int64_t user_count(const Scenario& scenario);
+[[nodiscard]] Dimensions dimensions_of(const Scenario& scenario);
+
+[[nodiscard]] inline const LinkSettings& link_settings(const Scenario& scenario, Direction direction) {
+  if (direction == Direction::downlink) return scenario.downlink;
+  return scenario.uplink;
+}
+
+/// A hexagonal grid with this many rings round its centre has 1, 7, 19, 37... sites.
+[[nodiscard]] constexpr int hexagon_sites(int rings) { return 1 + 3 * rings * (rings + 1); }
+
+/// The fewest rings that hold `sites`.
+[[nodiscard]] constexpr int hexagon_rings(int sites) {
+  int rings = 0;
+  while (hexagon_sites(rings) < sites) ++rings;
+  return rings;
+}
+
+}  // namespace ltemimo

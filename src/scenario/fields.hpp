@@ -1,0 +1,185 @@
+#pragma once
+
+// Every key of a scenario, once, with the values that it may take. Reading, writing and checking all walk these lists
+// with a `visit(key, member, rule)`.
+
+#include <array>
+#include <ltemimo/scenario.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ltemimo {
+
+inline constexpr int format_version = 1;  ///< Of scenario files and of summary.json.
+
+inline constexpr int max_cells = 200'000;
+inline constexpr int max_users = 10'000'000;
+inline constexpr double max_ttis = 2e9;  ///< Jobs count time in 32 bits.
+
+/// The legal values of a number: a range, or a list if it has one.
+struct Rule {
+  double low = 0;
+  double high = 0;
+  std::span<const double> choices{};
+  bool or_all = false;  ///< A file may say "all" for `all_links`.
+
+  [[nodiscard]] bool allows(double value) const;
+  /// Such as "1, 2 or 4", or "a number from 0 to 1".
+  [[nodiscard]] std::string describe() const;
+};
+
+template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
+
+// What a file calls each value of an enumeration, in order.
+using Names = std::span<const std::string_view>;
+inline constexpr std::string_view channel_model_names[]{"uma", "umi"};
+inline constexpr std::string_view fading_names[]{"clusters", "identity"};
+inline constexpr std::string_view line_of_sight_names[]{"random", "always", "never"};
+inline constexpr std::string_view polarisation_names[]{"cross", "vertical"};
+inline constexpr std::string_view receiver_names[]{"mrc", "mmse", "mmse_irc"};
+inline constexpr std::string_view scheduler_names[]{"proportional_fair", "round_robin"};
+inline constexpr std::string_view csi_mode_names[]{"wideband", "subband_cqi", "subband"};
+
+namespace rules {
+
+template <int... Values>
+inline constexpr std::array<double, sizeof...(Values)> list{Values...};
+inline constexpr std::array<double, 6> bandwidths_mhz{1.4, 3, 5, 10, 15, 20};
+inline constexpr std::array<double, 8> alphas{0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1};  // TS 36.213 §5.1.1.1
+
+inline constexpr Rule none{};
+inline constexpr Rule fraction{0, 1};
+inline constexpr Rule coordinate_m{-1e8, 1e8};
+inline constexpr Rule latitude_deg{-90, 90};
+inline constexpr Rule longitude_deg{-180, 180};
+inline constexpr Rule azimuth_deg{-360, 360};
+inline constexpr Rule height_m{0, 1000};
+inline constexpr Rule cell_power_dbm{-30, 80};
+inline constexpr Rule tilt_deg{-90, 90};
+inline constexpr Rule frequency_ghz{0.4, 100};
+inline constexpr Rule noise_figure_db{0, 50};
+inline constexpr Rule speed_kmh{0, 500};
+inline constexpr Rule antennas{.choices = list<1, 2, 4>};
+inline constexpr Rule rx_antennas{.choices = list<1, 2, 4, 8>};
+
+}  // namespace rules
+
+template <class Settings, class Visit>
+void visit_link_settings(const std::string& table, Settings& s, const Visit& visit) {
+  visit(table + ".enabled", s.enabled, rules::none);
+  visit(table + ".receiver", s.receiver, receiver_names);
+  visit(table + ".scheduler", s.scheduler, scheduler_names);
+  visit(table + ".fairness_window_ms", s.fairness_window_ms, Rule{1, 1e6});
+  visit(table + ".max_mcs", s.max_mcs, Rule{0, 28});
+  visit(table + ".max_transmissions", s.max_transmissions, Rule{1, 28});
+  visit(table + ".bler_target", s.bler_target, Rule{0.0001, 0.9});
+  visit(table + ".outer_loop_step_db", s.outer_loop_step_db, Rule{0, 5});
+}
+
+/// Everything but the lists of cells and users, table by table.
+template <class MaybeConstScenario, class Visit>
+void visit_settings(MaybeConstScenario& s, const Visit& visit) {
+  visit("name", s.name, rules::none);
+
+  visit("run.duration_ms", s.run.duration_ms, Rule{0, max_ttis / 2});
+  visit("run.warmup_ms", s.run.warmup_ms, Rule{0, max_ttis / 2});
+  visit("run.seed", s.run.seed, Rule{0, 0x1p63});
+  visit("run.drops", s.run.drops, Rule{1, 1e6});
+
+  visit("carrier.bandwidth_mhz", s.carrier.bandwidth_mhz, Rule{.choices = rules::bandwidths_mhz});
+  visit("carrier.frequency_ghz", s.carrier.frequency_ghz, rules::frequency_ghz);
+  visit("carrier.uplink_frequency_ghz", s.carrier.uplink_frequency_ghz, rules::frequency_ghz);
+
+  visit("layout.sites", s.layout.sites, Rule{0, max_cells});
+  visit("layout.sectors", s.layout.sectors, Rule{1, 12});
+  visit("layout.isd_m", s.layout.isd_m, Rule{10, 1e5});
+  visit("layout.wrap_around", s.layout.wrap_around, rules::none);
+  visit("layout.origin_latitude_deg", s.layout.origin_latitude_deg, rules::latitude_deg);
+  visit("layout.origin_longitude_deg", s.layout.origin_longitude_deg, rules::longitude_deg);
+
+  visit("cells.height_m", s.cells.height_m, rules::height_m);
+  visit("cells.power_dbm", s.cells.power_dbm, rules::cell_power_dbm);
+  visit("cells.tilt_deg", s.cells.tilt_deg, rules::tilt_deg);
+  visit("cells.mechanical_tilt_deg", s.cells.mechanical_tilt_deg, rules::tilt_deg);
+  visit("cells.ports", s.cells.ports, rules::antennas);
+  visit("cells.rx_antennas", s.cells.rx_antennas, rules::rx_antennas);
+  visit("cells.noise_figure_db", s.cells.noise_figure_db, rules::noise_figure_db);
+
+  auto& antenna = s.cells.antenna;
+  visit("cells.antenna.polarisation", antenna.polarisation, polarisation_names);
+  visit("cells.antenna.gain_dbi", antenna.gain_dbi, Rule{-30, 30});
+  visit("cells.antenna.horizontal_beamwidth_deg", antenna.horizontal_beamwidth_deg, Rule{1, 360});
+  visit("cells.antenna.vertical_beamwidth_deg", antenna.vertical_beamwidth_deg, Rule{1, 360});
+  visit("cells.antenna.front_to_back_db", antenna.front_to_back_db, Rule{0, 60});
+  visit("cells.antenna.elements_per_port", antenna.elements_per_port, Rule{1, 64});
+  visit("cells.antenna.element_spacing_wavelengths", antenna.element_spacing_wavelengths, Rule{0.1, 2});
+  visit("cells.antenna.column_spacing_wavelengths", antenna.column_spacing_wavelengths, Rule{0.1, 100});
+
+  visit("users.count", s.users.count, Rule{1, max_users});
+  visit("users.per_cell", s.users.per_cell, Rule{0, 1e5});
+  visit("users.speed_kmh", s.users.speed_kmh, rules::speed_kmh);
+  visit("users.indoor_fraction", s.users.indoor_fraction, rules::fraction);
+  visit("users.high_loss_fraction", s.users.high_loss_fraction, rules::fraction);
+  visit("users.min_distance_m", s.users.min_distance_m, Rule{0, 1e5});
+  visit("users.radius_m", s.users.radius_m, Rule{1, 1e5});
+  visit("users.area_m", s.users.area_m, rules::coordinate_m);
+  visit("users.antennas", s.users.antennas, rules::antennas);
+  visit("users.polarisation", s.users.polarisation, polarisation_names);
+  visit("users.power_dbm", s.users.power_dbm, Rule{-40, 40});
+  visit("users.noise_figure_db", s.users.noise_figure_db, rules::noise_figure_db);
+
+  visit("channel.model", s.channel.model, channel_model_names);
+  visit("channel.fading", s.channel.fading, fading_names);
+  visit("channel.line_of_sight", s.channel.line_of_sight, line_of_sight_names);
+  visit("channel.shadowing", s.channel.shadowing, rules::none);
+  visit("channel.explicit_links", s.channel.explicit_links, Rule{.low = 1, .high = max_cells, .or_all = true});
+
+  visit_link_settings("downlink", s.downlink, visit);
+  visit("downlink.transmission_mode", s.downlink.transmission_mode, Rule{.choices = rules::list<1, 4>});
+  visit("downlink.max_rank", s.downlink.max_rank, Rule{1, 4});
+  visit("downlink.control_symbols", s.downlink.control_symbols, Rule{1, 4});
+  visit("downlink.csi_mode", s.downlink.csi_mode, csi_mode_names);
+  visit("downlink.csi_period_ms", s.downlink.csi_period_ms, Rule{1, 1000});
+  visit("downlink.csi_delay_ms", s.downlink.csi_delay_ms, Rule{1, 100});
+
+  visit_link_settings("uplink", s.uplink, visit);
+  visit("uplink.p0_dbm", s.uplink.p0_dbm, Rule{-140, 40});
+  visit("uplink.alpha", s.uplink.alpha, Rule{.choices = rules::alphas});
+  visit("uplink.control_prbs", s.uplink.control_prbs, Rule{0, 98});
+  visit("uplink.sounding_period_ms", s.uplink.sounding_period_ms, Rule{1, 1000});
+  visit("uplink.sounding_delay_ms", s.uplink.sounding_delay_ms, Rule{5, 100});
+}
+
+/// The keys of one `[[cell]]` or `[[user]]`.
+template <class Spec, class Visit>
+void visit_entry(Spec& s, const Visit& visit) {
+  if constexpr (std::is_same_v<std::remove_const_t<Spec>, CellSpec>) {
+    visit("name", s.name, rules::none);
+    visit("x_m", s.x_m, rules::coordinate_m);
+    visit("y_m", s.y_m, rules::coordinate_m);
+    visit("azimuth_deg", s.azimuth_deg, rules::azimuth_deg);
+    visit("height_m", s.height_m, rules::height_m);
+    visit("power_dbm", s.power_dbm, rules::cell_power_dbm);
+    visit("tilt_deg", s.tilt_deg, rules::tilt_deg);
+    visit("mechanical_tilt_deg", s.mechanical_tilt_deg, rules::tilt_deg);
+    visit("ports", s.ports, rules::antennas);
+    visit("rx_antennas", s.rx_antennas, rules::rx_antennas);
+  } else {
+    visit("x_m", s.x_m, rules::coordinate_m);
+    visit("y_m", s.y_m, rules::coordinate_m);
+    visit("height_m", s.height_m, rules::height_m);
+    visit("indoor", s.indoor, rules::none);
+    visit("speed_kmh", s.speed_kmh, rules::speed_kmh);
+    visit("antennas", s.antennas, rules::antennas);
+  }
+}
+
+/// Such as `"mrc", "mmse" or "mmse_irc"`.
+[[nodiscard]] std::string describe(Names names);
+
+}  // namespace ltemimo

@@ -1,0 +1,173 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ltemimo/errors.hpp>
+#include <ltemimo/scenario.hpp>
+
+#include "scenario/dimensions.hpp"
+#include "scenario/fields.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// The message starts with the key; `problem` goes on from there.
+template <class... Args>
+[[noreturn]] void refuse(const std::string& key, fmt::format_string<Args...> problem, Args&&... args) {
+  throw InputError{key + " " + fmt::format(problem, std::forward<Args>(args)...), key};
+}
+
+/// Checks one value against its rule.
+struct RangeCheck {
+  std::string prefix;
+
+  template <class T>
+  void operator()(std::string_view key, const T& value, const Rule& rule) const {
+    if constexpr (is_optional<T>) {
+      if (value) (*this)(key, *value, rule);
+    } else if constexpr (std::is_same_v<T, std::array<double, 4>>) {
+      for (const double element : value) (*this)(key, element, rule);
+    } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+      if (!rule.allows(static_cast<double>(value))) {
+        refuse(prefix + std::string{key}, "is {}. Use {}.", value, rule.describe());
+      }
+    }
+  }
+
+  template <class Enum>
+  void operator()(std::string_view key, Enum value, Names names) const {
+    if (static_cast<std::size_t>(value) >= names.size()) {
+      refuse(prefix + std::string{key}, "is number {}. Use {}.", static_cast<int>(value), describe(names));
+    }
+  }
+};
+
+void check_ranges(const Scenario& s) {
+  visit_settings(s, RangeCheck{});
+  for (std::size_t i = 0; i < s.cell.size(); ++i) visit_entry(s.cell[i], RangeCheck{fmt::format("cell[{}].", i)});
+  for (std::size_t i = 0; i < s.user.size(); ++i) visit_entry(s.user[i], RangeCheck{fmt::format("user[{}].", i)});
+}
+
+template <class T, class Value>
+void default_to(std::optional<T>& setting, Value value) {
+  if (!setting) setting = value;
+}
+
+/// Heights, powers and distances are those of the calibration in TR 36.873 §8.2.
+void fill_defaults(Scenario& s) {
+  const bool macro = s.channel.model == ChannelModel::uma;
+  default_to(s.carrier.uplink_frequency_ghz, s.carrier.frequency_ghz);
+  default_to(s.layout.sites, s.cell.empty() ? 7 : 0);
+  default_to(s.layout.isd_m, macro ? 500 : 200);
+  default_to(s.layout.wrap_around, *s.layout.sites > 1);
+  default_to(s.cells.height_m, macro ? 25 : 10);
+  default_to(s.cells.power_dbm, macro ? 46 : 41);
+  default_to(s.users.per_cell, s.user.empty() ? 10 : 0);
+  default_to(s.users.min_distance_m, macro ? 35 : 10);
+  default_to(s.downlink.control_symbols, 3);
+  default_to(s.uplink.control_prbs, s.carrier.bandwidth_mhz <= 3 ? 2 : 4);
+}
+
+void check_layout(const Scenario& s) {
+  const int sites = *s.layout.sites;
+  if (const int rings = hexagon_rings(sites); sites != 0 && hexagon_sites(rings) != sites) {
+    refuse("layout.sites", "is {}, which fills no hexagon. The nearest counts that do are {} and {}.", sites,
+           hexagon_sites(rings - 1), hexagon_sites(rings));
+  }
+  if (cell_count(s) == 0) {
+    refuse("layout.sites", "is 0 and no cell is listed. Raise it, or add [[cell]] entries or layout.sites_file.");
+  }
+  if (cell_count(s) > max_cells) {
+    refuse("layout.sites", "and the listed cells make {} cells, and the limit is {}. Use fewer sites or sectors.",
+           cell_count(s), max_cells);
+  }
+  if (*s.layout.wrap_around && sites == 0) {
+    refuse("layout.wrap_around", "is true, but only a hexagonal grid can wrap. Remove it, or set layout.sites.");
+  }
+  if (s.layout.origin_latitude_deg.has_value() != s.layout.origin_longitude_deg.has_value()) {
+    refuse(s.layout.origin_latitude_deg ? "layout.origin_latitude_deg" : "layout.origin_longitude_deg",
+           "is half of an origin. Give both its latitude and its longitude, or neither.");
+  }
+}
+
+void check_users(const Scenario& s) {
+  const std::string key = s.users.count ? "users.count" : "users.per_cell";
+  if (user_count(s) < std::ssize(s.user)) {
+    refuse(key, "is {}, but {} users are listed and it includes them. Raise it, or remove it.", user_count(s),
+           s.user.size());
+  }
+  if (user_count(s) < 1 || user_count(s) > max_users) {
+    refuse(key, "gives {} users. Change it to give 1 to {}.", user_count(s), max_users);
+  }
+  if (const auto& area = s.users.area_m; area && ((*area)[0] >= (*area)[2] || (*area)[1] >= (*area)[3])) {
+    refuse("users.area_m", "is [{}], which is empty. Give west, south, east and north, in that order.",
+           fmt::join(*area, ", "));
+  }
+  if (s.users.radius_m && (s.users.area_m || *s.layout.sites > 0)) {
+    refuse("users.radius_m", "is {}, but {} already says where users fall. Remove one of the two.", *s.users.radius_m,
+           s.users.area_m ? "users.area_m" : "the grid of layout.sites");
+  }
+  if (user_count(s) == std::ssize(s.user) || s.users.area_m) return;
+  if (s.users.radius_m && *s.users.radius_m <= *s.users.min_distance_m) {
+    refuse("users.radius_m", "is {}, which leaves no room outside users.min_distance_m ({}). Raise it.",
+           *s.users.radius_m, *s.users.min_distance_m);
+  }
+  if (*s.layout.sites > 0 && *s.users.min_distance_m > *s.layout.isd_m / 2) {
+    refuse("users.min_distance_m",
+           "is {}, which leaves no room between sites {} m apart. Lower it, or raise layout.isd_m.",
+           *s.users.min_distance_m, *s.layout.isd_m);
+  }
+}
+
+/// Also fills in the mode, unless cells differ in it.
+void check_transmission_mode(Scenario& s) {
+  int one_port_cells = 0;
+  int other_cells = 0;
+  const auto count = [&](const std::string& key, int ports) {
+    ++(ports == 1 ? one_port_cells : other_cells);
+    const std::optional<int> mode = s.downlink.transmission_mode;
+    if (mode == 1 && ports > 1) {
+      refuse("downlink.transmission_mode", "is 1, which uses one port, but {0} is {1}. Use mode 4, or set {0} to 1.",
+             key, ports);
+    }
+    if (mode == 4 && ports == 1) {
+      refuse("downlink.transmission_mode",
+             "is 4, which precodes over 2 or 4 ports, but {0} is 1. Use mode 1, or raise {0}.", key);
+    }
+  };
+  if (*s.layout.sites > 0) count("cells.ports", s.cells.ports);
+  for (std::size_t i = 0; i < s.cell.size(); ++i) {
+    count(s.cell[i].ports ? fmt::format("cell[{}].ports", i) : "cells.ports", s.cell[i].ports.value_or(s.cells.ports));
+  }
+  if (one_port_cells == 0 || other_cells == 0) s.downlink.transmission_mode = other_cells == 0 ? 1 : 4;
+}
+
+void check_links(const Scenario& s) {
+  if (!s.downlink.enabled && !s.uplink.enabled) {
+    refuse("downlink.enabled", "and uplink.enabled are both false, which leaves nothing to run. Enable one.");
+  }
+  // TS 36.211 Table 6.7-1
+  const int prbs = make_carrier(s.carrier.bandwidth_mhz).prbs;
+  if (const int fewest = prbs <= 10 ? 2 : 1;
+      *s.downlink.control_symbols < fewest || *s.downlink.control_symbols > fewest + 2) {
+    refuse("downlink.control_symbols", "is {}, which a {} MHz carrier does not allow. Use {} to {}.",
+           *s.downlink.control_symbols, s.carrier.bandwidth_mhz, fewest, fewest + 2);
+  }
+  if (*s.uplink.control_prbs % 2 != 0 || *s.uplink.control_prbs >= prbs) {
+    refuse("uplink.control_prbs", "is {}, but they lie in pairs at the edges of {} PRBs. Use an even number under {}.",
+           *s.uplink.control_prbs, prbs, prbs);
+  }
+}
+
+}  // namespace
+
+Scenario resolve(Scenario scenario) {
+  check_ranges(scenario);
+  fill_defaults(scenario);
+  check_layout(scenario);
+  check_users(scenario);
+  check_transmission_mode(scenario);
+  check_links(scenario);
+  return scenario;
+}
+
+}  // namespace ltemimo
