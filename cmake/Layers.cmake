@@ -5,7 +5,7 @@ set(ltemimo_cxx_options
     -Wall -Wextra -Wshadow
     -Wno-psabi # Vector arguments never cross the library's boundary.
     -fno-math-errno -fno-semantic-interposition)
-set(ltemimo_cuda_options -std=c++20 --expt-relaxed-constexpr --use_fast_math)
+set(ltemimo_cuda_options --expt-relaxed-constexpr --use_fast_math)
 if(LTEMIMO_WARNINGS_AS_ERRORS)
   list(APPEND ltemimo_cxx_options -Werror)
   list(APPEND ltemimo_cuda_options -Werror=all-warnings)

@@ -9,8 +9,9 @@ set_target_properties(ltemimo PROPERTIES
 
 # Each layer uses only those above it.
 ltemimo_layer(core
-  SOURCES core/latency_histogram.cpp core/logger.cpp core/thread_pool.cpp
+  SOURCES core/latency_histogram.cpp core/logger.cpp core/thread_pool.cpp core/version.cpp
   USES Threads::Threads fmt::fmt spdlog::spdlog)
+target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
 ltemimo_layer(lte
   SOURCES lte/carrier.cpp lte/codebook.cpp lte/tbs_tables.cpp lte/transport_block.cpp
   USES ltemimo_core)
@@ -25,3 +26,30 @@ ltemimo_layer(channel
 ltemimo_layer(phy
   SOURCES phy/error_model.cpp phy/job.cpp phy/job_writer.cpp phy/mutual_information.cpp phy/scene.cpp
   USES ltemimo_channel)
+ltemimo_layer(mac
+  SOURCES mac/cell_mac.cpp mac/downlink_knowledge.cpp mac/grant_rules.cpp mac/mcs_selector.cpp mac/network_mac.cpp
+          mac/schedulers.cpp mac/uplink_knowledge.cpp
+  USES ltemimo_phy)
+ltemimo_layer(engine
+  SOURCES engine/closed_loop.cpp engine/open_loop.cpp engine/pipeline.cpp engine/results_builder.cpp
+  USES ltemimo_mac)
+ltemimo_layer(cpu
+  SOURCES cpu/cpu_executor.cpp cpu/fading.cpp cpu/measurements.cpp cpu/multiply.cpp cpu/receivers.cpp
+  USES ltemimo_engine Eigen3::Eigen)
+add_subdirectory(../cuda ../cuda)
+ltemimo_layer(api
+  SOURCES api/phy.cpp api/preparation.cpp api/simulation.cpp
+  USES ltemimo_cpu ltemimo_cuda)
+ltemimo_layer(io
+  SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
+          io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/text.cpp
+  USES ltemimo_scenario nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+       "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
+
+if(LTEMIMO_BUILD_CLI)
+  find_package(CLI11 REQUIRED)
+  add_executable(ltemimo_cli cli/commands.cpp cli/main.cpp)
+  target_include_directories(ltemimo_cli PRIVATE .)
+  target_link_libraries(ltemimo_cli PRIVATE ltemimo ltemimo_options CLI11::CLI11 fmt::fmt spdlog::spdlog)
+  set_target_properties(ltemimo_cli PROPERTIES OUTPUT_NAME ltemimo RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endif()

@@ -4,11 +4,6 @@
 
 namespace ltemimo {
 
-/// The input of a fading job: this, and then `samples` of `Sample`.
-struct alignas(16) FadingHeader {
-  int samples;
-};
-
 /// The stage that turns one link's rays into its matrix on every PRB at one instant: TR 38.901 §7.5, step 11.
 /// core/stage.hpp says what a stage is.
 template <class Real, int UserAntennas, int CellAntennas>

@@ -27,6 +27,11 @@ struct Sample {
   int number;
 };
 
+/// The input of a fading job: this, and then `samples` of `Sample`.
+struct FadingHeader {
+  int samples;
+};
+
 class TimeGrid {
  public:
   /// `window` is the most TTIs in flight. Allocates nothing, and must not outlive the scenario.

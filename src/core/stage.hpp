@@ -13,8 +13,6 @@
 //
 // A launcher has the lane type `Real`, `run(stage, max_items)`, and `multiply(product)`.
 
-#include <type_traits>
-
 namespace ltemimo {
 
 /// result = left x right, each stored row by row.
@@ -26,11 +24,5 @@ struct MatrixProduct {
   int inner;
   int cols;
 };
-
-/// Calls `use` with the `std::integral_constant` that equals `value`, which must be among `Choices`.
-template <int... Choices, class Use>
-void with_constant(int value, const Use& use) {
-  ((value == Choices ? use(std::integral_constant<int, Choices>{}) : void()), ...);
-}
 
 }  // namespace ltemimo

@@ -15,7 +15,7 @@ struct Decode {
   static constexpr int lanes = Lanes<Real>::count;
 
   /// What is averaged over a codeword's layers and PRBs. For OFDM, the information and ln(1 + s).
-  /// For SC-FDMA, the share of the signal that the equaliser recovers, s / (1 + s), and its error, 1 / (1 + s).
+  /// For SC-FDMA, the two `DespreadSums`.
   struct Terms {
     float first;
     float second;
@@ -81,7 +81,8 @@ struct Decode {
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE Terms terms(float sinr, int modulation) const {
     if (job.downlink()) return {job.tables->information.at(sinr).of[modulation], log1pf(sinr)};
-    return {sinr / (1 + sinr), 1 / (1 + sinr)};
+    const DespreadSums despread = DespreadSums::of(sinr);
+    return {despread.recovered, despread.error};
   }
 
   LTEMIMO_HOST_DEVICE void conclude(const Transmission& sent, const Scratch& scratch, int codeword,
@@ -99,8 +100,7 @@ struct Decode {
       decoded.information[codeword] = sum.first / count;
       decoded.sinr_linear[codeword] = expm1f(sum.second / count);
     } else {
-      // Despreading gives every symbol the SINR 1 / mean(1 / (1 + s)) - 1.
-      const float sinr = sum.first / sum.second;
+      const float sinr = DespreadSums{sum.first, sum.second}.sinr();
       decoded.information[codeword] = job.tables->information.at(sinr).of[sent.modulation[codeword]];
       decoded.sinr_linear[codeword] = sinr;
     }

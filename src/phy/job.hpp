@@ -71,6 +71,12 @@ struct JobOutput {
   CapturedPrb* captured;  ///< [capture][PRB]
 };
 
+/// A job's buffers on the host.
+struct JobRecord {
+  JobInput input;
+  JobOutput output;
+};
+
 /// What the stages of one job hand to each other.
 struct JobWorkspace {
   float* tx_covariance;  ///< [transmitter][padded PRB] of Hermitian matrices, in mW.

@@ -10,49 +10,42 @@
 
 namespace ltemimo {
 
+/// Calls `use<Many, Few>()` with the given antenna counts: up to 4 x 4, or 8 x 1.
+template <class Use>
+void with_antennas(int many, int few, const Use& use) {
+  const auto try_each = [&]<int Few, int... Many>() {
+    ((many == Many && few == Few ? use.template operator()<Many, Few>() : void()), ...);
+  };
+  try_each.template operator()<1, 1, 2, 4, 8>();
+  try_each.template operator()<2, 1, 2, 4>();
+  try_each.template operator()<4, 1, 2, 4>();
+}
+
 template <class Launcher>
 void launch_fading(const Launcher& launcher, const ChannelView& channel, const FadingHeader* input, int max_samples) {
-  using Real = typename Launcher::Real;
-  const int max_items = max_samples * channel.size.links;
   for (const Direction direction : directions) {
     if (!channel.size.enabled[direction]) continue;
     const LinkAntennas antennas = channel.size.antennas[direction];
-    with_constant<1, 2, 4>(antennas.user, [&](auto user) {
-      with_constant<1, 2, 4, 8>(antennas.cell, [&](auto cell) {
-        if constexpr (decltype(cell)::value <= max_ports || decltype(user)::value == 1) {
-          launcher.run(SumRays<Real, decltype(user)::value, decltype(cell)::value>{channel, direction, input},
-                       max_items);
-        }
-      });
+    with_antennas(antennas.cell, antennas.user, [&]<int AtCell, int AtUser>() {
+      launcher.run(SumRays<typename Launcher::Real, AtUser, AtCell>{channel, direction, input},
+                   max_samples * channel.size.links);
     });
   }
 }
 
-/// What both directions do.
-template <int Rx, int Tx, class Launcher>
-void launch_reception(const Launcher& launcher, const JobView& job, const JobShape& shape) {
-  using Real = typename Launcher::Real;
-  const Dimensions& size = job.channel.size;
-  launcher.run(Radiate<Real, Tx>{job}, size.transmitters(job.direction));
-  if (size.has_distant_links()) {
-    launcher.multiply({job.distant_gain, job.workspace.tx_mw, job.workspace.distant, size.receivers(job.direction),
-                       size.transmitters(job.direction), padded_prbs(size.carrier)});
-  }
-  launcher.run(SumInterference<Real, Rx, Tx>{job}, shape.max_listeners() * tile_count(size.carrier));
-  launcher.run(Decode<Real, Rx, Tx>{job}, shape.capacity().transmissions);
-}
-
+/// The same in both directions.
 template <class Launcher>
 void launch_receivers(const Launcher& launcher, const JobView& job, const JobShape& shape) {
-  const int rx_antennas = job.channel.size.rx_antennas(job.direction);
-  if (!job.downlink()) {
-    return with_constant<1, 2, 4, 8>(rx_antennas,
-                                     [&](auto rx) { launch_reception<decltype(rx)::value, 1>(launcher, job, shape); });
-  }
-  with_constant<1, 2, 4>(rx_antennas, [&](auto rx) {
-    with_constant<1, 2, 4>(job.channel.size.tx_antennas(job.direction), [&](auto tx) {
-      launch_reception<decltype(rx)::value, decltype(tx)::value>(launcher, job, shape);
-    });
+  using Real = typename Launcher::Real;
+  const Dimensions& size = job.channel.size;
+  with_antennas(size.rx_antennas(job.direction), size.tx_antennas(job.direction), [&]<int Rx, int Tx>() {
+    launcher.run(Radiate<Real, Tx>{job}, size.transmitters(job.direction));
+    if (size.has_distant_links()) {
+      launcher.multiply({job.distant_gain, job.workspace.tx_mw, job.workspace.distant, size.receivers(job.direction),
+                         size.transmitters(job.direction), padded_prbs(size.carrier)});
+    }
+    launcher.run(SumInterference<Real, Rx, Tx>{job}, shape.max_listeners() * tile_count(size.carrier));
+    launcher.run(Decode<Real, Rx, Tx>{job}, shape.capacity().transmissions);
   });
 }
 
@@ -60,16 +53,13 @@ void launch_receivers(const Launcher& launcher, const JobView& job, const JobSha
 template <class Launcher>
 void launch_measurements(const Launcher& launcher, const JobView& job, const JobShape& shape) {
   using Real = typename Launcher::Real;
-  const int rx_antennas = job.channel.size.rx_antennas(job.direction);
-  const int max_items = shape.capacity().measured;
-  if (!job.downlink()) {
-    return with_constant<1, 2, 4, 8>(rx_antennas,
-                                     [&](auto rx) { launcher.run(Sound<Real, decltype(rx)::value>{job}, max_items); });
-  }
-  with_constant<1, 2, 4>(rx_antennas, [&](auto rx) {
-    with_constant<1, 2, 4>(job.channel.size.tx_antennas(job.direction), [&](auto tx) {
-      launcher.run(ReportCsi<Real, decltype(rx)::value, decltype(tx)::value>{job}, max_items);
-    });
+  const Dimensions& size = job.channel.size;
+  with_antennas(size.rx_antennas(job.direction), size.tx_antennas(job.direction), [&]<int Rx, int Tx>() {
+    if (!job.downlink()) {
+      launcher.run(Sound<Real, Rx>{job}, shape.capacity().measured);
+    } else if constexpr (Rx <= max_ports) {
+      launcher.run(ReportCsi<Real, Rx, Tx>{job}, shape.capacity().measured);
+    }
   });
 }
 

@@ -81,4 +81,17 @@ LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> layer_sinrs(Receiver receiver, cons
   return sinr;
 }
 
+/// SC-FDMA's despreading gives every symbol the SINR 1 / mean(1 / (1 + s)) - 1, where s is that of each subcarrier.
+/// As a ratio of two sums it keeps its precision at both ends.
+struct DespreadSums {
+  float recovered;  ///< Of s / (1 + s).
+  float error;      ///< Of 1 / (1 + s).
+
+  LTEMIMO_HOST_DEVICE static DespreadSums of(float sinr) { return {sinr / (1 + sinr), 1 / (1 + sinr)}; }
+  LTEMIMO_HOST_DEVICE DespreadSums& operator+=(DespreadSums other) {
+    return *this = {recovered + other.recovered, error + other.error};
+  }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float sinr() const { return recovered / error; }
+};
+
 }  // namespace ltemimo

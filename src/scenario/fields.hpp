@@ -54,6 +54,7 @@ inline constexpr std::array<double, 8> alphas{0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1
 
 inline constexpr Rule none{};
 inline constexpr Rule fraction{0, 1};
+inline constexpr Rule sectors{1, 12};
 inline constexpr Rule coordinate_m{-1e8, 1e8};
 inline constexpr Rule latitude_deg{-90, 90};
 inline constexpr Rule longitude_deg{-180, 180};
@@ -96,7 +97,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("carrier.uplink_frequency_ghz", s.carrier.uplink_frequency_ghz, rules::frequency_ghz);
 
   visit("layout.sites", s.layout.sites, Rule{0, max_cells});
-  visit("layout.sectors", s.layout.sectors, Rule{1, 12});
+  visit("layout.sectors", s.layout.sectors, rules::sectors);
   visit("layout.isd_m", s.layout.isd_m, Rule{10, 1e5});
   visit("layout.wrap_around", s.layout.wrap_around, rules::none);
   visit("layout.origin_latitude_deg", s.layout.origin_latitude_deg, rules::latitude_deg);

@@ -1,0 +1,37 @@
+#include "cuda/blas.hpp"
+
+#include <fmt/format.h>
+
+#include <ltemimo/errors.hpp>
+
+#include "cuda/cuda_launcher.hpp"
+
+namespace ltemimo::cuda {
+namespace {
+
+void require_blas(cublasStatus_t status, const char* action) {
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw DeviceError{fmt::format("cuBLAS failed while {}: {}.", action, cublasGetStatusString(status))};
+}
+
+}  // namespace
+
+Blas::Blas(cudaStream_t stream) {
+  cublasHandle_t handle = nullptr;
+  require_blas(cublasCreate(&handle), "starting");
+  handle_.reset(handle);
+  require_blas(cublasSetStream(handle, stream), "binding a stream");
+  require_blas(cublasSetWorkspace(handle, workspace_.get(), workspace_bytes), "binding a workspace");
+}
+
+void CudaLauncher::multiply(const MatrixProduct& product) const {
+  // cuBLAS stores columns, so it sees each matrix transposed: result^T = right^T left^T.
+  const float one = 1;
+  const float zero = 0;
+  require_blas(
+      cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, product.cols, product.rows, product.inner, &one, product.right,
+                  product.cols, product.left, product.inner, &zero, product.result, product.cols),
+      "summing distant interference");
+}
+
+}  // namespace ltemimo::cuda

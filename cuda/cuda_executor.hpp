@@ -1,0 +1,20 @@
+#pragma once
+
+// The CUDA back end's face to the rest. A build without CUDA has these too, and they throw `NoGpuError`.
+
+#include <string>
+
+#include "engine/executor.hpp"
+
+namespace ltemimo::cuda {
+
+/// The model of the calling thread's current GPU. @throws NoGpuError saying why there is none.
+[[nodiscard]] std::string device_name();
+
+[[nodiscard]] std::size_t free_device_bytes();
+
+/// A stream pool for each direction, and one stream for the fading.
+[[nodiscard]] std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options,
+                                                      ThreadPool& threads);
+
+}  // namespace ltemimo::cuda

@@ -1,0 +1,10 @@
+#include "cuda/run_stage.cuh"
+#include "phy/launch.hpp"
+
+namespace ltemimo::cuda {
+
+void CudaLauncher::fading(const ChannelView& channel, const FadingHeader* input, int max_samples) const {
+  launch_fading(*this, channel, input, max_samples);
+}
+
+}  // namespace ltemimo::cuda

@@ -1,0 +1,75 @@
+#include "cuda/streams/resources.hpp"
+
+#include <spdlog/logger.h>
+
+#include <cstring>
+#include <ltemimo/errors.hpp>
+#include <ltemimo/logger.hpp>
+
+namespace ltemimo::cuda {
+namespace {
+
+void log_failure(cudaError_t status, const char* action) noexcept {
+  if (status != cudaSuccess) logger()->warn("CUDA failed while {}: {}", action, cudaGetErrorString(status));
+}
+
+}  // namespace
+
+void require(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears it, if it can be cleared, so that no later call is blamed.
+  throw DeviceError{
+      fmt::format("CUDA failed while {}: {} ({}).", action, cudaGetErrorString(status), cudaGetErrorName(status))};
+}
+
+void Release::operator()(cudaStream_t stream) const noexcept {
+  log_failure(cudaStreamDestroy(stream), "destroying a stream");
+}
+void Release::operator()(cudaGraph_t graph) const noexcept {
+  log_failure(cudaGraphDestroy(graph), "destroying a graph");
+}
+void Release::operator()(cudaGraphExec_t graph) const noexcept {
+  log_failure(cudaGraphExecDestroy(graph), "destroying a graph");
+}
+void FreeDevice::operator()(std::byte* memory) const noexcept { log_failure(cudaFree(memory), "freeing GPU memory"); }
+void FreePinned::operator()(std::byte* memory) const noexcept {
+  log_failure(cudaFreeHost(memory), "freeing pinned memory");
+}
+
+DeviceBuffer allocate_device(std::size_t bytes) {
+  void* memory = nullptr;
+  if (bytes > 0) require(cudaMalloc(&memory, bytes), fmt::format("allocating {} bytes of GPU memory", bytes).c_str());
+  return DeviceBuffer{static_cast<std::byte*>(memory)};
+}
+
+PinnedBuffer allocate_pinned(std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  void* memory = nullptr;
+  require(cudaMallocHost(&memory, bytes), fmt::format("pinning {} bytes of host memory", bytes).c_str());
+  return PinnedBuffer{static_cast<std::byte*>(std::memset(memory, 0, bytes))};
+}
+
+Owned<cudaStream_t> create_stream(bool urgent) {
+  int least = 0;
+  int greatest = 0;
+  require(cudaDeviceGetStreamPriorityRange(&least, &greatest), "reading the stream priorities");
+  cudaStream_t stream = nullptr;
+  require(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? greatest : least), "creating a stream");
+  return Owned<cudaStream_t>{stream};
+}
+
+int current_device() {
+  int device = 0;
+  require(cudaGetDevice(&device), "finding the current GPU");
+  return device;
+}
+
+DeviceScope::DeviceScope(int device) : device_{device}, previous_{current_device()} {
+  if (device_ != previous_) require(cudaSetDevice(device_), "selecting a GPU");
+}
+
+DeviceScope::~DeviceScope() {
+  if (device_ != previous_) log_failure(cudaSetDevice(previous_), "selecting a GPU");
+}
+
+}  // namespace ltemimo::cuda

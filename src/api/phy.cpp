@@ -1,0 +1,46 @@
+#include <ltemimo/phy.hpp>
+
+#include "api/fuse.hpp"
+#include "api/preparation.hpp"
+#include "engine/open_loop.hpp"
+
+namespace ltemimo {
+
+struct Phy::State {
+  Platform platform;
+  OpenLoop loop;
+  Fuse fuse{};
+};
+
+Phy::Phy(const Scenario& scenario, const PhyOptions& options, int drop) {
+  require_drop_number(drop);
+  require_range("PhyOptions::window", options.window, 1, 64);
+  require_range("PhyOptions::max_captures", options.max_captures, 0, 10'000);
+  const Scenario resolved = resolve(scenario);
+  const Platform platform = choose_platform(options.engine);
+  measure_footprint(resolved, OpenLoop::shape_of(resolved, options), options.engine, platform, 0);
+  state_.reset(new State{platform, {resolved, options, drop, executor_factory(platform)}});
+  log_network(network(), drop, platform);
+}
+
+Phy::Phy(Phy&&) noexcept = default;
+Phy& Phy::operator=(Phy&&) noexcept = default;
+Phy::~Phy() = default;
+
+const Network& Phy::network() const { return state_->loop.network(); }
+const Platform& Phy::platform() const { return state_->platform; }
+int Phy::pending() const { return state_->loop.pending(); }
+DirectionLatency Phy::latency(Direction direction) const { return state_->loop.latency(direction); }
+
+void Phy::submit(const PhyRequest& request) {
+  state_->loop.check(request);
+  state_->fuse.guard([&] { state_->loop.submit(request); });
+}
+
+const PhyResult& Phy::collect() {
+  if (pending() == 0) throw Error{"There is no TTI to collect. Submit one first."};
+  state_->fuse.guard([&] { state_->loop.collect(); });
+  return state_->loop.result();
+}
+
+}  // namespace ltemimo

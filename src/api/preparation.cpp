@@ -1,0 +1,113 @@
+#include "api/preparation.hpp"
+
+#include <spdlog/logger.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <ltemimo/errors.hpp>
+#include <ltemimo/logger.hpp>
+#include <ltemimo/results.hpp>
+
+#include "channel/deployment.hpp"
+#include "cpu/cpu_executor.hpp"
+#include "cuda/cuda_executor.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// The least of what the machine has left, its container's limit and the process's own.
+double available_host_bytes() {
+  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &address_space);
+  auto bytes = static_cast<double>(address_space.rlim_cur);
+  double value = 0;
+  if (std::ifstream{"/sys/fs/cgroup/memory.max"} >> value) bytes = std::min(bytes, value);
+  std::ifstream meminfo{"/proc/meminfo"};
+  for (std::string word; meminfo >> word;) {
+    if (word == "MemAvailable:" && meminfo >> value) bytes = std::min(bytes, value * 1024);
+  }
+  return bytes;
+}
+
+void require_room(const Dimensions& size, double needed_bytes, double available_bytes, const char* kind,
+                  const char* more_remedies) {
+  if (needed_bytes <= available_bytes) return;
+  throw InputError{fmt::format(
+      "The scenario needs {:.1f} GiB of {} memory, and {:.1f} GiB is available. Lower users.count ({}), "
+      "channel.explicit_links ({}) or the number of cells ({}){}.",
+      needed_bytes / 0x1p30, kind, available_bytes / 0x1p30, size.users, size.links, size.cells, more_remedies)};
+}
+
+}  // namespace
+
+void require_range(const char* option, std::int64_t value, std::int64_t low, std::int64_t high) {
+  if (value < low || value > high)
+    throw InputError{fmt::format("{} is {}. Use a number from {} to {}.", option, value, low, high)};
+}
+
+Platform choose_platform(const EngineOptions& options) {
+  require_range("The number of threads", options.threads, 0, 1024);
+  require_range("The number of downlink streams", options.downlink_streams, 1, 64);
+  require_range("The number of uplink streams", options.uplink_streams, 1, 64);
+  require_range("The stream timeout in ms", options.stream_timeout.count(), 1, std::numeric_limits<int>::max());
+  if (options.backend != Backend::cpu) {
+    try {
+      return {Backend::cuda, cuda::device_name()};
+    } catch (const NoGpuError& error) {
+      if (options.backend == Backend::cuda) throw;
+      logger()->info("Using the CPU. {}", error.what());
+    }
+  }
+  return {Backend::cpu, cpu_instruction_set()};
+}
+
+ExecutorFactory executor_factory(const Platform& platform) {
+  return platform.backend == Backend::cuda ? cuda::make_executor : make_cpu_executor;
+}
+
+Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,
+                            const Platform& platform, int kept_drops) {
+  const Dimensions size = dimensions_of(scenario);
+  const auto sites = static_cast<int>(deploy(scenario).sites.size());
+  const bool gpu = platform.backend == Backend::cuda;
+  const PerDirection<int> streams{gpu ? options.downlink_streams : 1, gpu ? options.uplink_streams : 1};
+
+  // A user's MAC state is mostly three floats a PRB; a cell's is its HARQ processes, which are counted as its users'.
+  constexpr double mac_bytes_per_user = 4096;
+  const double results_bytes =
+      2.0 * kept_drops * static_cast<double>(size.users * sizeof(UserResult) + size.cells * sizeof(CellResult));
+  const double shared_bytes = Scene::shared_bytes(scenario, size, sites);
+  double host_bytes = shared_bytes + mac_bytes_per_user * size.users + results_bytes;
+  double working_bytes = Scene::sample_bytes(size, TimeGrid{scenario, shape.window});
+  for (const Direction direction : directions) {
+    if (!size.enabled[direction]) continue;
+    const JobShape job{size, direction, shape.capacity[direction]};
+    const auto buffer_bytes = static_cast<double>(job.input_bytes() + job.output_bytes());
+    host_bytes += buffer_bytes * (shape.depth + streams[direction]);
+    working_bytes += (buffer_bytes + static_cast<double>(job.workspace_bytes())) * streams[direction];
+  }
+  if (!gpu) host_bytes += working_bytes;
+  require_room(size, host_bytes, available_host_bytes(), "host",
+               results_bytes > host_bytes / 4 ? ", or run.drops" : "");
+  if (gpu)
+    require_room(size, shared_bytes + working_bytes, static_cast<double>(cuda::free_device_bytes()), "GPU",
+                 ", or use the CPU back end");
+
+  // A fading job counts its links, up to three samples of each, in 32 bits.
+  constexpr std::int64_t max_links = 500'000'000;
+  const std::int64_t links = std::int64_t{size.users} * size.links;
+  require_range("users.count times channel.explicit_links", links, 1, max_links);
+  return {sites, size.cells, size.users, links, std::llround(gpu ? shared_bytes + working_bytes : host_bytes)};
+}
+
+void log_network(const Network& network, int drop, const Platform& platform) {
+  logger()->info("Drop {}: {} cells and {} users, on {} ({})", drop, network.cells.size(), network.users.size(),
+                 platform.backend == Backend::cuda ? "the GPU" : "the CPU", platform.device);
+  for (const std::string& warning : network.warnings) logger()->warn(warning);
+}
+
+
+
+}  // namespace ltemimo

@@ -1,0 +1,26 @@
+#pragma once
+
+// What comes before any drop: the choice of a back end, and the check that the scenario fits it.
+
+#include <ltemimo/engine.hpp>
+
+#include "engine/pipeline.hpp"
+
+namespace ltemimo {
+
+[[nodiscard]] ExecutorFactory executor_factory(const Platform& platform);
+
+/// Takes a resolved scenario. `kept_drops` is how many drops' results are held at once.
+/// @throws InputError if it does not fit in memory.
+Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,
+                            const Platform& platform, int kept_drops);
+
+/// @throws InputError unless `low` <= `value` <= `high`.
+void require_range(const char* option, std::int64_t value, std::int64_t low, std::int64_t high);
+
+inline void require_drop_number(int drop) { require_range("The drop's number", drop, 0, (1 << 24) - 1); }
+
+/// Says what was built, and what is doubtful about it.
+void log_network(const Network& network, int drop, const Platform& platform);
+
+}  // namespace ltemimo

@@ -1,0 +1,99 @@
+#include <ltemimo/simulation.hpp>
+
+#include "api/fuse.hpp"
+#include "api/preparation.hpp"
+#include "engine/closed_loop.hpp"
+#include "scenario/fields.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// For a run of no duration, which needs no back end.
+DropRecord attach_only(const Scenario& scenario, int drop, int threads, Network& network) {
+  const auto start = std::chrono::steady_clock::now();
+  ThreadPool pool{threads};
+  network = make_drop(scenario, drop, TimeGrid{scenario, 1}, pool).network;
+  return {.drop = drop, .network = network, .setup_time = std::chrono::steady_clock::now() - start};
+}
+
+}  // namespace
+
+Footprint check(const Scenario& scenario, const EngineOptions& options) {
+  const Scenario resolved = resolve(scenario);
+  return measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options, choose_platform(options),
+                           resolved.run.drops);
+}
+
+Results run(const Scenario& scenario, const SimulationOptions& options) {
+  const Scenario resolved = resolve(scenario);
+  const RunSettings& plan = resolved.run;
+  const Platform platform = choose_platform(options.engine);
+  measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, plan.drops);
+
+  ResultsBuilder results{resolved, platform};
+  const Tti ttis_per_drop = plan.duration_ms > 0 ? plan.warmup_ms + plan.duration_ms : 0;
+  bool going = true;
+  const auto go_on = [&](int drop, Tti tti) {
+    going = going &&
+            (!options.on_progress || options.on_progress({drop * ttis_per_drop + tti, plan.drops * ttis_per_drop}));
+    return going;
+  };
+  for (int drop = 0; drop < plan.drops && (drop == 0 || go_on(drop, 0)); ++drop) {
+    if (ttis_per_drop == 0) {
+      Network network;
+      results.add(attach_only(resolved, drop, options.engine.threads, network));
+      log_network(network, drop, platform);
+      continue;
+    }
+    ClosedLoop loop{resolved, options, drop, executor_factory(platform)};
+    log_network(loop.network(), drop, platform);
+    while (loop.now() < ttis_per_drop && go_on(drop, loop.now())) loop.step();
+    loop.finish();
+    loop.report(results);
+  }
+  return std::move(results).build(plan.drops);
+}
+
+struct Simulation::State {
+  Platform platform;
+  ClosedLoop loop;
+  Fuse fuse{};
+  bool finished = false;
+};
+
+Simulation::Simulation(const Scenario& scenario, SimulationOptions options, int drop) {
+  require_drop_number(drop);
+  const Scenario resolved = resolve(scenario);
+  const Platform platform = choose_platform(options.engine);
+  measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, 1);
+  state_.reset(new State{platform, {resolved, std::move(options), drop, executor_factory(platform)}});
+  log_network(network(), drop, platform);
+}
+
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+Simulation::~Simulation() = default;
+
+const Network& Simulation::network() const { return state_->loop.network(); }
+const Platform& Simulation::platform() const { return state_->platform; }
+Tti Simulation::now() const { return state_->loop.now(); }
+
+void Simulation::step() {
+  if (state_->finished) throw Error{"This simulation has finished. Make a new one."};
+  if (static_cast<double>(now()) >= max_ttis)
+    throw Error{"This simulation has reached the limit of 2,000,000,000 TTIs."};
+  state_->fuse.guard([&] { state_->loop.step(); });
+}
+
+void Simulation::finish() {
+  state_->fuse.guard([&] { state_->loop.finish(); });
+  state_->finished = true;
+}
+
+Results Simulation::results() const {
+  ResultsBuilder results{state_->loop.scenario(), platform()};
+  state_->loop.report(results);
+  return std::move(results).build(1);
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <ltemimo/engine.hpp>
+#include <string>
+#include <vector>
+
+namespace ltemimo::cli {
+
+namespace exit_status {
+inline constexpr int success = 0;
+inline constexpr int bad_input = 2;
+inline constexpr int failure = 4;
+inline constexpr int needs_gpu = 77;
+inline constexpr int signalled = 128;  ///< Plus the signal's number, as in a shell.
+}  // namespace exit_status
+
+struct Arguments {
+  std::filesystem::path scenario;
+  std::vector<std::string> overrides;
+  EngineOptions engine;
+  std::filesystem::path out;  ///< Empty: results/ and the scenario's file name.
+};
+
+// Each gives the exit status.
+int run_command(const Arguments& arguments);
+int check_command(const Arguments& arguments);
+
+}  // namespace ltemimo::cli

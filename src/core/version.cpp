@@ -1,0 +1,7 @@
+#include <ltemimo/engine.hpp>
+
+namespace ltemimo {
+
+std::string version() { return LTEMIMO_VERSION; }
+
+}  // namespace ltemimo

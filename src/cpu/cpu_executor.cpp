@@ -1,0 +1,68 @@
+#include "cpu/cpu_executor.hpp"
+
+#include <chrono>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "cpu/cpu_launcher.hpp"
+
+namespace ltemimo {
+namespace {
+
+class HostMemory final : public Memory {
+ public:
+  std::byte* allocate(std::size_t bytes) override { return buffers_.emplace_back(bytes).data(); }
+  const std::byte* share(std::span<const std::byte> data) override { return data.data(); }
+
+ private:
+  std::vector<Buffer<std::byte>> buffers_;
+};
+
+class CpuExecutor final : public Executor {
+ public:
+  CpuExecutor(const Workload& workload, ThreadPool& threads)
+      : launcher_{threads}, shapes_{workload.shapes}, views_{workload.scene.place(memory_)} {
+    for (const Direction direction : directions) {
+      if (const auto& shape = shapes_[direction])
+        workspaces_[direction] = shape->workspace(memory_.allocate(shape->workspace_bytes()));
+    }
+  }
+
+  void submit(const Job& job) override {
+    if (job.queue == Queue::fading)
+      return launcher_.fading(views_.downlink.channel, reinterpret_cast<const FadingHeader*>(job.input.data()));
+    const auto start = std::chrono::steady_clock::now();
+    const Direction direction = job.queue == Queue::downlink ? Direction::downlink : Direction::uplink;
+    const JobShape& shape = shapes_[direction].value();
+    const JobView view{views_[direction], shape.input(job.input.data()), shape.output(job.output.data()),
+                       workspaces_[direction]};
+    launcher_.receivers(view, shape);
+    launcher_.measurements(view, shape);
+    if (job.timed) latency_[direction].record(std::chrono::steady_clock::now() - start);
+  }
+
+  void wait(const Job& /*job*/) override {}
+
+  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const override {
+    return {&latency_[direction], shapes_[direction] ? 1U : 0U};
+  }
+
+ private:
+  CpuLauncher launcher_;
+  HostMemory memory_;
+  PerDirection<std::optional<JobShape>> shapes_;
+  PerDirection<DirectionView> views_;
+  PerDirection<JobWorkspace> workspaces_{};
+  PerDirection<LatencyHistogram> latency_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_cpu_executor(const Workload& workload, const EngineOptions& /*options*/,
+                                            ThreadPool& threads) {
+  return std::make_unique<CpuExecutor>(workload, threads);
+}
+
+std::string cpu_instruction_set() { return uses_avx2() ? "AVX2" : "portable"; }
+
+}  // namespace ltemimo

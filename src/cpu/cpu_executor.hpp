@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "engine/executor.hpp"
+
+namespace ltemimo {
+
+/// Each job is shared out over the pool, and is done when `submit` returns.
+[[nodiscard]] std::unique_ptr<Executor> make_cpu_executor(const Workload& workload, const EngineOptions& options,
+                                                          ThreadPool& threads);
+
+/// The instruction set that it computes with.
+[[nodiscard]] std::string cpu_instruction_set();
+
+}  // namespace ltemimo

@@ -1,0 +1,118 @@
+#include "engine/closed_loop.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+
+PipelineShape ClosedLoop::largest_shape(const Scenario& scenario) {
+  const Dimensions size = dimensions_of(scenario);
+  PipelineShape shape{.window = fdd_timing.feedback_ms, .depth = fdd_timing.feedback_ms + 1};
+  for (const Direction direction : directions) {
+    if (!size.enabled[direction]) continue;
+    const int lag_ms = NetworkMac::measurement_lag_ms(scenario, direction);
+    shape.window = std::min(shape.window, lag_ms);
+    shape.depth = std::max(shape.depth, lag_ms + 1);
+    shape.capacity[direction] = {.transmissions = size.users, .measured = size.users};
+  }
+  return shape;
+}
+
+ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor)
+    : scenario_{std::move(scenario)},
+      options_{std::move(options)},
+      drop_{drop},
+      threads_{options_.engine.threads},
+      shape_{largest_shape(scenario_)},
+      grid_{scenario_, shape_.window},
+      scene_{scenario_, drop, grid_, threads_} {
+  const bool observed = static_cast<bool>(options_.on_tti);
+  const PerDirection<const SchedulerFactory*> factories{&options_.downlink_scheduler, &options_.uplink_scheduler};
+  for (const Direction direction : directions) {
+    if (!link_settings(scenario_, direction).enabled) continue;
+    shape_.capacity[direction] =
+        macs_[direction].emplace(scenario_, network(), drop, direction, *factories[direction], observed).capacity();
+    if (observed) outcomes_[direction].reserve(shape_.capacity[direction].transmissions);
+  }
+  for (int cell = 0; cell < std::ssize(network().cells); ++cell) {
+    for (const Direction direction : directions) {
+      const std::optional<NetworkMac>& mac = macs_[direction];
+      if (mac) (mac->cells()[cell].has_own_scheduler() ? callers_cells_ : shared_cells_).emplace_back(direction, cell);
+    }
+  }
+  pipeline_.emplace(scene_, grid_, shape_, options_.engine, threads_, make_executor);
+  setup_time_ = Clock::now() - created_;
+}
+
+template <class Work>
+void ClosedLoop::for_each_cell(const Work& work) {
+  const auto work_on = [&](std::pair<Direction, int> item) { work(*macs_[item.first], item.first, item.second); };
+  threads_.for_ranges(static_cast<int>(shared_cells_.size()), [&](int begin, int end) {
+    std::for_each(shared_cells_.begin() + begin, shared_cells_.begin() + end, work_on);
+  });
+  std::ranges::for_each(callers_cells_, work_on);
+}
+
+void ClosedLoop::step() {
+  const Tti tti = now();
+  if (tti == scenario_.run.warmup_ms) measuring_since_ = Clock::now();
+  const Tti answered = tti - fdd_timing.feedback_ms;
+  pipeline_->complete(tti - shape_.window);
+
+  for_each_cell([&](NetworkMac& mac, Direction direction, int cell) {
+    const Tti measured = tti - NetworkMac::measurement_lag_ms(scenario_, direction);
+    if (answered >= 0) mac.feed_back(cell, pipeline_->record(direction, answered));
+    if (measured >= 0) mac.learn(cell, pipeline_->record(direction, measured));
+    mac.schedule(cell, tti);
+  });
+  threads_.for_ranges(static_cast<int>(directions.size()), [&](int begin, int end) {
+    for (int i = begin; i < end; ++i) {
+      if (auto& mac = macs_[directions[i]]) mac->write_job(tti, pipeline_->record(directions[i], tti).input);
+    }
+  });
+  pipeline_->submit(tti, tti >= scenario_.run.warmup_ms);
+  if (answered >= 0) deliver(answered);
+}
+
+void ClosedLoop::finish() {
+  while (delivered_ < now()) {
+    pipeline_->complete(delivered_);
+    for_each_cell([&](NetworkMac& mac, Direction direction, int cell) {
+      mac.feed_back(cell, pipeline_->record(direction, delivered_));
+    });
+    deliver(delivered_);
+  }
+}
+
+void ClosedLoop::deliver(Tti tti) {
+  delivered_ = tti + 1;
+  last_delivery_ = Clock::now();
+  if (!options_.on_tti) return;
+  for (const Direction direction : directions) {
+    std::vector<GrantOutcome>& all = outcomes_[direction];
+    all.clear();
+    if (const std::optional<NetworkMac>& mac = macs_[direction]) {
+      for (const CellMac& cell : mac->cells()) all.insert(all.end(), cell.outcomes().begin(), cell.outcomes().end());
+    }
+  }
+  TtiOutcome outcome{drop_, tti, tti >= scenario_.run.warmup_ms, outcomes_.downlink, outcomes_.uplink, {}};
+  if (macs_.downlink) {
+    const JobRecord& job = pipeline_->record(Direction::downlink, tti);
+    outcome.csi = {job.output.reports, static_cast<std::size_t>(job.input.header->measured)};
+  }
+  options_.on_tti(outcome);
+}
+
+void ClosedLoop::report(ResultsBuilder& results) const {
+  DropRecord record{.drop = drop_,
+                    .network = network(),
+                    .ttis = std::max<Tti>(delivered_ - scenario_.run.warmup_ms, 0),
+                    .setup_time = setup_time_};
+  if (record.ttis > 0) record.measured_time = last_delivery_ - measuring_since_;
+  for (const Direction direction : directions) {
+    if (const std::optional<NetworkMac>& mac = macs_[direction]) record.cells[direction] = mac->cells();
+    record.latency[direction] = pipeline_->latency(direction);
+  }
+  results.add(record);
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <ltemimo/simulation.hpp>
+#include <optional>
+
+#include "engine/pipeline.hpp"
+#include "engine/results_builder.hpp"
+#include "mac/network_mac.hpp"
+
+namespace ltemimo {
+
+/// One drop's MAC and PHY, stepped together. Feedback takes effect at its simulated time and never at its arrival, so
+/// the results do not depend on when jobs finish.
+class ClosedLoop {
+ public:
+  /// Takes a resolved scenario.
+  ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor);
+
+  /// With room for any drop's jobs.
+  [[nodiscard]] static PipelineShape largest_shape(const Scenario& scenario);
+
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const Network& network() const { return scene_.drop().network; }
+  [[nodiscard]] Tti now() const { return pipeline_->next_ticket(); }
+
+  void step();
+  void finish();
+
+  void report(ResultsBuilder& results) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// Calls `work(mac, direction, cell)` for every cell of each direction.
+  template <class Work>
+  void for_each_cell(const Work& work);
+  void deliver(Tti tti);
+
+  Clock::time_point created_ = Clock::now();
+  Scenario scenario_;
+  SimulationOptions options_;
+  int drop_;
+  ThreadPool threads_;
+  PipelineShape shape_;
+  TimeGrid grid_;
+  Scene scene_;
+  PerDirection<std::optional<NetworkMac>> macs_;
+  std::vector<std::pair<Direction, int>> shared_cells_;   // Those that any thread may run.
+  std::vector<std::pair<Direction, int>> callers_cells_;  // Those with the driver's schedulers.
+  std::optional<Pipeline> pipeline_;
+  PerDirection<std::vector<GrantOutcome>> outcomes_;
+  Tti delivered_ = 0;
+  Clock::duration setup_time_{};
+  Clock::time_point measuring_since_;
+  Clock::time_point last_delivery_;
+};
+
+}  // namespace ltemimo

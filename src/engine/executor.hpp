@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <ltemimo/engine.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "core/latency_histogram.hpp"
+#include "phy/scene.hpp"
+
+namespace ltemimo {
+
+/// The three kinds of job. Those of one kind may run at once and finish in any order, like those of different kinds.
+enum class Queue { downlink, uplink, fading };
+
+constexpr Queue queue_of(Direction direction) {
+  return direction == Direction::downlink ? Queue::downlink : Queue::uplink;
+}
+
+/// Host buffers of the sizes that the `Workload` gives. They and this object stay put from `submit` until `wait`
+/// returns.
+struct Job {
+  Queue queue = Queue::downlink;
+  std::span<std::byte> input{};
+  std::span<std::byte> output{};
+  bool timed = false;  ///< Whether its latency counts.
+};
+
+/// What a back end prepares for.
+struct Workload {
+  const Scene& scene;
+  PerDirection<std::optional<JobShape>> shapes;  ///< Unset if the direction is off.
+  int max_samples;                               ///< In a fading job.
+
+  [[nodiscard]] std::size_t fading_input_bytes() const { return sizeof(FadingHeader) + sizeof(Sample) * max_samples; }
+};
+
+/// A back end. It knows nothing of the order that jobs need: whoever submits a job has waited for those it depends on.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  virtual void submit(const Job& job) = 0;
+
+  /// Returns when the job's output is there; at once, if it has been waited for before or was never submitted.
+  virtual void wait(const Job& job) = 0;
+
+  /// [stream], of the timed jobs that have been waited for.
+  [[nodiscard]] virtual std::span<const LatencyHistogram> latency(Direction direction) const = 0;
+};
+
+/// The scene and the pool outlive the executor.
+using ExecutorFactory = std::function<std::unique_ptr<Executor>(const Workload&, const EngineOptions&, ThreadPool&)>;
+
+}  // namespace ltemimo

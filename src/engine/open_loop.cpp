@@ -1,0 +1,190 @@
+#include "engine/open_loop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ltemimo/errors.hpp>
+#include <numeric>
+
+#include "lte/transport_block.hpp"
+#include "mac/grant_rules.hpp"
+#include "phy/error_model.hpp"
+#include "scenario/fields.hpp"
+
+namespace ltemimo {
+namespace {
+
+template <int Rows, int Cols>
+void copy_corner(const Complex<float> (&from)[Rows][Cols], int rows, int cols, std::vector<std::complex<float>>& to) {
+  to.clear();
+  for (int i = 0; i < rows * cols; ++i) to.emplace_back(from[i / cols][i % cols].re, from[i / cols][i % cols].im);
+}
+
+}  // namespace
+
+PipelineShape OpenLoop::shape_of(const Scenario& scenario, const PhyOptions& options) {
+  const auto users = static_cast<int>(user_count(scenario));
+  const JobCapacity capacity{users, users, options.max_captures};
+  return {.window = options.window, .depth = options.window, .capacity = {capacity, capacity}};
+}
+
+OpenLoop::OpenLoop(Scenario scenario, const PhyOptions& options, int drop, const ExecutorFactory& make_executor)
+    : scenario_{std::move(scenario)},
+      threads_{options.engine.threads},
+      shape_{shape_of(scenario_, options)},
+      grid_{scenario_, shape_.window},
+      scene_{scenario_, drop, grid_, threads_},
+      pipeline_{scene_, grid_, shape_, options.engine, threads_, make_executor},
+      writers_{{network(), Direction::downlink}, {network(), Direction::uplink}},
+      submissions_(shape_.window) {
+  for (const User& user : network().users) power_control_.emplace_back(scenario_, user.coupling_loss_db);
+}
+
+void OpenLoop::check(const PhyRequest& request) {
+  if (pending() == shape_.window) {
+    throw GrantError{
+        fmt::format("{} TTIs are in flight, which fills PhyOptions::window. Collect one first.", pending())};
+  }
+  if (request.tti <= last_tti_ || static_cast<double>(request.tti) > max_ttis) {
+    throw GrantError{fmt::format("The request is for TTI {}, but TTIs must rise. Use {} to {}.", request.tti,
+                                 last_tti_ + 1, max_ttis)};
+  }
+  check(Direction::downlink, request.tti, request.downlink);
+  check(Direction::uplink, request.tti, request.uplink);
+}
+
+void OpenLoop::check(Direction direction, Tti tti, const DirectionRequest& request) {
+  const auto refuse = [&](const std::string& problem) {
+    throw GrantError{fmt::format("The {} request for TTI {} {}", name_of(direction), tti, problem)};
+  };
+  if (!link_settings(scenario_, direction).enabled && !(request.grants.empty() && request.measure.empty())) {
+    refuse(fmt::format("is not empty, but {}.enabled is false.", name_of(direction)));
+  }
+  if (std::ssize(request.capture) > shape_.capacity[direction].captures) {
+    refuse(fmt::format("has {} captures. Raise PhyOptions::max_captures.", request.capture.size()));
+  }
+  const auto check_distinct = [&](const auto& list, const auto& index_of, std::size_t count, const char* what) {
+    seen_.assign(count, false);
+    for (const auto& entry : list) {
+      const int index = std::invoke(index_of, entry);
+      if (index < 0 || index >= std::ssize(seen_)) refuse(fmt::format("{} {}, but there are {}.", what, index, count));
+      if (seen_[index]) refuse(fmt::format("{} {} twice.", what, index));
+      seen_[index] = true;
+    }
+  };
+  for (const Grant& grant : request.grants) check_grant(scenario_, network(), direction, tti, grant);
+  check_distinct(request.grants, &Grant::user, network().users.size(), "has a grant for user");
+  check_distinct(request.measure, std::identity{}, network().users.size(), "measures user");
+  check_distinct(request.capture, std::identity{}, request.grants.size(), "captures grant");
+}
+
+float OpenLoop::prb_power_mw(Direction direction, const Grant& grant) const {
+  if (grant.power_dbm) return static_cast<float>(to_linear(*grant.power_dbm) / grant.prbs.size());
+  if (direction == Direction::uplink) return power_control_[grant.user].prb_mw(grant.prbs.size());
+  return static_cast<float>(to_linear(cell_of(grant).power_dbm) / network().prbs);
+}
+
+void OpenLoop::submit(const PhyRequest& request) {
+  Submission& submission = submissions_[pipeline_.next_ticket() % shape_.window];
+  submission.tti = last_tti_ = request.tti;
+  submission.request.downlink = request.downlink;
+  submission.request.uplink = request.uplink;
+  for (const Direction direction : directions) {
+    if (link_settings(scenario_, direction).enabled) write_job(direction, submission);
+  }
+  pipeline_.submit(request.tti, true);
+}
+
+void OpenLoop::write_job(Direction direction, Submission& submission) {
+  const DirectionRequest& request = submission.request[direction];
+  std::vector<int>& order = submission.order[direction];
+  order.resize(request.grants.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int i) {
+    return std::pair{network().users[request.grants[i].user].cell, request.grants[i].user};
+  });
+  capture_of_.assign(order.size(), -1);
+  for (int capture = 0; capture < std::ssize(request.capture); ++capture)
+    capture_of_[request.capture[capture]] = capture;
+
+  JobWriter& writer = writers_[direction];
+  writer.begin(pipeline_.record(direction, pipeline_.next_ticket()).input, submission.tti);
+  for (const int i : order)
+    writer.transmit(request.grants[i], prb_power_mw(direction, request.grants[i]), capture_of_[i]);
+  for (const int user : request.measure) writer.measure(user);
+  writer.end();
+}
+
+void OpenLoop::collect() {
+  pipeline_.complete(collected_);
+  const Submission& submission = submissions_[collected_ % shape_.window];
+  result_.tti = submission.tti;
+  read_receptions(Direction::downlink, submission, result_.downlink);
+  read_receptions(Direction::uplink, submission, result_.uplink);
+  read_captures(Direction::downlink, submission.request.downlink, result_.downlink_captures);
+  read_captures(Direction::uplink, submission.request.uplink, result_.uplink_captures);
+  read_measurements(submission);
+  ++collected_;
+}
+
+void OpenLoop::read_receptions(Direction direction, const Submission& submission,
+                               std::vector<Reception>& receptions) const {
+  const std::vector<int>& order = submission.order[direction];
+  receptions.assign(order.size(), {});
+  for (std::size_t sent = 0; sent < order.size(); ++sent) {
+    const Grant& grant = submission.request[direction].grants[order[sent]];
+    const Decoded& decoded = pipeline_.record(direction, collected_).output.decoded[sent];
+    const int elements = direction == Direction::uplink
+                             ? grant.prbs.size() * pusch_elements_per_prb(false)
+                             : pdsch_elements(scene_.drop().size.carrier, grant.prbs, submission.tti,
+                                              cell_of(grant).ports, scenario_.downlink.control_symbols.value());
+    for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
+      const BlockFormat format = block_format(direction, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
+                                              grant.prbs.size(), elements);
+      const float information = decoded.information[codeword];
+      receptions[order[sent]][codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]), information,
+                                           error_probability(format, information)};
+    }
+  }
+}
+
+void OpenLoop::read_captures(Direction direction, const DirectionRequest& request,
+                             std::vector<Capture>& captures) const {
+  const bool downlink = direction == Direction::downlink;
+  captures.resize(request.capture.size());
+  for (std::size_t i = 0; i < captures.size(); ++i) {
+    Capture& capture = captures[i];
+    const Grant& grant = request.grants[request.capture[i]];
+    capture.grant = request.capture[i];
+    capture.rx_antennas = downlink ? network().users[grant.user].antennas : cell_of(grant).rx_antennas;
+    capture.tx_antennas = downlink ? cell_of(grant).ports : 1;
+    capture.prbs.resize(grant.prbs.size());
+    PrbSet rest = grant.prbs;
+    for (PrbCapture& to : capture.prbs) {
+      to.prb = rest.first();
+      rest -= PrbSet::run(to.prb, 1);
+      const CapturedPrb& from = pipeline_.record(direction, collected_).output.captured[i * network().prbs + to.prb];
+      copy_corner(from.channel, capture.rx_antennas, capture.tx_antennas, to.channel);
+      copy_corner(from.covariance, capture.rx_antennas, capture.rx_antennas, to.covariance);
+      to.sinr_linear.assign(from.sinr_linear, from.sinr_linear + grant.rank);
+    }
+  }
+}
+
+void OpenLoop::read_measurements(const Submission& submission) {
+  result_.csi.resize(submission.request.downlink.measure.size());
+  for (std::size_t i = 0; i < result_.csi.size(); ++i)
+    result_.csi[i] = pipeline_.record(Direction::downlink, collected_).output.reports[i];
+
+  result_.soundings.resize(submission.request.uplink.measure.size());
+  for (std::size_t i = 0; i < result_.soundings.size(); ++i) {
+    const JobOutput& output = pipeline_.record(Direction::uplink, collected_).output;
+    const std::size_t row = i * padded_prbs(scene_.drop().size.carrier);
+    Sounding& sounding = result_.soundings[i];
+    sounding.user = submission.request.uplink.measure[i];
+    sounding.snr_per_mw.assign(output.snr_per_mw + row, output.snr_per_mw + row + network().prbs);
+    sounding.sinr_per_mw.assign(output.sinr_per_mw + row, output.sinr_per_mw + row + network().prbs);
+  }
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,94 @@
+#include "engine/pipeline.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+
+Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape& shape, const EngineOptions& options,
+                   ThreadPool& threads, const ExecutorFactory& make_executor)
+    : drop_{scene.drop()},
+      shape_{shape},
+      order_{options.issue_order},
+      epoch_ms_{grid.epoch_ms()},
+      next_sample_(drop_.size.users) {
+  Workload workload{scene, {}, 0};
+  for (const Direction direction : directions) {
+    if (!drop_.size.enabled[direction]) continue;
+    const JobShape& job = workload.shapes[direction].emplace(drop_.size, direction, shape.capacity[direction]);
+    buffers_[direction] = Buffer<std::byte>{shape.depth * (job.input_bytes() + job.output_bytes())};
+    std::byte* next = buffers_[direction].data();
+    for (int i = 0; i < shape.depth; ++i) {
+      const std::span input{next, job.input_bytes()};
+      const std::span output{next + input.size(), job.output_bytes()};
+      slots_[direction].push_back(
+          {{queue_of(direction), input, output}, {job.input(input.data()), job.output(output.data())}});
+      next += input.size() + output.size();
+    }
+  }
+  for (const SampleClock& clock : drop_.clocks) workload.max_samples += divide_up(epoch_ms_ - 1, clock.period_ms) + 2;
+  fading_input_ = Buffer<std::byte>{workload.fading_input_bytes()};
+  fading_job_ = {.queue = Queue::fading, .input = {fading_input_.data(), fading_input_.size()}};
+  executor_ = make_executor(workload, options, threads);
+
+  // The first samples are the bulk of a whole period's work, and belong to the set-up.
+  start_epoch(0);
+  executor_->wait(fading_job_);
+}
+
+void Pipeline::submit(Tti tti, bool timed) {
+  // The ring of samples has room only for TTIs that follow each other.
+  if (tti != last_tti_ + 1) complete(submitted_ - 1);
+  last_tti_ = tti;
+  advance_fading(tti);
+
+  for (const Direction direction : directions) {
+    if (drop_.size.enabled[direction]) slots_[direction][submitted_ % shape_.depth].job.timed = timed;
+  }
+  ++submitted_;
+  if (order_ == IssueOrder::uplink_first) issue_up_to(Direction::uplink, submitted_);
+  issue_up_to(Direction::downlink, submitted_);
+  if (order_ != IssueOrder::grouped || submitted_ % shape_.window == 0) issue_up_to(Direction::uplink, submitted_);
+}
+
+void Pipeline::issue_up_to(Direction direction, std::int64_t end_ticket) {
+  if (!drop_.size.enabled[direction]) return;
+  for (std::int64_t& ticket = issued_[direction]; ticket < end_ticket; ++ticket)
+    executor_->submit(slot(direction, ticket).job);
+}
+
+void Pipeline::complete(std::int64_t ticket) {
+  issue_up_to(Direction::uplink, ticket + 1);
+  for (; completed_ <= ticket; ++completed_) {
+    for (const Direction direction : directions) {
+      if (drop_.size.enabled[direction]) executor_->wait(slot(direction, completed_).job);
+    }
+  }
+}
+
+void Pipeline::advance_fading(Tti tti) {
+  if (tti < ready_until_) return;
+  executor_->wait(fading_job_);
+  if (tti >= started_until_) {
+    start_epoch(tti);
+    executor_->wait(fading_job_);
+  }
+  ready_until_ = started_until_;
+  start_epoch(ready_until_);
+}
+
+void Pipeline::start_epoch(Tti first) {
+  started_until_ = first + epoch_ms_;
+  auto* header = reinterpret_cast<FadingHeader*>(fading_input_.data());
+  auto* samples = reinterpret_cast<Sample*>(header + 1);
+  int count = 0;
+  for (int user = 0; user < drop_.size.users; ++user) {
+    const SampleClock& clock = drop_.clocks[user];
+    int& next = next_sample_[user];
+    next = std::max(next, clock.sample_before(static_cast<int>(first)));
+    while (clock.tti_of(next - 1) < started_until_) samples[count++] = {user, next++};
+  }
+  header->samples = count;
+  executor_->submit(fading_job_);
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "engine/executor.hpp"
+
+namespace ltemimo {
+
+/// How a `Pipeline` is used.
+struct PipelineShape {
+  int window = 0;  ///< The most TTIs in flight.
+  int depth = 0;   ///< How many of the latest TTIs keep their buffers; at least `window`.
+  PerDirection<JobCapacity> capacity{};
+};
+
+/// Feeds a back end: each TTI's two jobs in the issue order, and the fading samples that they need, an epoch ahead.
+/// TTIs are known by their tickets, which count submissions from 0.
+class Pipeline {
+ public:
+  /// The scene and the pool must outlive it. `grid` is the scene's, made for `shape.window`.
+  Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape& shape, const EngineOptions& options,
+           ThreadPool& threads, const ExecutorFactory& make_executor);
+
+  [[nodiscard]] std::int64_t next_ticket() const { return submitted_; }
+
+  /// The buffers of one of the latest `depth` tickets, the next one included, in a direction that is enabled.
+  [[nodiscard]] const JobRecord& record(Direction direction, std::int64_t ticket) const {
+    return slot(direction, ticket).record;
+  }
+
+  /// Starts the jobs whose input has been written to the next ticket's records. TTIs must rise.
+  void submit(Tti tti, bool timed);
+
+  /// Waits for every ticket up to this one.
+  void complete(std::int64_t ticket);
+
+  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const {
+    return executor_->latency(direction);
+  }
+
+ private:
+  struct Slot {
+    Job job;
+    JobRecord record;
+  };
+
+  [[nodiscard]] const Slot& slot(Direction direction, std::int64_t ticket) const {
+    return slots_[direction][ticket % shape_.depth];
+  }
+  void issue_up_to(Direction direction, std::int64_t end_ticket);
+  void advance_fading(Tti tti);
+  void start_epoch(Tti first);
+
+  const Drop& drop_;
+  PipelineShape shape_;
+  IssueOrder order_;
+  int epoch_ms_;
+  PerDirection<Buffer<std::byte>> buffers_;
+  PerDirection<std::vector<Slot>> slots_;
+  Buffer<std::byte> fading_input_;
+  Job fading_job_;
+  std::vector<int> next_sample_;  // [user]: the first that has not been started.
+  Tti started_until_ = 0;         // The samples of all earlier TTIs have been started.
+  Tti ready_until_ = 0;
+  Tti last_tti_ = -1;
+  std::int64_t submitted_ = 0;
+  PerDirection<std::int64_t> issued_{};
+  std::int64_t completed_ = 0;
+  std::unique_ptr<Executor> executor_;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,94 @@
+#include "engine/results_builder.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+namespace {
+
+double ratio(std::int64_t part, std::int64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+double mbps(std::int64_t bits, Tti ttis) { return ratio(bits, ttis) / 1e3; }
+
+/// Interpolated between the two nearest ranks.
+double quantile(std::vector<double> values, double fraction) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  const double position = fraction * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], position - std::floor(position));
+}
+
+}  // namespace
+
+ResultsBuilder::ResultsBuilder(Scenario scenario, Platform platform) {
+  results_.scenario = std::move(scenario);
+  results_.platform = std::move(platform);
+}
+
+void ResultsBuilder::add(const DropRecord& record) {
+  const Network& network = record.network;
+  const std::size_t first_cell = results_.cells.size();
+  for (int cell = 0; cell < std::ssize(network.cells); ++cell) {
+    PerDirection<Tally> tally{};
+    for (const Direction d : directions) {
+      if (!record.cells[d].empty()) tally[d] = record.cells[d][cell].tally();
+      tally_[d] += tally[d];
+    }
+    const std::int64_t prbs = record.ttis * network.prbs;
+    results_.cells.push_back({network.cells[cell], record.drop, cell, 0,
+                              mbps(tally.downlink.delivered_bits, record.ttis),
+                              mbps(tally.uplink.delivered_bits, record.ttis), ratio(tally.downlink.prbs, prbs),
+                              ratio(tally.uplink.prbs, prbs)});
+  }
+  for (int user = 0; user < std::ssize(network.users); ++user) {
+    const int cell = network.users[user].cell;
+    PerDirection<double> rate{};
+    for (const Direction d : directions) {
+      if (!record.cells[d].empty()) rate[d] = mbps(record.cells[d][cell].delivered_bits(user), record.ttis);
+      if (record.ttis > 0) measured_user_mbps_[d].push_back(rate[d]);
+    }
+    results_.users.push_back({network.users[user], record.drop, user, rate.downlink, rate.uplink});
+    ++results_.cells[first_cell + cell].users;
+  }
+  for (const Direction d : directions) {
+    latency_[d].resize(std::max(latency_[d].size(), record.latency[d].size()));
+    for (std::size_t stream = 0; stream < record.latency[d].size(); ++stream)
+      latency_[d][stream] += record.latency[d][stream];
+  }
+  // Later drops would say the same with other counts.
+  if (results_.warnings.empty()) results_.warnings = network.warnings;
+  ++results_.drops;
+  results_.ttis += record.ttis;
+  results_.timing.setup_s += record.setup_time.count();
+  cell_ttis_ += record.ttis * std::ssize(network.cells);
+  measured_time_ += record.measured_time;
+  cut_short_ = cut_short_ || record.ttis < results_.scenario.run.duration_ms;
+}
+
+DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const {
+  const Tally& tally = tally_[direction];
+  const double bandwidth_mhz = results_.scenario.carrier.bandwidth_mhz;
+  const double cell_mbps = mbps(tally.delivered_bits, cell_ttis_);
+  return {.cell_spectral_efficiency = cell_mbps / bandwidth_mhz,
+          .edge_spectral_efficiency = quantile(measured_user_mbps_[direction], 0.05) / bandwidth_mhz,
+          .mean_cell_mbps = cell_mbps,
+          .delivered_bits = tally.delivered_bits,
+          .dropped_bits = tally.dropped_bits,
+          .first_tx_bler = ratio(tally.first_failures, tally.first_transmissions),
+          .mean_rank = ratio(tally.layer_prbs, tally.prbs),
+          .prb_use = ratio(tally.prbs, cell_ttis_ * make_carrier(bandwidth_mhz).prbs)};
+}
+
+Results ResultsBuilder::build(int drops_wanted) && {
+  results_.partial = cut_short_ || results_.drops < drops_wanted;
+  results_.downlink = summarise_direction(Direction::downlink);
+  results_.uplink = summarise_direction(Direction::uplink);
+  if (results_.ttis > 0)
+    results_.timing.wall_us_per_tti = measured_time_.count() * 1e6 / static_cast<double>(results_.ttis);
+  results_.timing.downlink = summarise(latency_.downlink);
+  results_.timing.uplink = summarise(latency_.uplink);
+  return std::move(results_);
+}
+
+}  // namespace ltemimo

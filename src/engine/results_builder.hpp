@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <ltemimo/results.hpp>
+
+#include "core/latency_histogram.hpp"
+#include "mac/cell_mac.hpp"
+
+namespace ltemimo {
+
+/// What one drop has measured.
+struct DropRecord {
+  int drop;
+  const Network& network;
+  Tti ttis = 0;
+  std::chrono::duration<double> setup_time{};
+  std::chrono::duration<double> measured_time{};
+  PerDirection<std::span<const CellMac>> cells{};  ///< Empty if the direction did not run.
+  PerDirection<std::span<const LatencyHistogram>> latency{};
+};
+
+/// Pools drops.
+class ResultsBuilder {
+ public:
+  ResultsBuilder(Scenario scenario, Platform platform);
+
+  void add(const DropRecord& record);
+
+  /// `drops_wanted` of the scenario's full duration make the results whole.
+  [[nodiscard]] Results build(int drops_wanted) &&;
+
+ private:
+  [[nodiscard]] DirectionSummary summarise_direction(Direction direction) const;
+
+  Results results_;
+  std::int64_t cell_ttis_ = 0;
+  bool cut_short_ = false;
+  std::chrono::duration<double> measured_time_{};
+  PerDirection<Tally> tally_{};
+  PerDirection<std::vector<double>> measured_user_mbps_;
+  PerDirection<std::vector<LatencyHistogram>> latency_;
+};
+
+}  // namespace ltemimo

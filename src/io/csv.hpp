@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ltemimo {
+
+struct CsvRow {
+  int line = 0;                     ///< Where it starts, from 1.
+  std::vector<std::string> fields;  ///< Trimmed, and without the empty ones at the end.
+};
+
+/// Calls `use` for each row that is not blank, until it returns false.
+/// The result is the line of a quote that is never closed, if there is one.
+std::optional<int> for_each_row(std::string_view text, char delimiter, const std::function<bool(const CsvRow&)>& use);
+
+/// A finite number with a decimal point or a decimal comma.
+[[nodiscard]] std::optional<double> parse_number(std::string text);
+
+/// A user's text as one field, which a spreadsheet will not take for a formula.
+[[nodiscard]] std::string csv_text(const std::string& text);
+
+}  // namespace ltemimo

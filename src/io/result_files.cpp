@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include <ltemimo/files.hpp>
+#include <nlohmann/json.hpp>
+
+#include "io/csv.hpp"
+#include "io/file_set.hpp"
+#include "io/text.hpp"
+#include "scenario/fields.hpp"
+
+namespace ltemimo {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Latency& latency) {
+  return {{"jobs", latency.jobs},     {"mean_us", latency.mean_us}, {"p50_us", latency.p50_us},
+          {"p90_us", latency.p90_us}, {"p99_us", latency.p99_us},   {"max_us", latency.max_us}};
+}
+
+Json json_of(const DirectionLatency& latency) {
+  Json json = json_of(latency.overall);
+  json["streams"] = Json::array();
+  for (const Latency& stream : latency.streams) json["streams"].push_back(json_of(stream));
+  return json;
+}
+
+Json json_of(const DirectionSummary& summary) {
+  return {{"cell_spectral_efficiency", summary.cell_spectral_efficiency},
+          {"edge_spectral_efficiency", summary.edge_spectral_efficiency},
+          {"mean_cell_mbps", summary.mean_cell_mbps},
+          {"delivered_bits", summary.delivered_bits},
+          {"dropped_bits", summary.dropped_bits},
+          {"first_tx_bler", summary.first_tx_bler},
+          {"mean_rank", summary.mean_rank},
+          {"prb_use", summary.prb_use}};
+}
+
+std::string summary_json(const Results& results) {
+  const std::size_t drops = std::max(results.drops, 1);
+  const Json json{{"format_version", format_version},
+                  {"version", version()},
+                  {"name", to_valid_utf8(results.scenario.name)},
+                  {"backend", results.platform.backend == Backend::cuda ? "cuda" : "cpu"},
+                  {"device", results.platform.device},
+                  {"partial", results.partial},
+                  {"seed", results.scenario.run.seed},
+                  {"drops", results.drops},
+                  {"cells", results.cells.size() / drops},
+                  {"users", results.users.size() / drops},
+                  {"ttis", results.ttis},
+                  {"downlink", json_of(results.downlink)},
+                  {"uplink", json_of(results.uplink)},
+                  {"timing",
+                   {{"setup_s", results.timing.setup_s},
+                    {"wall_us_per_tti", results.timing.wall_us_per_tti},
+                    {"downlink_latency", json_of(results.timing.downlink)},
+                    {"uplink_latency", json_of(results.timing.uplink)}}},
+                  {"warnings", results.warnings}};
+  return json.dump(2) + "\n";
+}
+
+std::string users_csv(const Results& results) {
+  std::string text = "drop,user,cell,x_m,y_m,height_m,indoor,line_of_sight,coupling_loss_db,geometry_db,dl_mbps,ul_mbps\n";
+  for (const UserResult& u : results.users) {
+    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f}\n", u.drop, u.user, u.cell, u.x_m, u.y_m,
+                        u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db, u.geometry_db, u.dl_mbps, u.ul_mbps);
+  }
+  return text;
+}
+
+std::string cells_csv(const Results& results) {
+  std::string text =
+      "drop,cell,site,name,x_m,y_m,height_m,azimuth_deg,tilt_deg,mechanical_tilt_deg,power_dbm,ports,rx_antennas,users,"
+      "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use\n";
+  for (const CellResult& c : results.cells) {
+    text += fmt::format("{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f}\n", c.drop, c.cell, c.site,
+                        csv_text(c.name), c.x_m, c.y_m, c.height_m, c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "", c.tilt_deg,
+                        c.mechanical_tilt_deg, c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps, c.dl_prb_use, c.ul_prb_use);
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_results(const Results& results, const std::filesystem::path& directory) {
+  // Scripts wait for the summary, so it comes last.
+  const NamedText files[]{{"scenario.toml", to_toml(results.scenario)},
+                          {"cells.csv", cells_csv(results)},
+                          {"users.csv", users_csv(results)},
+                          {"summary.json", summary_json(results)}};
+  write_together(directory, files);
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,142 @@
+#include "io/site_rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "io/text.hpp"
+#include "scenario/fields.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// "1,234" m is a metre or a kilometre. Other numbers in the file settle which mark is the decimal one.
+class DecimalMarks {
+ public:
+  void see(const std::string& text, int line, bool may_be_thousands) {
+    const std::size_t position = text.find_first_of(".,");
+    if (position == std::string::npos) return;
+    Mark& mark = text[position] == ',' ? comma_ : point_;
+    const std::size_t first_digit = text.find_first_not_of("+-");
+    if (!may_be_thousands || text.size() - position != 4 || position - first_digit > 3 || text[first_digit] == '0') {
+      mark.is_decimal = true;
+    } else if (mark.doubtful_line == 0) {
+      mark = {mark.is_decimal, line, text};
+    }
+  }
+
+  void check(const SiteFile& file) const {
+    const Mark& suspect = comma_.is_decimal ? point_ : comma_;
+    if (suspect.doubtful_line == 0) return;
+    throw error_at(file, suspect.doubtful_line,
+                   fmt::format("{} may have a thousands separator or three decimals. Save numbers with a decimal point and no separators.", in_quotes(suspect.doubtful_text)));
+  }
+
+ private:
+  struct Mark {
+    bool is_decimal = false;
+    int doubtful_line = 0;
+    std::string doubtful_text;
+  };
+  Mark comma_;
+  Mark point_;
+};
+
+class RowReader {
+ public:
+  RowReader(const SiteFile& file, const SiteHeader& header) : file_{file}, header_{header} {}
+
+  void read(const CsvRow& row) {
+    if (row.line <= header_.row.line || row.fields == header_.row.fields) return;
+    row_ = &row;
+    if (row.fields.size() > header_.row.fields.size()) {
+      refuse(fmt::format("the row has {} fields and the header {}. Quote any text or decimal comma that holds the delimiter.", row.fields.size(), header_.row.fields.size()));
+    }
+    if (!std::ranges::all_of(header_.filter, [&](const auto& rule) { return matches(field(rule.first), rule.second); })) {
+      ++rows_.filtered_out;
+      return;
+    }
+    const CellSpec cell = read_cell();
+    const auto bearing = cell.azimuth_deg ? std::optional{std::fmod(*cell.azimuth_deg + 360, 360)} : std::nullopt;
+    if (!seen_.emplace(cell.x_m, cell.y_m, cell.height_m, bearing).second) {
+      ++rows_.repeats;
+      return;
+    }
+    if (rows_.kept.size() == max_cells) refuse(fmt::format("the list has more than {} rows. Narrow it with [layout.filter].", max_cells));
+    rows_.kept.push_back({row.line, cell});
+  }
+
+  SiteRows finish() && {
+    marks_.check(file_);
+    if (!rows_.kept.empty()) return std::move(rows_);
+    std::vector<std::string> wanted;
+    for (const auto& [title, values] : file_.filter) wanted.push_back(fmt::format("{} = {}", title, fmt::join(values, " or ")));
+    throw error_at(file_, header_.row.line,
+                   rows_.filtered_out == 0 ? "no rows follow the header. Add a row for each site."
+                                           : fmt::format("none of the {} rows has {}. Change [layout.filter].", rows_.filtered_out, fmt::join(wanted, " and ")));
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& problem) const { throw error_at(file_, row_->line, problem); }
+
+  [[nodiscard]] std::string field(std::size_t column) const { return column < row_->fields.size() ? row_->fields[column] : ""; }
+
+  static bool matches(const std::string& text, const std::vector<std::string>& values) {
+    const std::optional<double> number = parse_number(text);
+    return std::ranges::any_of(values, [&](const std::string& value) { return lower_case(value) == lower_case(text) || (number && number == parse_number(value)); });
+  }
+
+  CellSpec read_cell() {
+    CellSpec cell;
+    visit_entry(cell, [&](const char* key, auto& value, const Rule& rule) { read_field(key, value, rule); });
+    read_field("longitude", cell.x_m, rules::longitude_deg);
+    read_field("latitude", cell.y_m, rules::latitude_deg);
+    return cell;
+  }
+
+  template <class T>
+  void read_field(const std::string& meaning, T& value, const Rule& rule) {
+    const auto column = header_.column_of.find(meaning);
+    if (column == header_.column_of.end()) return;
+    const std::string text = field(column->second);
+    const auto refuse_value = [&](const std::string& remedy) {
+      refuse(fmt::format("{} is {}. {}.", header_.row.fields[column->second], text.empty() ? "empty" : in_quotes(text), remedy));
+    };
+    if constexpr (std::is_same_v<T, std::string>) {
+      if (to_valid_utf8(text) != text) refuse_value("Save the file as UTF-8");
+      value = text;
+    } else if (!is_optional<T> || !text.empty()) {
+      const std::optional<double> number = parse_number(text);
+      if (!number || !rule.allows(*number)) {
+        refuse_value(fmt::format("Use {}, or {}", rule.describe(), is_optional<T> ? "leave it empty" : "remove the row"));
+      } else {
+        marks_.see(text, row_->line, rule.high > 1000);
+        value = static_cast<std::conditional_t<std::is_same_v<T, std::optional<int>>, int, double>>(*number);
+      }
+    }
+  }
+
+  const SiteFile& file_;
+  const SiteHeader& header_;
+  const CsvRow* row_ = nullptr;
+  DecimalMarks marks_;
+  std::set<std::tuple<double, double, std::optional<double>, std::optional<double>>> seen_;
+  SiteRows rows_;
+};
+
+}  // namespace
+
+SiteRows read_rows(const SiteFile& file, std::string_view text, const SiteHeader& header) {
+  RowReader reader{file, header};
+  const std::optional<int> open_quote = for_each_row(text, header.delimiter, [&](const CsvRow& row) {
+    reader.read(row);
+    return true;
+  });
+  if (open_quote) throw error_at(file, *open_quote, "a quote opens here and never closes. Close it, or remove it.");
+  return std::move(reader).finish();
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace ltemimo {
+
+/// A whole UTF-8 file, without its byte-order mark.
+/// @throws InputError if it cannot be read, is not text, or is over 256 MiB.
+[[nodiscard]] std::string read_text(const std::filesystem::path& path);
+
+/// With U+FFFD for each byte that is not UTF-8.
+[[nodiscard]] std::string to_valid_utf8(const std::string& text);
+
+/// ASCII letters only.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+/// A user's text for a message: quoted, on one line, and cut if it is long.
+[[nodiscard]] std::string in_quotes(const std::string& text);
+
+/// The candidate that `word` most likely stands for. There must be one.
+[[nodiscard]] std::string nearest(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace ltemimo

@@ -1,0 +1,173 @@
+#include "mac/cell_mac.hpp"
+
+#include <algorithm>
+
+#include "core/units.hpp"
+#include "lte/transport_block.hpp"
+#include "mac/grant_rules.hpp"
+#include "mac/schedulers.hpp"
+
+namespace ltemimo {
+
+Tally& Tally::operator+=(const Tally& other) {
+  delivered_bits += other.delivered_bits;
+  dropped_bits += other.dropped_bits;
+  first_transmissions += other.first_transmissions;
+  first_failures += other.first_failures;
+  prbs += other.prbs;
+  layer_prbs += other.layer_prbs;
+  return *this;
+}
+
+CellMac::CellMac(const MacContext& context, int cell, std::vector<int> users, std::unique_ptr<LinkKnowledge> knowledge,
+                 std::unique_ptr<Scheduler> scheduler)
+    : context_{&context},
+      cell_{cell},
+      users_{std::move(users)},
+      knowledge_{std::move(knowledge)},
+      own_scheduler_{scheduler != nullptr},
+      scheduler_{own_scheduler_
+                     ? std::move(scheduler)
+                     : make_scheduler(context.settings.scheduler, context.direction, static_cast<int>(users_.size()))},
+      members_(users_.size()) {
+  const std::size_t most_grants = std::min<std::size_t>(users_.size(), context.carrier.prbs);
+  for (std::vector<Process>& processes : processes_) processes.reserve(most_grants);
+  candidates_.reserve(users_.size());
+  allocations_.reserve(most_grants);
+  if (context.keep_outcomes) outcomes_.reserve(most_grants);
+}
+
+void CellMac::schedule(Tti tti) {
+  std::vector<Process>& processes = processes_[tti % fdd_timing.round_trip_ms];
+  std::erase_if(processes,
+                [](const Process& process) { return std::ranges::none_of(process.blocks, &Block::pending); });
+  PrbSet free = knowledge_->data_prbs();
+  for (const Process& process : processes) {
+    free -= process.grant.prbs;
+    members_[process.member].retransmits = true;
+  }
+  if (!free.empty() && processes.size() < members_.size()) allocate(tti, free, processes);
+  for (Process& process : processes) load(process, tti);
+
+  const auto weight = static_cast<float>(1 / context_->settings.fairness_window_ms);
+  for (Member& member : members_) {
+    constexpr float least_bits = 1e-6F;
+    member.average_bits = std::max(
+        member.average_bits + weight * (static_cast<float>(member.granted_bits) - member.average_bits), least_bits);
+    member.granted_bits = 0;
+    member.retransmits = false;
+  }
+}
+
+void CellMac::allocate(Tti tti, PrbSet free, std::vector<Process>& processes) {
+  candidates_.clear();
+  for (int member = 0; member < std::ssize(members_); ++member) {
+    if (members_[member].retransmits) continue;
+    Candidate& candidate = candidates_.emplace_back(knowledge_->describe(member));
+    candidate.user = users_[member];
+    candidate.average_bits = members_[member].average_bits;
+  }
+  const Carrier& carrier = context_->carrier;
+  const Opportunity opportunity{context_->direction,  tti,  cell_,      carrier.prbs, carrier.rbg_prbs,
+                                carrier.subband_prbs, free, candidates_};
+  allocations_.clear();
+  scheduler_->schedule(opportunity, allocations_);
+  if (own_scheduler_) check_allocations(opportunity, allocations_);
+
+  for (const Allocation& allocation : allocations_) {
+    const int member = context_->member_of[allocation.user];
+    const int rank = knowledge_->rank(member);
+    const int mcs = allocation.mcs.value_or(0);
+    processes.push_back(
+        {.grant = {.user = allocation.user, .prbs = allocation.prbs, .rank = rank, .mcs = {mcs, rank > 1 ? mcs : 0}},
+         .member = member,
+         .fixed_mcs = allocation.mcs.has_value()});
+  }
+}
+
+/// Gives new data to each codeword that has none to repeat.
+void CellMac::load(Process& process, Tti tti) {
+  Grant& grant = process.grant;
+  Member& member = members_[process.member];
+  const int prbs = grant.prbs.size();
+  process.elements = knowledge_->elements(grant.prbs, tti);
+  process.prb_power_mw = knowledge_->prb_power_mw(process.member, prbs);
+  // A retransmission keeps its rank. If the user has since reported another, its precoder and MCS stay too.
+  const bool report_applies = knowledge_->rank(process.member) == grant.rank;
+  if (report_applies) grant.pmi = knowledge_->pmi(process.member);
+
+  for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
+    Block& block = process.blocks[codeword];
+    if (!block.pending) {
+      block = {.first_tti = static_cast<int>(tti), .pending = true, .adapted = report_applies && !process.fixed_mcs};
+      if (block.adapted) {
+        const PerModulation expected =
+            knowledge_->expected_information(process.member, grant.prbs, codeword, member.outer_loop.offset_log2());
+        grant.mcs[codeword] =
+            context_->selector.select(codeword_layers(grant.rank, codeword), prbs, process.elements, expected);
+      }
+      block.bits = format_of(process, codeword).bits;
+      member.granted_bits += block.bits;
+    }
+    ++block.transmissions;
+  }
+}
+
+BlockFormat CellMac::format_of(const Process& process, int codeword) const {
+  const Grant& grant = process.grant;
+  return block_format(context_->direction, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
+                      grant.prbs.size(), process.elements);
+}
+
+void CellMac::transmit(Tti tti, JobWriter& job) const {
+  for (const Process& process : processes_[tti % fdd_timing.round_trip_ms])
+    job.transmit(process.grant, process.prb_power_mw);
+}
+
+void CellMac::feed_back(Tti tti, const Decoded* decoded) {
+  const bool measured = tti >= context_->first_measured;
+  Tally tally;
+  outcomes_.clear();
+  for (Process& process : processes_[tti % fdd_timing.round_trip_ms]) {
+    const std::int64_t delivered_before = tally.delivered_bits;
+    std::array<BlockOutcome, max_codewords> blocks{};
+    for (int codeword = 0; codeword < codeword_count(process.grant.rank); ++codeword)
+      blocks[codeword] = receive(process, codeword, *decoded, tally);
+    ++decoded;
+    const std::int64_t prbs = process.grant.prbs.size();
+    tally.prbs += prbs;
+    tally.layer_prbs += prbs * process.grant.rank;
+    if (measured) members_[process.member].delivered_bits += tally.delivered_bits - delivered_before;
+    if (context_->keep_outcomes) {
+      outcomes_.push_back({process.grant, cell_, blocks});
+      outcomes_.back().grant.power_dbm = to_db(process.prb_power_mw * static_cast<double>(prbs));
+    }
+  }
+  if (measured) tally_ += tally;
+}
+
+BlockOutcome CellMac::receive(Process& process, int codeword, const Decoded& decoded, Tally& tally) {
+  Block& block = process.blocks[codeword];
+  block.soft.combine(format_of(process, codeword), decoded.information[codeword]);
+  // A block has one draw for all its transmissions: it decodes once its error probability has fallen below that.
+  const auto draw = [&] {
+    const Purpose purpose =
+        context_->direction == Direction::downlink ? Purpose::downlink_decoding : Purpose::uplink_decoding;
+    return RandomStream{context_->seed, purpose, process.grant.user * max_codewords + codeword, block.first_tti}
+        .uniform();
+  };
+  const double error_probability = block.soft.error_probability();
+  const bool success = error_probability == 0 || draw() > error_probability;
+
+  if (block.transmissions == 1) {
+    ++tally.first_transmissions;
+    tally.first_failures += success ? 0 : 1;
+    if (block.adapted)
+      members_[process.member].outer_loop.update(context_->settings, process.grant.mcs[codeword], success);
+  }
+  block.pending = !success && block.transmissions < context_->settings.max_transmissions;
+  if (!block.pending) (success ? tally.delivered_bits : tally.dropped_bits) += block.bits;
+  return {block.bits, block.transmissions, success, context_->keep_outcomes ? to_db(decoded.sinr_linear[codeword]) : 0};
+}
+
+}  // namespace ltemimo

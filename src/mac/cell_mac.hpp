@@ -1,0 +1,109 @@
+#pragma once
+
+#include <ltemimo/simulation.hpp>
+#include <memory>
+#include <vector>
+
+#include "core/random.hpp"
+#include "mac/link_knowledge.hpp"
+#include "mac/mcs_selector.hpp"
+#include "phy/job_writer.hpp"
+
+namespace ltemimo {
+
+/// What all cells' MACs of one direction share.
+struct MacContext {
+  Direction direction;
+  LinkSettings settings;
+  Carrier carrier;
+  DropSeed seed;
+  Tti first_measured;
+  bool keep_outcomes;
+  McsSelector selector;
+  std::vector<int> member_of;  ///< [user]: its index within its cell.
+};
+
+/// Counts over the measured TTIs.
+struct Tally {
+  std::int64_t delivered_bits = 0;
+  std::int64_t dropped_bits = 0;
+  std::int64_t first_transmissions = 0;
+  std::int64_t first_failures = 0;
+  std::int64_t prbs = 0;
+  std::int64_t layer_prbs = 0;
+
+  Tally& operator+=(const Tally& other);
+};
+
+/// One direction of one cell: HARQ and link adaptation round a scheduler. Cells touch no shared state, so they can run
+/// side by side. A failed block goes out again one round trip later, on the same PRBs.
+class alignas(64) CellMac {
+ public:
+  /// `users` rise. A null `scheduler` means the scenario's, whose allocations need no check.
+  CellMac(const MacContext& context, int cell, std::vector<int> users, std::unique_ptr<LinkKnowledge> knowledge,
+          std::unique_ptr<Scheduler> scheduler);
+
+  /// Decides the grants of `tti`. The feedback of one round trip earlier must be in.
+  void schedule(Tti tti);
+  void transmit(Tti tti, JobWriter& job) const;
+  /// `decoded` are the results of what `transmit` wrote.
+  void feed_back(Tti tti, const Decoded* decoded);
+  void learn(int user, const JobOutput& output, int index) {
+    knowledge_->learn(context_->member_of[user], output, index);
+  }
+
+  [[nodiscard]] bool has_own_scheduler() const { return own_scheduler_; }
+  /// Of the latest `feed_back`, if the context says to keep them.
+  [[nodiscard]] std::span<const GrantOutcome> outcomes() const { return outcomes_; }
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  [[nodiscard]] std::int64_t delivered_bits(int user) const {
+    return members_[context_->member_of[user]].delivered_bits;
+  }
+
+ private:
+  struct Block {
+    int bits = 0;
+    int transmissions = 0;
+    int first_tti = 0;
+    bool pending = false;  // Neither decoded nor given up.
+    bool adapted = false;  // Link adaptation chose its MCS, so the outer loop learns from it.
+    SoftBuffer soft{};
+  };
+
+  struct Process {
+    Grant grant;
+    int member;
+    bool fixed_mcs;
+    float prb_power_mw = 0;
+    int elements = 0;
+    std::array<Block, max_codewords> blocks{};
+  };
+
+  struct Member {
+    float average_bits = 1;
+    int granted_bits = 0;  // New data in the TTI being scheduled.
+    bool retransmits = false;
+    OuterLoop outer_loop{};
+    std::int64_t delivered_bits = 0;
+  };
+
+  void allocate(Tti tti, PrbSet free, std::vector<Process>& processes);
+  void load(Process& process, Tti tti);
+  BlockOutcome receive(Process& process, int codeword, const Decoded& decoded, Tally& tally);
+  [[nodiscard]] BlockFormat format_of(const Process& process, int codeword) const;
+
+  const MacContext* context_;
+  int cell_;
+  std::vector<int> users_;
+  std::unique_ptr<LinkKnowledge> knowledge_;
+  bool own_scheduler_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::vector<Member> members_;
+  std::array<std::vector<Process>, fdd_timing.round_trip_ms> processes_;  // By TTI, modulo the round trip.
+  std::vector<Candidate> candidates_;
+  std::vector<Allocation> allocations_;
+  std::vector<GrantOutcome> outcomes_;
+  Tally tally_;
+};
+
+}  // namespace ltemimo

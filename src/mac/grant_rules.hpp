@@ -1,0 +1,19 @@
+#pragma once
+
+// Checks on what schedulers and drivers ask for. Each throws `GrantError`, and allocates nothing unless it does.
+
+#include <ltemimo/network.hpp>
+#include <ltemimo/scenario.hpp>
+#include <ltemimo/scheduler.hpp>
+#include <span>
+
+#include "lte/carrier.hpp"
+
+namespace ltemimo {
+
+void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations);
+
+/// One grant of a driver that has its own MAC.
+void check_grant(const Scenario& scenario, const Network& network, Direction direction, Tti tti, const Grant& grant);
+
+}  // namespace ltemimo

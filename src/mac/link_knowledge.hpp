@@ -1,0 +1,48 @@
+#pragma once
+
+#include <ltemimo/network.hpp>
+#include <ltemimo/scheduler.hpp>
+#include <memory>
+#include <span>
+
+#include "phy/job.hpp"
+#include "phy/mutual_information.hpp"
+
+namespace ltemimo {
+
+/// What one cell knows of one direction: its resources, and its users' channels from their latest measurements.
+/// A `member` is a user's index within the cell. All that sets the downlink's MAC apart from the uplink's is here.
+class LinkKnowledge {
+ public:
+  virtual ~LinkKnowledge() = default;
+
+  /// The PRBs that may carry data.
+  [[nodiscard]] virtual PrbSet data_prbs() const = 0;
+  [[nodiscard]] virtual int elements(PrbSet prbs, Tti tti) const = 0;
+  [[nodiscard]] virtual float prb_power_mw(int member, int prbs) const = 0;
+
+  /// Takes in entry `index` of a job's measurements.
+  virtual void learn(int member, const JobOutput& output, int index) = 0;
+
+  /// All but `user` and `average_bits`.
+  [[nodiscard]] virtual Candidate describe(int member) const = 0;
+  [[nodiscard]] virtual int rank(int member) const = 0;
+  [[nodiscard]] virtual PerSubband pmi(int member) const = 0;
+
+  /// For each coded bit of a codeword on `prbs`, at `rank(member)`, if the SINR is 2^offset times what was measured.
+  [[nodiscard]] virtual PerModulation expected_information(int member, PrbSet prbs, int codeword,
+                                                           float offset_log2) const = 0;
+};
+
+// `users` are the cell's members.
+[[nodiscard]] std::unique_ptr<LinkKnowledge> make_downlink_knowledge(const Scenario& scenario, const Network& network,
+                                                                     int cell, std::span<const int> users);
+[[nodiscard]] std::unique_ptr<LinkKnowledge> make_uplink_knowledge(const Scenario& scenario, const Network& network,
+                                                                   int cell, std::span<const int> users);
+
+/// All users of a cell sound in the same subframe, whose number modulo the period this is. Cells take turns.
+[[nodiscard]] inline int sounding_phase(const UplinkSettings& settings, int cell) {
+  return cell % settings.sounding_period_ms;
+}
+
+}  // namespace ltemimo

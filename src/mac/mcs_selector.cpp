@@ -1,0 +1,51 @@
+#include "mac/mcs_selector.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+namespace {
+
+constexpr int max_codeword_layers = 2;
+
+}  // namespace
+
+McsSelector::McsSelector(Direction direction, const LinkSettings& settings, int carrier_prbs, int elements_per_prb)
+    : direction_{direction},
+      max_mcs_{settings.max_mcs},
+      target_{settings.bler_target},
+      elements_per_prb_{elements_per_prb} {
+  for (int prbs = 1; prbs <= carrier_prbs; ++prbs) {
+    for (int layers = 1; layers <= max_codeword_layers; ++layers) {
+      auto& row = required_.emplace_back();
+      for (int mcs = 0; mcs <= max_mcs_; ++mcs) {
+        row[mcs] = required_information(block_format(direction, mcs, layers, prbs, prbs * elements_per_prb), target_);
+      }
+    }
+  }
+}
+
+int McsSelector::select(int layers, int prbs, int elements, const PerModulation& information) const {
+  const auto& required = required_[(prbs - 1) * max_codeword_layers + layers - 1];
+  const auto& table = mcs_table[direction_];
+  const auto meets_target = [&](int mcs) {
+    const float available = information.of[modulation_index(table[mcs].bits_per_symbol)];
+    if (available < required[mcs]) return false;
+    return elements == prbs * elements_per_prb_ ||
+           error_probability(block_format(direction_, mcs, layers, prbs, elements), available) <= target_;
+  };
+  int mcs = max_mcs_;
+  while (mcs > 0 && !meets_target(mcs)) --mcs;
+  // Where the modulation changes, two schemes carry the same block, and the lower one is safer.
+  return mcs > 0 && table[mcs - 1].tbs_index == table[mcs].tbs_index && meets_target(mcs - 1) ? mcs - 1 : mcs;
+}
+
+void OuterLoop::update(const LinkSettings& settings, int mcs, bool decoded) {
+  // At either end of the table, a further correction would only have to be unwound later.
+  if (mcs == (decoded ? settings.max_mcs : 0)) return;
+  // The steps up and down cancel exactly at the target.
+  const double steps = decoded ? settings.bler_target / (1 - settings.bler_target) : -1;
+  constexpr float limit_db = 15;
+  offset_db_ = std::clamp(offset_db_ + static_cast<float>(steps * settings.outer_loop_step_db), -limit_db, limit_db);
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ltemimo/scenario.hpp>
+#include <vector>
+
+#include "lte/carrier.hpp"
+#include "phy/error_model.hpp"
+#include "phy/mutual_information.hpp"
+
+namespace ltemimo {
+
+/// Picks the largest transport block that is expected to meet the BLER target.
+class McsSelector {
+ public:
+  /// No grant has more than `elements_per_prb` resource elements in a PRB.
+  McsSelector(Direction direction, const LinkSettings& settings, int carrier_prbs, int elements_per_prb);
+
+  /// MCS 0 if none is expected to.
+  [[nodiscard]] int select(int layers, int prbs, int elements, const PerModulation& information) const;
+
+ private:
+  Direction direction_;
+  int max_mcs_;
+  double target_;
+  int elements_per_prb_;
+  std::vector<std::array<float, mcs_count>> required_;  // [PRBs - 1][layers - 1], at `elements_per_prb_`.
+};
+
+/// Corrects one user's predicted SINR until its first transmissions fail as often as the target says.
+class OuterLoop {
+ public:
+  [[nodiscard]] float offset_log2() const {
+    return offset_db_ * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10);
+  }
+
+  void update(const LinkSettings& settings, int mcs, bool decoded);
+
+ private:
+  float offset_db_ = 0;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <ltemimo/scenario.hpp>
+#include <ltemimo/scheduler.hpp>
+
+namespace ltemimo {
+
+/// A built-in scheduler for a cell of `users` users. It uses nothing but the public interface.
+[[nodiscard]] std::unique_ptr<Scheduler> make_scheduler(SchedulerKind kind, Direction direction, int users);
+
+}  // namespace ltemimo
