@@ -20,7 +20,7 @@ struct SiteFile {
 /// What was read, assumed and skipped while loading.
 struct LoadReport {
   std::vector<std::filesystem::path> files;
-  std::vector<std::string> notes;  ///< On the site list.
+  std::vector<std::string> notes;    ///< On the site list.
   std::vector<std::string> assumed;  ///< `KEY = VALUE` for each setting that took its default.
 };
 

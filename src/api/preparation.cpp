@@ -108,6 +108,4 @@ void log_network(const Network& network, int drop, const Platform& platform) {
   for (const std::string& warning : network.warnings) logger()->warn(warning);
 }
 
-
-
 }  // namespace ltemimo

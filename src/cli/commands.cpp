@@ -30,14 +30,16 @@ void check_output_directory(const fs::path& out, const std::vector<fs::path>& in
   fs::path existing = fs::absolute(out);
   while (!fs::exists(existing, error)) existing = existing.parent_path();
   if (!fs::is_directory(existing) || access(existing.c_str(), W_OK | X_OK) != 0) {
-    throw InputError{fmt::format("--out is {}, but {} is not a directory that can be written. Choose another.", out.string(), existing.string())};
+    throw InputError{fmt::format("--out is {}, but {} is not a directory that can be written. Choose another.",
+                                 out.string(), existing.string())};
   }
   const bool holds_results = fs::exists(out / "summary.json", error);
   for (const std::string_view name : {"scenario.toml", "cells.csv", "users.csv", "summary.json"}) {
     if (name == "scenario.toml" && holds_results) continue;  // A run that is repeated in place.
     for (const fs::path& input : inputs) {
       if (fs::equivalent(out / name, input, error)) {
-        throw InputError{fmt::format("--out is {}, where the results would replace the input {}. Choose another.", out.string(), input.string())};
+        throw InputError{fmt::format("--out is {}, where the results would replace the input {}. Choose another.",
+                                     out.string(), input.string())};
       }
     }
   }
@@ -46,9 +48,11 @@ void check_output_directory(const fs::path& out, const std::vector<fs::path>& in
 void print_setup(const Scenario& scenario, const LoadReport& report, const Footprint& size, const Platform& platform) {
   if (!scenario.name.empty()) fmt::print("{}\n", scenario.name);
   for (const std::string& note : report.notes) fmt::print("{}\n", note);
-  fmt::print("Network:  {} sites, {} cells, {} users, {} MHz at {} GHz\n", size.sites, size.cells, size.users, scenario.carrier.bandwidth_mhz, scenario.carrier.frequency_ghz);
+  fmt::print("Network:  {} sites, {} cells, {} users, {} MHz at {} GHz\n", size.sites, size.cells, size.users,
+             scenario.carrier.bandwidth_mhz, scenario.carrier.frequency_ghz);
   fmt::print("Back end: {} ({})\n", platform.backend == Backend::cuda ? "cuda" : "cpu", platform.device);
-  fmt::print("Memory:   up to {:.0f} MiB, for {} explicit links each way\n", static_cast<double>(size.memory_bytes) / 0x1p20, size.explicit_links);
+  fmt::print("Memory:   up to {:.0f} MiB, for {} explicit links each way\n",
+             static_cast<double>(size.memory_bytes) / 0x1p20, size.explicit_links);
   std::fflush(stdout);
 }
 
@@ -57,7 +61,8 @@ void print_summary(const Results& results) {
     const auto entry = [&](bool enabled, const DirectionSummary& summary, const DirectionLatency& latency) {
       return enabled ? fmt::format("{:.{}f}", value(summary, latency.overall), decimals) : "off";
     };
-    fmt::print("{:<42}{:>10}{:>10}\n", label, entry(results.scenario.downlink.enabled, results.downlink, results.timing.downlink),
+    fmt::print("{:<42}{:>10}{:>10}\n", label,
+               entry(results.scenario.downlink.enabled, results.downlink, results.timing.downlink),
                entry(results.scenario.uplink.enabled, results.uplink, results.timing.uplink));
   };
   using S = const DirectionSummary&;
@@ -71,7 +76,8 @@ void print_summary(const Results& results) {
   row("PRBs in use, %", 1, [](S s, L) { return 100 * s.prb_use; });
   row("Enqueue to callback, median, us", 0, [](S, L l) { return l.p50_us; });
   row("Enqueue to callback, 99th percentile, us", 0, [](S, L l) { return l.p99_us; });
-  fmt::print("\n{} TTIs at {:.0f} us each, after {:.2f} s of set-up.\n", results.ttis, results.timing.wall_us_per_tti, results.timing.setup_s);
+  fmt::print("\n{} TTIs at {:.0f} us each, after {:.2f} s of set-up.\n", results.ttis, results.timing.wall_us_per_tti,
+             results.timing.setup_s);
 }
 
 }  // namespace

@@ -24,7 +24,9 @@ class ProgressBar {
     const double share = static_cast<double>(progress.done) / static_cast<double>(progress.total);
     const double left_s = std::chrono::duration<double>{now - start_}.count() * (1 - share) / share;
     constexpr int width = 30;
-    draw(fmt::format("[{:<{}}] {}/{} ms, {:.0f} s left", std::string(static_cast<std::size_t>(share * width), '#'), width, progress.done, progress.total, left_s).c_str());
+    draw(fmt::format("[{:<{}}] {}/{} ms, {:.0f} s left", std::string(static_cast<std::size_t>(share * width), '#'),
+                     width, progress.done, progress.total, left_s)
+             .c_str());
   }
 
  private:

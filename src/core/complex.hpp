@@ -6,7 +6,7 @@ namespace ltemimo {
 
 /// A complex number in each lane. `Complex{}` is zero; without the braces it is uninitialised, as shared memory needs.
 template <class Real>
-struct alignas(2 * sizeof(Real)) Complex {
+struct alignas(2 * sizeof(float) > alignof(Real) ? 2 * sizeof(float) : alignof(Real)) Complex {
   Real re;
   Real im;
 

@@ -16,8 +16,10 @@
 // Loops over small matrices must unroll, or their elements leave the registers.
 #if defined(__CUDA_ARCH__)
 #define LTEMIMO_UNROLL _Pragma("unroll")
-#else
+#elif defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__)
 #define LTEMIMO_UNROLL
+#else
+#define LTEMIMO_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 namespace ltemimo {

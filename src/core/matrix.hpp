@@ -11,11 +11,12 @@ namespace ltemimo {
 /// Whole matrices of floats are read and written 16 bytes at a time.
 template <class Real>
 constexpr std::size_t matrix_alignment(int reals) {
-  return sizeof(Real) == sizeof(float) && reals % 4 == 0 ? 16 : alignof(Real);
+  if (sizeof(Real) != sizeof(float)) return alignof(Real);
+  return sizeof(float) * (reals % 4 == 0 ? 4 : reals % 2 == 0 ? 2 : 1);
 }
 
 template <class Real, int Rows, int Cols>
-struct alignas(Complex<Real>) alignas(matrix_alignment<Real>(2 * Rows * Cols)) Matrix {
+struct alignas(matrix_alignment<Real>(2 * Rows * Cols)) Matrix {
   Complex<Real> at[Rows][Cols];
 };
 

@@ -22,7 +22,13 @@ struct alignas(32) Pack {
   FloatVector v;
 
   Pack() = default;
-  Pack(float value) : v{value - FloatVector{}} {}  // Implicit, so that constants broadcast.
+  /// Implicit, so that constants broadcast. Through an array, GCC 12 makes one instruction of it; from a vector
+  /// initialiser in a function that is not itself AVX2, it inserts the lanes one by one.
+  Pack(float value) {
+    float lanes[8];
+    for (float& each : lanes) each = value;
+    std::memcpy(&v, lanes, sizeof v);
+  }
   explicit Pack(FloatVector lanes) : v{lanes} {}
 
   friend Pack operator+(Pack a, Pack b) { return Pack{a.v + b.v}; }

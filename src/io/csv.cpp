@@ -36,7 +36,8 @@ std::optional<int> for_each_row(std::string_view text, char delimiter, const std
   // Fed line by line, the parser's rows can be given their line numbers.
   RowInProgress progress{{1, {}}};
   for (int line = 1; !text.empty(); ++line) {
-    const auto length = static_cast<std::size_t>(std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) - text.begin());
+    const auto length = static_cast<std::size_t>(
+        std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) - text.begin());
     csv_parse(&parser, text.data(), length, add_field, end_row, &progress);
     csv_parse(&parser, "\n", 1, add_field, end_row, &progress);
     text.remove_prefix(std::min(length + (text.substr(length).starts_with("\r\n") ? 2 : 1), text.size()));

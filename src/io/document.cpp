@@ -31,7 +31,9 @@ std::string trimmed(const std::string& text) {
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') - first + 1);
 }
 
-bool is_within(const std::string& key, const std::string& outer) { return key == outer || key.starts_with(outer + ".") || key.starts_with(outer + "["); }
+bool is_within(const std::string& key, const std::string& outer) {
+  return key == outer || key.starts_with(outer + ".") || key.starts_with(outer + "[");
+}
 
 }  // namespace
 
@@ -41,24 +43,30 @@ Document::Document(std::filesystem::path path, const std::vector<std::string>& o
     root_ = toml::parse(text);
   } catch (const toml::parse_error& failure) {
     const std::size_t line = std::max<std::size_t>(failure.source().begin.line, 1);
-    throw InputError{fmt::format("{}:{}: {} is not valid TOML. {}.", path_.string(), line, in_quotes(std::string{line_of(text, line)}), failure.description())};
+    throw InputError{fmt::format("{}:{}: {} is not valid TOML. {}.", path_.string(), line,
+                                 in_quotes(std::string{line_of(text, line)}), failure.description())};
   }
   for (const std::string& assignment : overrides) apply(assignment);
 }
 
 void Document::apply(const std::string& assignment) {
-  const auto refuse = [&](const std::string& problem) { return InputError{fmt::format("command line: {} {}", in_quotes(assignment), problem)}; };
+  const auto refuse = [&](const std::string& problem) {
+    return InputError{fmt::format("command line: {} {}", in_quotes(assignment), problem)};
+  };
   const std::size_t equals = assignment.find('=');
   const std::string key = trimmed(assignment.substr(0, equals));
-  if (equals == std::string::npos || key.empty()) throw refuse("is no assignment. Write KEY=VALUE, such as users.count=100.");
+  if (equals == std::string::npos || key.empty())
+    throw refuse("is no assignment. Write KEY=VALUE, such as users.count=100.");
 
   toml::table* table = &root_;
   std::string rest = key;
   for (std::size_t dot = rest.find('.'); dot != std::string::npos; dot = rest.find('.')) {
     const std::string part = rest.substr(0, dot);
     rest.erase(0, dot + 1);
-    table = part.ends_with(']') ? table->at_path(part).as_table() : table->emplace<toml::table>(part).first->second.as_table();
-    if (table == nullptr) throw refuse(fmt::format("goes through {}, which is not a table of the scenario. Check the key.", part));
+    table = part.ends_with(']') ? table->at_path(part).as_table()
+                                : table->emplace<toml::table>(part).first->second.as_table();
+    if (table == nullptr)
+      throw refuse(fmt::format("goes through {}, which is not a table of the scenario. Check the key.", part));
   }
   const std::string value = trimmed(assignment.substr(equals + 1));
   try {
@@ -80,7 +88,9 @@ InputError Document::error(const std::string& key, const toml::node* node, const
   return InputError{fmt::format("{}{}: {}", path_.string(), line > 0 ? fmt::format(":{}", line) : "", message), key};
 }
 
-InputError Document::error(const std::string& key, const std::string& message) const { return error(key, find(key), message); }
+InputError Document::error(const std::string& key, const std::string& message) const {
+  return error(key, find(key), message);
+}
 
 InputError Document::wrong_value(const std::string& key, const toml::node& node, const std::string& wanted) const {
   return error(key, &node, fmt::format("{} is {}. Use {}.", key, show(node), wanted));
@@ -94,12 +104,15 @@ void Document::refuse_unknown_keys(const std::string& table, const std::vector<s
     open.pop_back();
     for (const auto& [name, node] : *entries) {
       // A quoted key with a dot in it is one name, and not the path that it looks like.
-      const std::string key = within + (name.str().find('.') == std::string::npos ? std::string{name.str()} : in_quotes(std::string{name.str()}));
+      const std::string key = within + (name.str().find('.') == std::string::npos ? std::string{name.str()}
+                                                                                  : in_quotes(std::string{name.str()}));
       if (std::ranges::find(known, key) != known.end()) continue;
-      const bool holds_known = std::ranges::any_of(known, [&](const std::string& inner) { return is_within(inner, key); });
+      const bool holds_known =
+          std::ranges::any_of(known, [&](const std::string& inner) { return is_within(inner, key); });
       if (holds_known && !node.is_table()) throw wrong_value(prefix + key, node, fmt::format("a table, [{}]", key));
       if (!node.is_table() || (!holds_known && node.as_table()->empty())) {
-        throw error(prefix + key, &node, fmt::format("{0}{1} is not a known key. The nearest is {0}{2}.", prefix, key, nearest(key, known)));
+        throw error(prefix + key, &node,
+                    fmt::format("{0}{1} is not a known key. The nearest is {0}{2}.", prefix, key, nearest(key, known)));
       }
       open.emplace_back(key + ".", node.as_table());
     }
@@ -118,13 +131,16 @@ void FieldReader::read(const std::string& key, const toml::node& node, std::stri
 
 void FieldReader::read(const std::string& key, const toml::node& node, double& value, const Rule& rule) const {
   value = node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.value_exact<double>().value_or(NAN);
-  if (!rule.allows(value)) throw document.wrong_value(key, node, rule.describe() + (node.is_string() && !rule.or_all ? ", without quotes or a unit" : ""));
+  if (!rule.allows(value))
+    throw document.wrong_value(
+        key, node, rule.describe() + (node.is_string() && !rule.or_all ? ", without quotes or a unit" : ""));
 }
 
 void FieldReader::read(const std::string& key, const toml::node& node, std::int64_t& value, const Rule& rule) const {
   double number = all_links;
   if (!rule.or_all || node.value_exact<std::string>() != "all") read(key, node, number, rule);
-  if (!node.is_integer() && (number != std::floor(number) || number > 0x1p53)) throw document.wrong_value(key, node, "a whole number");
+  if (!node.is_integer() && (number != std::floor(number) || number > 0x1p53))
+    throw document.wrong_value(key, node, "a whole number");
   value = node.is_integer() ? node.as_integer()->get() : static_cast<std::int64_t>(number);
 }
 
@@ -134,7 +150,8 @@ void FieldReader::read(const std::string& key, const toml::node& node, int& valu
   value = static_cast<int>(wide);
 }
 
-void FieldReader::read(const std::string& key, const toml::node& node, std::array<double, 4>& value, const Rule& rule) const {
+void FieldReader::read(const std::string& key, const toml::node& node, std::array<double, 4>& value,
+                       const Rule& rule) const {
   const toml::array* list = node.as_array();
   if (list == nullptr || list->size() != value.size()) throw document.wrong_value(key, node, "a list of 4 numbers");
   for (std::size_t i = 0; i < value.size(); ++i) read(fmt::format("{}[{}]", key, i), (*list)[i], value[i], rule);

@@ -16,7 +16,8 @@ namespace fs = std::filesystem;
 void write_to_disk(const fs::path& path, const std::string& text) {
   const auto close = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file{std::fopen(path.c_str(), "wb"), close};
-  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() || std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
+  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() || std::fflush(file.get()) != 0 ||
+      fsync(fileno(file.get())) != 0) {
     throw std::system_error{errno, std::generic_category()};
   }
 }

@@ -61,10 +61,12 @@ std::string summary_json(const Results& results) {
 }
 
 std::string users_csv(const Results& results) {
-  std::string text = "drop,user,cell,x_m,y_m,height_m,indoor,line_of_sight,coupling_loss_db,geometry_db,dl_mbps,ul_mbps\n";
+  std::string text =
+      "drop,user,cell,x_m,y_m,height_m,indoor,line_of_sight,coupling_loss_db,geometry_db,dl_mbps,ul_mbps\n";
   for (const UserResult& u : results.users) {
-    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f}\n", u.drop, u.user, u.cell, u.x_m, u.y_m,
-                        u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db, u.geometry_db, u.dl_mbps, u.ul_mbps);
+    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f}\n", u.drop, u.user, u.cell,
+                        u.x_m, u.y_m, u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db, u.geometry_db,
+                        u.dl_mbps, u.ul_mbps);
   }
   return text;
 }
@@ -74,9 +76,10 @@ std::string cells_csv(const Results& results) {
       "drop,cell,site,name,x_m,y_m,height_m,azimuth_deg,tilt_deg,mechanical_tilt_deg,power_dbm,ports,rx_antennas,users,"
       "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use\n";
   for (const CellResult& c : results.cells) {
-    text += fmt::format("{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f}\n", c.drop, c.cell, c.site,
-                        csv_text(c.name), c.x_m, c.y_m, c.height_m, c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "", c.tilt_deg,
-                        c.mechanical_tilt_deg, c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps, c.dl_prb_use, c.ul_prb_use);
+    text += fmt::format("{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f}\n", c.drop,
+                        c.cell, c.site, csv_text(c.name), c.x_m, c.y_m, c.height_m,
+                        c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "", c.tilt_deg, c.mechanical_tilt_deg,
+                        c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps, c.dl_prb_use, c.ul_prb_use);
   }
   return text;
 }

@@ -19,7 +19,9 @@ void check_format_version(const Document& document) {
   int version = format_version;
   FieldReader{document}("format_version", version, Rule{1, 1e6});
   if (version <= format_version) return;
-  throw document.error("format_version", fmt::format("format_version is {}, but this ltemimo reads up to {}. Use a later release.", version, format_version));
+  throw document.error("format_version",
+                       fmt::format("format_version is {}, but this ltemimo reads up to {}. Use a later release.",
+                                   version, format_version));
 }
 
 template <class Spec>
@@ -28,7 +30,8 @@ std::vector<Spec> read_entries(const Document& document, const std::string& name
   if (node == nullptr) return {};
   const toml::array* list = node->as_array();
   if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
-    throw document.wrong_value(name, *node, fmt::format("[[{0}]] before each {0}, or [{0}s] for what all {0}s share", name));
+    throw document.wrong_value(name, *node,
+                               fmt::format("[[{0}]] before each {0}, or [{0}s] for what all {0}s share", name));
   }
   std::vector<Spec> entries(list->size());
   std::vector<std::string> known;
@@ -37,7 +40,8 @@ std::vector<Spec> read_entries(const Document& document, const std::string& name
     if (known.empty()) visit_entry(entries[i], append_to(known));
     document.refuse_unknown_keys(entry, known);
     for (const char* needed : {".x_m", ".y_m"}) {
-      if (document.find(entry + needed) == nullptr) throw document.error(entry, fmt::format("{}{} is missing. Give both x_m and y_m.", entry, needed));
+      if (document.find(entry + needed) == nullptr)
+        throw document.error(entry, fmt::format("{}{} is missing. Give both x_m and y_m.", entry, needed));
     }
     visit_entry(entries[i], FieldReader{document, entry + "."});
   }
@@ -50,7 +54,8 @@ void for_each_entry(const Document& document, const std::string& key, const Use&
   const toml::node* node = document.find(key);
   if (node == nullptr) return;
   if (!node->is_table()) throw document.wrong_value(key, *node, fmt::format("a table, [{}]", key));
-  if (document.find("layout.sites_file") == nullptr) throw document.error(key, key + " applies to a site list, but there is none. Set layout.sites_file.");
+  if (document.find("layout.sites_file") == nullptr)
+    throw document.error(key, key + " applies to a site list, but there is none. Set layout.sites_file.");
   for (const auto& [name, value] : *node->as_table()) use(std::string{name.str()}, value);
 }
 
@@ -69,7 +74,9 @@ std::optional<SiteFile> read_site_file(const Document& document, const std::file
   });
   for_each_entry(document, "layout.filter", [&](const std::string& title, const toml::node& values) {
     std::vector<std::string>& kept = file.filter[title];
-    const auto keep = [&](const toml::node& value) { kept.push_back(as_text(document, "layout.filter." + title, value)); };
+    const auto keep = [&](const toml::node& value) {
+      kept.push_back(as_text(document, "layout.filter." + title, value));
+    };
     if (const toml::array* list = values.as_array()) {
       for (const toml::node& value : *list) keep(value);
     } else {
@@ -86,18 +93,22 @@ std::optional<SiteFile> read_site_file(const Document& document, const std::file
   file.path = folder / *name;
   if (document.is_overridden(key) && !std::filesystem::exists(file.path, error)) file.path = *name;
   if (!std::filesystem::is_regular_file(file.path, error)) {
-    throw document.error(key, fmt::format("{} is {}, but {} is not a file. Give a path relative to the scenario, or an absolute one.", key, in_quotes(*name), file.path.string()));
+    throw document.error(
+        key, fmt::format("{} is {}, but {} is not a file. Give a path relative to the scenario, or an absolute one.",
+                         key, in_quotes(*name), file.path.string()));
   }
   return file;
 }
 
 }  // namespace
 
-Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides, LoadReport* report) {
+Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                       LoadReport* report) {
   const Document document{path, overrides};
   check_format_version(document);
   Scenario scenario;
-  std::vector<std::string> known{"format_version", "cell", "user", "layout.sites_file", "layout.columns", "layout.filter"};
+  std::vector<std::string> known{"format_version",    "cell",           "user",
+                                 "layout.sites_file", "layout.columns", "layout.filter"};
   visit_settings(scenario, append_to(known));
   document.refuse_unknown_keys("", known);
 
@@ -106,14 +117,19 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
   scenario.user = read_entries<UserSpec>(document, "user");
   const std::optional<SiteFile> sites = read_site_file(document, path.parent_path());
   if (const int grid_sites = scenario.layout.sites.value_or(0); sites && grid_sites > 0) {
-    throw document.error("layout.sites", fmt::format("layout.sites is {}, but layout.sites_file gives the sites too. Set layout.sites to 0, or remove the file.", grid_sites));
+    throw document.error(
+        "layout.sites",
+        fmt::format(
+            "layout.sites is {}, but layout.sites_file gives the sites too. Set layout.sites to 0, or remove the file.",
+            grid_sites));
   }
 
   if (report != nullptr) report->files.push_back(path);
   try {
     if (sites) add_sites(scenario, *sites, report);
     for (const auto& [key, value] : list_settings(resolve(scenario))) {
-      if (report != nullptr && document.find(key) == nullptr) report->assumed.push_back(fmt::format("{} = {}", key, value));
+      if (report != nullptr && document.find(key) == nullptr)
+        report->assumed.push_back(fmt::format("{} = {}", key, value));
     }
   } catch (const InputError& error) {
     if (error.key().empty()) throw;  // It names a line of the site list.

@@ -25,7 +25,8 @@ struct Lister {
       text << toml::toml_formatter{toml::value{to_valid_utf8(value)}, toml::format_flags::allow_unicode_strings};
       if (!value.empty()) settings.push_back({key, text.str()});
     } else if constexpr (std::is_arithmetic_v<T>) {
-      settings.push_back({key, rule.or_all && static_cast<double>(value) == all_links ? "\"all\"" : fmt::to_string(value)});
+      settings.push_back(
+          {key, rule.or_all && static_cast<double>(value) == all_links ? "\"all\"" : fmt::to_string(value)});
     } else {
       settings.push_back({key, fmt::format("[{}]", fmt::join(value, ", "))});
     }

@@ -11,8 +11,8 @@ namespace ltemimo {
 struct SiteHeader {
   char delimiter = ',';
   CsvRow row;
-  bool degrees = false;                             ///< Places are `latitude` and `longitude`, not `x_m` and `y_m`.
-  std::map<std::string, std::size_t> column_of;     ///< By meaning: a key of `[[cell]]`, `latitude` or `longitude`.
+  bool degrees = false;                          ///< Places are `latitude` and `longitude`, not `x_m` and `y_m`.
+  std::map<std::string, std::size_t> column_of;  ///< By meaning: a key of `[[cell]]`, `latitude` or `longitude`.
   std::map<std::size_t, std::vector<std::string>> filter;  ///< The values to keep, by column.
 };
 

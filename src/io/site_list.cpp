@@ -24,15 +24,19 @@ double median(const std::vector<SiteRow>& rows, const Value& value) {
 /// Azimuthal equidistant on WGS 84. Lengths are true to 0.005% within 100 km of the origin, and to 0.5% at the limit.
 void project(const SiteFile& file, std::vector<SiteRow>& rows, LayoutSettings& layout) {
   constexpr double max_distance_km = 1000;
-  const double latitude = layout.origin_latitude_deg.value_or(median(rows, [](const CellSpec& cell) { return cell.y_m; }));
-  const double longitude = layout.origin_longitude_deg.value_or(median(rows, [](const CellSpec& cell) { return cell.x_m; }));
+  const double latitude =
+      layout.origin_latitude_deg.value_or(median(rows, [](const CellSpec& cell) { return cell.y_m; }));
+  const double longitude =
+      layout.origin_longitude_deg.value_or(median(rows, [](const CellSpec& cell) { return cell.x_m; }));
   const GeographicLib::AzimuthalEquidistant projection;
   for (SiteRow& row : rows) {
     const CellSpec degrees = row.cell;
     projection.Forward(latitude, longitude, degrees.y_m, degrees.x_m, row.cell.x_m, row.cell.y_m);
     if (const double km = std::hypot(row.cell.x_m, row.cell.y_m) / 1000; km > max_distance_km) {
-      throw error_at(file, row.line, fmt::format("latitude {} and longitude {} lie {:.0f} km from the origin ({}, {}), and the limit is {}. Correct the row or remove it.",
-                                                 degrees.y_m, degrees.x_m, km, latitude, longitude, max_distance_km));
+      throw error_at(file, row.line,
+                     fmt::format("latitude {} and longitude {} lie {:.0f} km from the origin ({}, {}), and the limit "
+                                 "is {}. Correct the row or remove it.",
+                                 degrees.y_m, degrees.x_m, km, latitude, longitude, max_distance_km));
     }
   }
   layout.origin_latitude_deg = latitude;
@@ -42,9 +46,13 @@ void project(const SiteFile& file, std::vector<SiteRow>& rows, LayoutSettings& l
 void refuse_degrees_as_metres(const SiteFile& file, const std::vector<SiteRow>& rows) {
   const CellSpec& first = rows.front().cell;
   double extent_m = 0;
-  for (const SiteRow& row : rows) extent_m = std::max(extent_m, std::hypot(row.cell.x_m - first.x_m, row.cell.y_m - first.y_m));
+  for (const SiteRow& row : rows)
+    extent_m = std::max(extent_m, std::hypot(row.cell.x_m - first.x_m, row.cell.y_m - first.y_m));
   if (extent_m == 0 || extent_m > 2 || std::hypot(first.x_m, first.y_m) > 202) return;
-  throw error_at(file, rows.front().line, fmt::format("all sites lie within 2 m of ({}, {}), so these look like degrees. Map the columns to latitude and longitude.", first.x_m, first.y_m));
+  throw error_at(file, rows.front().line,
+                 fmt::format("all sites lie within 2 m of ({}, {}), so these look like degrees. Map the columns to "
+                             "latitude and longitude.",
+                             first.x_m, first.y_m));
 }
 
 std::vector<CellSpec> expand_sectors(const std::vector<SiteRow>& rows, int sectors) {
@@ -64,22 +72,28 @@ std::vector<CellSpec> expand_sectors(const std::vector<SiteRow>& rows, int secto
 }
 
 std::vector<std::string> notes_on(const SiteHeader& header, const SiteRows& rows, const Scenario& scenario) {
-  std::vector<std::string> notes{fmt::format("{} rows used, {} filtered out, and {} merged into an earlier row of the same place, height and azimuth.",
-                                             rows.kept.size(), rows.filtered_out, rows.repeats)};
+  std::vector<std::string> notes{fmt::format(
+      "{} rows used, {} filtered out, and {} merged into an earlier row of the same place, height and azimuth.",
+      rows.kept.size(), rows.filtered_out, rows.repeats)};
   std::vector<std::string> unused;
   for (std::size_t column = 0; column < header.row.fields.size(); ++column) {
-    const bool used = header.filter.contains(column) || std::ranges::any_of(header.column_of, [&](const auto& entry) { return entry.second == column; });
+    const bool used = header.filter.contains(column) ||
+                      std::ranges::any_of(header.column_of, [&](const auto& entry) { return entry.second == column; });
     if (!used && !header.row.fields[column].empty()) unused.push_back(in_quotes(header.row.fields[column]));
   }
-  if (!unused.empty()) notes.push_back(fmt::format("columns not used: {}. [layout.columns] gives a column its meaning.", fmt::join(unused, ", ")));
+  if (!unused.empty())
+    notes.push_back(
+        fmt::format("columns not used: {}. [layout.columns] gives a column its meaning.", fmt::join(unused, ", ")));
 
-  const auto note_missing = [&](std::optional<double> CellSpec::*member, const char* meaning, const std::string& assumption) {
+  const auto note_missing = [&](std::optional<double> CellSpec::*member, const char* meaning,
+                                const std::string& assumption) {
     const auto missing = std::ranges::count_if(rows.kept, [&](const SiteRow& row) { return !(row.cell.*member); });
     if (missing > 0) notes.push_back(fmt::format("{} rows have no {}: {}.", missing, meaning, assumption));
   };
   const int sectors = scenario.layout.sectors;
   note_missing(&CellSpec::azimuth_deg, "azimuth_deg",
-               sectors == 1 ? "each is one omnidirectional cell" : fmt::format("each is {} sectors, the first facing north", sectors));
+               sectors == 1 ? "each is one omnidirectional cell"
+                            : fmt::format("each is {} sectors, the first facing north", sectors));
   note_missing(&CellSpec::height_m, "height_m", "they take cells.height_m");
   note_missing(&CellSpec::power_dbm, "power_dbm", "they take cells.power_dbm");
   note_missing(&CellSpec::tilt_deg, "tilt_deg", "they take cells.tilt_deg");
@@ -91,7 +105,8 @@ std::vector<std::string> notes_on(const SiteHeader& header, const SiteRows& rows
 void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report) {
   LayoutSettings layout = scenario.layout;
   if (!rules::sectors.allows(layout.sectors)) {
-    throw InputError{fmt::format("layout.sectors is {}. Use {}.", layout.sectors, rules::sectors.describe()), "layout.sectors"};
+    throw InputError{fmt::format("layout.sectors is {}. Use {}.", layout.sectors, rules::sectors.describe()),
+                     "layout.sectors"};
   }
   const std::string text = read_text(file.path);
   const SiteHeader header = find_header(file, text);
@@ -103,7 +118,8 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report) {
   scenario.layout = layout;
   if (report == nullptr) return;
   report->files.push_back(file.path);
-  for (const std::string& note : notes_on(header, rows, scenario)) report->notes.push_back(file.path.filename().string() + ": " + note);
+  for (const std::string& note : notes_on(header, rows, scenario))
+    report->notes.push_back(file.path.filename().string() + ": " + note);
 }
 
 }  // namespace ltemimo

@@ -31,8 +31,11 @@ class DecimalMarks {
   void check(const SiteFile& file) const {
     const Mark& suspect = comma_.is_decimal ? point_ : comma_;
     if (suspect.doubtful_line == 0) return;
-    throw error_at(file, suspect.doubtful_line,
-                   fmt::format("{} may have a thousands separator or three decimals. Save numbers with a decimal point and no separators.", in_quotes(suspect.doubtful_text)));
+    throw error_at(
+        file, suspect.doubtful_line,
+        fmt::format(
+            "{} may have a thousands separator or three decimals. Save numbers with a decimal point and no separators.",
+            in_quotes(suspect.doubtful_text)));
   }
 
  private:
@@ -53,9 +56,12 @@ class RowReader {
     if (row.line <= header_.row.line || row.fields == header_.row.fields) return;
     row_ = &row;
     if (row.fields.size() > header_.row.fields.size()) {
-      refuse(fmt::format("the row has {} fields and the header {}. Quote any text or decimal comma that holds the delimiter.", row.fields.size(), header_.row.fields.size()));
+      refuse(fmt::format(
+          "the row has {} fields and the header {}. Quote any text or decimal comma that holds the delimiter.",
+          row.fields.size(), header_.row.fields.size()));
     }
-    if (!std::ranges::all_of(header_.filter, [&](const auto& rule) { return matches(field(rule.first), rule.second); })) {
+    if (!std::ranges::all_of(header_.filter,
+                             [&](const auto& rule) { return matches(field(rule.first), rule.second); })) {
       ++rows_.filtered_out;
       return;
     }
@@ -65,7 +71,8 @@ class RowReader {
       ++rows_.repeats;
       return;
     }
-    if (rows_.kept.size() == max_cells) refuse(fmt::format("the list has more than {} rows. Narrow it with [layout.filter].", max_cells));
+    if (rows_.kept.size() == max_cells)
+      refuse(fmt::format("the list has more than {} rows. Narrow it with [layout.filter].", max_cells));
     rows_.kept.push_back({row.line, cell});
   }
 
@@ -73,20 +80,26 @@ class RowReader {
     marks_.check(file_);
     if (!rows_.kept.empty()) return std::move(rows_);
     std::vector<std::string> wanted;
-    for (const auto& [title, values] : file_.filter) wanted.push_back(fmt::format("{} = {}", title, fmt::join(values, " or ")));
+    for (const auto& [title, values] : file_.filter)
+      wanted.push_back(fmt::format("{} = {}", title, fmt::join(values, " or ")));
     throw error_at(file_, header_.row.line,
                    rows_.filtered_out == 0 ? "no rows follow the header. Add a row for each site."
-                                           : fmt::format("none of the {} rows has {}. Change [layout.filter].", rows_.filtered_out, fmt::join(wanted, " and ")));
+                                           : fmt::format("none of the {} rows has {}. Change [layout.filter].",
+                                                         rows_.filtered_out, fmt::join(wanted, " and ")));
   }
 
  private:
   [[noreturn]] void refuse(const std::string& problem) const { throw error_at(file_, row_->line, problem); }
 
-  [[nodiscard]] std::string field(std::size_t column) const { return column < row_->fields.size() ? row_->fields[column] : ""; }
+  [[nodiscard]] std::string field(std::size_t column) const {
+    return column < row_->fields.size() ? row_->fields[column] : "";
+  }
 
   static bool matches(const std::string& text, const std::vector<std::string>& values) {
     const std::optional<double> number = parse_number(text);
-    return std::ranges::any_of(values, [&](const std::string& value) { return lower_case(value) == lower_case(text) || (number && number == parse_number(value)); });
+    return std::ranges::any_of(values, [&](const std::string& value) {
+      return lower_case(value) == lower_case(text) || (number && number == parse_number(value));
+    });
   }
 
   CellSpec read_cell() {
@@ -103,7 +116,8 @@ class RowReader {
     if (column == header_.column_of.end()) return;
     const std::string text = field(column->second);
     const auto refuse_value = [&](const std::string& remedy) {
-      refuse(fmt::format("{} is {}. {}.", header_.row.fields[column->second], text.empty() ? "empty" : in_quotes(text), remedy));
+      refuse(fmt::format("{} is {}. {}.", header_.row.fields[column->second], text.empty() ? "empty" : in_quotes(text),
+                         remedy));
     };
     if constexpr (std::is_same_v<T, std::string>) {
       if (to_valid_utf8(text) != text) refuse_value("Save the file as UTF-8");
@@ -111,7 +125,8 @@ class RowReader {
     } else if (!is_optional<T> || !text.empty()) {
       const std::optional<double> number = parse_number(text);
       if (!number || !rule.allows(*number)) {
-        refuse_value(fmt::format("Use {}, or {}", rule.describe(), is_optional<T> ? "leave it empty" : "remove the row"));
+        refuse_value(
+            fmt::format("Use {}, or {}", rule.describe(), is_optional<T> ? "leave it empty" : "remove the row"));
       } else {
         marks_.see(text, row_->line, rule.high > 1000);
         value = static_cast<std::conditional_t<std::is_same_v<T, std::optional<int>>, int, double>>(*number);

@@ -14,7 +14,9 @@ namespace {
 
 constexpr std::size_t longest_quote = 80;
 
-std::string json_string(const std::string& text) { return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace); }
+std::string json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 /// Levenshtein's.
 int edit_distance(std::string_view a, std::string_view b) {
@@ -33,20 +35,28 @@ int edit_distance(std::string_view a, std::string_view b) {
 
 std::string read_text(const std::filesystem::path& path) {
   constexpr std::uintmax_t max_mib = 256;
-  const auto refuse = [&](const std::string& problem) { return InputError{fmt::format("{}: {}", path.string(), problem)}; };
+  const auto refuse = [&](const std::string& problem) {
+    return InputError{fmt::format("{}: {}", path.string(), problem)};
+  };
   std::error_code error;
   const std::uintmax_t bytes = std::filesystem::file_size(path, error);
   if (error) throw refuse(fmt::format("cannot be read ({}). Give the path of a file.", error.message()));
-  if (bytes > max_mib << 20) throw refuse(fmt::format("has {} MiB, and the limit is {}. Cut it down to the area of interest.", bytes >> 20, max_mib));
+  if (bytes > max_mib << 20)
+    throw refuse(
+        fmt::format("has {} MiB, and the limit is {}. Cut it down to the area of interest.", bytes >> 20, max_mib));
 
   std::string text(bytes, '\0');
-  if (!std::ifstream{path, std::ios::binary}.read(text.data(), std::ssize(text))) throw refuse("cannot be read. Check its permissions.");
-  if (text.find('\0') != std::string::npos) throw refuse("is UTF-16, a workbook or another binary file. Save it as UTF-8 text.");
+  if (!std::ifstream{path, std::ios::binary}.read(text.data(), std::ssize(text)))
+    throw refuse("cannot be read. Check its permissions.");
+  if (text.find('\0') != std::string::npos)
+    throw refuse("is UTF-16, a workbook or another binary file. Save it as UTF-8 text.");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
 }
 
-std::string to_valid_utf8(const std::string& text) { return nlohmann::json::parse(json_string(text)).get<std::string>(); }
+std::string to_valid_utf8(const std::string& text) {
+  return nlohmann::json::parse(json_string(text)).get<std::string>();
+}
 
 std::string lower_case(std::string_view text) {
   std::string lower{text};
@@ -54,7 +64,9 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string in_quotes(const std::string& text) { return json_string(text.size() > longest_quote ? text.substr(0, longest_quote) + "..." : text); }
+std::string in_quotes(const std::string& text) {
+  return json_string(text.size() > longest_quote ? text.substr(0, longest_quote) + "..." : text);
+}
 
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   // The commonest slips are a key in the wrong table and a missing unit, so the last part of a key counts on its own,
@@ -64,7 +76,8 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
   const auto distance = [&](const std::string& candidate) {
     const std::string other = lower_case(candidate.substr(0, longest_quote));
     const int in_full = other.starts_with(whole) ? 1 : edit_distance(whole, other);
-    const int in_part = last_part(other).starts_with(last_part(whole)) ? 1 : edit_distance(last_part(whole), last_part(other));
+    const int in_part =
+        last_part(other).starts_with(last_part(whole)) ? 1 : edit_distance(last_part(whole), last_part(other));
     return std::pair{std::min(in_full, in_part + 2), edit_distance(whole, other)};
   };
   return *std::ranges::min_element(candidates, {}, distance);

@@ -1,0 +1,5 @@
+foreach(example IN ITEMS custom_scheduler minimal_driver own_mac)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE ltemimo::ltemimo ltemimo_options)
+  add_test(NAME example.${example} COMMAND ${example})
+endforeach()

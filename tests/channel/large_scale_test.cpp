@@ -1,0 +1,151 @@
+#include "channel/large_scale.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "channel/clusters.hpp"
+#include "support/fixtures.hpp"
+
+namespace ltemimo::testing {
+namespace {
+
+using Values = std::vector<double>;
+
+double mean(const Values& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+double covariance(const Values& a, const Values& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) / static_cast<double>(a.size()) - mean(a) * mean(b);
+}
+double deviation(const Values& values) { return std::sqrt(covariance(values, values)); }
+double correlation(const Values& a, const Values& b) { return covariance(a, b) / deviation(a) / deviation(b); }
+double median(Values values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+TEST(PathLoss, MatchesEveryReferencePoint) {
+  EXPECT_NEAR(path_loss_db(ChannelModel::umi, true, {100, 10, 1.5}, 2, 1), 80.45, 0.01);
+  LTEMIMO_NEEDS_REFERENCE_DATA();
+  int points = 0;
+  for (const Row& row : reference_table("channel/pathloss-points.csv")) {
+    if (row.at("model") != "TR38.901" || !row.at("scenario").starts_with("UM")) continue;
+    const ChannelModel model = row.at("scenario") == "UMa" ? ChannelModel::uma : ChannelModel::umi;
+    const LinkGeometry geometry{row.real("d2d_m"), row.real("h_bs_m"), row.real("h_ut_m")};
+    EXPECT_NEAR(path_loss_db(model, row.at("condition") == "LOS", geometry, row.real("fc_ghz"), 1),
+                row.real("pathloss_db"), 0.01);
+    ++points;
+  }
+  EXPECT_GT(points, 70);
+}
+
+TEST(LineOfSight, HasTheProbabilitiesOfTheModel) {
+  EXPECT_NEAR(los_probability(ChannelModel::umi, {100, 10, 1.5}), 0.23098, 1e-5);
+  EXPECT_NEAR(los_probability(ChannelModel::uma, {100, 25, 1.5}), 0.34767, 1e-5);
+  EXPECT_NEAR(los_probability(ChannelModel::uma, {100, 25, 22.5}), 0.55427, 1e-5);
+  EXPECT_EQ(los_probability(ChannelModel::uma, {0, 25, 1.5}), 1);
+}
+
+TEST(Building, HasTheModelsWallsDepthAndSpread) {
+  EXPECT_NEAR(Building{false}.loss_db(2), 11.83, 0.01);
+  EXPECT_NEAR(Building{true}.loss_db(3.5), 26.85, 0.01);
+  RandomStream random{{1, 0}, Purpose::user_traits, 0};
+  Values depths;
+  Values deviations;
+  for (int draw = 0; draw < 100'000; ++draw) {
+    const Building building = draw_building(0, random);
+    depths.push_back(building.depth_m);
+    deviations.push_back(building.deviation_db);
+  }
+  EXPECT_NEAR(mean(depths), 25.0 / 3, 0.08);  // Four standard errors, like the next.
+  EXPECT_NEAR(deviation(deviations), 4.4, 0.04);
+}
+
+/// Many independent sites in one place, seen by outdoor users of UMa without line of sight.
+class ManySites : public ::testing::Test {
+ protected:
+  static constexpr int sites = 3000;
+  static constexpr double error = 0.073;  // Four standard errors of a correlation.
+
+  static Scenario make_scenario() {
+    Scenario scenario;
+    scenario.channel.line_of_sight = LineOfSight::never;
+    return resolve(scenario);
+  }
+
+  [[nodiscard]] SitePath path(int site, double x_m) const {
+    return large_scale_.path(site, 0, {.position = {x_m, 0}, .height_m = 1.5});
+  }
+
+  Scenario scenario_ = make_scenario();
+  Deployment deployment_{std::vector<Site>(sites, {{0, 0}, 25}), {}, {}};
+  ThreadPool threads_{2};
+  LargeScale large_scale_{scenario_, deployment_, {3, 0}, threads_};
+};
+
+TEST_F(ManySites, ShadowingDecorrelatesExponentiallyWithDistance) {
+  const auto shadowing_at = [&](double x_m) {
+    Values db(sites);
+    for (int site = 0; site < sites; ++site) db[site] = path(site, x_m).shadowing_db;
+    return db;
+  };
+  const Values here = shadowing_at(200);
+  EXPECT_NEAR(deviation(here), 6, 6 * error);
+  for (const double apart_m : {5.0, 25.0, 50.0, 150.0})
+    EXPECT_NEAR(correlation(here, shadowing_at(200 + apart_m)), std::exp(-apart_m / 50), error);
+}
+
+TEST_F(ManySites, SpreadsFollowTheTableAt6Ghz) {
+  Values shadowing;
+  Values delay;
+  Values departure;
+  Values measured_delay;
+  const auto rays = std::make_unique<Multipath>();
+  for (int site = 0; site < sites; ++site) {
+    const SitePath link = path(site, 200);
+    const Spreads spreads = large_scale_.spreads(link);
+    shadowing.push_back(to_db(link.gain.downlink));
+    delay.push_back(std::log10(spreads.delay_s));
+    departure.push_back(std::log10(spreads.asd_deg));
+
+    draw_multipath(link, spreads, model_table(ChannelModel::uma)[Condition::nlos].clusters, {2, 2},
+                   {{3, 0}, Purpose::clusters, site}, *rays);
+    std::array<double, 3> moments{};
+    for (int i = 0; i < rays->taps * rays_per_tap; ++i) {
+      const double power = std::pow(rays->amplitude[ray_index(i / rays_per_tap, i % rays_per_tap)], 2);
+      for (int n = 0; n < 3; ++n) moments[n] += power * std::pow(rays->delay_s[i / rays_per_tap], n);
+    }
+    ASSERT_NEAR(moments[0], 0.99, 0.0101);
+    measured_delay.push_back(std::sqrt(moments[2] / moments[0] - std::pow(moments[1] / moments[0], 2)) /
+                             spreads.delay_s);
+  }
+  EXPECT_NEAR(mean(delay), -6.28 - 0.204 * std::log10(6), 0.39 * error);
+  EXPECT_NEAR(deviation(delay), 0.39, 0.39 * error);
+  EXPECT_NEAR(correlation(shadowing, delay), -0.4, error);
+  EXPECT_NEAR(correlation(shadowing, departure), -0.6, error);
+  EXPECT_NEAR(correlation(delay, departure), 0.4, error);
+  EXPECT_NEAR(median(measured_delay), 1, 0.1);
+}
+
+TEST(Attachment, MeetsThePublishedLargeScaleMediansOfUma) {
+  // TR 38.901 §7.8.1 at 6 GHz: the medians over 20 companies in R1-165974, within 2 dB and 1 dB.
+  Scenario scenario;
+  scenario.run.duration_ms = 0;
+  scenario.carrier = {.bandwidth_mhz = 20, .frequency_ghz = 6};
+  scenario.layout.sites = 19;
+  scenario.cells.power_dbm = 49;
+  scenario.users.count = 10'000;
+  scenario.users.high_loss_fraction = 0.5;
+  scenario.channel = {.fading = Fading::identity, .explicit_links = 1};
+  Values loss;
+  Values geometry;
+  for (const UserResult& user : run(scenario, {.engine = {.backend = Backend::cpu}}).users) {
+    loss.push_back(user.coupling_loss_db);
+    geometry.push_back(user.geometry_db);
+  }
+  EXPECT_NEAR(median(loss), 120.0, 2);
+  EXPECT_NEAR(median(geometry), 5.8, 1);
+}
+
+}  // namespace
+}  // namespace ltemimo::testing

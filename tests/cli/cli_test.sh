@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Usage: cli_test.sh LTEMIMO. The command's exit statuses and files, from the project's root.
+set -euo pipefail
+ltemimo=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+  echo "FAILED: $*" >&2
+  cat "$work/said" >&2
+  exit 1
+}
+
+# expect STATUS WORDS ARGUMENT...
+expect() {
+  local status=0
+  "$ltemimo" "${@:3}" >"$work/said" 2>&1 || status=$?
+  ((status == $1)) || fail "ltemimo ${*:3} gave $status, not $1"
+  grep -qF -- "$2" "$work/said" || fail "ltemimo ${*:3} did not say: $2"
+}
+
+holds() { grep -qF -- "$2" "$1" || fail "$1 lacks $2"; }
+
+minimal=scenarios/minimal.toml
+out=$work/out
+
+expect 0 "19 sites, 57 cells, 570 users" check scenarios/reference.toml
+expect 0 "cells.height_m = 25" check scenarios/city.toml
+expect 0 "Back end: cpu" run --set users.count=9 $minimal --out "$out" --backend cpu --duration-ms 20 --seed 3 --drops 2 \
+  --threads 1 --streams 2,3 --issue-order grouped --launch single
+for entry in '"format_version": 1' '"backend": "cpu"' '"cells": 3' '"users": 9' '"ttis": 40' '"partial": false' \
+  cell_spectral_efficiency edge_spectral_efficiency delivered_bits first_tx_bler setup_s wall_us_per_tti; do
+  holds "$out/summary.json" "$entry"
+done
+(($(wc -l <"$out/users.csv") == 19 && $(wc -l <"$out/cells.csv") == 7)) || fail "wrong row counts"
+
+cp -r "$out" "$work/earlier"
+expect 2 "The nearest is users.count" run $minimal --out "$out" --set users.cuont=1
+expect 2 "run.duration_ms is -5" run $minimal --out "$out" --duration-ms -5
+expect 2 "streams is 0" run $minimal --out "$out" --streams 0,4
+expect 2 "--streams" run $minimal --out "$out" --streams 4
+expect 2 "--backend" run $minimal --out "$out" --backend opencl
+expect 2 "GiB" run $minimal --out "$out" --set layout.sites=1261 --set users.count=10000000
+expect 2 "cannot be read" run "$work/absent.toml" --out "$out"
+expect 2 "not a directory" run $minimal --out "$out/users.csv/below"
+expect 2 "replace the input" run scenarios/city.toml --out "$out" --set "layout.sites_file=$out/cells.csv"
+CUDA_VISIBLE_DEVICES='' expect 77 "CUDA" run $minimal --out "$out" --backend cuda
+diff -r "$out" "$work/earlier" || fail "a failed run changed earlier results"
+
+expect 0 "Back end: cpu" run "$out/scenario.toml" --out "$out" --backend cpu
+cmp "$out/users.csv" "$work/earlier/users.csv" || fail "scenario.toml did not repeat the run"
+
+CUDA_VISIBLE_DEVICES='' expect 0 "Back end: cpu" run $minimal --out "$out" --duration-ms 0
+holds "$out/summary.json" '"ttis": 0'
+
+# Ctrl-C. Job control keeps the shell from hiding the signal from a background job.
+set -m
+"$ltemimo" run $minimal --out "$out" --duration-ms 100000000 >"$work/running" 2>&1 &
+until grep -qs "Back end" "$work/running"; do kill -0 $! && sleep 0.1; done
+kill -INT $!
+status=0
+wait $! || status=$?
+((status == 130)) || fail "Ctrl-C gave $status"
+holds "$out/summary.json" '"partial": true'

@@ -1,0 +1,91 @@
+#include <bitset>
+#include <random>
+
+#include "core/complex.hpp"
+#include "core/latency_histogram.hpp"
+#include "core/pack.hpp"
+#include "core/random.hpp"
+#include "core/thread_pool.hpp"
+#include "support/fixtures.hpp"
+
+namespace ltemimo::testing {
+namespace {
+
+using ::testing::ElementsAre;
+
+TEST(Philox, GivesTheKnownAnswersOfRandom123) {
+  EXPECT_THAT(philox({0, 0, 0, 0}, 0), ElementsAre(0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8));
+  EXPECT_THAT(philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0x299f31d0'a4093822),
+              ElementsAre(0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1));
+}
+
+TEST(Pack, FunctionsMatchTheStandardLibrary) {
+  std::mt19937 random{1};
+  std::uniform_real_distribution<float> uniform{-30, 30};
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const float x = uniform(random);
+    const float y = uniform(random);
+    const float positive = std::exp2(x);
+    std::array<float, 5> got{};
+    vectorised([&] {
+      const Complex<Pack> z = phasor(Pack{x});
+      got = {lane(z.re, 0), lane(z.im, 1), lane(binary_exp(Pack{x}), 2), lane(binary_log(Pack{positive}), 3),
+             lane(angle_rad(Pack{y}, Pack{x}), 7)};
+    });
+    ASSERT_NEAR(got[0], std::cos(2 * std::numbers::pi * x), 1e-5);
+    ASSERT_NEAR(got[1], std::sin(2 * std::numbers::pi * x), 1e-5);
+    ASSERT_NEAR(got[2] / positive, 1, 1e-6);
+    ASSERT_NEAR(got[3], x, 1e-5);
+    ASSERT_NEAR(got[4], std::atan2(y, x), 1e-5);
+  }
+}
+
+TEST(PrbSet, BehavesAsABitset) {
+  std::mt19937 random{2};
+  PrbSet set;
+  std::bitset<PrbSet::capacity> model;
+  for (int trial = 0; trial < 2000; ++trial) {
+    const int first = static_cast<int>(random() % 150) - 10;
+    const int count = static_cast<int>(random() % 90);
+    const bool add = random() % 3 == 0;
+    set = add ? set | PrbSet::run(first, count) : set - PrbSet::run(first, count);
+    for (int prb = std::max(first, 0); prb < std::min(first + count, PrbSet::capacity); ++prb) model[prb] = add;
+
+    std::vector<int> members;
+    for (int prb = 0; prb < PrbSet::capacity; ++prb) {
+      ASSERT_EQ(set.contains(prb), model[prb]);
+      if (model[prb]) members.push_back(prb);
+    }
+    ASSERT_EQ(set.size(), members.size());
+    ASSERT_EQ(set.first(), members.empty() ? PrbSet::capacity : members.front());
+    ASSERT_EQ(set.last(), members.empty() ? -1 : members.back());
+    ASSERT_EQ(set.contiguous(), !members.empty() && members.back() - members.front() + 1 == std::ssize(members));
+  }
+}
+
+TEST(ThreadPool, CoversEachIndexOnceAndOutlivesAnException) {
+  ThreadPool pool{3};
+  EXPECT_THROW(pool.for_ranges(100, [](int /*begin*/, int /*end*/) { throw Error{"from a worker"}; }), Error);
+  for (const int count : {0, 1, 2, 23, 1000}) {
+    std::vector<int> visits(count);
+    pool.for_ranges(count, [&](int begin, int end) {
+      for (int i = begin; i < end; ++i) ++visits[i];
+    });
+    EXPECT_THAT(visits, ::testing::Each(1));
+  }
+}
+
+TEST(LatencyHistogram, PercentilesAreGoodToTwoPercent) {
+  std::array<LatencyHistogram, 2> streams;
+  for (int us = 1; us <= 1000; ++us) streams[us % 2].record(std::chrono::microseconds{us});
+  const DirectionLatency latency = summarise(streams);
+  EXPECT_EQ(latency.streams.at(1).jobs, 500);
+  EXPECT_DOUBLE_EQ(latency.overall.mean_us, 500.5);
+  EXPECT_DOUBLE_EQ(latency.overall.max_us, 1000);
+  EXPECT_NEAR(latency.overall.p50_us, 500, 10);
+  EXPECT_NEAR(latency.overall.p90_us, 900, 18);
+  EXPECT_NEAR(latency.overall.p99_us, 990, 19.8);
+}
+
+}  // namespace
+}  // namespace ltemimo::testing

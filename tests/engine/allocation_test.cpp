@@ -1,0 +1,40 @@
+// A program of its own, since it replaces operator new.
+
+#include <atomic>
+#include <cstdlib>
+
+#include "support/fixtures.hpp"
+
+namespace {
+std::atomic<int> allocations{0};
+}
+
+void* operator new(std::size_t bytes) {
+  ++allocations;
+  void* memory = std::malloc(bytes);
+  if (memory == nullptr) throw std::bad_alloc{};
+  return memory;
+}
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  ++allocations;
+  return std::malloc(bytes);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace ltemimo::testing {
+namespace {
+
+TEST_P(EachBackend, StepsAllocateNothing) {
+  int outcomes = 0;
+  Simulation simulation{small_network(), {.engine = engine(), .on_tti = [&](const TtiOutcome& /*outcome*/) { ++outcomes; }}};
+  const int before = allocations;
+  ASSERT_GT(before, 0);
+  while (simulation.now() < 60) simulation.step();
+  simulation.finish();
+  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(outcomes, 60);
+}
+
+}  // namespace
+}  // namespace ltemimo::testing

@@ -1,0 +1,114 @@
+#include <future>
+#include <random>
+
+#include "cpu/cpu_executor.hpp"
+#include "engine/closed_loop.hpp"
+#include "support/fixtures.hpp"
+
+namespace ltemimo::testing {
+namespace {
+
+constexpr std::array issue_orders{IssueOrder::interleaved, IssueOrder::uplink_first, IssueOrder::grouped};
+
+/// Does on the CPU what a GPU's streams may: it holds jobs back, and runs them late and in any order.
+/// Until a job has run, its output is rubbish.
+class Shuffler final : public Executor {
+ public:
+  Shuffler(std::unique_ptr<Executor> inner, unsigned seed, int& overtakes) : inner_{std::move(inner)}, random_{seed}, overtakes_{overtakes} {}
+
+  void submit(const Job& job) override {
+    std::ranges::fill(job.output, std::byte{0x7F});
+    held_.push_back(&job);
+    if (random_() % 3 == 0) run_one();
+  }
+
+  void wait(const Job& job) override {
+    while (std::ranges::find(held_, &job) != held_.end()) run_one();
+  }
+
+  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const override { return inner_->latency(direction); }
+
+ private:
+  void run_one() {
+    const auto chosen = random_() % 2 == 0 ? held_.end() - 1 : held_.begin() + static_cast<int>(random_() % held_.size());
+    overtakes_ += chosen == held_.begin() ? 0 : 1;
+    inner_->submit(**chosen);
+    held_.erase(chosen);
+  }
+
+  std::unique_ptr<Executor> inner_;
+  std::mt19937 random_;
+  int& overtakes_;
+  std::vector<const Job*> held_;
+};
+
+/// Users of several speeds, whose rings of samples differ.
+Scenario mixed_network(double fastest_kmh = 9) {
+  Scenario scenario = small_network();
+  scenario.user = {{.x_m = 100, .speed_kmh = fastest_kmh}, {.y_m = 100, .speed_kmh = 0}};
+  return resolve(scenario);
+}
+
+TEST(Determinism, JobsMayCompleteInAnyOrder) {
+  unsigned seed = 0;
+  for (const auto& [fastest_kmh, csi_delay_ms] : {std::pair{3.0, 6}, {9.0, 2}, {120.0, 4}}) {
+    Scenario scenario = mixed_network(fastest_kmh);
+    scenario.downlink.csi_delay_ms = csi_delay_ms;
+    const std::string expected = users_csv(run(scenario, {.engine = {.backend = Backend::cpu}}));
+    for (const IssueOrder order : issue_orders) {
+      int overtakes = 0;
+      const auto shuffler = [&](const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
+        return std::make_unique<Shuffler>(make_cpu_executor(workload, options, threads), ++seed, overtakes);
+      };
+      ClosedLoop loop{scenario, {.engine = {.issue_order = order}}, 0, shuffler};
+      while (loop.now() < 50) loop.step();
+      loop.finish();
+      ResultsBuilder results{scenario, {}};
+      loop.report(results);
+      EXPECT_EQ(users_csv(std::move(results).build(1)), expected);
+      EXPECT_GT(overtakes, 20);
+    }
+  }
+}
+
+TEST_P(EachBackend, ResultsDoNotDependOnThreadsStreamsOrderOrLaunchMode) {
+  const std::string expected = users_csv(run(mixed_network(), {.engine = engine()}));
+  const int variants = GetParam() == Backend::cuda ? 12 : 3;
+  for (int i = 0; i < variants; ++i) {
+    const EngineOptions options{.backend = GetParam(),
+                                .threads = std::array{1, 3, 8}[i % 3],
+                                .downlink_streams = std::array{1, 2, 4, 16}[i / 3],
+                                .uplink_streams = std::array{1, 3, 4, 16}[i / 3],
+                                .issue_order = issue_orders[(i + i / 3) % 3],
+                                .launch_mode = static_cast<LaunchMode>(i % 2)};
+    EXPECT_EQ(users_csv(run(mixed_network(), {.engine = options})), expected) << i;
+  }
+}
+
+TEST_P(EachBackend, SimulationsOnSeveralThreadsDoNotDisturbEachOther) {
+  const auto simulate = [](int seed) {
+    Scenario scenario = mixed_network();
+    scenario.run.seed = seed;
+    return users_csv(run(scenario, {.engine = engine()}));
+  };
+  std::array<std::future<std::string>, 4> together;
+  for (int i = 0; i < 4; ++i) together[i] = std::async(std::launch::async, simulate, i % 2);
+  const std::array alone{simulate(0), simulate(1)};
+  EXPECT_NE(alone[0], alone[1]);
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(together[i].get(), alone[i % 2]);
+}
+
+TEST_P(EachBackend, OneDirectionDoesNotDependOnTheOther) {
+  Scenario scenario = mixed_network();
+  const Results both = run(scenario, {.engine = engine()});
+  scenario.uplink.enabled = false;
+  const Results down = run(scenario, {.engine = engine()});
+  std::swap(scenario.uplink.enabled, scenario.downlink.enabled);
+  const Results up = run(scenario, {.engine = engine()});
+  EXPECT_EQ(down.downlink.delivered_bits, both.downlink.delivered_bits);
+  EXPECT_EQ(up.uplink.delivered_bits, both.uplink.delivered_bits);
+  EXPECT_EQ(down.uplink.delivered_bits + up.downlink.delivered_bits, 0);
+}
+
+}  // namespace
+}  // namespace ltemimo::testing

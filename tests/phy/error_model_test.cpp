@@ -1,0 +1,89 @@
+#include "phy/error_model.hpp"
+
+#include <cmath>
+
+#include "phy/mutual_information.hpp"
+#include "support/fixtures.hpp"
+
+namespace ltemimo::testing {
+namespace {
+
+float information_at(double snr_db, int bits_per_symbol) {
+  return information_table().at(static_cast<float>(std::pow(10, snr_db / 10))).of[modulation_index(bits_per_symbol)];
+}
+
+/// The lowest SNR, to 0.01 dB, at which `holds`.
+template <class Condition>
+double first_snr_db(const Condition& holds) {
+  int step = -3000;
+  while (step < 4000 && !holds(step / 100.0)) ++step;
+  return step / 100.0;
+}
+
+double snr_10_db(const BlockFormat& format, int transmissions = 1) {
+  return first_snr_db([&](double snr_db) {
+    SoftBuffer soft;
+    for (int i = 0; i < transmissions; ++i) soft.combine(format, information_at(snr_db, format.bits_per_symbol));
+    return soft.error_probability() <= 0.1;
+  });
+}
+
+BlockFormat full_band(int mcs) { return block_format(Direction::downlink, mcs, 1, 50, 6900); }
+
+TEST(ErrorModel, LiesNearAnIndependentDecoder) {
+  // IT++ with scaled extrinsics, which gains 0.2 to 0.35 dB on the decoder that the model is set from.
+  const std::map<int, double> itpp_db{{0, -6.35}, {4, -2.19},  {9, 2.2},    {13, 5.03},
+                                      {16, 7.32}, {22, 11.92}, {25, 14.53}, {28, 18.59}};
+  for (const auto& [mcs, snr_db] : itpp_db) EXPECT_NEAR(snr_10_db(full_band(mcs)) - snr_db, 0.25, 0.15) << mcs;
+}
+
+TEST(ErrorModel, PassesThroughTheMeasuredPointsAboveTheBicmLimit) {
+  LTEMIMO_NEEDS_REFERENCE_DATA();
+  for (const Row& row : reference_table("lte/performance/awgn_snr10_measured.csv")) {
+    if (row.at("mcs_table") != "64qam") continue;
+    const BlockFormat format = full_band(row.whole("mcs"));
+    EXPECT_NEAR(snr_10_db(format), row.real("srsran_exact_8it_db"), 0.02);
+    const auto carries_block = [&](double snr_db) {
+      return 1.0 * information_at(snr_db, format.bits_per_symbol) * format.coded_bits >= format.bits;
+    };
+    EXPECT_NEAR(first_snr_db(carries_block), row.real("bicm_limit_db"), 0.03);
+  }
+}
+
+TEST(ErrorModel, NeverBeatsShannonAndNeverRisesWithSnr) {
+  for (const Direction direction : directions) {
+    for (int mcs = 0; mcs < mcs_count; ++mcs) {
+      for (const int prbs : {1, 2, 6, 25, 100}) {
+        const BlockFormat format = block_format(direction, mcs, 1, prbs, 120 * prbs);
+        double previous = 1;
+        for (int step = -120; step <= 160; ++step) {
+          const double snr_db = step / 4.0;
+          const double bler = error_probability(format, information_at(snr_db, format.bits_per_symbol));
+          ASSERT_LE(bler, previous + 1e-6);
+          const bool past_capacity = 120 * prbs * std::log2(1 + std::pow(10, snr_db / 10)) < format.bits;
+          ASSERT_GT(bler, past_capacity ? 0.5 : -1);
+          previous = bler;
+        }
+      }
+    }
+  }
+}
+
+TEST(ErrorModel, RefusesRatesAbove0932UntilRedundancyLowersThem) {
+  const BlockFormat format = block_format(Direction::downlink, 28, 1, 50, 6000);
+  SoftBuffer soft;
+  soft.combine(format, 1);
+  EXPECT_EQ(soft.error_probability(), 1);
+  soft.combine(format, 1);
+  EXPECT_EQ(soft.error_probability(), 0);
+}
+
+TEST(ErrorModel, RepetitionGainsThreeDecibelsAndNewRedundancyMore) {
+  EXPECT_NEAR(snr_10_db(full_band(0)) - snr_10_db(full_band(0), 2), 3.01, 0.05);
+  EXPECT_NEAR(snr_10_db(full_band(0)) - snr_10_db(full_band(0), 4), 6.02, 0.05);
+  // Twice MCS 28 has the modulation and the code rate of MCS 19, whose measured point is 10.12 dB.
+  EXPECT_NEAR(snr_10_db(full_band(28), 2), 10.12, 0.1);
+}
+
+}  // namespace
+}  // namespace ltemimo::testing

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <ltemimo/ltemimo.hpp>
+
+namespace ltemimo::testing {
+
+/// Skips the calling test or `SetUp` if there is no GPU.
+#define LTEMIMO_NEEDS_GPU() \
+  if (::ltemimo::choose_platform().backend != ::ltemimo::Backend::cuda) GTEST_SKIP() << "There is no GPU."
+
+/// Its tests run on the CPU, and on the GPU if there is one.
+class EachBackend : public ::testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == Backend::cuda) {
+      LTEMIMO_NEEDS_GPU();
+    }
+  }
+
+  [[nodiscard]] static EngineOptions engine() { return {.backend = GetParam()}; }
+};
+
+/// One omnidirectional one-port cell of 0 dBi, and one user in plain sight of it, with no fading or shadowing.
+[[nodiscard]] Scenario flat_link(double distance_m = 50);
+
+/// The same with the powers set so that each direction has this SNR on every PRB, however many are granted.
+[[nodiscard]] Scenario flat_link_at(double snr_db);
+
+/// Seven wrapped sites and few users, with everything on.
+[[nodiscard]] Scenario small_network();
+
+/// Submits a request and waits for it.
+inline const PhyResult& exchange(Phy& phy, const PhyRequest& request) {
+  phy.submit(request);
+  return phy.collect();
+}
+
+template <class Exception>
+auto throws_saying(const std::string& words) {
+  return ::testing::ThrowsMessage<Exception>(::testing::HasSubstr(words));
+}
+
+/// An empty directory that goes with this object.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path write(const std::string& name, const std::string& text);
+  [[nodiscard]] std::string read(const std::string& name) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// users.csv, as it would be written.
+[[nodiscard]] std::string users_csv(const Results& results);
+
+/// A file under the folder that the variable LTEMIMO_REFERENCE_DATA names; empty if it is unset.
+[[nodiscard]] std::filesystem::path reference_file(const std::string& name);
+
+#define LTEMIMO_NEEDS_REFERENCE_DATA() \
+  if (::ltemimo::testing::reference_file("").empty()) GTEST_SKIP() << "LTEMIMO_REFERENCE_DATA is not set."
+
+/// One row of a reference table, by column.
+struct Row : std::map<std::string, std::string> {
+  [[nodiscard]] double real(const std::string& column) const { return std::stod(at(column)); }
+  [[nodiscard]] int whole(const std::string& column) const { return std::stoi(at(column)); }
+};
+
+[[nodiscard]] std::vector<Row> reference_table(const std::string& name);
+
+}  // namespace ltemimo::testing
