@@ -99,8 +99,8 @@ void CellMac::load(Process& process, Tti tti) {
   for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
     Block& block = process.blocks[codeword];
     if (!block.pending) {
-      block = {.first_tti = static_cast<int>(tti), .pending = true, .adapted = report_applies && !process.fixed_mcs};
-      if (block.adapted) {
+      block = {.first_tti = static_cast<int>(tti), .pending = true};
+      if (report_applies && !process.fixed_mcs) {
         const PerModulation expected =
             knowledge_->expected_information(process.member, grant.prbs, codeword, member.outer_loop.offset_log2());
         grant.mcs[codeword] =
@@ -162,7 +162,7 @@ BlockOutcome CellMac::receive(Process& process, int codeword, const Decoded& dec
   if (block.transmissions == 1) {
     ++tally.first_transmissions;
     tally.first_failures += success ? 0 : 1;
-    if (block.adapted)
+    if (!process.fixed_mcs)
       members_[process.member].outer_loop.update(context_->settings, process.grant.mcs[codeword], success);
   }
   block.pending = !success && block.transmissions < context_->settings.max_transmissions;

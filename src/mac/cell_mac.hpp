@@ -66,14 +66,14 @@ class alignas(64) CellMac {
     int transmissions = 0;
     int first_tti = 0;
     bool pending = false;  // Neither decoded nor given up.
-    bool adapted = false;  // Link adaptation chose its MCS, so the outer loop learns from it.
+
     SoftBuffer soft{};
   };
 
   struct Process {
     Grant grant;
     int member;
-    bool fixed_mcs;
+    bool fixed_mcs;  // The scheduler chose it, so the outer loop learns nothing from its fate.
     float prb_power_mw = 0;
     int elements = 0;
     std::array<Block, max_codewords> blocks{};

@@ -40,8 +40,8 @@ int McsSelector::select(int layers, int prbs, int elements, const PerModulation&
 }
 
 void OuterLoop::update(const LinkSettings& settings, int mcs, bool decoded) {
-  // At either end of the table, a further correction would only have to be unwound later.
-  if (mcs == (decoded ? settings.max_mcs : 0)) return;
+  // A success at the top of the table says nothing of whether more would have worked.
+  if (decoded && mcs == settings.max_mcs) return;
   // The steps up and down cancel exactly at the target.
   const double steps = decoded ? settings.bler_target / (1 - settings.bler_target) : -1;
   constexpr float limit_db = 15;

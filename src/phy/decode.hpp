@@ -95,15 +95,11 @@ struct Decode {
         sum = {sum.first + scratch.terms[layer][prb].first, sum.second + scratch.terms[layer][prb].second};
       }
     }
-    if (job.downlink()) {
-      const auto count = static_cast<float>(layers * sent.prb_count);
-      decoded.information[codeword] = sum.first / count;
-      decoded.sinr_linear[codeword] = expm1f(sum.second / count);
-    } else {
-      const float sinr = DespreadSums{sum.first, sum.second}.sinr();
-      decoded.information[codeword] = job.tables->information.at(sinr).of[sent.modulation[codeword]];
-      decoded.sinr_linear[codeword] = sinr;
-    }
+    const auto count = static_cast<float>(layers * sent.prb_count);
+    const float sinr = job.downlink() ? expm1f(sum.second / count) : DespreadSums{sum.first, sum.second}.sinr();
+    decoded.information[codeword] =
+        job.downlink() ? sum.first / count : job.tables->information.at(sinr).of[sent.modulation[codeword]];
+    decoded.sinr_linear[codeword] = sinr + 1e-30F;  // Finite in dB.
   }
 };
 

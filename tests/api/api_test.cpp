@@ -38,7 +38,8 @@ TEST_P(EachBackend, StepDeliversOutcomesFourTtisLateAndFinishDrains) {
 }
 
 TEST_P(EachBackend, EveryMeasuredJobIsTimedOnItsStream) {
-  const Timing timing = run(small_network(), {.engine = {.backend = GetParam(), .downlink_streams = 2, .uplink_streams = 5}}).timing;
+  const Timing timing =
+      run(small_network(), {.engine = {.backend = GetParam(), .downlink_streams = 2, .uplink_streams = 5}}).timing;
   const bool gpu = GetParam() == Backend::cuda;
   ASSERT_EQ(timing.downlink.streams.size(), gpu ? 2 : 1);
   ASSERT_EQ(timing.uplink.streams.size(), gpu ? 5 : 1);
@@ -60,14 +61,17 @@ TEST_P(EachBackend, DropsDifferAndArePooled) {
   EXPECT_EQ(pooled.ttis, 80);
   EXPECT_NE(pooled.users[0].x_m, pooled.users[50].x_m);
   EXPECT_EQ(pooled.users[50].x_m, (Simulation{scenario, {.engine = engine()}, 1}.network().users[0].x_m));
-  const double sum = std::accumulate(pooled.users.begin(), pooled.users.end(), 0.0, [](double total, const UserResult& user) { return total + user.ul_mbps; });
+  const double sum = std::accumulate(pooled.users.begin(), pooled.users.end(), 0.0,
+                                     [](double total, const UserResult& user) { return total + user.ul_mbps; });
   EXPECT_NEAR(pooled.uplink.mean_cell_mbps, sum / 42, 1e-9);
 }
 
 TEST_P(EachBackend, ARunThatIsStoppedGivesWhatItMeasured) {
   Scenario scenario = small_network();
   scenario.run.drops = 3;
-  const Results stopped = run(scenario, {.engine = engine(), .on_progress = [](const Progress& progress) { return progress.total == 150 && progress.done < 35; }});
+  const Results stopped = run(scenario, {.engine = engine(), .on_progress = [](const Progress& progress) {
+                                           return progress.total == 150 && progress.done < 35;
+                                         }});
   EXPECT_TRUE(stopped.partial);
   scenario.run = {.duration_ms = 25, .warmup_ms = 10};
   EXPECT_EQ(users_csv(stopped), users_csv(run(scenario, {.engine = engine()})));
@@ -81,7 +85,9 @@ TEST_P(EachBackend, ABadGrantEndsTheSimulationWithJobsInFlight) {
     }
     std::thread::id caller = std::this_thread::get_id();
   };
-  Simulation simulation{small_network(), {.engine = engine(), .uplink_scheduler = [](int cell) { return cell % 2 == 0 ? std::make_unique<Careless>() : nullptr; }}};
+  Simulation simulation{small_network(), {.engine = engine(), .uplink_scheduler = [](int cell) {
+                                            return cell % 2 == 0 ? std::make_unique<Careless>() : nullptr;
+                                          }}};
   while (simulation.now() < 8) simulation.step();
   EXPECT_THAT([&] { simulation.step(); }, throws_saying<GrantError>("in TTI 12 has 7 PRBs"));
   EXPECT_THAT([&] { simulation.step(); }, throws_saying<Error>("an earlier call failed"));
@@ -102,11 +108,13 @@ TEST_P(EachBackend, ThePhyRefusesBadRequestsAndCarriesOn) {
   EXPECT_THAT(submit({.uplink = {{{.prbs = prbs, .power_dbm = 24}}}}), throws_saying<GrantError>("to 23 dBm"));
   EXPECT_THAT(submit({.uplink = {{{.prbs = prbs}, {.prbs = prbs}}}}), throws_saying<GrantError>("user 0 twice"));
   EXPECT_THAT(submit({.uplink = {.measure = {-1}}}), throws_saying<GrantError>("measures user -1"));
-  EXPECT_THAT(submit({.uplink = {.grants = {{.prbs = prbs}}, .capture = {0}}}), throws_saying<GrantError>("max_captures"));
+  EXPECT_THAT(submit({.uplink = {.grants = {{.prbs = prbs}}, .capture = {0}}}),
+              throws_saying<GrantError>("max_captures"));
 
   phy.submit({.tti = 3});
   EXPECT_THAT(submit({.tti = 3}), throws_saying<GrantError>("must rise"));
-  phy.submit({.tti = 4, .downlink = {{{.user = 9, .prbs = prbs, .mcs = {9}}, {.user = 2, .prbs = PrbSet::run(5, 10)}}}});
+  phy.submit(
+      {.tti = 4, .downlink = {{{.user = 9, .prbs = prbs, .mcs = {9}}, {.user = 2, .prbs = PrbSet::run(5, 10)}}}});
   EXPECT_THAT(submit({.tti = 5}), throws_saying<GrantError>("Collect one first"));
   EXPECT_EQ(phy.collect().tti, 3);
   const PhyResult& result = phy.collect();
@@ -122,8 +130,10 @@ TEST_P(EachBackend, ThePhyRepeatsWhatTheClosedLoopSaw) {
     for (const GrantOutcome& sent : outcome.downlink) request.downlink.grants.push_back(sent.grant);
     for (const GrantOutcome& sent : outcome.uplink) request.uplink.grants.push_back(sent.grant);
     const PhyResult& result = exchange(phy, request);
-    for (std::size_t i = 0; i < result.downlink.size(); ++i) ASSERT_NEAR(result.downlink[i][0].sinr_db, outcome.downlink[i].blocks[0].sinr_db, 0.01);
-    for (std::size_t i = 0; i < result.uplink.size(); ++i) ASSERT_NEAR(result.uplink[i][0].sinr_db, outcome.uplink[i].blocks[0].sinr_db, 0.01);
+    for (std::size_t i = 0; i < result.downlink.size(); ++i)
+      ASSERT_NEAR(result.downlink[i][0].sinr_db, outcome.downlink[i].blocks[0].sinr_db, 0.01);
+    for (std::size_t i = 0; i < result.uplink.size(); ++i)
+      ASSERT_NEAR(result.uplink[i][0].sinr_db, outcome.uplink[i].blocks[0].sinr_db, 0.01);
   };
   EXPECT_GT(run(small_network(), {.engine = engine(), .on_tti = replay}).uplink.delivered_bits, 0);
 }
@@ -134,14 +144,20 @@ TEST_P(EachBackend, AScenarioThatCannotFitIsRefusedBeforeAllocating) {
   scenario.users.count = 10'000'000;
   scenario.channel.explicit_links = all_links;
   const auto simulate = [&] { std::ignore = run(scenario, {.engine = engine()}); };
-  EXPECT_THAT(simulate, ::testing::ThrowsMessage<InputError>(::testing::ContainsRegex("needs [0-9.]+ GiB.*Lower users.count")));
+  EXPECT_THAT(simulate,
+              ::testing::ThrowsMessage<InputError>(::testing::ContainsRegex("needs [0-9.]+ GiB.*Lower users.count")));
 }
 
 TEST(Engine, BadOptionsAndValuesFromCodeAreRefused) {
-  EXPECT_THAT([] { std::ignore = choose_platform({.uplink_streams = 0}); }, throws_saying<InputError>("uplink streams is 0"));
+  EXPECT_THAT([] { std::ignore = choose_platform({.uplink_streams = 0}); },
+              throws_saying<InputError>("uplink streams is 0"));
   EXPECT_THAT([] { Simulation(Scenario{}, {}, -1); }, throws_saying<InputError>("is -1"));
   EXPECT_THAT([] { Phy(Scenario{}, {.window = 0}); }, throws_saying<InputError>("window is 0"));
-  EXPECT_THAT([] { std::ignore = resolve({.user = {{}, {.x_m = NAN}}}); }, throws_saying<InputError>("user[1].x_m is nan"));
+  EXPECT_THAT(
+      [] {
+        std::ignore = resolve({.user = {{}, {.x_m = NAN}}});
+      },
+      throws_saying<InputError>("user[1].x_m is nan"));
 }
 
 TEST(Logger, IsSilentUntilTheHostGivesOne) {
@@ -156,7 +172,8 @@ TEST(Logger, IsSilentUntilTheHostGivesOne) {
   set_logger(std::make_shared<spdlog::logger>("host", std::make_shared<spdlog::sinks::ostream_sink_mt>(log)));
   std::ignore = run(scenario);
   set_logger(nullptr);
-  EXPECT_THAT(log.str(), ::testing::AllOf(HasSubstr("1 cells and 1 users"), HasSubstr("[warning] TR 38.901 UMa is used outside its range")));
+  EXPECT_THAT(log.str(), ::testing::AllOf(HasSubstr("1 cells and 1 users"),
+                                          HasSubstr("[warning] TR 38.901 UMa is used outside its range")));
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ TEST_P(EachBackend, InterpolationStaysUnderMinus35Db) {
   std::vector<Tti> ttis = consecutive(0, 90);
   for (const Tti skipped_to : {92, 93, 99, 130, 131, 5000, 5001}) ttis.push_back(skipped_to);
   EXPECT_LT(worst_error_db(scenario, engine(), ttis), -35);
-  EXPECT_LT(worst_error_db(two_sites(), engine(), consecutive(1'000'000, 40)), -35);
+  EXPECT_LT(worst_error_db(two_sites(), engine(), consecutive(0, 40)), -35);
 }
 
 TEST_P(EachBackend, InterferenceIsWhatOthersReallySend) {
@@ -153,7 +153,9 @@ TEST_P(EachBackend, IndoorFadingIsRayleighWithClarkesCorrelation) {
   scenario.users.count = users;
   scenario.users.indoor_fraction = 1;
   scenario.users.speed_kmh = 30;
-  const std::vector<Tti> ttis{0, 2, 4, 7, 11};
+  // Three weeks into a run, where a phase in single precision would long have stopped moving.
+  constexpr Tti start = 1'900'000'000;
+  const std::vector<Tti> ttis{start, start + 2, start + 4, start + 7, start + 11};
   const auto fading = normalised_fading(scenario, engine(), ttis);
 
   for (const double level : {0.1, 0.5, 1.0, 3.0}) {
@@ -167,7 +169,7 @@ TEST_P(EachBackend, IndoorFadingIsRayleighWithClarkesCorrelation) {
     std::complex<double> sum = 0;
     for (int user = 0; user < users; ++user) sum += fading[i][user] * std::conj(fading[0][user]);
     EXPECT_NEAR(sum.real() / users,
-                std::cyl_bessel_j(0, 2 * std::numbers::pi * doppler_hz * static_cast<double>(ttis[i]) * 1e-3),
+                std::cyl_bessel_j(0, 2 * std::numbers::pi * doppler_hz * static_cast<double>(ttis[i] - start) * 1e-3),
                 4 / std::sqrt(users));
   }
 }

@@ -12,7 +12,8 @@ __global__ void obey(const Orders* orders, int* output) {
 }  // namespace
 
 void follow_orders(const cuda::StreamContext& context) {
-  obey<<<1, 1, 0, context.stream>>>(reinterpret_cast<const Orders*>(context.input), reinterpret_cast<int*>(context.output));
+  obey<<<1, 1, 0, context.stream>>>(reinterpret_cast<const Orders*>(context.input),
+                                    reinterpret_cast<int*>(context.output));
 }
 
 }  // namespace ltemimo::testing

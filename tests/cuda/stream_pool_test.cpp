@@ -16,7 +16,8 @@ class EachLaunchMode : public ::testing::TestWithParam<LaunchMode> {
   }
 
   static std::unique_ptr<cuda::StreamPool> make_pool(int streams, std::chrono::milliseconds timeout = 30s) {
-    return std::make_unique<cuda::StreamPool>(cuda::StreamPoolOptions{"Test", streams, sizeof(Orders), sizeof(int), GetParam(), timeout}, follow_orders);
+    return std::make_unique<cuda::StreamPool>(
+        cuda::StreamPoolOptions{"Test", streams, sizeof(Orders), sizeof(int), GetParam(), timeout}, follow_orders);
   }
 
   static void launch(cuda::StreamPool& pool, int stream, const Orders& orders) {
@@ -68,7 +69,9 @@ TEST_P(EachLaunchMode, AStreamThatStopsAnsweringThrowsAndIsNotWaitedFor) {
   EXPECT_EQ(cudaStreamSynchronize(stalled), cudaSuccess);
 }
 
-TEST_P(EachLaunchMode, ADeviceErrorThrows) { EXPECT_EXIT(print_error_of_fault(), ::testing::ExitedWithCode(0), "CUDA failed while"); }
+TEST_P(EachLaunchMode, ADeviceErrorThrows) {
+  EXPECT_EXIT(print_error_of_fault(), ::testing::ExitedWithCode(0), "CUDA failed while");
+}
 
 }  // namespace
 }  // namespace ltemimo::testing

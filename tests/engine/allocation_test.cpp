@@ -9,25 +9,26 @@ namespace {
 std::atomic<int> allocations{0};
 }
 
-void* operator new(std::size_t bytes) {
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
   ++allocations;
   void* memory = std::malloc(bytes);
   if (memory == nullptr) throw std::bad_alloc{};
   return memory;
 }
-void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+[[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   ++allocations;
   return std::malloc(bytes);
 }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
 namespace ltemimo::testing {
 namespace {
 
 TEST_P(EachBackend, StepsAllocateNothing) {
   int outcomes = 0;
-  Simulation simulation{small_network(), {.engine = engine(), .on_tti = [&](const TtiOutcome& /*outcome*/) { ++outcomes; }}};
+  Simulation simulation{small_network(),
+                        {.engine = engine(), .on_tti = [&](const TtiOutcome& /*outcome*/) { ++outcomes; }}};
   const int before = allocations;
   ASSERT_GT(before, 0);
   while (simulation.now() < 60) simulation.step();

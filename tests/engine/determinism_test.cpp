@@ -14,7 +14,8 @@ constexpr std::array issue_orders{IssueOrder::interleaved, IssueOrder::uplink_fi
 /// Until a job has run, its output is rubbish.
 class Shuffler final : public Executor {
  public:
-  Shuffler(std::unique_ptr<Executor> inner, unsigned seed, int& overtakes) : inner_{std::move(inner)}, random_{seed}, overtakes_{overtakes} {}
+  Shuffler(std::unique_ptr<Executor> inner, unsigned seed, int& overtakes)
+      : inner_{std::move(inner)}, random_{seed}, overtakes_{overtakes} {}
 
   void submit(const Job& job) override {
     std::ranges::fill(job.output, std::byte{0x7F});
@@ -26,11 +27,14 @@ class Shuffler final : public Executor {
     while (std::ranges::find(held_, &job) != held_.end()) run_one();
   }
 
-  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const override { return inner_->latency(direction); }
+  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const override {
+    return inner_->latency(direction);
+  }
 
  private:
   void run_one() {
-    const auto chosen = random_() % 2 == 0 ? held_.end() - 1 : held_.begin() + static_cast<int>(random_() % held_.size());
+    const auto chosen =
+        random_() % 2 == 0 ? held_.end() - 1 : held_.begin() + static_cast<int>(random_() % held_.size());
     overtakes_ += chosen == held_.begin() ? 0 : 1;
     inner_->submit(**chosen);
     held_.erase(chosen);

@@ -25,7 +25,8 @@ TEST(ScenarioFile, ErrorsNameTheFileLineValueAndRemedy) {
       {"[uplnk]\nalpha = 1", "s.toml:2: uplnk.alpha is not a known key. The nearest is uplink.alpha."},
       {"speed_kmh = 3", "The nearest is users.speed_kmh."},
       {"\"users.count\" = 3", "is not a known key"},
-      {"[[cell]]\nx_m = 0\ny_m = 0\ntilt = 3", "s.toml:4: cell[0].tilt is not a known key. The nearest is cell[0].tilt_deg."},
+      {"[[cell]]\nx_m = 0\ny_m = 0\ntilt = 3",
+       "s.toml:4: cell[0].tilt is not a known key. The nearest is cell[0].tilt_deg."},
       {"[[user]]\nx_m = 1", "s.toml:1: user[0].y_m is missing"},
       {"[cell]\nports = 2", "or [cells] for what all cells share"},
       {"[[users]]\ncount = 2", "users is a list of 1. Use a table, [users]."},
@@ -38,8 +39,10 @@ TEST(ScenarioFile, ErrorsNameTheFileLineValueAndRemedy) {
       {"channel.explicit_links = 0", "or \"all\""},
       {"carrier.bandwidth_mhz = 12", "Use 1.4, 3, 5, 10, 15 or 20."},
       {"carrier.frequency_ghz = 2e9", "Use a number from 0.4 to 100."},
-      {"\nlayout.sites = 20", "s.toml:2: layout.sites is 20, which fills no hexagon. The nearest counts that do are 19 and 37."},
-      {"cells.ports = 1\ndownlink.transmission_mode = 4", "s.toml:2: downlink.transmission_mode is 4, which precodes over 2 or 4 ports, but cells.ports is 1."},
+      {"\nlayout.sites = 20",
+       "s.toml:2: layout.sites is 20, which fills no hexagon. The nearest counts that do are 19 and 37."},
+      {"cells.ports = 1\ndownlink.transmission_mode = 4",
+       "s.toml:2: downlink.transmission_mode is 4, which precodes over 2 or 4 ports, but cells.ports is 1."},
       {"carrier.bandwidth_mhz = 1.4\ndownlink.control_symbols = 1", "Use 2 to 4."},
       {"layout.isd_m = 50", "users.min_distance_m is 35, which leaves no room"},
       {"users.area_m = [0, 0, 0, 5]", "which is empty"},
@@ -53,11 +56,13 @@ TEST(ScenarioFile, ErrorsNameTheFileLineValueAndRemedy) {
 
 TEST(ScenarioFile, OverridesWinAndAreBlamedForTheirOwnErrors) {
   const Scenario scenario = load("users.per_cell = 3\ncell = [{x_m = 0, y_m = 0}]",
-                                 {"users.count=7", "channel.explicit_links=all", "downlink.receiver = MMSE-IRC", "cell[0].tilt_deg=4", "users.area_m=[0,0,99,99.5]"});
+                                 {"users.count=7", "channel.explicit_links=all", "downlink.receiver = MMSE-IRC",
+                                  "cell[0].tilt_deg=4", "users.area_m=[0,0,99,99.5]"});
   EXPECT_EQ(check(scenario).users, 7);
   EXPECT_EQ(scenario.channel.explicit_links, all_links);
   EXPECT_EQ(scenario.cell.at(0).tilt_deg, 4);
-  EXPECT_THAT(loading("users.count = 3", {"users.count=-1"}), throws_saying<InputError>("command line: users.count is -1."));
+  EXPECT_THAT(loading("users.count = 3", {"users.count=-1"}),
+              throws_saying<InputError>("command line: users.count is -1."));
   EXPECT_THAT(loading("", {"user.count=1"}), throws_saying<InputError>("command line: user"));
   EXPECT_THAT(loading("", {"users.cnt=1"}), throws_saying<InputError>("The nearest is users.count."));
   EXPECT_THAT(loading("", {"users.count"}), throws_saying<InputError>("Write KEY=VALUE"));
@@ -69,7 +74,8 @@ TEST(ScenarioFile, ReadsTheSameFromWindows) {
 }
 
 TEST(ScenarioFile, TheOneAmongTheResultsRepeatsTheRun) {
-  Scenario scenario = load_scenario("scenarios/city.toml", {"users.count=20", "run.duration_ms=10", "run.warmup_ms=0", "run.seed=9007199254740993"});
+  Scenario scenario = load_scenario(
+      "scenarios/city.toml", {"users.count=20", "run.duration_ms=10", "run.warmup_ms=0", "run.seed=9007199254740993"});
   scenario.name = "\"Zürich\" \\ 'west'\n\x7F";
   scenario.user = {{.x_m = 0.1 + 0.2, .y_m = -1e-7, .indoor = true, .antennas = 4}};
   const Results results = run(scenario);
@@ -99,7 +105,8 @@ TEST(ResultFiles, KeepNamesAsText) {
   scenario.cell = {{.name = "=1+1"}, {.name = "a,\"b\"", .x_m = 500}};
   const Scratch scratch;
   write_results(run(scenario), scratch.path());
-  EXPECT_THAT(scratch.read("cells.csv"), ::testing::AllOf(HasSubstr("\n0,0,0,'=1+1,"), HasSubstr("\n0,1,1,\"a,\"\"b\"\"\",")));
+  EXPECT_THAT(scratch.read("cells.csv"),
+              ::testing::AllOf(HasSubstr("\n0,0,0,'=1+1,"), HasSubstr("\n0,1,1,\"a,\"\"b\"\"\",")));
 }
 
 TEST(ResultFiles, AFailedWriteLeavesEarlierOnesWhole) {

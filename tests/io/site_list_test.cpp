@@ -18,7 +18,8 @@ Scenario with_sites(const std::string& text, SiteFile file = {}, LoadReport* rep
 
 TEST(SiteList, DegreesBecomeMetresOnTheEllipsoid) {
   // On WGS 84 at 45 degrees, a degree is 111,132 m northwards and 78,847 m eastwards.
-  for (const char* text : {"latitude,longitude,azimuth_deg\n45,7,0\n45.01,7,0\n45,7.01,0\n", "latitude,longitude,azimuth_deg\n45,179.995,0\n45.01,179.995,0\n45,-179.995,0\n"}) {
+  for (const char* text : {"latitude,longitude,azimuth_deg\n45,7,0\n45.01,7,0\n45,7.01,0\n",
+                           "latitude,longitude,azimuth_deg\n45,179.995,0\n45.01,179.995,0\n45,-179.995,0\n"}) {
     const std::vector<CellSpec> cells = with_sites(text).cell;
     ASSERT_EQ(cells.size(), 3);
     EXPECT_NEAR(cells[1].y_m - cells[0].y_m, 1111.32, 0.05);
@@ -28,7 +29,9 @@ TEST(SiteList, DegreesBecomeMetresOnTheEllipsoid) {
 
 TEST(SiteList, MissingValuesTakeStatedDefaultsAndRepeatsMerge) {
   LoadReport report;
-  const Scenario scenario = with_sites("name,x_m,y_m,azimuth_deg,height_m,ports,owner\n007,0,0,,,,me\nB,500,0,45,30,4\nC,500,0,-315,30,4\n", {}, &report);
+  const Scenario scenario =
+      with_sites("name,x_m,y_m,azimuth_deg,height_m,ports,owner\n007,0,0,,,,me\nB,500,0,45,30,4\nC,500,0,-315,30,4\n",
+                 {}, &report);
   ASSERT_EQ(scenario.cell.size(), 4);
   EXPECT_EQ(scenario.cell[2].name, "007/2");
   EXPECT_EQ(scenario.cell[2].azimuth_deg, 240);
@@ -41,9 +44,10 @@ TEST(SiteList, MissingValuesTakeStatedDefaultsAndRepeatsMerge) {
 
 TEST(SiteList, ReadsTheSameHoweverItWasSaved) {
   const std::string clean = to_toml(with_sites("name,x_m,y_m\nA,10.5,20\nB,-300.125,4000\n"));
-  for (const char* text : {"\xEF\xBB\xBFname,x_m,y_m\r\nA,10.5,20\r\nB,-300.125,4000", "name;x_m;y_m\rA;10,5;20\rB;-300,125;4000\r",
-                           "Sites, 2026\n\nName\tX_M\tY m\t\n\t\t\t\n A \t10.5\t+20\t\nB\t-300.125\t4e3\t\n\n",
-                           "sep=,\n\"y_m\", \"x_m\",name,note\n20,\"10,5\",A,\"two\nlines\"\n4000,\"-300,125\",B\n"}) {
+  for (const char* text :
+       {"\xEF\xBB\xBFname,x_m,y_m\r\nA,10.5,20\r\nB,-300.125,4000", "name;x_m;y_m\rA;10,5;20\rB;-300,125;4000\r",
+        "Sites, 2026\n\nName\tX_M\tY m\t\n\t\t\t\n A \t10.5\t+20\t\nB\t-300.125\t4e3\t\n\n",
+        "sep=,\n\"y_m\", \"x_m\",name,note\n20,\"10,5\",A,\"two\nlines\"\n4000,\"-300,125\",B\n"}) {
     EXPECT_EQ(to_toml(with_sites(text)), clean) << text;
   }
 }
@@ -59,7 +63,8 @@ TEST(SiteList, ErrorsNameTheLineAndTheValue) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "the file has no rows"},
       {"x_m,y_m\n", "no rows follow the header"},
-      {"east;north\n1;2\n", R"(This line has "east", "north". Name the coordinates in the scenario's [layout.columns])"},
+      {"east;north\n1;2\n",
+       R"(This line has "east", "north". Name the coordinates in the scenario's [layout.columns])"},
       {"x_m,y_m,note\r\n1,2,\"a\r\nb\"\r\n\r\n#N/A,4\r\n", "sites.csv:5: x_m is \"#N/A\"."},
       {"x_m,y_m\n1\n", "sites.csv:2: y_m is empty."},
       {"latitude,longitude\n122.4,37.8\n", "latitude is \"122.4\". Use a number from -90 to 90"},
@@ -72,12 +77,15 @@ TEST(SiteList, ErrorsNameTheLineAndTheValue) {
       {"x_m,y_m,x_m\n1,2,3\n", "2 columns are called"},
       {"x_m,y_m,name\n1,2,\"open\n3,4,b\n", "sites.csv:2: a quote opens here"},
       {"x_m,y_m,name\n1,2,Op\xE9ra\n", "Save the file as UTF-8"}};
-  for (const auto& entry : cases) EXPECT_THAT([&] { with_sites(entry.first); }, throws_saying<InputError>(entry.second)) << entry.first;
+  for (const auto& entry : cases)
+    EXPECT_THAT([&] { with_sites(entry.first); }, throws_saying<InputError>(entry.second)) << entry.first;
 
   const auto reading = [](const SiteFile& file) { return [=] { with_sites("x_m,y_m,Operator\n1,2,a\n", file); }; };
   EXPECT_THAT(reading({.filter = {{"Operater", {"a"}}}}), throws_saying<InputError>("The nearest is \"Operator\""));
-  EXPECT_THAT(reading({.filter = {{"Operator", {"b"}}}}), throws_saying<InputError>("none of the 1 rows has Operator = b"));
-  EXPECT_THAT(reading({.columns = {{"height", "h"}}}), throws_saying<InputError>("The nearest is layout.columns.height_m"));
+  EXPECT_THAT(reading({.filter = {{"Operator", {"b"}}}}),
+              throws_saying<InputError>("none of the 1 rows has Operator = b"));
+  EXPECT_THAT(reading({.columns = {{"height", "h"}}}),
+              throws_saying<InputError>("The nearest is layout.columns.height_m"));
 }
 
 TEST(SiteList, ReadsPublicRegisters) {
@@ -86,9 +94,13 @@ TEST(SiteList, ReadsPublicRegisters) {
     overrides.push_back("layout.sites_file=" + reference_file(name).string());
     return check(load_scenario("scenarios/city.toml", overrides), {.backend = Backend::cpu});
   };
-  const Footprint paris = sites("sites/arcep_paris_centre_2018.csv", {"layout.columns={x_m='x', y_m='y'}", "layout.filter={Operateur=20801, 4G=1}"});
+  const Footprint paris = sites("sites/arcep_paris_centre_2018.csv",
+                                {"layout.columns={x_m='x', y_m='y'}", "layout.filter={Operateur=20801, 4G=1}"});
   EXPECT_EQ(std::tuple(paris.sites, paris.cells, paris.users), std::tuple(75, 225, 2250));
-  EXPECT_GT(sites("sites/opencellid_san_francisco.csv", {"layout.columns={latitude='lat', longitude='lon'}", "users.count=100"}).sites, 159);
+  EXPECT_GT(sites("sites/opencellid_san_francisco.csv",
+                  {"layout.columns={latitude='lat', longitude='lon'}", "users.count=100"})
+                .sites,
+            159);
 }
 
 }  // namespace

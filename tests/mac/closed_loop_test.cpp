@@ -31,7 +31,8 @@ SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs = {}) {
   struct Fixed : Scheduler {
     Allocation allocation;
     void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
-      if (opportunity.free.contains(allocation.prbs)) allocations.push_back({opportunity.candidates[0].user, allocation.prbs, allocation.mcs});
+      if (opportunity.free.contains(allocation.prbs))
+        allocations.push_back({opportunity.candidates[0].user, allocation.prbs, allocation.mcs});
     }
   };
   return [=](int /*cell*/) {
@@ -61,7 +62,8 @@ TEST_P(EachBackend, ALoneUserOnAnIdentityChannelGetsTheLargestBlockInEverySubfra
     int elements_per_prb;
     int pbch_elements;
   };
-  for (const Case& c : {Case{10, 50, 1, 1, 150, 276}, Case{10, 50, 2, 1, 144, 264}, Case{20, 100, 4, 1, 136, 240}, Case{3, 15, 2, 1, 144, 264}, Case{5, 25, 4, 1, 136, 240}, Case{1.4, 6, 1, 2, 138, 276}}) {
+  for (const Case& c : {Case{10, 50, 1, 1, 150, 276}, Case{10, 50, 2, 1, 144, 264}, Case{20, 100, 4, 1, 136, 240},
+                        Case{3, 15, 2, 1, 144, 264}, Case{5, 25, 4, 1, 136, 240}, Case{1.4, 6, 1, 2, 138, 276}}) {
     Scenario scenario = flat_link_at(45);
     scenario.run = {.duration_ms = 40, .warmup_ms = 50};
     scenario.carrier.bandwidth_mhz = c.bandwidth_mhz;
@@ -69,12 +71,14 @@ TEST_P(EachBackend, ALoneUserOnAnIdentityChannelGetsTheLargestBlockInEverySubfra
     scenario.downlink.control_symbols = c.control_symbols;
     const Trace kept = trace(scenario, {.engine = engine()});
     for (int tti = 50; tti < 90; ++tti) {
-      const int elements = c.prbs * c.elements_per_prb - (tti % 5 == 0 ? 144 : 0) - (tti % 10 == 0 ? c.pbch_elements : 0);
+      const int elements =
+          c.prbs * c.elements_per_prb - (tti % 5 == 0 ? 144 : 0) - (tti % 10 == 0 ? c.pbch_elements : 0);
       ASSERT_EQ(kept.downlink[tti].size(), 1);
       const GrantOutcome& sent = kept.downlink[tti][0];
       ASSERT_EQ(sent.grant.rank, c.ports);
       for (int codeword = 0; codeword < std::min(c.ports, 2); ++codeword) {
-        ASSERT_EQ(sent.blocks[codeword].bits, largest_block(c.prbs, std::max(c.ports / 2, 1), elements)) << c.prbs << " PRBs, TTI " << tti;
+        ASSERT_EQ(sent.blocks[codeword].bits, largest_block(c.prbs, std::max(c.ports / 2, 1), elements))
+            << c.prbs << " PRBs, TTI " << tti;
         ASSERT_TRUE(sent.blocks[codeword].decoded);
       }
     }
@@ -100,7 +104,8 @@ TEST_P(EachBackend, AStaticUserWithoutFadingReceivesWhatItReports) {
   scenario.channel.shadowing = true;
   scenario.channel.line_of_sight = LineOfSight::random;
   const Trace kept = trace(scenario, {.engine = engine()});
-  for (const auto& grants : kept.downlink) EXPECT_NEAR(grants.at(0).blocks[0].sinr_db, kept.results.users[0].geometry_db, 0.001);
+  for (const auto& grants : kept.downlink)
+    EXPECT_NEAR(grants.at(0).blocks[0].sinr_db, kept.results.users[0].geometry_db, 0.001);
   for (std::size_t tti = 0; tti < kept.csi.size(); ++tti) {
     ASSERT_EQ(kept.csi[tti].size(), tti % 5 == 0 ? 1 : 0);
     for (const CsiReport& report : kept.csi[tti]) EXPECT_EQ(report.cqi, kept.csi[0][0].cqi);
@@ -118,7 +123,8 @@ TEST_P(EachBackend, FirstTransmissionBlerSettlesAtItsTarget) {
     scenario.users.speed_kmh = 10;
     scenario.channel.line_of_sight = LineOfSight::never;
     scenario.channel.shadowing = false;
-    scenario.user = {{.x_m = 130, .y_m = 70}, {.x_m = 110, .y_m = 40}, {.x_m = -120, .y_m = 70}, {.x_m = 10, .y_m = -140}};
+    scenario.user = {
+        {.x_m = 130, .y_m = 70}, {.x_m = 110, .y_m = 40}, {.x_m = -120, .y_m = 70}, {.x_m = 10, .y_m = -140}};
     scenario.uplink.p0_dbm = -90;
     scenario.downlink.bler_target = scenario.uplink.bler_target = target;
     const Results results = run(scenario, {.engine = engine()});
@@ -128,15 +134,16 @@ TEST_P(EachBackend, FirstTransmissionBlerSettlesAtItsTarget) {
 }
 
 TEST_P(EachBackend, HarqCombinesEightMillisecondsLaterAndThenGivesUp) {
-  // MCS 0 needs -6.1 dB. Three copies gain 4.8 dB and two gain 3, so at -10 dB it takes exactly three.
+  // MCS 0 needs -6.1 dB. Three copies gain 4.8 dB and two gain 3, so at -10.4 dB it takes exactly three.
   for (const int limit : {4, 2}) {
-    Scenario scenario = flat_link_at(-10);
+    Scenario scenario = flat_link_at(-10.4);
     scenario.run = {.duration_ms = 52, .warmup_ms = 0};
     scenario.downlink.control_symbols = 2;
     scenario.uplink.control_prbs = 0;
     scenario.downlink.max_transmissions = scenario.uplink.max_transmissions = limit;
     const SchedulerFactory scheduler = fixed_grant(PrbSet::run(0, 50), 0);
-    const Trace kept = trace(scenario, {.engine = engine(), .downlink_scheduler = scheduler, .uplink_scheduler = scheduler});
+    const Trace kept =
+        trace(scenario, {.engine = engine(), .downlink_scheduler = scheduler, .uplink_scheduler = scheduler});
     for (int tti = 0; tti < 48; ++tti) {
       for (const BlockOutcome& block : {kept.downlink[tti].at(0).blocks[0], kept.uplink[tti + 4].at(0).blocks[0]}) {
         EXPECT_EQ(block.transmission, 1 + tti / 8 % std::min(limit, 3));
@@ -186,7 +193,8 @@ TEST_P(EachBackend, SoundingTakesEffectAfterExactlyItsDelay) {
     scenario.channel.fading = Fading::clusters;
     scenario.uplink.sounding_delay_ms = delay_ms;
     std::vector<Tti> changes;
-    std::ignore = run(scenario, {.engine = engine(), .uplink_scheduler = [&](int /*cell*/) { return std::make_unique<Watcher>(changes); }});
+    std::ignore = run(scenario, {.engine = engine(),
+                                 .uplink_scheduler = [&](int /*cell*/) { return std::make_unique<Watcher>(changes); }});
     EXPECT_THAT(changes, ::testing::ElementsAre(delay_ms, 10 + delay_ms, 20 + delay_ms));
   }
 }
@@ -203,7 +211,8 @@ TEST_P(EachBackend, UplinkPowerFollowsTheLossUpToTheCapAndCoversOnlyTheGrant) {
     scenario.cells.antenna.gain_dbi = run(scenario).users[0].coupling_loss_db - c.loss_db;
     scenario.run = {.duration_ms = 5, .warmup_ms = 0};
     scenario.uplink.p0_dbm = -80;
-    const GrantOutcome sent = trace(scenario, {.engine = engine(), .uplink_scheduler = fixed_grant(PrbSet::run(5, c.prbs))}).uplink[4].at(0);
+    const GrantOutcome sent =
+        trace(scenario, {.engine = engine(), .uplink_scheduler = fixed_grant(PrbSet::run(5, c.prbs))}).uplink[4].at(0);
     EXPECT_NEAR(sent.grant.power_dbm.value(), c.power_dbm, 0.01);
     const double noise_dbm = -174 + 10 * std::log10(180e3) + 5;
     EXPECT_NEAR(sent.blocks[0].sinr_db + noise_dbm + c.loss_db, c.prbs == 4 ? 16.98 : c.power_dbm - 10, 0.01);
@@ -229,7 +238,8 @@ TEST_P(EachBackend, AThousandUsersInOneCellAreAllServed) {
     scenario.run = {.duration_ms = 1100, .warmup_ms = 0};
     scenario.downlink.csi_period_ms = scenario.uplink.sounding_period_ms = 200;
     scenario.downlink.scheduler = scenario.uplink.scheduler = kind;
-    for (const UserResult& user : run(scenario, {.engine = engine()}).users) ASSERT_GT(std::min(user.dl_mbps, user.ul_mbps), 0) << user.user;
+    for (const UserResult& user : run(scenario, {.engine = engine()}).users)
+      ASSERT_GT(std::min(user.dl_mbps, user.ul_mbps), 0) << user.user;
   }
 }
 

@@ -47,10 +47,12 @@ TEST(Schedulers, KeepTheRulesOnRandomOpportunities) {
       candidate.useful_prbs = candidate.full_power_prbs + below(10);
     }
     const int unit = direction == Direction::downlink ? opportunity.rbg_prbs : 1;
-    for (int hole = 0; hole < 3; ++hole) opportunity.free -= PrbSet::run(unit * (1 + below(opportunity.prbs / unit)), unit * below(3));
+    for (int hole = 0; hole < 3; ++hole)
+      opportunity.free -= PrbSet::run(unit * (1 + below(opportunity.prbs / unit)), unit * below(3));
 
     PrbSet used;
-    for (const PrbSet prbs : offer.shares(*make_scheduler(static_cast<SchedulerKind>(trial / 2 % 2), direction, 30))) used |= prbs;
+    for (const PrbSet prbs : offer.shares(*make_scheduler(static_cast<SchedulerKind>(trial / 2 % 2), direction, 30)))
+      used |= prbs;
     ASSERT_TRUE(direction == Direction::downlink ? used == opportunity.free : !used.empty());
   }
 }
@@ -61,7 +63,8 @@ TEST(ProportionalFair, GivesEachPartOfTheBandToWhoeverGainsMostAgainstTheirAvera
     std::fill_n(offer.bits[0].begin(), 18, 250);
     std::ranges::fill(offer.bits[1], 400);
     offer.candidates[1].average_bits = 2000;
-    EXPECT_THAT(offer.shares(*make_scheduler(SchedulerKind::proportional_fair, direction, 2)), ::testing::ElementsAre(PrbSet::run(0, 18), PrbSet::run(18, 32)));
+    EXPECT_THAT(offer.shares(*make_scheduler(SchedulerKind::proportional_fair, direction, 2)),
+                ::testing::ElementsAre(PrbSet::run(0, 18), PrbSet::run(18, 32)));
   }
 }
 
@@ -71,7 +74,8 @@ TEST(ProportionalFair, StopsSpreadingAPowerLimitedUser) {
   std::ranges::fill(offer.bits[0], 4 * 144);
   std::ranges::fill(offer.bits[1], 210);
   offer.candidates[0].full_power_prbs = 2;
-  EXPECT_THAT(offer.shares(*make_scheduler(SchedulerKind::proportional_fair, Direction::uplink, 2)), ::testing::ElementsAre(PrbSet::run(0, 5), PrbSet::run(5, 45)));
+  EXPECT_THAT(offer.shares(*make_scheduler(SchedulerKind::proportional_fair, Direction::uplink, 2)),
+              ::testing::ElementsAre(PrbSet::run(0, 5), PrbSet::run(5, 45)));
 }
 
 TEST(RoundRobin, SharesEqually) {
@@ -96,13 +100,17 @@ TEST(Allocations, ThatBreakARuleAreRefusedByName) {
     };
   };
   const PrbSet three = PrbSet::run(0, 3);
-  EXPECT_THAT(check(Direction::downlink, {{2, three}}), throws_saying<GrantError>("user 2 in TTI 0 names no candidate"));
+  EXPECT_THAT(check(Direction::downlink, {{2, three}}),
+              throws_saying<GrantError>("user 2 in TTI 0 names no candidate"));
   EXPECT_THAT(check(Direction::downlink, {{0, {}}}), throws_saying<GrantError>("no PRBs"));
   EXPECT_THAT(check(Direction::downlink, {{0, three}, {0, PrbSet::run(3, 3)}}), throws_saying<GrantError>("second"));
-  EXPECT_THAT(check(Direction::downlink, {{0, three}, {1, PrbSet::run(2, 3)}}), throws_saying<GrantError>("PRBs 2, which are not free"));
-  EXPECT_THAT(check(Direction::downlink, {{0, PrbSet::run(42, 6)}}), throws_saying<GrantError>("PRBs 45-47, which are not free"));
+  EXPECT_THAT(check(Direction::downlink, {{0, three}, {1, PrbSet::run(2, 3)}}),
+              throws_saying<GrantError>("PRBs 2, which are not free"));
+  EXPECT_THAT(check(Direction::downlink, {{0, PrbSet::run(42, 6)}}),
+              throws_saying<GrantError>("PRBs 45-47, which are not free"));
   EXPECT_THAT(check(Direction::downlink, {{0, PrbSet::run(48, 3)}}), throws_saying<GrantError>("the carrier has 0-49"));
-  EXPECT_THAT(check(Direction::downlink, {{0, three | PrbSet::run(7, 1)}}), throws_saying<GrantError>("whole groups of 3"));
+  EXPECT_THAT(check(Direction::downlink, {{0, three | PrbSet::run(7, 1)}}),
+              throws_saying<GrantError>("whole groups of 3"));
   EXPECT_THAT(check(Direction::downlink, {{0, three, 29}}), throws_saying<GrantError>("MCS 29"));
   EXPECT_THAT(check(Direction::uplink, {{0, three | PrbSet::run(6, 3)}}), throws_saying<GrantError>("unbroken"));
   EXPECT_THAT(check(Direction::uplink, {{0, PrbSet::run(0, 7)}}), throws_saying<GrantError>("Use 6"));

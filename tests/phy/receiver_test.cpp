@@ -55,12 +55,15 @@ void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& gr
   const int first_layers = std::max(grant.rank / 2, 1);
   std::array<std::vector<double>, 2> by_codeword;
   ASSERT_EQ(capture.prbs.size(), grant.prbs.size());
+  double tolerance = 0;
   for (const PrbCapture& prb : capture.prbs) {
     const Mat h = std::sqrt(prb_mw) * channel_of(capture, prb) *
                   precoder(capture.tx_antennas, grant.rank, grant.pmi[prb.prb / 4]);
     const std::vector<double> expected = textbook_sinrs(receiver, h, covariance_of(capture, prb));
+    // Single precision rounds the covariance by 2^-24 of its size, which counts against a noise of 1.
+    tolerance = std::max(tolerance, 2e-3 + 4 * 0x1p-24 * covariance_of(capture, prb).trace().real());
     for (int layer = 0; layer < grant.rank; ++layer) {
-      ASSERT_NEAR(prb.sinr_linear[layer], expected[layer], 5e-3 * expected[layer] + 1e-5);
+      ASSERT_NEAR(prb.sinr_linear[layer], expected[layer], tolerance * expected[layer] + 1e-5);
       by_codeword[layer < first_layers ? 0 : 1].push_back(expected[layer]);
     }
   }
@@ -69,7 +72,7 @@ void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& gr
     for (const double sinr : by_codeword[codeword])
       mean += (downlink ? std::log(1 + sinr) : 1 / (1 + sinr)) / static_cast<double>(by_codeword[codeword].size());
     const double expected = (downlink ? std::exp(mean) : 1 / mean) - 1;
-    EXPECT_NEAR(std::pow(10, reception[codeword].sinr_db / 10), expected, 5e-3 * expected + 1e-5);
+    EXPECT_NEAR(std::pow(10, reception[codeword].sinr_db / 10), expected, tolerance * expected + 1e-5);
   }
 }
 
