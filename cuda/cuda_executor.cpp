@@ -126,7 +126,7 @@ class CudaExecutor final : public Executor {
         blas.emplace_back(context.stream);  // In the stream's first run.
       const CudaLauncher launcher{context.stream, multiplies ? blas[context.index].handle() : nullptr};
       const JobView job{view, shape.input(context.input), shape.output(context.output), workspaces[context.index]};
-      launcher.receivers(job, shape);
+      launcher.receivers(job);
       launcher.measurements(job, shape);
     };
     // The MAC waits for these jobs, while the fading has a whole epoch.

@@ -23,7 +23,7 @@ struct CudaLauncher {
 
   // These are instantiated in a file each, so that they compile side by side.
   void fading(const ChannelView& channel, const FadingHeader* input, int max_samples) const;
-  void receivers(const JobView& job, const JobShape& shape) const;
+  void receivers(const JobView& job) const;
   void measurements(const JobView& job, const JobShape& shape) const;
 };
 

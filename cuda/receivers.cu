@@ -3,6 +3,6 @@
 
 namespace ltemimo::cuda {
 
-void CudaLauncher::receivers(const JobView& job, const JobShape& shape) const { launch_receivers(*this, job, shape); }
+void CudaLauncher::receivers(const JobView& job) const { launch_receivers(*this, job); }
 
 }  // namespace ltemimo::cuda

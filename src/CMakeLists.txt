@@ -24,7 +24,7 @@ ltemimo_layer(channel
           channel/user_drop.cpp
   USES ltemimo_scenario)
 ltemimo_layer(phy
-  SOURCES phy/error_model.cpp phy/job.cpp phy/job_writer.cpp phy/mutual_information.cpp phy/scene.cpp
+  SOURCES phy/error_model.cpp phy/job.cpp phy/mutual_information.cpp phy/roster.cpp phy/scene.cpp
   USES ltemimo_channel)
 ltemimo_layer(mac
   SOURCES mac/cell_mac.cpp mac/downlink_knowledge.cpp mac/grant_rules.cpp mac/mcs_selector.cpp mac/network_mac.cpp

@@ -7,6 +7,8 @@
 #include <thread>
 #include <tuple>
 
+#include "core/spin.hpp"
+
 namespace ltemimo::cuda {
 
 using Clock = std::chrono::steady_clock;
@@ -130,17 +132,14 @@ void StreamPool::launch(int stream) {
 std::chrono::nanoseconds StreamPool::wait(int stream) {
   Lane& lane = *lanes_[stream];
   const Clock::time_point start = Clock::now();
-  while (!lane.done.load(std::memory_order_acquire)) {
-    // A healthy job ends sooner than a sleeping thread wakes.
-    const Clock::duration waited = Clock::now() - start;
-    if (waited < 2ms) {
-      std::this_thread::yield();
-      continue;
-    }
+  const auto done = [&] { return lane.done.load(std::memory_order_acquire); };
+  // A healthy job ends sooner than a sleeping thread wakes.
+  spin_until(done, 2ms);
+  while (!done()) {
     // After a device error the callback never runs, so the stream itself must be asked.
     if (const cudaError_t status = cudaStreamQuery(lane.stream.get()); status != cudaErrorNotReady)
       require(status, "running a job");
-    if (waited > options_.timeout && !lane.done.load()) {
+    if (Clock::now() - start > options_.timeout && !done()) {
       hung_ = true;
       throw DeviceError{
           fmt::format("{} stream {} has not answered for {} ms. The GPU or its driver has hung, or the timeout is too "

@@ -6,14 +6,14 @@
 #include <chrono>
 #include <utility>
 
+#include "core/spin.hpp"
+
 namespace ltemimo {
 namespace {
 
 /// The loops of one TTI follow each other within microseconds, which is less than it takes to wake a sleeping thread.
-template <class T>
-T wait_for_change(const std::atomic<T>& value, T old) {
-  const auto sleep_after = std::chrono::steady_clock::now() + std::chrono::microseconds{200};
-  while (value.load() == old && std::chrono::steady_clock::now() < sleep_after) std::this_thread::yield();
+std::uint32_t wait_for_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
+  spin_until([&] { return value.load() != old; }, std::chrono::microseconds{500});
   value.wait(old);
   return value.load();
 }
@@ -25,10 +25,10 @@ int available_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-ThreadPool::ThreadPool(int threads) {
-  const int workers = (threads > 0 ? threads : available_cores()) - 1;
+ThreadPool::ThreadPool(int threads) : shares_(threads > 0 ? threads : available_cores()) {
   try {
-    for (int i = 0; i < workers; ++i) workers_.emplace_back([this] { work(); });
+    for (int thread = 1; thread < std::ssize(shares_); ++thread)
+      workers_.emplace_back([this, thread] { work(thread); });
   } catch (...) {
     stop();
     throw;
@@ -50,36 +50,41 @@ void ThreadPool::run(int count, const void* body, Call call) {
   constexpr int ranges_per_thread = 8;
   body_ = body;
   call_ = call;
-  count_ = count;
   range_ = std::max(1, count / (ranges_per_thread * threads()));
-  next_ = 0;
-  working_ = threads() - 1;
+  for (int thread = 0, begin = 0; thread < threads(); ++thread) {
+    shares_[thread].next.store(begin, std::memory_order_relaxed);
+    shares_[thread].end = begin = static_cast<int>(std::int64_t{count} * (thread + 1) / threads());
+  }
+  gate_ += 1;
   ++round_;
   round_.notify_all();
-  take_ranges();
-  for (int left = working_.load(); left != 0;) left = wait_for_change(working_, left);
+  take_ranges(0);
+  for (std::uint32_t inside = gate_ -= 1; inside != 0;) inside = wait_for_change(gate_, inside);
   if (failure_) {
     failed_.clear();
     std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 }
 
-void ThreadPool::work() {
+void ThreadPool::work(int thread) {
   for (std::uint32_t seen = 0;;) {
     seen = wait_for_change(round_, seen);
     if (stopping_) return;
-    take_ranges();
-    if (--working_ == 0) working_.notify_one();
+    if ((gate_ += 2) % 2 == 1) take_ranges(thread);
+    if ((gate_ -= 2) == 0) gate_.notify_one();
   }
 }
 
-void ThreadPool::take_ranges() {
+void ThreadPool::take_ranges(int thread) {
   try {
-    for (int begin = next_.fetch_add(range_); begin < count_; begin = next_.fetch_add(range_)) {
-      call_(body_, begin, std::min(begin + range_, count_));
+    for (int turn = 0; turn < threads(); ++turn) {
+      Share& share = shares_[(thread + turn) % threads()];
+      while (share.next.load(std::memory_order_relaxed) < share.end && !failed_.test()) {
+        const int begin = share.next.fetch_add(range_);
+        if (begin < share.end) call_(body_, begin, std::min(begin + range_, share.end));
+      }
     }
   } catch (...) {
-    next_ = count_;
     if (!failed_.test_and_set()) failure_ = std::current_exception();
   }
 }

@@ -20,9 +20,10 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  [[nodiscard]] int threads() const { return static_cast<int>(workers_.size()) + 1; }
+  [[nodiscard]] int threads() const { return static_cast<int>(shares_.size()); }
 
   /// Calls `body(begin, end)` on ranges that together cover 0..count-1, and rethrows the first exception.
+  /// A thread takes the same part of every loop, whose data is then in its cache, before it helps the others.
   /// The ranges depend on the number of threads, so results must not depend on them. Allocates nothing.
   template <class Body>
   void for_ranges(int count, const Body& body) {
@@ -32,22 +33,28 @@ class ThreadPool {
  private:
   using Call = void (*)(const void* body, int begin, int end);
 
+  /// What is left of one thread's part of a loop.
+  struct alignas(64) Share {
+    std::atomic<int> next{0};
+    int end = 0;
+  };
+
   void run(int count, const void* body, Call call);
-  void work();
-  void take_ranges();
+  void work(int thread);
+  void take_ranges(int thread);
   void stop();
 
   const void* body_ = nullptr;
   Call call_ = nullptr;
-  int count_ = 0;
   int range_ = 1;
-  bool stopping_ = false;
+  std::atomic<bool> stopping_{false};
   std::exception_ptr failure_;
   std::atomic_flag failed_;
-  alignas(64) std::atomic<int> next_{0};
-  alignas(64) std::atomic<std::uint32_t> round_{0};
-  alignas(64) std::atomic<int> working_{0};
+  std::vector<Share> shares_;
   std::vector<std::thread> workers_;
+  alignas(64) std::atomic<std::uint32_t> round_{0};
+  /// 1 while workers may join the loop, plus 2 for each that has. One that comes late is not waited for.
+  alignas(64) std::atomic<std::uint32_t> gate_{0};
 };
 
 }  // namespace ltemimo

@@ -36,7 +36,7 @@ class CpuExecutor final : public Executor {
     const JobShape& shape = shapes_[direction].value();
     const JobView view{views_[direction], shape.input(job.input.data()), shape.output(job.output.data()),
                        workspaces_[direction]};
-    launcher_.receivers(view, shape);
+    launcher_.receivers(view);
     launcher_.measurements(view, shape);
     if (job.timed) latency_[direction].record(std::chrono::steady_clock::now() - start);
   }

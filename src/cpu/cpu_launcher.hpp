@@ -29,7 +29,7 @@ class CpuLauncher {
 
   // These are instantiated in a file each, so that they compile side by side.
   void fading(const ChannelView& channel, const FadingHeader* input) const;
-  void receivers(const JobView& job, const JobShape& shape) const;
+  void receivers(const JobView& job) const;
   void measurements(const JobView& job, const JobShape& shape) const;
 
  private:

@@ -3,6 +3,6 @@
 
 namespace ltemimo {
 
-void CpuLauncher::receivers(const JobView& job, const JobShape& shape) const { launch_receivers(*this, job, shape); }
+void CpuLauncher::receivers(const JobView& job) const { launch_receivers(*this, job); }
 
 }  // namespace ltemimo

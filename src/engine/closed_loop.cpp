@@ -12,7 +12,7 @@ PipelineShape ClosedLoop::largest_shape(const Scenario& scenario) {
     const int lag_ms = NetworkMac::measurement_lag_ms(scenario, direction);
     shape.window = std::min(shape.window, lag_ms);
     shape.depth = std::max(shape.depth, lag_ms + 1);
-    shape.capacity[direction] = {.transmissions = size.users, .measured = size.users};
+    shape.capacity[direction] = {.measured = size.users};
   }
   return shape;
 }
@@ -30,8 +30,10 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
   for (const Direction direction : directions) {
     if (!link_settings(scenario_, direction).enabled) continue;
     shape_.capacity[direction] =
-        macs_[direction].emplace(scenario_, network(), drop, direction, *factories[direction], observed).capacity();
-    if (observed) outcomes_[direction].reserve(shape_.capacity[direction].transmissions);
+        macs_[direction]
+            .emplace(scenario_, network(), scene_.roster(), drop, direction, *factories[direction], observed)
+            .capacity();
+    if (observed) outcomes_[direction].reserve(network().users.size());
   }
   for (int cell = 0; cell < std::ssize(network().cells); ++cell) {
     for (const Direction direction : directions) {
@@ -58,16 +60,16 @@ void ClosedLoop::step() {
   const Tti answered = tti - fdd_timing.feedback_ms;
   pipeline_->complete(tti - shape_.window);
 
+  for (const Direction direction : directions) {
+    if (const std::optional<NetworkMac>& mac = macs_[direction])
+      mac->begin_job(tti, pipeline_->record(direction, tti).input);
+  }
+
   for_each_cell([&](NetworkMac& mac, Direction direction, int cell) {
     const Tti measured = tti - NetworkMac::measurement_lag_ms(scenario_, direction);
     if (answered >= 0) mac.feed_back(cell, pipeline_->record(direction, answered));
     if (measured >= 0) mac.learn(cell, pipeline_->record(direction, measured));
-    mac.schedule(cell, tti);
-  });
-  threads_.for_ranges(static_cast<int>(directions.size()), [&](int begin, int end) {
-    for (int i = begin; i < end; ++i) {
-      if (auto& mac = macs_[directions[i]]) mac->write_job(tti, pipeline_->record(directions[i], tti).input);
-    }
+    mac.transmit(cell, pipeline_->record(direction, tti).input);
   });
   pipeline_->submit(tti, tti >= scenario_.run.warmup_ms);
   if (answered >= 0) deliver(answered);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <ltemimo/errors.hpp>
-#include <numeric>
 
 #include "lte/transport_block.hpp"
 #include "mac/grant_rules.hpp"
@@ -24,7 +23,7 @@ void copy_corner(const Complex<float> (&from)[Rows][Cols], int rows, int cols, s
 
 PipelineShape OpenLoop::shape_of(const Scenario& scenario, const PhyOptions& options) {
   const auto users = static_cast<int>(user_count(scenario));
-  const JobCapacity capacity{users, users, options.max_captures};
+  const JobCapacity capacity{users, options.max_captures};
   return {.window = options.window, .depth = options.window, .capacity = {capacity, capacity}};
 }
 
@@ -35,7 +34,7 @@ OpenLoop::OpenLoop(Scenario scenario, const PhyOptions& options, int drop, const
       grid_{scenario_, shape_.window},
       scene_{scenario_, drop, grid_, threads_},
       pipeline_{scene_, grid_, shape_, options.engine, threads_, make_executor},
-      writers_{{network(), Direction::downlink}, {network(), Direction::uplink}},
+
       submissions_(shape_.window) {
   for (const User& user : network().users) power_control_.emplace_back(scenario_, user.coupling_loss_db);
 }
@@ -95,24 +94,20 @@ void OpenLoop::submit(const PhyRequest& request) {
   pipeline_.submit(request.tti, true);
 }
 
-void OpenLoop::write_job(Direction direction, Submission& submission) {
+void OpenLoop::write_job(Direction direction, const Submission& submission) const {
   const DirectionRequest& request = submission.request[direction];
-  std::vector<int>& order = submission.order[direction];
-  order.resize(request.grants.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int i) {
-    return std::pair{network().users[request.grants[i].user].cell, request.grants[i].user};
-  });
-  capture_of_.assign(order.size(), -1);
-  for (int capture = 0; capture < std::ssize(request.capture); ++capture)
-    capture_of_[request.capture[capture]] = capture;
-
-  JobWriter& writer = writers_[direction];
-  writer.begin(pipeline_.record(direction, pipeline_.next_ticket()).input, submission.tti);
-  for (const int i : order)
-    writer.transmit(request.grants[i], prb_power_mw(direction, request.grants[i]), capture_of_[i]);
-  for (const int user : request.measure) writer.measure(user);
-  writer.end();
+  const JobInput& input = pipeline_.record(direction, pipeline_.next_ticket()).input;
+  const auto entry = [&](int user) -> Transmission& { return input.transmissions[scene_.roster().seat_of[user]]; };
+  *input.header = {.tti = static_cast<int>(submission.tti),
+                   .measured = static_cast<int>(request.measure.size()),
+                   .grants_may_overlap = true};
+  std::fill_n(input.transmissions, network().users.size(), Transmission{});
+  for (const Grant& grant : request.grants)
+    entry(grant.user) = make_transmission(direction, grant, prb_power_mw(direction, grant));
+  std::uint16_t captures = 0;
+  for (const int grant : request.capture) entry(request.grants[grant].user).capture = ++captures;
+  for (const int user : request.measure) entry(user).measures = true;
+  std::ranges::copy(request.measure, input.measured);
 }
 
 void OpenLoop::collect() {
@@ -129,11 +124,12 @@ void OpenLoop::collect() {
 
 void OpenLoop::read_receptions(Direction direction, const Submission& submission,
                                std::vector<Reception>& receptions) const {
-  const std::vector<int>& order = submission.order[direction];
-  receptions.assign(order.size(), {});
-  for (std::size_t sent = 0; sent < order.size(); ++sent) {
-    const Grant& grant = submission.request[direction].grants[order[sent]];
-    const Decoded& decoded = pipeline_.record(direction, collected_).output.decoded[sent];
+  const std::vector<Grant>& grants = submission.request[direction].grants;
+  receptions.assign(grants.size(), {});
+  for (std::size_t i = 0; i < grants.size(); ++i) {
+    const Grant& grant = grants[i];
+    const Decoded& decoded =
+        pipeline_.record(direction, collected_).output.decoded[scene_.roster().seat_of[grant.user]];
     const int elements = direction == Direction::uplink
                              ? grant.prbs.size() * pusch_elements_per_prb(false)
                              : pdsch_elements(scene_.drop().size.carrier, grant.prbs, submission.tti,
@@ -142,8 +138,8 @@ void OpenLoop::read_receptions(Direction direction, const Submission& submission
       const BlockFormat format = block_format(direction, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
                                               grant.prbs.size(), elements);
       const float information = decoded.information[codeword];
-      receptions[order[sent]][codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]), information,
-                                           error_probability(format, information)};
+      receptions[i][codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]), information,
+                                 error_probability(format, information)};
     }
   }
 }

@@ -4,7 +4,6 @@
 
 #include "engine/pipeline.hpp"
 #include "mac/power_control.hpp"
-#include "phy/job_writer.hpp"
 
 namespace ltemimo {
 
@@ -32,11 +31,10 @@ class OpenLoop {
   struct Submission {
     Tti tti = 0;
     PerDirection<DirectionRequest> request;
-    PerDirection<std::vector<int>> order;  // The grant behind each transmission of the job.
   };
 
   void check(Direction direction, Tti tti, const DirectionRequest& request);
-  void write_job(Direction direction, Submission& submission);
+  void write_job(Direction direction, const Submission& submission) const;
   void read_receptions(Direction direction, const Submission& submission, std::vector<Reception>& receptions) const;
   void read_captures(Direction direction, const DirectionRequest& request, std::vector<Capture>& captures) const;
   void read_measurements(const Submission& submission);
@@ -51,11 +49,11 @@ class OpenLoop {
   TimeGrid grid_;
   Scene scene_;
   Pipeline pipeline_;
-  PerDirection<JobWriter> writers_;
+
   std::vector<PowerControl> power_control_;  // [user]
   std::vector<Submission> submissions_;      // By ticket, modulo the window.
   std::vector<bool> seen_;                   // Scratch, to find repeats.
-  std::vector<int> capture_of_;              // Scratch, [grant].
+
   Tti last_tti_ = -1;
   std::int64_t collected_ = 0;
   PhyResult result_;

@@ -19,11 +19,11 @@ Tally& Tally::operator+=(const Tally& other) {
   return *this;
 }
 
-CellMac::CellMac(const MacContext& context, int cell, std::vector<int> users, std::unique_ptr<LinkKnowledge> knowledge,
+CellMac::CellMac(const MacContext& context, int cell, std::unique_ptr<LinkKnowledge> knowledge,
                  std::unique_ptr<Scheduler> scheduler)
     : context_{&context},
       cell_{cell},
-      users_{std::move(users)},
+      users_{context.roster.users_of(cell)},
       knowledge_{std::move(knowledge)},
       own_scheduler_{scheduler != nullptr},
       scheduler_{own_scheduler_
@@ -75,7 +75,7 @@ void CellMac::allocate(Tti tti, PrbSet free, std::vector<Process>& processes) {
   if (own_scheduler_) check_allocations(opportunity, allocations_);
 
   for (const Allocation& allocation : allocations_) {
-    const int member = context_->member_of[allocation.user];
+    const int member = member_of(allocation.user);
     const int rank = knowledge_->rank(member);
     const int mcs = allocation.mcs.value_or(0);
     processes.push_back(
@@ -119,9 +119,11 @@ BlockFormat CellMac::format_of(const Process& process, int codeword) const {
                       grant.prbs.size(), process.elements);
 }
 
-void CellMac::transmit(Tti tti, JobWriter& job) const {
-  for (const Process& process : processes_[tti % fdd_timing.round_trip_ms])
-    job.transmit(process.grant, process.prb_power_mw);
+void CellMac::transmit(Tti tti, Transmission* transmissions) const {
+  std::fill_n(transmissions, users_.size(), Transmission{});
+  for (const Process& process : processes_[tti % fdd_timing.round_trip_ms]) {
+    transmissions[process.member] = make_transmission(context_->direction, process.grant, process.prb_power_mw);
+  }
 }
 
 void CellMac::feed_back(Tti tti, const Decoded* decoded) {
@@ -132,8 +134,8 @@ void CellMac::feed_back(Tti tti, const Decoded* decoded) {
     const std::int64_t delivered_before = tally.delivered_bits;
     std::array<BlockOutcome, max_codewords> blocks{};
     for (int codeword = 0; codeword < codeword_count(process.grant.rank); ++codeword)
-      blocks[codeword] = receive(process, codeword, *decoded, tally);
-    ++decoded;
+      blocks[codeword] = receive(process, codeword, decoded[process.member], tally);
+
     const std::int64_t prbs = process.grant.prbs.size();
     tally.prbs += prbs;
     tally.layer_prbs += prbs * process.grant.rank;

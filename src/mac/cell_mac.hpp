@@ -7,7 +7,7 @@
 #include "core/random.hpp"
 #include "mac/link_knowledge.hpp"
 #include "mac/mcs_selector.hpp"
-#include "phy/job_writer.hpp"
+#include "phy/roster.hpp"
 
 namespace ltemimo {
 
@@ -20,7 +20,7 @@ struct MacContext {
   Tti first_measured;
   bool keep_outcomes;
   McsSelector selector;
-  std::vector<int> member_of;  ///< [user]: its index within its cell.
+  const Roster& roster;
 };
 
 /// Counts over the measured TTIs.
@@ -39,26 +39,22 @@ struct Tally {
 /// side by side. A failed block goes out again one round trip later, on the same PRBs.
 class alignas(64) CellMac {
  public:
-  /// `users` rise. A null `scheduler` means the scenario's, whose allocations need no check.
-  CellMac(const MacContext& context, int cell, std::vector<int> users, std::unique_ptr<LinkKnowledge> knowledge,
+  /// A null `scheduler` means the scenario's, whose allocations need no check.
+  CellMac(const MacContext& context, int cell, std::unique_ptr<LinkKnowledge> knowledge,
           std::unique_ptr<Scheduler> scheduler);
 
   /// Decides the grants of `tti`. The feedback of one round trip earlier must be in.
   void schedule(Tti tti);
-  void transmit(Tti tti, JobWriter& job) const;
-  /// `decoded` are the results of what `transmit` wrote.
+  // The arrays start at the cell's first seat.
+  void transmit(Tti tti, Transmission* transmissions) const;
   void feed_back(Tti tti, const Decoded* decoded);
-  void learn(int user, const JobOutput& output, int index) {
-    knowledge_->learn(context_->member_of[user], output, index);
-  }
+  void learn(int member, const JobOutput& output, int index) { knowledge_->learn(member, output, index); }
 
   [[nodiscard]] bool has_own_scheduler() const { return own_scheduler_; }
   /// Of the latest `feed_back`, if the context says to keep them.
   [[nodiscard]] std::span<const GrantOutcome> outcomes() const { return outcomes_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
-  [[nodiscard]] std::int64_t delivered_bits(int user) const {
-    return members_[context_->member_of[user]].delivered_bits;
-  }
+  [[nodiscard]] std::int64_t delivered_bits(int user) const { return members_[member_of(user)].delivered_bits; }
 
  private:
   struct Block {
@@ -87,6 +83,9 @@ class alignas(64) CellMac {
     std::int64_t delivered_bits = 0;
   };
 
+  [[nodiscard]] int member_of(int user) const {
+    return context_->roster.seat_of[user] - context_->roster.first_seat[cell_];
+  }
   void allocate(Tti tti, PrbSet free, std::vector<Process>& processes);
   void load(Process& process, Tti tti);
   BlockOutcome receive(Process& process, int codeword, const Decoded& decoded, Tally& tally);
@@ -94,7 +93,7 @@ class alignas(64) CellMac {
 
   const MacContext* context_;
   int cell_;
-  std::vector<int> users_;
+  std::span<const int> users_;
   std::unique_ptr<LinkKnowledge> knowledge_;
   bool own_scheduler_;
   std::unique_ptr<Scheduler> scheduler_;

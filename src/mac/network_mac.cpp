@@ -15,8 +15,8 @@ int most_elements_per_prb(const Scenario& scenario, const Network& network, Dire
 
 }  // namespace
 
-NetworkMac::NetworkMac(const Scenario& scenario, const Network& network, int drop, Direction direction,
-                       const SchedulerFactory& factory, bool keep_outcomes)
+NetworkMac::NetworkMac(const Scenario& scenario, const Network& network, const Roster& roster, int drop,
+                       Direction direction, const SchedulerFactory& factory, bool keep_outcomes)
     : context_{.direction = direction,
                .settings = link_settings(scenario, direction),
                .carrier = make_carrier(scenario.carrier.bandwidth_mhz),
@@ -25,37 +25,26 @@ NetworkMac::NetworkMac(const Scenario& scenario, const Network& network, int dro
                .keep_outcomes = keep_outcomes,
                .selector = {direction, link_settings(scenario, direction), network.prbs,
                             most_elements_per_prb(scenario, network, direction)},
-               .member_of = {}},
-      rounds_(direction == Direction::downlink ? scenario.downlink.csi_period_ms : scenario.uplink.sounding_period_ms),
-      writer_{network, direction} {
-  std::vector<std::vector<int>> users_of(network.cells.size());
-  for (int user = 0; user < std::ssize(network.users); ++user) {
-    std::vector<int>& members = users_of[network.users[user].cell];
-    context_.member_of.push_back(static_cast<int>(members.size()));
-    members.push_back(user);
-  }
-
+               .roster = roster},
+      measuring_seats_(direction == Direction::downlink ? scenario.downlink.csi_period_ms
+                                                        : scenario.uplink.sounding_period_ms) {
   const bool downlink = direction == Direction::downlink;
-  std::size_t turn = 0;
-  cells_.reserve(users_of.size());
-  for (int cell = 0; cell < std::ssize(users_of); ++cell) {
-    const std::vector<int>& users = users_of[cell];
-    for (const int user : users) {
-      Round& round = rounds_[downlink ? turn++ % rounds_.size() : sounding_phase(scenario.uplink, cell)];
-      round.users.push_back(user);
-      round.cells.push_back(cell);
+  cells_.reserve(network.cells.size());
+  for (int cell = 0; cell < std::ssize(network.cells); ++cell) {
+    for (int seat = roster.first_seat[cell]; seat < roster.first_seat[cell + 1]; ++seat) {
+      measuring_seats_[downlink ? seat % scenario.downlink.csi_period_ms : sounding_phase(scenario.uplink, cell)]
+          .push_back(seat);
     }
-    most_grants_ += std::min(static_cast<int>(users.size()), network.prbs);
-    cells_.emplace_back(context_, cell, users,
-                        (downlink ? make_downlink_knowledge : make_uplink_knowledge)(scenario, network, cell, users),
+    const auto make_knowledge = downlink ? make_downlink_knowledge : make_uplink_knowledge;
+    cells_.emplace_back(context_, cell, make_knowledge(scenario, network, cell, roster.users_of(cell)),
                         factory ? factory(cell) : nullptr);
   }
 }
 
 JobCapacity NetworkMac::capacity() const {
   std::size_t most_measured = 0;
-  for (const Round& round : rounds_) most_measured = std::max(most_measured, round.users.size());
-  return {.transmissions = most_grants_, .measured = static_cast<int>(most_measured)};
+  for (const std::vector<int>& seats : measuring_seats_) most_measured = std::max(most_measured, seats.size());
+  return {.measured = static_cast<int>(most_measured)};
 }
 
 int NetworkMac::measurement_lag_ms(const Scenario& scenario, Direction direction) {
@@ -64,24 +53,36 @@ int NetworkMac::measurement_lag_ms(const Scenario& scenario, Direction direction
   return delay_ms - grant_lead_ms(direction);
 }
 
+template <class Use>
+void NetworkMac::for_each_measurement(int cell, Tti tti, const Use& use) const {
+  const std::vector<int>& seats = measuring_seats_[tti % std::ssize(measuring_seats_)];
+  const std::vector<int>& first_seat = context_.roster.first_seat;
+  auto index = static_cast<int>(std::ranges::lower_bound(seats, first_seat[cell]) - seats.begin());
+  for (; index < std::ssize(seats) && seats[index] < first_seat[cell + 1]; ++index) use(seats[index], index);
+}
+
+void NetworkMac::begin_job(Tti now, const JobInput& input) const {
+  const std::vector<int>& seats = measuring_seats_[now % std::ssize(measuring_seats_)];
+  *input.header = {
+      .tti = static_cast<int>(now), .measured = static_cast<int>(seats.size()), .grants_may_overlap = false};
+  std::ranges::transform(seats, input.measured, [&](int seat) { return context_.roster.user_at[seat]; });
+}
+
 void NetworkMac::feed_back(int cell, const JobRecord& job) {
-  cells_[cell].feed_back(job.input.header->tti, job.output.decoded + job.input.cell_begin[cell]);
+  cells_[cell].feed_back(job.input.header->tti, job.output.decoded + context_.roster.first_seat[cell]);
 }
 
 void NetworkMac::learn(int cell, const JobRecord& job) {
-  const Round& round = round_of(job.input.header->tti);
-  auto index = static_cast<int>(std::ranges::lower_bound(round.cells, cell) - round.cells.begin());
-  for (; index < std::ssize(round.cells) && round.cells[index] == cell; ++index)
-    cells_[cell].learn(round.users[index], job.output, index);
+  for_each_measurement(cell, job.input.header->tti, [&](int seat, int index) {
+    cells_[cell].learn(seat - context_.roster.first_seat[cell], job.output, index);
+  });
 }
 
-void NetworkMac::schedule(int cell, Tti now) { cells_[cell].schedule(now + grant_lead_ms(context_.direction)); }
-
-void NetworkMac::write_job(Tti now, const JobInput& input) {
-  writer_.begin(input, now);
-  for (const CellMac& cell : cells_) cell.transmit(now, writer_);
-  for (const int user : round_of(now).users) writer_.measure(user);
-  writer_.end();
+void NetworkMac::transmit(int cell, const JobInput& input) {
+  const Tti now = input.header->tti;
+  cells_[cell].schedule(now + grant_lead_ms(context_.direction));
+  cells_[cell].transmit(now, input.transmissions + context_.roster.first_seat[cell]);
+  for_each_measurement(cell, now, [&](int seat, int /*index*/) { input.transmissions[seat].measures = true; });
 }
 
 }  // namespace ltemimo

@@ -27,16 +27,17 @@ struct Decode {
 
   JobView job;
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return job.input.header->transmissions; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return job.channel.size.users; }
 
   template <class Team>
-  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
-    const Transmission& sent = job.input.transmissions[item];
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int seat) const {
+    const Transmission& sent = job.input.transmissions[seat];
+    if (sent.prb_count == 0) return;
     const int first_pack = sent.first_prb / lanes;
     team.for_each(sent.last_prb / lanes - first_pack + 1, [&](int pack) {
       const int prb = (first_pack + pack) * lanes;
       LayerSinrs<Real, Layers> sinr{};
-      if (touches<Real>(sent.prbs, prb)) sinr = receive(sent, prb);
+      if (touches<Real>(sent.prbs, prb)) sinr = receive(seat, prb);
       LTEMIMO_UNROLL
       for (int layer = 0; layer < Layers; ++layer) {
         const int modulation = sent.modulation[layer < codeword_layers(sent.rank, 0) ? 0 : 1];
@@ -47,23 +48,26 @@ struct Decode {
       }
     });
     team.for_each(codeword_count(sent.rank),
-                  [&](int codeword) { conclude(sent, scratch, codeword, job.output.decoded[item]); });
+                  [&](int codeword) { conclude(sent, scratch, codeword, job.output.decoded[seat]); });
   }
 
  private:
-  [[nodiscard]] LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> receive(const Transmission& sent, int prb) const {
-    const Matrix<Real, Rx, Tx> h = job.response<Real, Rx, Tx>(sent.user, 0, prb);
-    Hermitian<Real, Rx> r = job.rx_covariance<Real, Rx>(job.downlink() ? sent.user : sent.cell, prb);
-    for (int i = job.input.cell_begin[sent.cell]; sent.shares_prbs && i < job.input.cell_begin[sent.cell + 1]; ++i) {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> receive(int seat, int prb) const {
+    const Transmission& sent = job.input.transmissions[seat];
+    const int user = job.user_at[seat];
+    const int cell = job.serving_link(user).cell;
+    const Matrix<Real, Rx, Tx> h = job.response<Real, Rx, Tx>(user, 0, prb);
+    Hermitian<Real, Rx> r = job.rx_covariance<Real, Rx>(job.downlink() ? user : cell, prb);
+    for (int i = job.first_seat[cell]; job.input.header->grants_may_overlap && i < job.first_seat[cell + 1]; ++i) {
       const Transmission& other = job.input.transmissions[i];
-      if (&other == &sent || !touches<Real>(other.prbs, prb)) continue;
-      r += outer(job.response<Real, Rx, Tx>(job.downlink() ? sent.user : other.user, 0, prb) *
-                 scaled_precoder<Real, Tx, Layers>(job, other, prb));
+      if (i == seat || !touches<Real>(other.prbs, prb)) continue;
+      r += outer(job.response<Real, Rx, Tx>(job.downlink() ? user : job.user_at[i], 0, prb) *
+                 scaled_precoder<Real, Tx, Layers>(job, cell, other, prb));
     }
     const auto sinr =
-        layer_sinrs(job.receiver, match(job.receiver, h * scaled_precoder<Real, Tx, Layers>(job, sent, prb), r));
-    for (int i = 0; sent.capture >= 0 && i < lanes && prb + i < job.carrier().prbs; ++i) {
-      capture(h, r, sinr, i, job.output.captured[sent.capture * job.carrier().prbs + prb + i]);
+        layer_sinrs(job.receiver, match(job.receiver, h * scaled_precoder<Real, Tx, Layers>(job, cell, sent, prb), r));
+    for (int i = 0; sent.capture > 0 && i < lanes && prb + i < job.carrier().prbs; ++i) {
+      capture(h, r, sinr, i, job.output.captured[(sent.capture - 1) * job.carrier().prbs + prb + i]);
     }
     return sinr;
   }

@@ -20,14 +20,14 @@ struct Radiate {
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& /*scratch*/, int transmitter) const {
     const int cell = job.downlink() ? transmitter : job.serving_link(transmitter).cell;
+    const int first_seat = job.downlink() ? job.first_seat[cell] : job.seat_of[transmitter];
+    const int end_seat = job.downlink() ? job.first_seat[cell + 1] : first_seat + 1;
     team.for_each(padded_prbs(job.carrier()) / lanes, [&](int pack) {
       const int prb = pack * lanes;
       Hermitian<Real, Tx> q{};
-      for (int i = job.input.cell_begin[cell]; i < job.input.cell_begin[cell + 1]; ++i) {
-        const Transmission& sent = job.input.transmissions[i];
-        if ((job.downlink() || sent.user == transmitter) && touches<Real>(sent.prbs, prb)) {
-          q += outer(scaled_precoder<Real, Tx, Tx>(job, sent, prb));
-        }
+      for (int seat = first_seat; seat < end_seat; ++seat) {
+        const Transmission& sent = job.input.transmissions[seat];
+        if (touches<Real>(sent.prbs, prb)) q += outer(scaled_precoder<Real, Tx, Tx>(job, cell, sent, prb));
       }
       if (job.downlink()) add_reference_signals(q, job.cells[cell]);
       job.tx_covariance<Real, Tx>(transmitter, prb) = q;
@@ -52,7 +52,7 @@ struct Radiate {
   }
 };
 
-/// One listener's covariance on one tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
+/// One receiver's covariance on one tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
 template <class Real, int Rx, int Tx>
 struct SumInterference {
   static constexpr int team_threads = 128;
@@ -68,34 +68,42 @@ struct SumInterference {
   JobView job;
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const {
-    return job.input.header->listeners * tile_count(job.carrier());
+    return job.channel.size.receivers(job.direction) * tile_count(job.carrier());
   }
 
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
-    const Listener listener = job.input.listeners[item / tile_count(job.carrier())];
+    const int receiver = item / tile_count(job.carrier());
+    const PrbSet wanted = wanted_prbs(receiver);
     const int first_prb = item % tile_count(job.carrier()) * tile_prbs;
-    if (!listener.prbs.overlaps(PrbSet::run(first_prb, tile_prbs))) return;
+    if (!wanted.overlaps(PrbSet::run(first_prb, tile_prbs))) return;
 
     team.for_each(shares * packs, [&](int i) {
       const int prb = first_prb + i % packs * lanes;
-      if (touches<Real>(listener.prbs, prb))
-        scratch.partial[i / packs][i % packs] = sum_share(listener.receiver, i / packs, prb);
+      if (touches<Real>(wanted, prb)) scratch.partial[i / packs][i % packs] = sum_share(receiver, i / packs, prb);
     });
     team.for_each(packs, [&](int pack) {
       const int prb = first_prb + pack * lanes;
-      if (!touches<Real>(listener.prbs, prb)) return;
+      if (!touches<Real>(wanted, prb)) return;
       Hermitian<Real, Rx> r = scratch.partial[0][pack];
       for (int share = 1; share < shares; ++share) r += scratch.partial[share][pack];
       Real white{1.0F};
       if (job.channel.size.has_distant_links())
-        white += Lanes<Real>::load(job.workspace.distant + job.at(listener.receiver, prb));
+        white += Lanes<Real>::load(job.workspace.distant + job.at(receiver, prb));
       r.add_to_diagonal(white);
-      job.rx_covariance<Real, Rx>(listener.receiver, prb) = r;
+      job.rx_covariance<Real, Rx>(receiver, prb) = r;
     });
   }
 
  private:
+  /// Where it has something to decode or measure. A cell that has users listens everywhere.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE PrbSet wanted_prbs(int receiver) const {
+    const PrbSet all = PrbSet::run(0, job.carrier().prbs);
+    if (!job.downlink()) return job.first_seat[receiver] < job.first_seat[receiver + 1] ? all : PrbSet{};
+    const Transmission& sent = job.input.transmissions[job.seat_of[receiver]];
+    return sent.measures ? all : sent.prbs;
+  }
+
   [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb) const {
     const Incoming* links = job.incoming + job.incoming_begin[receiver];
     const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);

@@ -1,10 +1,28 @@
 #include "phy/job.hpp"
 
-#include <algorithm>
-
 #include "channel/channel_view.hpp"
+#include "lte/mcs.hpp"
+#include "lte/transport_block.hpp"
 
 namespace ltemimo {
+
+Transmission make_transmission(Direction direction, const Grant& grant, float prb_power_mw) {
+  const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
+  Transmission sent{.prbs = grant.prbs,
+                    .prb_power_mw = prb_power_mw,
+                    .capture = 0,
+                    .first_prb = byte(grant.prbs.first()),
+                    .last_prb = byte(grant.prbs.last()),
+                    .prb_count = byte(grant.prbs.size()),
+                    .rank = byte(grant.rank),
+                    .modulation = {},
+                    .measures = false,
+                    .pmi = grant.pmi};
+  for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
+    sent.modulation[codeword] = byte(modulation_index(mcs_table[direction][grant.mcs[codeword]].bits_per_symbol));
+  }
+  return sent;
+}
 
 /// Cuts arrays from a buffer one after another. With no buffer it only counts.
 class JobShape::Carver {
@@ -25,23 +43,16 @@ class JobShape::Carver {
   std::size_t used_bytes_ = 0;
 };
 
-int JobShape::max_listeners() const {
-  return std::min(size_.receivers(direction_), capacity_.transmissions + capacity_.measured);
-}
-
 JobInput JobShape::carve_input(Carver& buffer) const {
-  return {buffer.take<JobHeader>(1), buffer.take<Transmission>(capacity_.transmissions),
-          buffer.take<int>(size_.cells + 1), buffer.take<Listener>(max_listeners()),
-          buffer.take<int>(capacity_.measured)};
+  return {buffer.take<JobHeader>(1), buffer.take<Transmission>(size_.users), buffer.take<int>(capacity_.measured)};
 }
 
 JobOutput JobShape::carve_output(Carver& buffer) const {
   const int reports = direction_ == Direction::downlink ? capacity_.measured : 0;
   const int soundings = capacity_.measured - reports;
   const int prbs = padded_prbs(size_.carrier);
-  return {buffer.take<Decoded>(capacity_.transmissions), buffer.take<CsiReport>(reports),
-          buffer.take<float>(soundings, prbs), buffer.take<float>(soundings, prbs),
-          buffer.take<CapturedPrb>(capacity_.captures, size_.carrier.prbs)};
+  return {buffer.take<Decoded>(size_.users), buffer.take<CsiReport>(reports), buffer.take<float>(soundings, prbs),
+          buffer.take<float>(soundings, prbs), buffer.take<CapturedPrb>(capacity_.captures, size_.carrier.prbs)};
 }
 
 JobWorkspace JobShape::carve_workspace(Carver& buffer) const {

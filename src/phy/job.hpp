@@ -17,39 +17,31 @@ inline constexpr int max_rx_antennas = 8;
 
 struct JobHeader {
   int tti;
-  int transmissions;
-  int listeners;
   int measured;
+  bool grants_may_overlap;  ///< Within a cell.
 };
 
-/// A grant, as the PHY needs it.
+/// What one user does in a job. All zeros is nothing.
 struct Transmission {
   PrbSet prbs;
-  int user;
-  int cell;
   float prb_power_mw;
-  std::int16_t capture;  ///< Where its matrices go, or -1.
+  std::uint16_t capture;  ///< Where its matrices go, counted from 1; 0 for nowhere.
   std::uint8_t first_prb;
   std::uint8_t last_prb;
   std::uint8_t prb_count;
   std::uint8_t rank;
   std::uint8_t modulation[max_codewords];  ///< As `modulation_index`.
-  bool shares_prbs;                        ///< Some grants of its cell overlap.
+  bool measures;                           ///< It is among `JobInput::measured`.
   PerSubband pmi;
 };
 
-/// A receiver, and the PRBs on which it has something to decode or measure.
-struct Listener {
-  PrbSet prbs;
-  int receiver;
-};
+/// Takes a legal grant.
+[[nodiscard]] Transmission make_transmission(Direction direction, const Grant& grant, float prb_power_mw);
 
 struct JobInput {
   JobHeader* header;
-  Transmission* transmissions;  ///< By rising cell.
-  int* cell_begin;              ///< [cell], and one more: where its transmissions start.
-  Listener* listeners;
-  int* measured;  ///< Users that report CSI or sound.
+  Transmission* transmissions;  ///< [seat], see `Roster`.
+  int* measured;                ///< Users that report CSI or sound.
 };
 
 struct Decoded {
@@ -64,7 +56,7 @@ struct CapturedPrb {
 };
 
 struct JobOutput {
-  Decoded* decoded;    ///< [transmission]
+  Decoded* decoded;    ///< [seat]
   CsiReport* reports;  ///< [measured]; downlink only.
   float* snr_per_mw;   ///< [measured][padded PRB]; uplink only, like the next.
   float* sinr_per_mw;
@@ -86,7 +78,6 @@ struct JobWorkspace {
 };
 
 struct JobCapacity {
-  int transmissions = 0;
   int measured = 0;
   int captures = 0;
 };
@@ -97,9 +88,7 @@ class JobShape {
   JobShape(const Dimensions& size, Direction direction, JobCapacity capacity)
       : size_{size}, direction_{direction}, capacity_{capacity} {}
 
-  [[nodiscard]] Direction direction() const { return direction_; }
   [[nodiscard]] const JobCapacity& capacity() const { return capacity_; }
-  [[nodiscard]] int max_listeners() const;
 
   [[nodiscard]] JobInput input(std::byte* buffer) const;
   [[nodiscard]] JobOutput output(std::byte* buffer) const;

@@ -43,6 +43,9 @@ struct DirectionView {
   ChannelView channel;
   const PhyTables* tables;
   const CellRadio* cells;
+  const int* first_seat;  ///< As in `Roster`, like the next two.
+  const int* user_at;
+  const int* seat_of;
   const Incoming* incoming;
   const std::size_t* incoming_begin;  ///< [receiver], and one more.
   const float* distant_gain;          ///< As in `Drop`.
@@ -111,8 +114,9 @@ LTEMIMO_HOST_DEVICE void set_precoder(Matrix<Real, Tx, Layers>& w, int lane_inde
 
 /// sqrt(power) W on the PRBs of a transmission, and zero on the others.
 template <class Real, int Tx, int Layers>
-LTEMIMO_HOST_DEVICE Matrix<Real, Tx, Layers> scaled_precoder(const JobView& job, const Transmission& sent, int prb) {
-  const auto& precoders = job.codebook(sent.cell).precoders[sent.rank - 1];
+LTEMIMO_HOST_DEVICE Matrix<Real, Tx, Layers> scaled_precoder(const JobView& job, int cell, const Transmission& sent,
+                                                             int prb) {
+  const auto& precoders = job.codebook(cell).precoders[sent.rank - 1];
   const float amplitude = square_root(sent.prb_power_mw);
   Matrix<Real, Tx, Layers> w{};
   for (int i = 0; i < Lanes<Real>::count; ++i) {

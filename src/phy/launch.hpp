@@ -35,7 +35,7 @@ void launch_fading(const Launcher& launcher, const ChannelView& channel, const F
 
 /// The same in both directions.
 template <class Launcher>
-void launch_receivers(const Launcher& launcher, const JobView& job, const JobShape& shape) {
+void launch_receivers(const Launcher& launcher, const JobView& job) {
   using Real = typename Launcher::Real;
   const Dimensions& size = job.channel.size;
   with_antennas(size.rx_antennas(job.direction), size.tx_antennas(job.direction), [&]<int Rx, int Tx>() {
@@ -44,8 +44,8 @@ void launch_receivers(const Launcher& launcher, const JobView& job, const JobSha
       launcher.multiply({job.distant_gain, job.workspace.tx_mw, job.workspace.distant, size.receivers(job.direction),
                          size.transmitters(job.direction), padded_prbs(size.carrier)});
     }
-    launcher.run(SumInterference<Real, Rx, Tx>{job}, shape.max_listeners() * tile_count(size.carrier));
-    launcher.run(Decode<Real, Rx, Tx>{job}, shape.capacity().transmissions);
+    launcher.run(SumInterference<Real, Rx, Tx>{job}, size.receivers(job.direction) * tile_count(size.carrier));
+    launcher.run(Decode<Real, Rx, Tx>{job}, size.users);
   });
 }
 

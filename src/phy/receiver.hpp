@@ -87,7 +87,10 @@ struct DespreadSums {
   float recovered;  ///< Of s / (1 + s).
   float error;      ///< Of 1 / (1 + s).
 
-  LTEMIMO_HOST_DEVICE static DespreadSums of(float sinr) { return {sinr / (1 + sinr), 1 / (1 + sinr)}; }
+  LTEMIMO_HOST_DEVICE static DespreadSums of(float sinr) {
+    const float error = 1 / (1 + sinr);
+    return {sinr * error, error};
+  }
   LTEMIMO_HOST_DEVICE DespreadSums& operator+=(DespreadSums other) {
     return *this = {recovered + other.recovered, error + other.error};
   }

@@ -88,6 +88,9 @@ PerDirection<DirectionView> Scene::place(Memory& memory) const {
     view.channel = channel;
     view.tables = tables;
     view.cells = cells;
+    view.first_seat = share(memory, roster_.first_seat);
+    view.user_at = share(memory, roster_.user_at);
+    view.seat_of = share(memory, roster_.seat_of);
     view.incoming = share(memory, incoming_[direction].links);
     view.incoming_begin = share(memory, incoming_[direction].begin);
     view.distant_gain = share(memory, drop_.distant_gain[direction]);

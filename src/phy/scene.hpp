@@ -5,6 +5,7 @@
 
 #include "channel/drop.hpp"
 #include "phy/job_view.hpp"
+#include "phy/roster.hpp"
 
 namespace ltemimo {
 
@@ -27,6 +28,7 @@ class Scene {
   Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads);
 
   [[nodiscard]] const Drop& drop() const { return drop_; }
+  [[nodiscard]] const Roster& roster() const { return roster_; }
 
   /// Puts the scene into `memory`, with room for the channel's samples.
   [[nodiscard]] PerDirection<DirectionView> place(Memory& memory) const;
@@ -44,6 +46,7 @@ class Scene {
   [[nodiscard]] IncomingLinks list_incoming(Direction direction) const;
 
   Drop drop_;
+  Roster roster_{drop_.network};
   std::int64_t slots_;
   PhyTables tables_{};
   std::vector<CellRadio> cells_;

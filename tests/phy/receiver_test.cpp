@@ -41,7 +41,7 @@ PhyRequest random_request(const Network& network, std::mt19937& random) {
     grant.rank = 1 + below(std::min(ports, network.users[user].antennas));
     for (std::uint8_t& pmi : grant.pmi)
       pmi = static_cast<std::uint8_t>(first_pmi(ports, grant.rank) + below(pmi_count(ports, grant.rank)));
-    if (user % 3 == 0) grant.prbs = PrbSet::run(0, 2) | PrbSet::run(12, 3);
+    if (user % 3 == 0) grant.prbs = PrbSet::run(0, 2) | PrbSet::run(10, 4);
     request.downlink.grants.push_back(grant);
     request.downlink.capture.push_back(user);
     request.uplink.capture.push_back(user);
