@@ -19,7 +19,9 @@ Phy::Phy(const Scenario& scenario, const PhyOptions& options, int drop) {
   const Scenario resolved = resolve(scenario);
   const Platform platform = choose_platform(options.engine);
   measure_footprint(resolved, OpenLoop::shape_of(resolved, options), options.engine, platform, 0);
-  state_.reset(new State{platform, {resolved, options, drop, executor_factory(platform)}});
+  PhyOptions settled = options;
+  settled.engine = with_thread_count(options.engine, platform);
+  state_.reset(new State{platform, {resolved, settled, drop, executor_factory(platform)}});
   log_network(network(), drop, platform);
 }
 

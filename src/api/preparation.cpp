@@ -67,6 +67,15 @@ ExecutorFactory executor_factory(const Platform& platform) {
   return platform.backend == Backend::cuda ? cuda::make_executor : make_cpu_executor;
 }
 
+EngineOptions with_thread_count(EngineOptions options, const Platform& platform) {
+  if (options.threads > 0) return options;
+  // Our threads spin between TTIs, and the driver's need somewhere to run the callbacks.
+  const int cores = available_cores();
+  options.threads = cores - (platform.backend == Backend::cuda ? std::min(cores / 4, 2) : 0);
+
+  return options;
+}
+
 Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,
                             const Platform& platform, int kept_drops) {
   const Dimensions size = dimensions_of(scenario);

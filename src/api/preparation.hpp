@@ -10,6 +10,9 @@ namespace ltemimo {
 
 [[nodiscard]] ExecutorFactory executor_factory(const Platform& platform);
 
+/// With a number in place of the default for `threads`.
+[[nodiscard]] EngineOptions with_thread_count(EngineOptions options, const Platform& platform);
+
 /// Takes a resolved scenario. `kept_drops` is how many drops' results are held at once.
 /// @throws InputError if it does not fit in memory.
 Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,

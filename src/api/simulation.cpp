@@ -30,6 +30,8 @@ Results run(const Scenario& scenario, const SimulationOptions& options) {
   const Platform platform = choose_platform(options.engine);
   measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, plan.drops);
 
+  SimulationOptions settled = options;
+  settled.engine = with_thread_count(options.engine, platform);
   ResultsBuilder results{resolved, platform};
   const Tti ttis_per_drop = plan.duration_ms > 0 ? plan.warmup_ms + plan.duration_ms : 0;
   bool going = true;
@@ -45,7 +47,7 @@ Results run(const Scenario& scenario, const SimulationOptions& options) {
       log_network(network, drop, platform);
       continue;
     }
-    ClosedLoop loop{resolved, options, drop, executor_factory(platform)};
+    ClosedLoop loop{resolved, settled, drop, executor_factory(platform)};
     log_network(loop.network(), drop, platform);
     while (loop.now() < ttis_per_drop && go_on(drop, loop.now())) loop.step();
     loop.finish();
@@ -66,6 +68,7 @@ Simulation::Simulation(const Scenario& scenario, SimulationOptions options, int 
   const Scenario resolved = resolve(scenario);
   const Platform platform = choose_platform(options.engine);
   measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, 1);
+  options.engine = with_thread_count(options.engine, platform);
   state_.reset(new State{platform, {resolved, std::move(options), drop, executor_factory(platform)}});
   log_network(network(), drop, platform);
 }

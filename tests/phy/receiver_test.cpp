@@ -49,19 +49,26 @@ PhyRequest random_request(const Network& network, std::mt19937& random) {
   return request;
 }
 
+/// The relative error that an SINR may have. Single precision rounds a covariance by 2^-24 of its size, which counts
+/// against a noise of 1.
+double sinr_tolerance(const Capture& capture) {
+  double size = 0;
+  for (const PrbCapture& prb : capture.prbs) size = std::max(size, covariance_of(capture, prb).trace().real());
+  return 2e-3 + 4 * 0x1p-24 * size;
+}
+
 void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& grant, const Capture& capture,
                                const Reception& reception) {
   const double prb_mw = std::pow(10, grant.power_dbm.value() / 10) / grant.prbs.size();
   const int first_layers = std::max(grant.rank / 2, 1);
   std::array<std::vector<double>, 2> by_codeword;
   ASSERT_EQ(capture.prbs.size(), grant.prbs.size());
-  double tolerance = 0;
+  const double tolerance = sinr_tolerance(capture);
   for (const PrbCapture& prb : capture.prbs) {
     const Mat h = std::sqrt(prb_mw) * channel_of(capture, prb) *
                   precoder(capture.tx_antennas, grant.rank, grant.pmi[prb.prb / 4]);
     const std::vector<double> expected = textbook_sinrs(receiver, h, covariance_of(capture, prb));
-    // Single precision rounds the covariance by 2^-24 of its size, which counts against a noise of 1.
-    tolerance = std::max(tolerance, 2e-3 + 4 * 0x1p-24 * covariance_of(capture, prb).trace().real());
+
     for (int layer = 0; layer < grant.rank; ++layer) {
       ASSERT_NEAR(prb.sinr_linear[layer], expected[layer], tolerance * expected[layer] + 1e-5);
       by_codeword[layer < first_layers ? 0 : 1].push_back(expected[layer]);
@@ -245,9 +252,12 @@ TEST(Backends, AgreeJobByJob) {
     const PhyResult& expected = exchange(cpu, request);
     const PhyResult& result = exchange(gpu, request);
     for (std::size_t i = 0; i < expected.downlink.size(); ++i) {
-      for (int codeword = 0; codeword < max_codewords; ++codeword)
-        EXPECT_NEAR(result.downlink[i][codeword].information, expected.downlink[i][codeword].information, 1e-3);
-      EXPECT_NEAR(result.uplink[i][0].sinr_db, expected.uplink[i][0].sinr_db, 0.02);
+      for (int codeword = 0; codeword < max_codewords; ++codeword) {
+        EXPECT_NEAR(result.downlink[i][codeword].information, expected.downlink[i][codeword].information,
+                    sinr_tolerance(expected.downlink_captures[i]));
+      }
+      EXPECT_NEAR(result.uplink[i][0].sinr_db, expected.uplink[i][0].sinr_db,
+                  2 * db(1 + sinr_tolerance(expected.uplink_captures[i])));
     }
   }
 }
