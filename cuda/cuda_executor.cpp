@@ -80,10 +80,8 @@ struct Resources {
 /// To free anything is to wait for the whole device, so after a hang nothing is freed.
 struct FreeUnlessHung {
   void operator()(Resources* resources) const noexcept {
-    const auto hung = [](const auto& queue) { return queue && queue->pool().hung(); };
     const auto drained = [](const auto& queue) { return !queue || queue->pool().drain(); };
-    if (std::ranges::none_of(resources->queues, hung) && std::ranges::all_of(resources->queues, drained))
-      delete resources;
+    if (!StreamPool::any_stream_hangs() && std::ranges::all_of(resources->queues, drained)) delete resources;
   }
 };
 

@@ -50,6 +50,7 @@ if(LTEMIMO_BUILD_CLI)
   find_package(CLI11 REQUIRED)
   add_executable(ltemimo_cli cli/commands.cpp cli/main.cpp)
   target_include_directories(ltemimo_cli PRIVATE .)
-  target_link_libraries(ltemimo_cli PRIVATE ltemimo ltemimo_options CLI11::CLI11 fmt::fmt spdlog::spdlog)
+  target_link_libraries(ltemimo_cli PRIVATE ltemimo ltemimo_options CLI11::CLI11 fmt::fmt spdlog::spdlog
+    nlohmann_json::nlohmann_json)
   set_target_properties(ltemimo_cli PROPERTIES OUTPUT_NAME ltemimo RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <ltemimo/errors.hpp>
+#include <mutex>
 #include <thread>
 #include <tuple>
 
@@ -13,6 +15,23 @@ namespace ltemimo::cuda {
 
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
+
+namespace {
+
+/// Streams that have timed out. They are never destroyed, and nor is this, which static objects' destructors may need.
+struct Abandoned {
+  std::mutex mutex;
+  std::vector<cudaStream_t> streams;
+};
+
+Abandoned& abandoned() {
+  static auto* const instance = new Abandoned;
+  return *instance;
+}
+
+bool is_busy(cudaStream_t stream) { return cudaStreamQuery(stream) == cudaErrorNotReady; }
+
+}  // namespace
 
 struct StreamPool::Lane {
   int index = 0;
@@ -140,7 +159,7 @@ std::chrono::nanoseconds StreamPool::wait(int stream) {
     if (const cudaError_t status = cudaStreamQuery(lane.stream.get()); status != cudaErrorNotReady)
       require(status, "running a job");
     if (Clock::now() - start > options_.timeout && !done()) {
-      hung_ = true;
+      give_up_on(lane);
       throw DeviceError{
           fmt::format("{} stream {} has not answered for {} ms. The GPU or its driver has hung, or the timeout is too "
                       "short for this job.",
@@ -151,11 +170,23 @@ std::chrono::nanoseconds StreamPool::wait(int stream) {
   return lane.finished - lane.launched;
 }
 
+void StreamPool::give_up_on(const Lane& lane) noexcept {
+  hung_ = true;
+  const std::scoped_lock lock{abandoned().mutex};
+  abandoned().streams.push_back(lane.stream.get());
+}
+
+bool StreamPool::any_stream_hangs() noexcept {
+  const std::scoped_lock lock{abandoned().mutex};
+  return std::ranges::any_of(abandoned().streams, is_busy);
+}
+
 bool StreamPool::drain() noexcept {
+  if (any_stream_hangs()) return false;
   const Clock::time_point start = Clock::now();
   for (const std::unique_ptr<Lane>& lane : lanes_) {
-    while (!hung_ && lane->stream && cudaStreamQuery(lane->stream.get()) == cudaErrorNotReady) {
-      hung_ = Clock::now() - start > options_.timeout;
+    while (!hung_ && lane->stream && is_busy(lane->stream.get())) {
+      if (Clock::now() - start > options_.timeout) give_up_on(*lane);
       std::this_thread::sleep_for(50us);
     }
   }

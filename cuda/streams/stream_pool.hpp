@@ -54,10 +54,11 @@ class StreamPool {
   /// @throws DeviceError if the device fails, or the job has not ended within the timeout.
   std::chrono::nanoseconds wait(int stream);
 
-  /// Whether a `wait` has timed out.
-  [[nodiscard]] bool hung() const { return hung_; }
+  /// Whether a stream of any pool has timed out and is still busy. Freeing GPU memory would then wait for it.
+  [[nodiscard]] static bool any_stream_hangs() noexcept;
 
-  /// Waits for every stream to fall idle or fail. False if one does neither in time; at once if the pool is `hung`.
+  /// Waits for every stream to fall idle or fail. False if one does neither in time, and at once after a timeout
+  /// here or while `any_stream_hangs`.
   bool drain() noexcept;
 
  private:
@@ -66,6 +67,7 @@ class StreamPool {
   void add_lane();
   void enqueue(Lane& lane);
   void record_graph(Lane& lane);
+  void give_up_on(const Lane& lane) noexcept;
   void leak_unless_drained() noexcept;
 
   StreamPoolOptions options_;

@@ -37,8 +37,12 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report = nu
 /// A scenario file that loads as `scenario`, and needs no other file.
 [[nodiscard]] std::string to_toml(const Scenario& scenario);
 
+/// Finds out before a long run whether `write_results` would refuse `directory`. Creates nothing.
+/// @throws InputError if it cannot be written, or holds a scenario.toml that is not among earlier results.
+void check_results_directory(const std::filesystem::path& directory);
+
 /// Writes summary.json, users.csv, cells.csv and scenario.toml. Earlier ones stay until all four are on the disk.
-/// @throws Error if they cannot be written.
+/// @throws InputError as above, or Error if the writing fails.
 void write_results(const Results& results, const std::filesystem::path& directory);
 
 }  // namespace ltemimo

@@ -28,6 +28,12 @@ struct Grant {
   std::array<int, max_codewords> mcs{};
   /// Over all the grant's PRBs. Unset: the cell's even share in the downlink, power control in the uplink.
   std::optional<double> power_dbm{};
+  /// Of two codewords, sends just this one, as for a retransmission: on its own layers, which take all the power.
+  std::optional<int> only_codeword{};
+
+  [[nodiscard]] constexpr bool sends(int codeword) const {
+    return (codeword == 0 || rank > 1) && only_codeword.value_or(codeword) == codeword;
+  }
 };
 
 /// What a user reports of its downlink, TS 36.213 §7.2. In wideband modes every subband repeats the wideband value.

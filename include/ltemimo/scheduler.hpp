@@ -30,7 +30,8 @@ struct Opportunity {
   std::span<const Candidate> candidates{};  ///< By rising `user`. Users that retransmit in this TTI are absent.
 };
 
-/// New data for one user. The MAC adds rank, precoder and power, and does the HARQ.
+/// New data for one user. The MAC adds rank, precoder and power, and does the HARQ on the same PRBs. While one of two
+/// blocks is being repeated, the other codeword carries further data, unless `mcs` is set.
 struct Allocation {
   int user = 0;
   /// Downlink: whole resource block groups, or one contiguous run. Uplink: one run, see `legal_uplink_prbs`.

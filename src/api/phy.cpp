@@ -7,9 +7,12 @@
 namespace ltemimo {
 
 struct Phy::State {
+  State(Platform chosen, const Scenario& scenario, const PhyOptions& options, int drop)
+      : platform{std::move(chosen)}, loop{scenario, options, drop, executor_factory(platform)} {}
+
   Platform platform;
   OpenLoop loop;
-  Fuse fuse{};
+  Fuse fuse;
 };
 
 Phy::Phy(const Scenario& scenario, const PhyOptions& options, int drop) {
@@ -21,7 +24,7 @@ Phy::Phy(const Scenario& scenario, const PhyOptions& options, int drop) {
   measure_footprint(resolved, OpenLoop::shape_of(resolved, options), options.engine, platform, 0);
   PhyOptions settled = options;
   settled.engine = with_thread_count(options.engine, platform);
-  state_.reset(new State{platform, {resolved, settled, drop, executor_factory(platform)}});
+  state_ = std::make_unique<State>(platform, resolved, settled, drop);
   log_network(network(), drop, platform);
 }
 

@@ -4,26 +4,33 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <ltemimo/errors.hpp>
 #include <ltemimo/logger.hpp>
 #include <ltemimo/results.hpp>
 
-#include "channel/deployment.hpp"
+#include "channel/user_drop.hpp"
 #include "cpu/cpu_executor.hpp"
 #include "cuda/cuda_executor.hpp"
 
 namespace ltemimo {
 namespace {
 
-/// The least of what the machine has left, its container's limit and the process's own.
+/// The least of what the machine has left, its control groups' limits and the process's own.
 double available_host_bytes() {
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &address_space);
   auto bytes = static_cast<double>(address_space.rlim_cur);
   double value = 0;
-  if (std::ifstream{"/sys/fs/cgroup/memory.max"} >> value) bytes = std::min(bytes, value);
+  std::string membership;  // Such as "0::/system.slice/job".
+  std::getline(std::ifstream{"/proc/self/cgroup"}, membership);
+  std::filesystem::path group = "/sys/fs/cgroup";
+  for (const auto& name : std::filesystem::path{membership.substr(membership.rfind(':') + 1)}) {
+    group /= name.relative_path();
+    if (std::ifstream{group / "memory.max"} >> value) bytes = std::min(bytes, value);
+  }
   std::ifstream meminfo{"/proc/meminfo"};
   for (std::string word; meminfo >> word;) {
     if (word == "MemAvailable:" && meminfo >> value) bytes = std::min(bytes, value * 1024);
@@ -79,7 +86,9 @@ EngineOptions with_thread_count(EngineOptions options, const Platform& platform)
 Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,
                             const Platform& platform, int kept_drops) {
   const Dimensions size = dimensions_of(scenario);
-  const auto sites = static_cast<int>(deploy(scenario).sites.size());
+  const Deployment deployment = deploy(scenario);
+  const auto sites = static_cast<int>(deployment.sites.size());
+  std::ignore = UserDrop{scenario, deployment, {}}.terminal(size.users - 1);  // Throws if there is no room for users.
   const bool gpu = platform.backend == Backend::cuda;
   const PerDirection<int> streams{gpu ? options.downlink_streams : 1, gpu ? options.uplink_streams : 1};
 

@@ -14,7 +14,7 @@ namespace ltemimo {
 [[nodiscard]] EngineOptions with_thread_count(EngineOptions options, const Platform& platform);
 
 /// Takes a resolved scenario. `kept_drops` is how many drops' results are held at once.
-/// @throws InputError if it does not fit in memory.
+/// @throws InputError if it does not fit in memory, or its users do not fit between its sites.
 Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,
                             const Platform& platform, int kept_drops);
 

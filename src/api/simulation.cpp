@@ -57,9 +57,12 @@ Results run(const Scenario& scenario, const SimulationOptions& options) {
 }
 
 struct Simulation::State {
+  State(Platform chosen, const Scenario& scenario, SimulationOptions options, int drop)
+      : platform{std::move(chosen)}, loop{scenario, std::move(options), drop, executor_factory(platform)} {}
+
   Platform platform;
   ClosedLoop loop;
-  Fuse fuse{};
+  Fuse fuse;
   bool finished = false;
 };
 
@@ -69,7 +72,7 @@ Simulation::Simulation(const Scenario& scenario, SimulationOptions options, int 
   const Platform platform = choose_platform(options.engine);
   measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, 1);
   options.engine = with_thread_count(options.engine, platform);
-  state_.reset(new State{platform, {resolved, std::move(options), drop, executor_factory(platform)}});
+  state_ = std::make_unique<State>(platform, resolved, std::move(options), drop);
   log_network(network(), drop, platform);
 }
 

@@ -13,8 +13,11 @@ double default_radius_m(const std::vector<Site>& sites) {
   constexpr double least_m = 200;
   constexpr double most_m = 5000;
   if (sites.size() == 1) return least_m;
+  // Of a long list, a sample is enough.
+  const std::size_t stride = 1 + sites.size() / 2000;
   std::vector<double> nearest_squared;
-  for (const Site& site : sites) {
+  for (std::size_t i = 0; i < sites.size(); i += stride) {
+    const Site& site = sites[i];
     double nearest = most_m * most_m;
     for (const Site& other : sites) {
       if (&other != &site) nearest = std::min(nearest, (other.position - site.position).squared_length());

@@ -1,11 +1,12 @@
 #include "cli/commands.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
+#include <fstream>
 #include <ltemimo/ltemimo.hpp>
+#include <nlohmann/json.hpp>
 
 #include "cli/progress_bar.hpp"
 
@@ -24,25 +25,21 @@ void catch_stop_signals() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-/// Finds out before a long run that its results would have nowhere to go, or would replace its own input.
-void check_output_directory(const fs::path& out, const std::vector<fs::path>& inputs) {
-  std::error_code error;
-  fs::path existing = fs::absolute(out);
-  while (!fs::exists(existing, error)) existing = existing.parent_path();
-  if (!fs::is_directory(existing) || access(existing.c_str(), W_OK | X_OK) != 0) {
-    throw InputError{fmt::format("--out is {}, but {} is not a directory that can be written. Choose another.",
-                                 out.string(), existing.string())};
-  }
-  const bool holds_results = fs::exists(out / "summary.json", error);
-  for (const std::string_view name : {"scenario.toml", "cells.csv", "users.csv", "summary.json"}) {
-    if (name == "scenario.toml" && holds_results) continue;  // A run that is repeated in place.
-    for (const fs::path& input : inputs) {
-      if (fs::equivalent(out / name, input, error)) {
+void refuse_to_replace(const fs::path& out, const std::vector<fs::path>& inputs) {
+  for (const fs::path& input : inputs) {
+    for (const char* name : {"cells.csv", "users.csv", "summary.json"}) {
+      if (std::error_code error; fs::equivalent(out / name, input, error)) {
         throw InputError{fmt::format("--out is {}, where the results would replace the input {}. Choose another.",
                                      out.string(), input.string())};
       }
     }
   }
+}
+
+bool holds_whole_results(const fs::path& out) {
+  std::ifstream file{out / "summary.json"};
+  const nlohmann::json summary = nlohmann::json::parse(file, nullptr, false);
+  return summary.is_object() && summary.contains("partial") && summary["partial"] == false;
 }
 
 void print_setup(const Scenario& scenario, const LoadReport& report, const Footprint& size, const Platform& platform) {
@@ -94,18 +91,22 @@ int check_command(const Arguments& arguments) {
 int run_command(const Arguments& arguments) {
   LoadReport report;
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
-  const fs::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
-  check_output_directory(out, report.files);
-  catch_stop_signals();
+  fs::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
+  check_results_directory(out);
+  refuse_to_replace(out, report.files);
   print_setup(scenario, report, check(scenario, arguments.engine), choose_platform(arguments.engine));
 
   const Results results = [&] {
     ProgressBar bar;
+    bool started = false;
     return run(scenario, {.engine = arguments.engine, .on_progress = [&](const Progress& progress) {
+                            // Until now there was nothing to save, and a signal ended the set-up at once.
+                            if (!std::exchange(started, true)) catch_stop_signals();
                             bar.show(progress);
                             return stop_signal == 0;
                           }});
   }();
+  if (results.partial && holds_whole_results(out)) out /= "partial";
   write_results(results, out);
   for (const std::string& warning : results.warnings) fmt::print(stderr, "warning: {}\n", warning);
   if (results.ttis > 0) print_summary(results);

@@ -135,6 +135,7 @@ void OpenLoop::read_receptions(Direction direction, const Submission& submission
                              : pdsch_elements(scene_.drop().size.carrier, grant.prbs, submission.tti,
                                               cell_of(grant).ports, scenario_.downlink.control_symbols.value());
     for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
+      if (!grant.sends(codeword)) continue;
       const BlockFormat format = block_format(direction, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
                                               grant.prbs.size(), elements);
       const float information = decoded.information[codeword];

@@ -40,9 +40,11 @@ std::optional<int> for_each_row(std::string_view text, char delimiter, const std
         std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) - text.begin());
     csv_parse(&parser, text.data(), length, add_field, end_row, &progress);
     csv_parse(&parser, "\n", 1, add_field, end_row, &progress);
+    progress.row.unterminated = length == text.size();
     text.remove_prefix(std::min(length + (text.substr(length).starts_with("\r\n") ? 2 : 1), text.size()));
     if (!progress.ended) continue;
     std::vector<std::string>& fields = progress.row.fields;
+    progress.row.written_fields = fields.size();
     while (!fields.empty() && fields.back().empty()) fields.pop_back();
     if (!fields.empty() && !use(progress.row)) return std::nullopt;
     fields.clear();
@@ -63,7 +65,7 @@ std::optional<double> parse_number(std::string text) {
 }
 
 std::string csv_text(const std::string& text) {
-  const std::string inert = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
+  std::string inert = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
   if (inert.find_first_of(",;\"\t\r\n") == std::string::npos) return inert;
   std::string field(csv_write(nullptr, 0, inert.data(), inert.size()), '\0');
   csv_write(field.data(), field.size(), inert.data(), inert.size());

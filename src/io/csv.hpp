@@ -11,6 +11,8 @@ namespace ltemimo {
 struct CsvRow {
   int line = 0;                     ///< Where it starts, from 1.
   std::vector<std::string> fields;  ///< Trimmed, and without the empty ones at the end.
+  std::size_t written_fields = 0;   ///< With those.
+  bool unterminated = false;        ///< The text ends in it, with no line break.
 };
 
 /// Calls `use` for each row that is not blank, until it returns false.

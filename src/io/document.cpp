@@ -47,6 +47,9 @@ Document::Document(std::filesystem::path path, const std::vector<std::string>& o
                                  in_quotes(std::string{line_of(text, line)}), failure.description())};
   }
   for (const std::string& assignment : overrides) apply(assignment);
+  if (root_.empty())
+    throw InputError{fmt::format("{}: has no keys. To take every default, write format_version = {}.", path_.string(),
+                                 format_version)};
 }
 
 void Document::apply(const std::string& assignment) {

@@ -31,7 +31,7 @@ void write_together(const fs::path& directory, std::span<const NamedText> files)
     fs::create_directories(directory);
     for (const NamedText& file : files) {
       target = directory / file.name;
-      if (fs::is_directory(target)) throw std::system_error{std::make_error_code(std::errc::is_a_directory)};
+
       write_to_disk(drafts.emplace_back(directory / fmt::format(".{}.{}.tmp", file.name, gettid())), file.text);
     }
     for (std::size_t i = 0; i < files.size(); ++i) {

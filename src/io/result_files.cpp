@@ -1,5 +1,8 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <fstream>
+#include <ltemimo/errors.hpp>
 #include <ltemimo/files.hpp>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +15,10 @@ namespace ltemimo {
 namespace {
 
 using Json = nlohmann::ordered_json;
+namespace fs = std::filesystem;
+
+constexpr std::string_view written_mark =
+    "# Written by ltemimo, which replaces this file with each run into this directory.";
 
 Json json_of(const Latency& latency) {
   return {{"jobs", latency.jobs},     {"mean_us", latency.mean_us}, {"p50_us", latency.p50_us},
@@ -86,9 +93,29 @@ std::string cells_csv(const Results& results) {
 
 }  // namespace
 
-void write_results(const Results& results, const std::filesystem::path& directory) {
+void check_results_directory(const fs::path& directory) {
+  const auto refuse = [&](const fs::path& path, const char* problem) {
+    throw InputError{fmt::format("The results cannot go to {}: {} {}. Choose another directory.", directory.string(),
+                                 path.string(), problem)};
+  };
+  std::error_code error;
+  fs::path existing = fs::absolute(directory / ".");
+  while (!fs::exists(fs::symlink_status(existing, error))) existing = existing.parent_path();
+  if (!fs::is_directory(existing, error) || access(existing.c_str(), W_OK | X_OK) != 0)
+    refuse(existing, "is not a directory that can be written");
+  for (const char* name : {"scenario.toml", "cells.csv", "users.csv", "summary.json"}) {
+    if (fs::is_directory(directory / name, error)) refuse(directory / name, "is a directory");
+  }
+  if (std::string line;
+      std::getline(std::ifstream{directory / "scenario.toml"}, line) && !line.starts_with(written_mark)) {
+    refuse(directory / "scenario.toml", "was not written by a run, and would be lost");
+  }
+}
+
+void write_results(const Results& results, const fs::path& directory) {
+  check_results_directory(directory);
   // Scripts wait for the summary, so it comes last.
-  const NamedText files[]{{"scenario.toml", to_toml(results.scenario)},
+  const NamedText files[]{{"scenario.toml", fmt::format("{}\n{}", written_mark, to_toml(results.scenario))},
                           {"cells.csv", cells_csv(results)},
                           {"users.csv", users_csv(results)},
                           {"summary.json", summary_json(results)}};

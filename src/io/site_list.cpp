@@ -12,38 +12,45 @@
 namespace ltemimo {
 namespace {
 
-template <class Value>
-double median(const std::vector<SiteRow>& rows, const Value& value) {
+double median(const std::vector<SiteRow>& rows, double CellSpec::*coordinate) {
   std::vector<double> values(rows.size());
-  std::ranges::transform(rows, values.begin(), [&](const SiteRow& row) { return value(row.cell); });
+  std::ranges::transform(rows, values.begin(), [&](const SiteRow& row) { return row.cell.*coordinate; });
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;
 }
 
-/// Azimuthal equidistant on WGS 84. Lengths are true to 0.005% within 100 km of the origin, and to 0.5% at the limit.
-void project(const SiteFile& file, std::vector<SiteRow>& rows, LayoutSettings& layout) {
+/// A row this far from the rest is a placeholder, a sum or a slip.
+void refuse_if_remote(const SiteFile& file, int line, const std::string& place, double distance_m) {
   constexpr double max_distance_km = 1000;
-  const double latitude =
-      layout.origin_latitude_deg.value_or(median(rows, [](const CellSpec& cell) { return cell.y_m; }));
-  const double longitude =
-      layout.origin_longitude_deg.value_or(median(rows, [](const CellSpec& cell) { return cell.x_m; }));
+  if (distance_m <= 1000 * max_distance_km) return;
+  throw error_at(
+      file, line,
+      fmt::format("{} lie {:.0f} km from the middle of the network, and the limit is {}. Correct the row or remove it.",
+                  place, distance_m / 1000, max_distance_km));
+}
+
+/// Azimuthal equidistant on WGS 84. Lengths are true to 0.005% within 100 km of the origin, and to 0.5% at 1,000 km.
+void project(const SiteFile& file, std::vector<SiteRow>& rows, LayoutSettings& layout) {
+  const double latitude = layout.origin_latitude_deg.value_or(median(rows, &CellSpec::y_m));
+  const double longitude = layout.origin_longitude_deg.value_or(median(rows, &CellSpec::x_m));
   const GeographicLib::AzimuthalEquidistant projection;
-  for (SiteRow& row : rows) {
-    const CellSpec degrees = row.cell;
-    projection.Forward(latitude, longitude, degrees.y_m, degrees.x_m, row.cell.x_m, row.cell.y_m);
-    if (const double km = std::hypot(row.cell.x_m, row.cell.y_m) / 1000; km > max_distance_km) {
-      throw error_at(file, row.line,
-                     fmt::format("latitude {} and longitude {} lie {:.0f} km from the origin ({}, {}), and the limit "
-                                 "is {}. Correct the row or remove it.",
-                                 degrees.y_m, degrees.x_m, km, latitude, longitude, max_distance_km));
-    }
+  for (auto& [line, cell] : rows) {
+    const std::string place = fmt::format("latitude {} and longitude {}", cell.y_m, cell.x_m);
+    projection.Forward(latitude, longitude, cell.y_m, cell.x_m, cell.x_m, cell.y_m);
+    refuse_if_remote(file, line, place, std::hypot(cell.x_m, cell.y_m));
   }
   layout.origin_latitude_deg = latitude;
   layout.origin_longitude_deg = longitude;
 }
 
-void refuse_degrees_as_metres(const SiteFile& file, const std::vector<SiteRow>& rows) {
+void check_metres(const SiteFile& file, const std::vector<SiteRow>& rows) {
+  const double middle_x_m = median(rows, &CellSpec::x_m);
+  const double middle_y_m = median(rows, &CellSpec::y_m);
+  for (const auto& [line, cell] : rows) {
+    refuse_if_remote(file, line, fmt::format("x {} and y {}", cell.x_m, cell.y_m),
+                     std::hypot(cell.x_m - middle_x_m, cell.y_m - middle_y_m));
+  }
   const CellSpec& first = rows.front().cell;
   double extent_m = 0;
   for (const SiteRow& row : rows)
@@ -111,7 +118,7 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report) {
   const std::string text = read_text(file.path);
   const SiteHeader header = find_header(file, text);
   SiteRows rows = read_rows(file, text, header);
-  header.degrees ? project(file, rows.kept, layout) : refuse_degrees_as_metres(file, rows.kept);
+  header.degrees ? project(file, rows.kept, layout) : check_metres(file, rows.kept);
 
   const std::vector<CellSpec> cells = expand_sectors(rows.kept, layout.sectors);
   scenario.cell.insert(scenario.cell.end(), cells.begin(), cells.end());

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 #include <tuple>
 
 #include "io/text.hpp"
@@ -28,14 +28,16 @@ class DecimalMarks {
     }
   }
 
-  void check(const SiteFile& file) const {
-    const Mark& suspect = comma_.is_decimal ? point_ : comma_;
+  /// Semicolons are the delimiter where a point separates thousands, so there a point too needs a witness.
+  void check(const SiteFile& file, char delimiter) const {
+    const bool point_in_doubt =
+        comma_.is_decimal || (delimiter == ';' && !point_.is_decimal && comma_.doubtful_line == 0);
+    const Mark& suspect = point_in_doubt ? point_ : comma_;
     if (suspect.doubtful_line == 0) return;
-    throw error_at(
-        file, suspect.doubtful_line,
-        fmt::format(
-            "{} may have a thousands separator or three decimals. Save numbers with a decimal point and no separators.",
-            in_quotes(suspect.doubtful_text)));
+    throw error_at(file, suspect.doubtful_line,
+                   fmt::format("{} may have a thousands separator or three decimals. Save numbers with no thousands "
+                               "separator, and with more or fewer than three decimals.",
+                               in_quotes(suspect.doubtful_text)));
   }
 
  private:
@@ -55,11 +57,7 @@ class RowReader {
   void read(const CsvRow& row) {
     if (row.line <= header_.row.line || row.fields == header_.row.fields) return;
     row_ = &row;
-    if (row.fields.size() > header_.row.fields.size()) {
-      refuse(fmt::format(
-          "the row has {} fields and the header {}. Quote any text or decimal comma that holds the delimiter.",
-          row.fields.size(), header_.row.fields.size()));
-    }
+    check_shape(row);
     if (!std::ranges::all_of(header_.filter,
                              [&](const auto& rule) { return matches(field(rule.first), rule.second); })) {
       ++rows_.filtered_out;
@@ -67,17 +65,30 @@ class RowReader {
     }
     const CellSpec cell = read_cell();
     const auto bearing = cell.azimuth_deg ? std::optional{std::fmod(*cell.azimuth_deg + 360, 360)} : std::nullopt;
-    if (!seen_.emplace(cell.x_m, cell.y_m, cell.height_m, bearing).second) {
+    if (const auto [entry, is_new] = seen_.try_emplace({cell.x_m, cell.y_m, cell.height_m, bearing}, rows_.kept.size());
+        !is_new) {
       ++rows_.repeats;
+      const auto radio = [](const CellSpec& c) {
+        return std::tie(c.power_dbm, c.tilt_deg, c.mechanical_tilt_deg, c.ports, c.rx_antennas);
+      };
+      if (const SiteRow& earlier = rows_.kept[entry->second]; radio(earlier.cell) != radio(cell)) {
+        refuse(
+            fmt::format("the row has the place, height and azimuth of line {}, but another power, tilt or antenna "
+                        "count. Remove one, or keep one carrier with [layout.filter].",
+                        earlier.line));
+      }
       return;
     }
+    if (lower_case(cell.name) == "total")
+      refuse(
+          fmt::format("the row is called {}, so it looks like a sum of the others. Remove it.", in_quotes(cell.name)));
     if (rows_.kept.size() == max_cells)
       refuse(fmt::format("the list has more than {} rows. Narrow it with [layout.filter].", max_cells));
     rows_.kept.push_back({row.line, cell});
   }
 
   SiteRows finish() && {
-    marks_.check(file_);
+    marks_.check(file_, header_.delimiter);
     if (!rows_.kept.empty()) return std::move(rows_);
     std::vector<std::string> wanted;
     for (const auto& [title, values] : file_.filter)
@@ -90,6 +101,27 @@ class RowReader {
 
  private:
   [[noreturn]] void refuse(const std::string& problem) const { throw error_at(file_, row_->line, problem); }
+
+  void check_shape(const CsvRow& row) const {
+    const std::size_t columns = header_.row.fields.size();
+    if (row.fields.size() > columns) {
+      refuse(fmt::format(
+          "the row has {} fields and the header {}. Quote any text or decimal comma that holds the delimiter.",
+          row.fields.size(), columns));
+    }
+    if (row.unterminated && row.written_fields < columns) {
+      refuse(fmt::format(
+          "the file ends after {} of this row's {} fields, so it looks cut off. Save it again, or end the line.",
+          row.written_fields, columns));
+    }
+    for (const std::string& text : row.fields) {
+      if (text.find('\n') != std::string::npos &&
+          std::ranges::count(text, header_.delimiter) + 1 >= std::ssize(header_.row.fields)) {
+        refuse(
+            fmt::format("the quoted text {} runs on over other rows. Close its quote, or remove it.", in_quotes(text)));
+      }
+    }
+  }
 
   [[nodiscard]] std::string field(std::size_t column) const {
     return column < row_->fields.size() ? row_->fields[column] : "";
@@ -125,8 +157,9 @@ class RowReader {
     } else if (!is_optional<T> || !text.empty()) {
       const std::optional<double> number = parse_number(text);
       if (!number || !rule.allows(*number)) {
-        refuse_value(
-            fmt::format("Use {}, or {}", rule.describe(), is_optional<T> ? "leave it empty" : "remove the row"));
+        refuse_value(fmt::format("Use {}{}, or {}", rule.describe(),
+                                 number || text.empty() ? "" : " with no unit or thousands separator",
+                                 is_optional<T> ? "leave it empty" : "remove the row"));
       } else {
         marks_.see(text, row_->line, rule.high > 1000);
         value = static_cast<std::conditional_t<std::is_same_v<T, std::optional<int>>, int, double>>(*number);
@@ -138,7 +171,8 @@ class RowReader {
   const SiteHeader& header_;
   const CsvRow* row_ = nullptr;
   DecimalMarks marks_;
-  std::set<std::tuple<double, double, std::optional<double>, std::optional<double>>> seen_;
+  std::map<std::tuple<double, double, std::optional<double>, std::optional<double>>, std::size_t>
+      seen_;  // In `rows_.kept`.
   SiteRows rows_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ltemimo/radio.hpp>
+
 #include "core/lanes.hpp"
 
 namespace ltemimo {
@@ -10,6 +12,11 @@ inline constexpr int crc_bits = 24;
 LTEMIMO_HOST_DEVICE constexpr int codeword_layers(int rank, int codeword) {
   const int first = rank == 1 ? 1 : rank / 2;
   return codeword == 0 ? first : rank - first;
+}
+
+/// The layers that are sent.
+constexpr int sent_layers(const Grant& grant) {
+  return grant.only_codeword ? codeword_layers(grant.rank, *grant.only_codeword) : grant.rank;
 }
 
 LTEMIMO_HOST_DEVICE constexpr int codeword_count(int rank) { return rank == 1 ? 1 : 2; }

@@ -81,26 +81,36 @@ void CellMac::allocate(Tti tti, PrbSet free, std::vector<Process>& processes) {
     processes.push_back(
         {.grant = {.user = allocation.user, .prbs = allocation.prbs, .rank = rank, .mcs = {mcs, rank > 1 ? mcs : 0}},
          .member = member,
+         .first_tti = static_cast<int>(tti),
          .fixed_mcs = allocation.mcs.has_value()});
   }
 }
 
-/// Gives new data to each codeword that has none to repeat.
+/// Settles what each codeword carries in `tti`.
 void CellMac::load(Process& process, Tti tti) {
   Grant& grant = process.grant;
   Member& member = members_[process.member];
   const int prbs = grant.prbs.size();
   process.elements = knowledge_->elements(grant.prbs, tti);
   process.prb_power_mw = knowledge_->prb_power_mw(process.member, prbs);
-  // A retransmission keeps its rank. If the user has since reported another, its precoder and MCS stay too.
+  // A retransmission keeps its rank. If the user has since reported another, its precoder stays too.
   const bool report_applies = knowledge_->rank(process.member) == grant.rank;
   if (report_applies) grant.pmi = knowledge_->pmi(process.member);
+  // New data rides only beside a block that the scheduler allocated, or two codewords could hold the PRBs by turns.
+  const auto allocated = [&](const Block& block) { return block.pending && block.first_tti == process.first_tti; };
+  const bool takes_data = tti == process.first_tti ||
+                          (report_applies && !process.fixed_mcs && std::ranges::any_of(process.blocks, allocated));
 
+  grant.only_codeword.reset();
   for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
     Block& block = process.blocks[codeword];
+    if (!block.pending && !takes_data) {
+      grant.only_codeword = 1 - codeword;
+      continue;
+    }
     if (!block.pending) {
       block = {.first_tti = static_cast<int>(tti), .pending = true};
-      if (report_applies && !process.fixed_mcs) {
+      if (!process.fixed_mcs) {
         const PerModulation expected =
             knowledge_->expected_information(process.member, grant.prbs, codeword, member.outer_loop.offset_log2());
         grant.mcs[codeword] =
@@ -133,12 +143,13 @@ void CellMac::feed_back(Tti tti, const Decoded* decoded) {
   for (Process& process : processes_[tti % fdd_timing.round_trip_ms]) {
     const std::int64_t delivered_before = tally.delivered_bits;
     std::array<BlockOutcome, max_codewords> blocks{};
-    for (int codeword = 0; codeword < codeword_count(process.grant.rank); ++codeword)
-      blocks[codeword] = receive(process, codeword, decoded[process.member], tally);
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      if (process.grant.sends(codeword)) blocks[codeword] = receive(process, codeword, decoded[process.member], tally);
+    }
 
     const std::int64_t prbs = process.grant.prbs.size();
     tally.prbs += prbs;
-    tally.layer_prbs += prbs * process.grant.rank;
+    tally.layer_prbs += prbs * sent_layers(process.grant);
     if (measured) members_[process.member].delivered_bits += tally.delivered_bits - delivered_before;
     if (context_->keep_outcomes) {
       outcomes_.push_back({process.grant, cell_, blocks});

@@ -69,6 +69,7 @@ class alignas(64) CellMac {
   struct Process {
     Grant grant;
     int member;
+    int first_tti;
     bool fixed_mcs;  // The scheduler chose it, so the outer loop learns nothing from its fate.
     float prb_power_mw = 0;
     int elements = 0;

@@ -115,7 +115,12 @@ void check_grant(const Scenario& scenario, const Network& network, Direction dir
   const Cell& cell = network.cells[user.cell];
   const bool downlink = direction == Direction::downlink;
   check.precoder(grant, carrier, downlink ? cell.ports : 1, downlink ? user.antennas : cell.rx_antennas);
-  for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) check.mcs(grant.mcs[codeword]);
+  if (const int only = grant.only_codeword.value_or(0); only < 0 || only >= codeword_count(grant.rank)) {
+    check.refuse("sends only codeword {}, which rank {} does not have.", only, grant.rank);
+  }
+  for (int codeword = 0; codeword < max_codewords; ++codeword) {
+    if (grant.sends(codeword)) check.mcs(grant.mcs[codeword]);
+  }
 
   constexpr double least_dbm = -100;
   constexpr double rounding_db = 1e-3;

@@ -44,8 +44,10 @@ void OuterLoop::update(const LinkSettings& settings, int mcs, bool decoded) {
   if (decoded && mcs == settings.max_mcs) return;
   // The steps up and down cancel exactly at the target.
   const double steps = decoded ? settings.bler_target / (1 - settings.bler_target) : -1;
-  constexpr float limit_db = 15;
-  offset_db_ = std::clamp(offset_db_ + static_cast<float>(steps * settings.outer_loop_step_db), -limit_db, limit_db);
+  // Downwards it must span the whole table: a report can catch a strong interferer in a null that the data then misses.
+  constexpr float lowest_db = -30;
+  constexpr float highest_db = 15;
+  offset_db_ = std::clamp(offset_db_ + static_cast<float>(steps * settings.outer_loop_step_db), lowest_db, highest_db);
 }
 
 }  // namespace ltemimo

@@ -8,17 +8,20 @@ namespace ltemimo {
 
 Transmission make_transmission(Direction direction, const Grant& grant, float prb_power_mw) {
   const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
-  Transmission sent{.prbs = grant.prbs,
-                    .prb_power_mw = prb_power_mw,
-                    .capture = 0,
-                    .first_prb = byte(grant.prbs.first()),
-                    .last_prb = byte(grant.prbs.last()),
-                    .prb_count = byte(grant.prbs.size()),
-                    .rank = byte(grant.rank),
-                    .modulation = {},
-                    .measures = false,
-                    .pmi = grant.pmi};
+  Transmission sent{
+      .prbs = grant.prbs,
+      .precoder_mw = prb_power_mw * static_cast<float>(grant.rank) / static_cast<float>(sent_layers(grant)),
+      .capture = 0,
+      .first_prb = byte(grant.prbs.first()),
+      .last_prb = byte(grant.prbs.last()),
+      .prb_count = byte(grant.prbs.size()),
+      .rank = byte(grant.rank),
+      .layer_mask = byte(((1 << sent_layers(grant)) - 1) << (grant.sends(0) ? 0 : codeword_layers(grant.rank, 0))),
+      .modulation = {},
+      .measures = false,
+      .pmi = grant.pmi};
   for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
+    if (!grant.sends(codeword)) continue;
     sent.modulation[codeword] = byte(modulation_index(mcs_table[direction][grant.mcs[codeword]].bits_per_symbol));
   }
   return sent;

@@ -24,12 +24,13 @@ struct JobHeader {
 /// What one user does in a job. All zeros is nothing.
 struct Transmission {
   PrbSet prbs;
-  float prb_power_mw;
+  float precoder_mw;      ///< The power on a PRB if all the layers of its rank were sent.
   std::uint16_t capture;  ///< Where its matrices go, counted from 1; 0 for nowhere.
   std::uint8_t first_prb;
   std::uint8_t last_prb;
   std::uint8_t prb_count;
   std::uint8_t rank;
+  std::uint8_t layer_mask;                 ///< Those that are.
   std::uint8_t modulation[max_codewords];  ///< As `modulation_index`.
   bool measures;                           ///< It is among `JobInput::measured`.
   PerSubband pmi;

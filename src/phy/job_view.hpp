@@ -100,13 +100,14 @@ LTEMIMO_HOST_DEVICE bool touches(const PrbSet& prbs, int prb) {
   }
 }
 
-/// Puts `scale` times the top left corner of a codebook's entry into one lane.
+/// Puts `scale` times the top left corner of a codebook's entry into one lane, less the layers outside the mask.
 template <class Real, int Tx, int Layers>
 LTEMIMO_HOST_DEVICE void set_precoder(Matrix<Real, Tx, Layers>& w, int lane_index,
-                                      const Matrix<float, max_ports, max_ports>& entry, float scale) {
+                                      const Matrix<float, max_ports, max_ports>& entry, float scale,
+                                      unsigned layer_mask) {
   LTEMIMO_UNROLL
   for (int i = 0; i < Tx * Layers; ++i) {
-    const Complex<float> value = entry.at[i / Layers][i % Layers] * scale;
+    const Complex<float> value = entry.at[i / Layers][i % Layers] * ((layer_mask >> i % Layers & 1U) != 0 ? scale : 0);
     set_lane(w.at[i / Layers][i % Layers].re, lane_index, value.re);
     set_lane(w.at[i / Layers][i % Layers].im, lane_index, value.im);
   }
@@ -117,11 +118,11 @@ template <class Real, int Tx, int Layers>
 LTEMIMO_HOST_DEVICE Matrix<Real, Tx, Layers> scaled_precoder(const JobView& job, int cell, const Transmission& sent,
                                                              int prb) {
   const auto& precoders = job.codebook(cell).precoders[sent.rank - 1];
-  const float amplitude = square_root(sent.prb_power_mw);
+  const float amplitude = square_root(sent.precoder_mw);
   Matrix<Real, Tx, Layers> w{};
   for (int i = 0; i < Lanes<Real>::count; ++i) {
     if (sent.prbs.contains(prb + i))
-      set_precoder(w, i, precoders[sent.pmi[(prb + i) / job.carrier().subband_prbs]], amplitude);
+      set_precoder(w, i, precoders[sent.pmi[(prb + i) / job.carrier().subband_prbs]], amplitude, sent.layer_mask);
   }
   return w;
 }

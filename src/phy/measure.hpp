@@ -113,7 +113,7 @@ struct ReportCsi {
     const int prb = pack * lanes;
     Matrix<Real, Tx, Rank> w{};
     for (int i = 0; i < lanes && prb + i < job.carrier().prbs; ++i) {
-      set_precoder(w, i, codebook.precoders[Rank - 1][scratch.pmi[(prb + i) / job.carrier().subband_prbs]], 1);
+      set_precoder(w, i, codebook.precoders[Rank - 1][scratch.pmi[(prb + i) / job.carrier().subband_prbs]], 1, ~0U);
     }
     const auto sinr = layer_sinrs(job.receiver, precode(job.receiver, scratch.matched[pack], w));
     for (int i = 0; i < lanes; ++i) {

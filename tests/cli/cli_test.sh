@@ -53,12 +53,25 @@ cmp "$out/users.csv" "$work/earlier/users.csv" || fail "scenario.toml did not re
 CUDA_VISIBLE_DEVICES='' expect 0 "Back end: cpu" run $minimal --out "$out" --duration-ms 0
 holds "$out/summary.json" '"ttis": 0'
 
-# Ctrl-C. Job control keeps the shell from hiding the signal from a background job.
+mkdir "$work/own"
+cp $minimal "$work/own/scenario.toml"
+expect 2 "was not written by a run" run $minimal --out "$work/own"
+expect 2 "leaves no room" check $minimal --set 'users.area_m=[0,0,1,1]'
+
+# Job control keeps the shell from hiding Ctrl-C from a background job.
 set -m
-"$ltemimo" run $minimal --out "$out" --duration-ms 100000000 >"$work/running" 2>&1 &
-until grep -qs "Back end" "$work/running"; do kill -0 $! && sleep 0.1; done
-kill -INT $!
-status=0
-wait $! || status=$?
-((status == 130)) || fail "Ctrl-C gave $status"
+interrupt() {
+  "$ltemimo" run $minimal --out "$1" --duration-ms 100000000 >"$work/said" 2>&1 &
+  local status=0
+  # Bit 1 of the mask of caught signals is SIGINT.
+  until (((16#$(awk '/^SigCgt/ { print $2 }' /proc/$!/status) & 2) != 0)); do kill -0 $! && sleep 0.1; done
+  kill -INT $!
+  wait $! || status=$?
+  ((status == 130)) || fail "Ctrl-C gave $status"
+}
+interrupt "$out"
+holds "$out/summary.json" '"partial": false'
+holds "$out/partial/summary.json" '"partial": true'
+out=$work/fresh
+interrupt "$out"
 holds "$out/summary.json" '"partial": true'

@@ -61,12 +61,14 @@ TEST_P(EachLaunchMode, AStreamThatStopsAnsweringThrowsAndIsNotWaitedFor) {
     follow_orders(context);
   };
   {
+    const auto bystander = make_pool(1);
     cuda::StreamPool pool{{"Test", 1, sizeof(Orders), sizeof(int), GetParam(), 300ms}, kernels};
     launch(pool, 0, {0, 2000, false});
     EXPECT_THAT([&] { pool.wait(0); }, throws_saying<DeviceError>("Test stream 0 has not answered for 300 ms"));
   }
   EXPECT_EQ(cudaStreamQuery(stalled), cudaErrorNotReady);
   EXPECT_EQ(cudaStreamSynchronize(stalled), cudaSuccess);
+  EXPECT_FALSE(cuda::StreamPool::any_stream_hangs());
 }
 
 TEST_P(EachLaunchMode, ADeviceErrorThrows) {

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <fstream>
 #include <sstream>
 
@@ -48,6 +50,7 @@ TEST(ScenarioFile, ErrorsNameTheFileLineValueAndRemedy) {
       {"users.area_m = [0, 0, 0, 5]", "which is empty"},
       {"layout.sites_file = \"absent.csv\"", "s.toml:1: layout.sites_file is \"absent.csv\""},
       {"layout.filter.band = 3", "Set layout.sites_file."},
+      {"# Nothing\n", "has no keys"},
       {"format_version = 2\nnew_key = 1", "Use a later release."},
       {"[run]\nseed = 1,5", "s.toml:2: \"seed = 1,5\" is not valid TOML."},
       {std::string{"\xFF\xFE[\0r\0", 6}, "Save it as UTF-8"}};
@@ -83,7 +86,7 @@ TEST(ScenarioFile, TheOneAmongTheResultsRepeatsTheRun) {
   write_results(results, scratch.path());
   const Results again = run(load_scenario(scratch.path() / "scenario.toml"));
   EXPECT_EQ(users_csv(again), scratch.read("users.csv"));
-  EXPECT_EQ(to_toml(again.scenario), scratch.read("scenario.toml"));
+  EXPECT_THAT(scratch.read("scenario.toml"), ::testing::EndsWith(to_toml(again.scenario)));
   EXPECT_EQ(again.scenario.name, scenario.name);
 }
 
@@ -112,10 +115,12 @@ TEST(ResultFiles, KeepNamesAsText) {
 TEST(ResultFiles, AFailedWriteLeavesEarlierOnesWhole) {
   Scratch scratch;
   scratch.write("users.csv", "earlier");
-  std::filesystem::create_directory(scratch.path() / "summary.json");
-  EXPECT_THAT([&] { write_results({}, scratch.path()); }, throws_saying<Error>("summary.json cannot be written"));
+  // The disk fills up while the last file is being written.
+  std::filesystem::create_symlink("/dev/full", scratch.path() / (".summary.json." + std::to_string(gettid()) + ".tmp"));
+  EXPECT_THAT([&] { write_results({}, scratch.path()); },
+              throws_saying<Error>("summary.json cannot be written: No space left"));
   EXPECT_EQ(scratch.read("users.csv"), "earlier");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator{scratch.path()}, {}), 2);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator{scratch.path()}, {}), 1);
 }
 
 }  // namespace

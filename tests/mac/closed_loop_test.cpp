@@ -156,6 +156,32 @@ TEST_P(EachBackend, HarqCombinesEightMillisecondsLaterAndThenGivesUp) {
   }
 }
 
+TEST_P(EachBackend, TwoCodewordsDoNotHoldTheirPrbsByTurns) {
+  struct Brief : Scheduler {
+    void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
+      if (opportunity.tti < 100) allocations.push_back({opportunity.candidates[0].user, opportunity.free});
+    }
+  };
+  Scenario scenario = small_network();
+  scenario.run = {.duration_ms = 200, .warmup_ms = 0};
+  scenario.downlink.bler_target = 0.8;
+  scenario.downlink.outer_loop_step_db = 1;
+  const Trace kept = trace(
+      scenario, {.engine = engine(), .downlink_scheduler = [](int /*cell*/) { return std::make_unique<Brief>(); }});
+  int alone = 0;
+  for (int tti = 0; tti < 200; ++tti) {
+    for (const GrantOutcome& sent : kept.downlink[tti]) {
+      // Three repeats of the allocated block, and three of one that rode beside the last of them.
+      ASSERT_LT(tti, 100 + 6 * 8);
+      if (!sent.grant.only_codeword) continue;
+      ++alone;
+      EXPECT_GT(sent.blocks.at(*sent.grant.only_codeword).transmission, 1);
+      EXPECT_EQ(sent.blocks.at(1 - *sent.grant.only_codeword).bits, 0);
+    }
+  }
+  EXPECT_GT(alone, 0);
+}
+
 TEST_P(EachBackend, CsiTakesEffectAfterExactlyItsDelay) {
   for (const int delay_ms : {1, 3, 6, 11}) {
     Scenario scenario = small_network();

@@ -102,6 +102,20 @@ TEST_P(EachBackend, ReceiversMatchEigenForEveryAntennaCount) {
   }
 }
 
+TEST_P(EachBackend, ACodewordAloneTakesAllThePowerOnItsOwnLayers) {
+  Phy phy{one_site(Receiver::mmse_irc, 4, 4, 1), {.engine = engine(), .max_captures = 1}};
+  const Grant grant{.prbs = PrbSet::run(0, 1), .rank = 3, .pmi = {7}, .power_dbm = 10, .only_codeword = 1};
+  const PhyResult& result = exchange(phy, {0, {.grants = {grant}, .capture = {0}}});
+  const Capture& capture = result.downlink_captures[0];
+  const Mat w = precoder(4, 3, 7).rightCols(2);
+  const Mat h = std::sqrt(10) * channel_of(capture, capture.prbs[0]) * w / w.norm();
+  const std::vector<double> expected = textbook_sinrs(Receiver::mmse_irc, h, covariance_of(capture, capture.prbs[0]));
+  EXPECT_EQ(result.downlink[0][0].bits, 0);
+  for (int layer = 0; layer < 2; ++layer)
+    EXPECT_NEAR(capture.prbs[0].sinr_linear[1 + layer], expected[layer],
+                sinr_tolerance(capture) * expected[layer] + 1e-5);
+}
+
 /// [PMI]: the Shannon capacity of the PRBs from `first` to `end`.
 std::vector<double> capacities(Receiver receiver, const Capture& capture, int rank, int first, int end) {
   const int ports = capture.tx_antennas;
