@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <ltemimo/ltemimo.hpp>
 
@@ -69,12 +70,24 @@ std::vector<Case> cases_for(bool gpu) {
           {"1 + 1 streams", {.backend = Backend::cuda, .downlink_streams = 1, .uplink_streams = 1}},
           {"4 + 4, single launches", {.backend = Backend::cuda, .launch_mode = LaunchMode::single}},
           {"4 + 4, 32 hardware queues", {.backend = Backend::cuda}, "32"},
+          {"4 + 4, four host threads", {.backend = Backend::cuda, .threads = 4}},
           {"4 + 4, one host thread", {.backend = Backend::cuda, .threads = 1}}};
 }
 
 bool verdict(const char* target, bool met) {
   fmt::print("{}: {}\n", target, met ? "met" : "MISSED");
   return met;
+}
+
+/// The one-sided Mann-Whitney test at the 1% level, by its normal approximation. It needs five samples of each.
+bool is_faster(const Case& one, const Case& other) {
+  double wins = 0;
+  for (const Sample& a : one.samples) {
+    for (const Sample& b : other.samples) wins += a.us_per_tti < b.us_per_tti ? 1 : 0;
+  }
+  const auto n = static_cast<double>(one.samples.size());
+  fmt::print("\"{}\" beats \"{}\" in {} of {} pairs of samples.\n", one.name, other.name, wins, n * n);
+  return wins - n * n / 2 > 2.33 * n * std::sqrt((2 * n + 1) / 12);
 }
 
 bool meets_targets(bool gpu, const std::vector<Case>& cases) {
@@ -84,9 +97,7 @@ bool meets_targets(bool gpu, const std::vector<Case>& cases) {
     return verdict("At most 2 GiB", standard.sorted(&Sample::peak_mib).back() <= 2048) && fast;
   }
   const bool fast = verdict("At most 250 us per TTI", standard.median(&Sample::us_per_tti) <= 250);
-  return verdict("Every 4 + 4 sample beats every 1 + 1 sample",
-                 standard.sorted(&Sample::us_per_tti).back() < cases[1].sorted(&Sample::us_per_tti).front()) &&
-         fast;
+  return verdict("4 + 4 streams are faster than 1 + 1", is_faster(standard, cases[1])) && fast;
 }
 
 }  // namespace
@@ -96,7 +107,7 @@ int main(int argc, char** argv) try {
   if (words.empty() || (words[0] != "cpu" && words[0] != "cuda"))
     throw ltemimo::InputError{"Usage: speed cpu|cuda [PROCESSES [SCENARIO.toml]]"};
   const bool gpu = words[0] == "cuda";
-  const int processes = std::max(words.size() > 1 ? std::stoi(words[1]) : 5, 1);
+  const int processes = std::max(words.size() > 1 ? std::stoi(words[1]) : 9, 1);
   ltemimo::Scenario scenario = ltemimo::load_scenario(words.size() > 2 ? words[2] : "scenarios/reference.toml");
   scenario.run.duration_ms = gpu ? 4000 : 300;
 

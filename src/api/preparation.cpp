@@ -11,7 +11,7 @@
 #include <ltemimo/logger.hpp>
 #include <ltemimo/results.hpp>
 
-#include "channel/user_drop.hpp"
+#include "channel/large_scale.hpp"
 #include "cpu/cpu_executor.hpp"
 #include "cuda/cuda_executor.hpp"
 
@@ -83,8 +83,8 @@ EngineOptions with_thread_count(EngineOptions options, const Platform& platform)
   return options;
 }
 
-Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,
-                            const Platform& platform, int kept_drops) {
+Footprint measure_footprint(const Scenario& scenario, const std::optional<PipelineShape>& shape,
+                            const EngineOptions& options, const Platform& platform, int kept_drops) {
   const Dimensions size = dimensions_of(scenario);
   const Deployment deployment = deploy(scenario);
   const auto sites = static_cast<int>(deployment.sites.size());
@@ -96,14 +96,19 @@ Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape
   constexpr double mac_bytes_per_user = 4096;
   const double results_bytes =
       2.0 * kept_drops * static_cast<double>(size.users * sizeof(UserResult) + size.cells * sizeof(CellResult));
+  if (!shape) {
+    const double bytes = results_bytes + static_cast<double>(sites * LargeScale::bytes_per_site);
+    require_room(size, bytes, available_host_bytes(), "host", ", or run.drops");
+    return {sites, size.cells, size.users, 0, std::llround(bytes)};
+  }
   const double shared_bytes = Scene::shared_bytes(scenario, size, sites);
   double host_bytes = shared_bytes + mac_bytes_per_user * size.users + results_bytes;
-  double working_bytes = Scene::sample_bytes(size, TimeGrid{scenario, shape.window});
+  double working_bytes = Scene::sample_bytes(size, TimeGrid{scenario, shape->window});
   for (const Direction direction : directions) {
     if (!size.enabled[direction]) continue;
-    const JobShape job{size, direction, shape.capacity[direction]};
+    const JobShape job{size, direction, shape->capacity[direction]};
     const auto buffer_bytes = static_cast<double>(job.input_bytes() + job.output_bytes());
-    host_bytes += buffer_bytes * (shape.depth + streams[direction]);
+    host_bytes += buffer_bytes * (shape->depth + streams[direction]);
     working_bytes += (buffer_bytes + static_cast<double>(job.workspace_bytes())) * streams[direction];
   }
   if (!gpu) host_bytes += working_bytes;

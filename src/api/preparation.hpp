@@ -13,10 +13,11 @@ namespace ltemimo {
 /// With a number in place of the default for `threads`.
 [[nodiscard]] EngineOptions with_thread_count(EngineOptions options, const Platform& platform);
 
-/// Takes a resolved scenario. `kept_drops` is how many drops' results are held at once.
+/// Takes a resolved scenario. With no `shape`, users are only attached.
+/// `kept_drops` is how many drops' results are held at once.
 /// @throws InputError if it does not fit in memory, or its users do not fit between its sites.
-Footprint measure_footprint(const Scenario& scenario, const PipelineShape& shape, const EngineOptions& options,
-                            const Platform& platform, int kept_drops);
+Footprint measure_footprint(const Scenario& scenario, const std::optional<PipelineShape>& shape,
+                            const EngineOptions& options, const Platform& platform, int kept_drops);
 
 /// @throws InputError unless `low` <= `value` <= `high`.
 void require_range(const char* option, std::int64_t value, std::int64_t low, std::int64_t high);

@@ -8,27 +8,30 @@
 namespace ltemimo {
 namespace {
 
+Footprint footprint_of_run(const Scenario& scenario, const EngineOptions& options, const Platform& platform) {
+  const auto shape = scenario.run.duration_ms > 0 ? std::optional{ClosedLoop::largest_shape(scenario)} : std::nullopt;
+  return measure_footprint(scenario, shape, options, platform, scenario.run.drops);
+}
+
 /// For a run of no duration, which needs no back end.
 DropRecord attach_only(const Scenario& scenario, int drop, int threads, Network& network) {
   const auto start = std::chrono::steady_clock::now();
   ThreadPool pool{threads};
-  network = make_drop(scenario, drop, TimeGrid{scenario, 1}, pool).network;
+  network = attach_users(scenario, drop, pool);
   return {.drop = drop, .network = network, .setup_time = std::chrono::steady_clock::now() - start};
 }
 
 }  // namespace
 
 Footprint check(const Scenario& scenario, const EngineOptions& options) {
-  const Scenario resolved = resolve(scenario);
-  return measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options, choose_platform(options),
-                           resolved.run.drops);
+  return footprint_of_run(resolve(scenario), options, choose_platform(options));
 }
 
 Results run(const Scenario& scenario, const SimulationOptions& options) {
   const Scenario resolved = resolve(scenario);
   const RunSettings& plan = resolved.run;
   const Platform platform = choose_platform(options.engine);
-  measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, plan.drops);
+  footprint_of_run(resolved, options.engine, platform);
 
   SimulationOptions settled = options;
   settled.engine = with_thread_count(options.engine, platform);

@@ -1,6 +1,7 @@
 #include "channel/drop.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <atomic>
@@ -57,6 +58,7 @@ class Attachment {
     measure_cells();
     rank_strongest(candidates_, drop_.size.links, [&](int cell) { return received_mw(cell); });
     store_user();
+    if (drop_.links.empty()) return;
     store_distant_gains();
     std::ranges::fill(stored_path_, -1);
     for (int rank = 0; rank < drop_.size.links; ++rank) store_link(rank);
@@ -199,6 +201,26 @@ void warn_of_model_range(const Scenario& scenario, const Deployment& deployment,
   network.warnings.push_back(fmt::format("{} is used outside its range ({}).", model.name, fmt::join(breaches, "; ")));
 }
 
+/// Fills the network, and the channel if the drop has room for one.
+void populate(Drop& drop, const Scenario& scenario, const Deployment& deployment, int number, ThreadPool& threads) {
+  const DropSeed seed{scenario.run.seed, number};
+  Surroundings world{scenario, deployment, seed, {scenario, deployment, seed}, {scenario, deployment, seed, threads}};
+  world.site_mw.resize(deployment.sites.size());
+  for (const Cell& cell : deployment.cells) {
+    world.antennas.emplace_back(scenario.cells.antenna, cell);
+    world.cell_mw.push_back(to_linear(cell.power_dbm));
+    world.site_mw[cell.site] = std::max(world.site_mw[cell.site], world.cell_mw.back());
+  }
+  drop.network = {
+      deployment.cells, std::vector<User>(drop.size.users), drop.size.carrier.prbs, drop.size.carrier.subband_prbs, {}};
+  threads.for_ranges(drop.size.users, [&](int begin, int end) {
+    Attachment attachment{world, drop};
+    for (int user = begin; user < end; ++user) attachment.attach(user);
+  });
+  drop.path_count = world.next_path;
+  warn_of_model_range(scenario, deployment, drop.network);
+}
+
 struct ArraySizes {
   std::size_t links;
   std::size_t link_rays;
@@ -238,36 +260,24 @@ double drop_bytes(const Scenario& scenario, const Dimensions& size, int sites) {
 
 Drop make_drop(const Scenario& scenario, int number, const TimeGrid& grid, ThreadPool& threads) {
   const Deployment deployment = deploy(scenario);
-  const DropSeed seed{scenario.run.seed, number};
-  Surroundings world{scenario, deployment, seed, {scenario, deployment, seed}, {scenario, deployment, seed, threads}};
-  world.site_mw.resize(deployment.sites.size());
-  for (const Cell& cell : deployment.cells) {
-    world.antennas.emplace_back(scenario.cells.antenna, cell);
-    world.cell_mw.push_back(to_linear(cell.power_dbm));
-    world.site_mw[cell.site] = std::max(world.site_mw[cell.site], world.cell_mw.back());
-  }
-
   Drop drop;
   drop.size = dimensions_of(scenario);
-  drop.network.cells = deployment.cells;
-  drop.network.users.resize(drop.size.users);
-  drop.network.prbs = drop.size.carrier.prbs;
-  drop.network.subband_prbs = drop.size.carrier.subband_prbs;
   const ArraySizes sizes = array_sizes(scenario, drop.size, static_cast<int>(deployment.sites.size()));
   drop.links.resize(sizes.links);
   drop.link_rays = Buffer<LinkRays>{sizes.link_rays};
   drop.paths = Buffer<PathRays>{sizes.paths};
   for (const Direction d : directions) drop.distant_gain[d] = Buffer<float>{sizes.distant_gains[d]};
-
-  threads.for_ranges(drop.size.users, [&](int begin, int end) {
-    Attachment attachment{world, drop};
-    for (int user = begin; user < end; ++user) attachment.attach(user);
-  });
-  drop.path_count = world.next_path;
   for (int user = 0, slot = 0; user < drop.size.users; ++user)
     slot += drop.clocks.emplace_back(grid.clock(user, slot)).slots;
-  warn_of_model_range(scenario, deployment, drop.network);
+  populate(drop, scenario, deployment, number, threads);
   return drop;
+}
+
+Network attach_users(const Scenario& scenario, int number, ThreadPool& threads) {
+  Drop drop;
+  drop.size = dimensions_of(scenario);
+  populate(drop, scenario, deploy(scenario), number, threads);
+  return std::move(drop.network);
 }
 
 }  // namespace ltemimo

@@ -26,6 +26,9 @@ struct Drop {
 /// Drops the users of a resolved scenario, draws their channels and attaches them.
 [[nodiscard]] Drop make_drop(const Scenario& scenario, int number, const TimeGrid& grid, ThreadPool& threads);
 
+/// The `network` of the same drop, without the memory that its channel takes.
+[[nodiscard]] Network attach_users(const Scenario& scenario, int number, ThreadPool& threads);
+
 /// The most memory that the channel of a `Drop` takes. It is a double, since it may be absurdly large.
 [[nodiscard]] double drop_bytes(const Scenario& scenario, const Dimensions& size, int sites);
 

@@ -45,7 +45,8 @@ void add_scenario_options(CLI::App& command, Arguments& arguments) {
   add_choice(command, "--backend", engine.backend,
              {{"auto", Backend::automatic}, {"cpu", Backend::cpu}, {"cuda", Backend::cuda}},
              "Default: auto, which takes the GPU if there is one");
-  command.add_option("--threads", engine.threads, "Host threads; default: one for each core")->type_name("N");
+  command.add_option("--threads", engine.threads, "Host threads; default: one a core, less up to two beside a GPU")
+      ->type_name("N");
   command
       .add_option_function<std::pair<int, int>>(
           "--streams",

@@ -1,6 +1,7 @@
 #include "io/scenario_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <ltemimo/files.hpp>

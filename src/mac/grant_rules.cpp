@@ -1,6 +1,7 @@
 #include "mac/grant_rules.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ltemimo/errors.hpp>

@@ -148,6 +148,17 @@ TEST_P(EachBackend, AScenarioThatCannotFitIsRefusedBeforeAllocating) {
               ::testing::ThrowsMessage<InputError>(::testing::ContainsRegex("needs [0-9.]+ GiB.*Lower users.count")));
 }
 
+TEST(Engine, ARunOfNoDurationAttachesTheSameUsersAndKeepsNoChannel) {
+  Scenario scenario = small_network();
+  const Results simulated = run(scenario);
+  scenario.run.duration_ms = 0;
+  const Results attached = run(scenario);
+  EXPECT_FALSE(attached.partial);
+  for (const UserResult& user : simulated.users) EXPECT_EQ(attached.users.at(user.user).geometry_db, user.geometry_db);
+  scenario.users.count = 1'000'000;
+  EXPECT_LT(check(scenario).memory_bytes, 1 << 30);
+}
+
 TEST(Engine, BadOptionsAndValuesFromCodeAreRefused) {
   EXPECT_THAT([] { std::ignore = choose_platform({.uplink_streams = 0}); },
               throws_saying<InputError>("uplink streams is 0"));
