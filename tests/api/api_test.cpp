@@ -129,7 +129,7 @@ TEST_P(EachBackend, ThePhyRepeatsWhatTheClosedLoopSaw) {
     PhyRequest request{outcome.tti};
     for (const GrantOutcome& sent : outcome.downlink) request.downlink.grants.push_back(sent.grant);
     for (const GrantOutcome& sent : outcome.uplink) request.uplink.grants.push_back(sent.grant);
-    const PhyResult& result = exchange(phy, request);
+    const PhyResult result = exchange(phy, request);
     for (std::size_t i = 0; i < result.downlink.size(); ++i)
       ASSERT_NEAR(result.downlink[i][0].sinr_db, outcome.downlink[i].blocks[0].sinr_db, 0.01);
     for (std::size_t i = 0; i < result.uplink.size(); ++i)

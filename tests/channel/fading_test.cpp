@@ -29,7 +29,7 @@ double worst_error_db(const Scenario& scenario, const EngineOptions& engine, con
   std::vector<std::pair<double, double>> error_and_power(2 * exact.size());
   for (const Tti tti : ttis) {
     const int prb = static_cast<int>(tti * 7 % phy.network().prbs);
-    const PhyResult& result = exchange(phy, capture_all(phy.network(), tti, prb));
+    const PhyResult result = exchange(phy, capture_all(phy.network(), tti, prb));
     for (std::size_t i = 0; i < error_and_power.size(); ++i) {
       const Capture& capture = (i % 2 == 0 ? result.downlink_captures : result.uplink_captures)[i / 2];
       const Mat truth = exact[i / 2]->channel(i % 2 == 0 ? Direction::downlink : Direction::uplink, tti, prb);
@@ -99,7 +99,7 @@ TEST_P(EachBackend, InterferenceIsWhatOthersReallySend) {
                                {.user = 0, .prbs = PrbSet::run(2, 10), .power_dbm = 20},
                                {.user = 1, .prbs = PrbSet::run(3, 1), .power_dbm = 20}},
                     .capture = {0}};
-  const PhyResult& result = exchange(phy, request);
+  const PhyResult result = exchange(phy, request);
 
   const RaySum down{scenario, 0, 2};
   const RaySum up_0{scenario, 1, 0};
@@ -203,7 +203,7 @@ TEST_P(EachBackend, ALinkHasOnePowerFromEitherEnd) {
   scenario.cells.noise_figure_db = scenario.users.noise_figure_db;
   Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
   EXPECT_NEAR(phy.network().users[0].coupling_loss_db, 80.45, 0.01);
-  const PhyResult& result = exchange(phy, capture_all(phy.network(), 0, 0));
+  const PhyResult result = exchange(phy, capture_all(phy.network(), 0, 0));
   for (const Capture& capture : {result.downlink_captures[0], result.uplink_captures[0]}) {
     EXPECT_NEAR(db(std::norm(capture.prbs[0].channel[0])), 174 - db(180e3) - 9 - 80.45, 0.01);
   }

@@ -91,7 +91,7 @@ TEST_P(EachBackend, ReceiversMatchEigenForEveryAntennaCount) {
       Phy phy{one_site(receiver, 1 << shape / 3, 1 << shape % 3, 1 << shape % 4),
               {.engine = engine(), .max_captures = 8}};
       const PhyRequest request = random_request(phy.network(), random);
-      const PhyResult& result = exchange(phy, request);
+      const PhyResult result = exchange(phy, request);
       for (int i = 0; i < 8; ++i) {
         expect_textbook_reception(receiver, true, request.downlink.grants[i], result.downlink_captures[i],
                                   result.downlink[i]);
@@ -105,7 +105,7 @@ TEST_P(EachBackend, ReceiversMatchEigenForEveryAntennaCount) {
 TEST_P(EachBackend, ACodewordAloneTakesAllThePowerOnItsOwnLayers) {
   Phy phy{one_site(Receiver::mmse_irc, 4, 4, 1), {.engine = engine(), .max_captures = 1}};
   const Grant grant{.prbs = PrbSet::run(0, 1), .rank = 3, .pmi = {7}, .power_dbm = 10, .only_codeword = 1};
-  const PhyResult& result = exchange(phy, {0, {.grants = {grant}, .capture = {0}}});
+  const PhyResult result = exchange(phy, {0, {.grants = {grant}, .capture = {0}}});
   const Capture& capture = result.downlink_captures[0];
   const Mat w = precoder(4, 3, 7).rightCols(2);
   const Mat h = std::sqrt(10) * channel_of(capture, capture.prbs[0]) * w / w.norm();
@@ -140,7 +140,7 @@ TEST_P(EachBackend, ReportedPrecodersAreEigensBest) {
       scenario.cells.antenna.column_spacing_wavelengths = 10;
       Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
       for (int user = 0; user < 12; ++user) {
-        const PhyResult& result = exchange(
+        const PhyResult result = exchange(
             phy, {user, {.grants = {{.user = user, .prbs = PrbSet::run(0, 15)}}, .measure = {user}, .capture = {0}}});
         const CsiReport& report = result.csi.at(0);
         ++reports_of_rank.at(report.rank);
@@ -220,7 +220,7 @@ TEST_P(EachBackend, SoundingMatchesEigen) {
     const std::vector<User>& users = phy.network().users;
     const auto other = static_cast<int>(
         std::ranges::find_if(users, [&](const User& user) { return user.cell != users[0].cell; }) - users.begin());
-    const PhyResult& result = exchange(
+    const PhyResult result = exchange(
         phy,
         {.uplink = {.grants = {{.user = 0, .prbs = PrbSet::run(0, 15)}, {.user = other, .prbs = PrbSet::run(4, 5)}},
                     .measure = {0},
@@ -246,7 +246,7 @@ TEST_P(EachBackend, DistantLinksInterfereOnExactlyThePrbsThatTheyUse) {
   for (const int links : {1, 2}) {
     scenario.channel.explicit_links = links;
     Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
-    const PhyResult& result = exchange(phy, {0, request, request});
+    const PhyResult result = exchange(phy, {0, request, request});
     EXPECT_NEAR(db(result.downlink_captures[0].prbs[1].sinr_linear[0]), sir_db, 0.01);
     EXPECT_NEAR(db(result.uplink_captures[0].prbs[1].sinr_linear[0]), sir_db, 0.01);
     EXPECT_NEAR(db(result.downlink_captures[0].prbs[0].sinr_linear[0]),
@@ -263,8 +263,8 @@ TEST(Backends, AgreeJobByJob) {
   for (Tti tti = 0; tti < 25; ++tti) {
     PhyRequest request = random_request(cpu.network(), random);
     request.tti = tti;
-    const PhyResult& expected = exchange(cpu, request);
-    const PhyResult& result = exchange(gpu, request);
+    const PhyResult expected = exchange(cpu, request);
+    const PhyResult result = exchange(gpu, request);
     for (std::size_t i = 0; i < expected.downlink.size(); ++i) {
       for (int codeword = 0; codeword < max_codewords; ++codeword) {
         EXPECT_NEAR(result.downlink[i][codeword].information, expected.downlink[i][codeword].information,

@@ -33,7 +33,7 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
 [[nodiscard]] Scenario small_network();
 
 /// Submits a request and waits for it.
-inline const PhyResult& exchange(Phy& phy, const PhyRequest& request) {
+inline PhyResult exchange(Phy& phy, const PhyRequest& request) {
   phy.submit(request);
   return phy.collect();
 }
