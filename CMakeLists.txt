@@ -14,6 +14,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)

@@ -49,7 +49,8 @@ Sample sample_in_child(const ltemimo::Scenario& scenario, const Case& run) {
   if (child == 0) {
     if (run.hardware_queues != nullptr) setenv("CUDA_DEVICE_MAX_CONNECTIONS", run.hardware_queues, 1);
     const ltemimo::Timing timing = ltemimo::run(scenario, {.engine = run.engine}).timing;
-    *shared = {timing.wall_us_per_tti, timing.setup_s, timing.downlink.overall.p50_us, timing.uplink.overall.p50_us, 0};
+    *shared = {timing.wall_us_per_tti, timing.setup_s, timing.jobs.downlink.overall.total.p50_us,
+               timing.jobs.uplink.overall.total.p50_us, 0};
     _exit(0);
   }
   int status = 0;

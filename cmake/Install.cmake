@@ -11,6 +11,6 @@ install(FILES "${PROJECT_BINARY_DIR}/ltemimo-config-version.cmake" DESTINATION "
 if(LTEMIMO_BUILD_CLI)
   file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   set_target_properties(ltemimo_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-  install(TARGETS ltemimo_cli)
+  install(TARGETS ltemimo_cli EXPORT ltemimo)
   install(DIRECTORY scenarios DESTINATION "${CMAKE_INSTALL_DATADIR}/ltemimo")
 endif()

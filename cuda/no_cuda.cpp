@@ -1,8 +1,9 @@
-#include <ltemimo/errors.hpp>
+#include <ltemimo/streams.hpp>
 
 #include "cuda/cuda_executor.hpp"
+#include "cuda/probes/probe.hpp"
 
-namespace ltemimo::cuda {
+namespace ltemimo {
 namespace {
 
 [[noreturn]] void refuse() {
@@ -10,6 +11,22 @@ namespace {
 }
 
 }  // namespace
+
+void StreamPool::Leave::operator()(State* /*state*/) const noexcept {}
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps them.
+StreamPool::StreamPool(StreamPoolOptions /*options*/, Kernels /*kernels*/) { refuse(); }
+StreamPool::StreamPool(StreamPool&&) noexcept = default;
+StreamPool& StreamPool::operator=(StreamPool&&) noexcept = default;
+StreamPool::~StreamPool() = default;
+int StreamPool::size() const { refuse(); }
+bool StreamPool::busy(int /*stream*/) const { refuse(); }
+std::span<std::byte> StreamPool::input(int /*stream*/) { refuse(); }
+std::span<const std::byte> StreamPool::output(int /*stream*/) const { refuse(); }
+void StreamPool::launch(int /*stream*/) { refuse(); }
+JobTimes StreamPool::wait(int /*stream*/) { refuse(); }
+bool StreamPool::drain() noexcept { return true; }
+
+namespace cuda {
 
 std::string device_name() { refuse(); }
 
@@ -20,4 +37,7 @@ std::unique_ptr<Executor> make_executor(const Workload& /*workload*/, const Engi
   refuse();
 }
 
-}  // namespace ltemimo::cuda
+void run_probe(detector::ProbeSender& /*sender*/) { refuse(); }
+
+}  // namespace cuda
+}  // namespace ltemimo

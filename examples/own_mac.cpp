@@ -74,7 +74,7 @@ int main() try {
   while (phy.pending() > 0) mac.take(phy.collect());
 
   std::printf("The mean cell carries %.1f Mbit/s. A job takes %.0f us.\n", mac.mean_cell_mbps(),
-              phy.latency(ltemimo::Direction::downlink).overall.p50_us);
+              phy.timing().downlink.overall.total.p50_us);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -9,7 +9,8 @@ set_target_properties(ltemimo PROPERTIES
 
 # Each layer uses only those above it.
 ltemimo_layer(core
-  SOURCES core/latency_histogram.cpp core/logger.cpp core/thread_pool.cpp core/version.cpp
+  SOURCES core/job_log.cpp core/latency_histogram.cpp core/logger.cpp core/statistics.cpp core/thread_pool.cpp
+          core/version.cpp
   USES Threads::Threads fmt::fmt spdlog::spdlog)
 target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
 ltemimo_layer(lte
@@ -31,26 +32,36 @@ ltemimo_layer(mac
           mac/schedulers.cpp mac/uplink_knowledge.cpp
   USES ltemimo_phy)
 ltemimo_layer(engine
-  SOURCES engine/closed_loop.cpp engine/open_loop.cpp engine/pipeline.cpp engine/results_builder.cpp
+  SOURCES engine/closed_loop.cpp engine/executor.cpp engine/open_loop.cpp engine/pacer.cpp engine/pipeline.cpp
+          engine/results_builder.cpp
   USES ltemimo_mac)
+ltemimo_layer(io
+  SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
+          io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/text.cpp io/timeline_file.cpp
+  USES ltemimo_scenario nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+       "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
+ltemimo_layer(detector
+  SOURCES detector/child_process.cpp detector/comparison.cpp detector/diagnosis.cpp detector/health.cpp
+          detector/judge.cpp detector/matrix.cpp detector/notes.cpp detector/probe_link.cpp detector/recorder.cpp
+          detector/recording.cpp detector/recording_file.cpp detector/report_files.cpp detector/vendor_case.cpp
+  USES ltemimo_io)
+ltemimo_embed(ltemimo_detector controls_reproducer cuda/probes/reproducer/controls.cu)
+ltemimo_embed(ltemimo_detector streams_reproducer cuda/probes/reproducer/streams.cu)
 ltemimo_layer(cpu
   SOURCES cpu/cpu_executor.cpp cpu/fading.cpp cpu/measurements.cpp cpu/multiply.cpp cpu/receivers.cpp
   USES ltemimo_engine Eigen3::Eigen)
 add_subdirectory(../cuda ../cuda)
 ltemimo_layer(api
-  SOURCES api/phy.cpp api/preparation.cpp api/simulation.cpp
-  USES ltemimo_cpu ltemimo_cuda)
-ltemimo_layer(io
-  SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
-          io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/text.cpp
-  USES ltemimo_scenario nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
-       "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
+  SOURCES api/detector.cpp api/phy.cpp api/preparation.cpp api/simulation.cpp
+  USES ltemimo_cpu ltemimo_cuda ltemimo_detector)
 
 if(LTEMIMO_BUILD_CLI)
   find_package(CLI11 REQUIRED)
-  add_executable(ltemimo_cli cli/commands.cpp cli/main.cpp)
+  add_executable(ltemimo_cli cli/commands.cpp cli/main.cpp cli/streams_command.cpp)
+  add_executable(ltemimo::cli ALIAS ltemimo_cli)
   target_include_directories(ltemimo_cli PRIVATE .)
   target_link_libraries(ltemimo_cli PRIVATE ltemimo ltemimo_options CLI11::CLI11 fmt::fmt spdlog::spdlog
     nlohmann_json::nlohmann_json)
-  set_target_properties(ltemimo_cli PROPERTIES OUTPUT_NAME ltemimo RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  set_target_properties(ltemimo_cli PROPERTIES EXPORT_NAME cli OUTPUT_NAME ltemimo
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()

@@ -29,10 +29,24 @@ target_link_libraries(ltemimo_tests PRIVATE Eigen3::Eigen spdlog::spdlog)
 ltemimo_test(allocation_tests engine/allocation_test.cpp)
 
 if(ltemimo_with_cuda)
-  # The pool's own objects, so that it shares one CUDA runtime with the test's kernel.
   ltemimo_test(stream_tests cuda/kernels.cu cuda/stream_pool_test.cpp)
-  target_link_libraries(stream_tests PRIVATE ltemimo_streams)
+  target_include_directories(stream_tests PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(stream_tests PRIVATE CUDA::cudart_static)
+  add_test(NAME reproducers COMMAND tests/detector/reproducer_test.sh $<TARGET_FILE:ltemimo_cli> "${CMAKE_CUDA_COMPILER}"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endif()
+
+if(TARGET CUDA::cupti)
+  add_library(fault_injection MODULE cuda/fault_injection.cpp)
+  target_link_libraries(fault_injection PRIVATE CUDA::cupti ltemimo_options)
+endif()
+
+# These time the GPU, so nothing may run beside them.
+add_executable(driver_tests cuda/driver_test.cpp)
+target_link_libraries(driver_tests PRIVATE ltemimo ltemimo_options GTest::gtest_main)
+gtest_discover_tests(driver_tests WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DISCOVERY_MODE PRE_TEST PROPERTIES RUN_SERIAL ON)
+add_test(NAME streams.check COMMAND ltemimo_cli streams check --junit streams.xml)
+set_tests_properties(streams.check PROPERTIES LABELS driver SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 
 add_test(NAME cli COMMAND tests/cli/cli_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME package.install COMMAND tests/package/package_test.sh install "${PROJECT_BINARY_DIR}")

@@ -19,11 +19,15 @@ void require(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Clears it, if it can be cleared, so that no later call is blamed.
   throw DeviceError{
-      fmt::format("CUDA failed while {}: {} ({}).", action, cudaGetErrorString(status), cudaGetErrorName(status))};
+      fmt::format("CUDA failed while {}: {} ({}).", action, cudaGetErrorString(status), cudaGetErrorName(status)),
+      status};
 }
 
 void Release::operator()(cudaStream_t stream) const noexcept {
   log_failure(cudaStreamDestroy(stream), "destroying a stream");
+}
+void Release::operator()(cudaEvent_t event) const noexcept {
+  log_failure(cudaEventDestroy(event), "destroying an event");
 }
 void Release::operator()(cudaGraph_t graph) const noexcept {
   log_failure(cudaGraphDestroy(graph), "destroying a graph");
@@ -56,6 +60,42 @@ Owned<cudaStream_t> create_stream(bool urgent) {
   cudaStream_t stream = nullptr;
   require(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, urgent ? greatest : least), "creating a stream");
   return Owned<cudaStream_t>{stream};
+}
+
+Owned<cudaEvent_t> create_event() {
+  cudaEvent_t event = nullptr;
+  require(cudaEventCreate(&event), "creating an event");
+  return Owned<cudaEvent_t>{event};
+}
+
+Owned<cudaGraphExec_t> capture_graph(cudaStream_t stream, const std::function<void()>& enqueue) {
+  // Thread-local capture leaves other threads free to use CUDA meanwhile.
+  require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "recording a graph");
+  Owned<cudaGraph_t> graph;
+  const auto end_capture = [&] {
+    cudaGraph_t recorded = nullptr;
+    const cudaError_t status = cudaStreamEndCapture(stream, &recorded);
+    graph.reset(recorded);
+    return status;
+  };
+  try {
+    enqueue();
+  } catch (...) {
+    end_capture();
+    throw;
+  }
+  require(end_capture(), "recording a graph");
+  cudaGraphExec_t executable = nullptr;
+  require(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0), "instantiating a graph");
+  return Owned<cudaGraphExec_t>{executable};
+}
+
+void require_gpu() {
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    cudaGetLastError();
+    throw NoGpuError{fmt::format("CUDA finds no GPU: {}.", cudaGetErrorString(status))};
+  }
 }
 
 int current_device() {

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <type_traits>
 
@@ -15,6 +16,7 @@ void require(cudaError_t status, const char* action);
 
 struct Release {
   void operator()(cudaStream_t stream) const noexcept;
+  void operator()(cudaEvent_t event) const noexcept;
   void operator()(cudaGraph_t graph) const noexcept;
   void operator()(cudaGraphExec_t graph) const noexcept;
 };
@@ -38,6 +40,14 @@ using PinnedBuffer = std::unique_ptr<std::byte, FreePinned>;
 
 /// It does not wait for the default stream. The blocks of an urgent stream's kernels start before those of others.
 [[nodiscard]] Owned<cudaStream_t> create_stream(bool urgent);
+
+[[nodiscard]] Owned<cudaEvent_t> create_event();
+
+/// Of what `enqueue` puts on the stream.
+[[nodiscard]] Owned<cudaGraphExec_t> capture_graph(cudaStream_t stream, const std::function<void()>& enqueue);
+
+/// @throws NoGpuError saying why there is none.
+void require_gpu();
 
 [[nodiscard]] int current_device();
 

@@ -2,10 +2,11 @@
 
 #include <chrono>
 #include <cstdint>
+#include <ltemimo/launch_mode.hpp>
 #include <ltemimo/radio.hpp>
 #include <ltemimo/scenario.hpp>
+#include <ltemimo/timing.hpp>
 #include <string>
-#include <vector>
 
 namespace ltemimo {
 
@@ -17,11 +18,6 @@ enum class IssueOrder {
   grouped,       ///< DL 0 to 3, then UL 0 to 3
 };
 
-enum class LaunchMode {
-  graph,   ///< One CUDA graph a job.
-  single,  ///< Every copy, kernel and callback by a call of its own.
-};
-
 /// How results are computed. Apart from `backend`, nothing here changes them.
 struct EngineOptions {
   Backend backend = Backend::automatic;  ///< `automatic` takes the calling thread's current GPU if there is one.
@@ -30,7 +26,9 @@ struct EngineOptions {
   int uplink_streams = 4;
   IssueOrder issue_order = IssueOrder::interleaved;
   LaunchMode launch_mode = LaunchMode::graph;
-  std::chrono::milliseconds stream_timeout{30'000};  ///< A job that takes longer ends in a `DeviceError`.
+  std::chrono::milliseconds stream_timeout{30'000};  ///< A job that takes longer ends in a `TimeoutError`.
+  TimingLevel timing = TimingLevel::basic;
+  int timeline_jobs = 0;  ///< How many of the latest timed jobs the timeline keeps.
 };
 
 /// What computes the results.
@@ -55,21 +53,6 @@ struct Footprint {
 /// Works out sizes without allocating anything large.
 /// @throws InputError if the scenario is invalid, or does not fit in the memory of the platform that `options` choose.
 [[nodiscard]] Footprint check(const Scenario& scenario, const EngineOptions& options = {});
-
-/// Times from a job's enqueue call to its completion callback. Percentiles are good to 2%.
-struct Latency {
-  std::int64_t jobs = 0;
-  double mean_us = 0;
-  double p50_us = 0;
-  double p90_us = 0;
-  double p99_us = 0;
-  double max_us = 0;
-};
-
-struct DirectionLatency {
-  Latency overall;
-  std::vector<Latency> streams;  ///< The CPU back end counts as one stream.
-};
 
 /// The library's version, such as "0.1.0".
 [[nodiscard]] std::string version();

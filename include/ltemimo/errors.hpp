@@ -30,10 +30,22 @@ class GrantError : public Error {
   using Error::Error;
 };
 
-/// A CUDA call failed, or a stream stopped answering.
+/// A CUDA call or a job failed.
 class DeviceError : public Error {
  public:
-  using Error::Error;
+  explicit DeviceError(const std::string& message, int code = 0) : Error{message}, code_{code} {}
+
+  /// The `cudaError_t` behind it; 0 if there is none.
+  [[nodiscard]] int code() const noexcept { return code_; }
+
+ private:
+  int code_;
+};
+
+/// A stream stopped answering.
+class TimeoutError : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
 };
 
 /// The CUDA back end was asked for, but this build or this machine has none.

@@ -41,6 +41,9 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report = nu
 /// @throws InputError if it cannot be written, or holds a scenario.toml that is not among earlier results.
 void check_results_directory(const std::filesystem::path& directory);
 
+/// The same for a single file, such as a timeline. @throws InputError if it cannot be written.
+void check_output_file(const std::filesystem::path& path);
+
 /// Writes summary.json, users.csv, cells.csv and scenario.toml. Earlier ones stay until all four are on the disk.
 /// @throws InputError as above, or Error if the writing fails.
 void write_results(const Results& results, const std::filesystem::path& directory);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole API but for the opt-in <ltemimo/logger.hpp>.
+// The simulator's API. The other headers are opt-in: logger.hpp, streams.hpp, detector.hpp and gtest.hpp.
 
 #include <ltemimo/errors.hpp>
 #include <ltemimo/files.hpp>

@@ -4,6 +4,7 @@
 #include <ltemimo/engine.hpp>
 #include <ltemimo/network.hpp>
 #include <ltemimo/radio.hpp>
+#include <ltemimo/results.hpp>
 #include <ltemimo/scenario.hpp>
 #include <memory>
 #include <vector>
@@ -98,7 +99,8 @@ class Phy {
   /// @throws DeviceError
   const PhyResult& collect();
 
-  [[nodiscard]] DirectionLatency latency(Direction direction) const;
+  /// Of the jobs that have been waited for.
+  [[nodiscard]] JobTiming timing() const;
 
  private:
   struct State;

@@ -38,12 +38,28 @@ struct CellResult : Cell {
   double ul_prb_use = 0;
 };
 
+/// The jobs of a simulation. The CPU back end counts as one stream for each kind; a direction that is off has none.
+struct JobTiming {
+  PoolTiming downlink;
+  PoolTiming uplink;
+  PoolTiming fading;
+  Timeline timeline;
+};
+
+/// How a paced simulation kept its time. Each TTI's step must end before the next is released.
+struct Pacing {
+  double pace = 0;                    ///< As in `SimulationOptions`.
+  std::int64_t missed_deadlines = 0;  ///< Of `response.count`.
+  Latency response;                   ///< From a step's release to its end.
+  Latency work;                       ///< From its start to its end.
+};
+
 /// Wall-clock figures: the only part of the results that differs between two runs on one platform.
 struct Timing {
   double setup_s = 0;          ///< Of all drops.
   double wall_us_per_tti = 0;  ///< Over the whole measured phase, with the drain at its end.
-  DirectionLatency downlink;   ///< Of the measured TTIs.
-  DirectionLatency uplink;
+  JobTiming jobs;              ///< Of the measured TTIs, like the next.
+  Pacing pacing;
 };
 
 struct Results {

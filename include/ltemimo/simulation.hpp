@@ -48,6 +48,9 @@ struct SimulationOptions {
   SchedulerFactory uplink_scheduler{};
   std::function<void(const TtiOutcome&)> on_tti{};     ///< For every TTI, in order.
   std::function<bool(const Progress&)> on_progress{};  ///< By `run`, before each TTI. False stops the run.
+  /// Holds each step back to this multiple of real time, from 0.001 to 1,000; 0 runs freely. The clock starts at the
+  /// first step, and again after the warm-up.
+  double pace = 0;
 };
 
 /// Runs every drop of `scenario`. With a duration of 0 it only drops and attaches the users.

@@ -35,7 +35,7 @@ Phy::~Phy() = default;
 const Network& Phy::network() const { return state_->loop.network(); }
 const Platform& Phy::platform() const { return state_->platform; }
 int Phy::pending() const { return state_->loop.pending(); }
-DirectionLatency Phy::latency(Direction direction) const { return state_->loop.latency(direction); }
+JobTiming Phy::timing() const { return state_->loop.timing(); }
 
 void Phy::submit(const PhyRequest& request) {
   state_->loop.check(request);

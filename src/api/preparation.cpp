@@ -49,16 +49,12 @@ void require_room(const Dimensions& size, double needed_bytes, double available_
 
 }  // namespace
 
-void require_range(const char* option, std::int64_t value, std::int64_t low, std::int64_t high) {
-  if (value < low || value > high)
-    throw InputError{fmt::format("{} is {}. Use a number from {} to {}.", option, value, low, high)};
-}
-
 Platform choose_platform(const EngineOptions& options) {
   require_range("The number of threads", options.threads, 0, 1024);
   require_range("The number of downlink streams", options.downlink_streams, 1, 64);
   require_range("The number of uplink streams", options.uplink_streams, 1, 64);
   require_range("The stream timeout in ms", options.stream_timeout.count(), 1, std::numeric_limits<int>::max());
+  require_range("The number of jobs in a timeline", options.timeline_jobs, 0, 1'000'000);
   if (options.backend != Backend::cpu) {
     try {
       return {Backend::cuda, cuda::device_name()};

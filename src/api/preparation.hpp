@@ -4,6 +4,7 @@
 
 #include <ltemimo/engine.hpp>
 
+#include "core/require_range.hpp"
 #include "engine/pipeline.hpp"
 
 namespace ltemimo {
@@ -18,9 +19,6 @@ namespace ltemimo {
 /// @throws InputError if it does not fit in memory, or its users do not fit between its sites.
 Footprint measure_footprint(const Scenario& scenario, const std::optional<PipelineShape>& shape,
                             const EngineOptions& options, const Platform& platform, int kept_drops);
-
-/// @throws InputError unless `low` <= `value` <= `high`.
-void require_range(const char* option, std::int64_t value, std::int64_t low, std::int64_t high);
 
 inline void require_drop_number(int drop) { require_range("The drop's number", drop, 0, (1 << 24) - 1); }
 

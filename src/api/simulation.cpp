@@ -13,6 +13,10 @@ Footprint footprint_of_run(const Scenario& scenario, const EngineOptions& option
   return measure_footprint(scenario, shape, options, platform, scenario.run.drops);
 }
 
+void require_pace(double pace) {
+  if (pace != 0) require_range("The pace", pace, 0.001, 1000);
+}
+
 /// For a run of no duration, which needs no back end.
 DropRecord attach_only(const Scenario& scenario, int drop, int threads, Network& network) {
   const auto start = std::chrono::steady_clock::now();
@@ -28,6 +32,7 @@ Footprint check(const Scenario& scenario, const EngineOptions& options) {
 }
 
 Results run(const Scenario& scenario, const SimulationOptions& options) {
+  require_pace(options.pace);
   const Scenario resolved = resolve(scenario);
   const RunSettings& plan = resolved.run;
   const Platform platform = choose_platform(options.engine);
@@ -35,7 +40,7 @@ Results run(const Scenario& scenario, const SimulationOptions& options) {
 
   SimulationOptions settled = options;
   settled.engine = with_thread_count(options.engine, platform);
-  ResultsBuilder results{resolved, platform};
+  ResultsBuilder results{resolved, platform, options.engine.timeline_jobs};
   const Tti ttis_per_drop = plan.duration_ms > 0 ? plan.warmup_ms + plan.duration_ms : 0;
   bool going = true;
   const auto go_on = [&](int drop, Tti tti) {
@@ -71,6 +76,7 @@ struct Simulation::State {
 
 Simulation::Simulation(const Scenario& scenario, SimulationOptions options, int drop) {
   require_drop_number(drop);
+  require_pace(options.pace);
   const Scenario resolved = resolve(scenario);
   const Platform platform = choose_platform(options.engine);
   measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, 1);
@@ -100,7 +106,7 @@ void Simulation::finish() {
 }
 
 Results Simulation::results() const {
-  ResultsBuilder results{state_->loop.scenario(), platform()};
+  ResultsBuilder results{state_->loop.scenario(), platform(), state_->loop.options().engine.timeline_jobs};
   state_->loop.report(results);
   return std::move(results).build(1);
 }

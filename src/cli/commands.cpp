@@ -26,17 +26,6 @@ void catch_stop_signals() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-void refuse_to_replace(const fs::path& out, const std::vector<fs::path>& inputs) {
-  for (const fs::path& input : inputs) {
-    for (const char* name : {"cells.csv", "users.csv", "summary.json"}) {
-      if (std::error_code error; fs::equivalent(out / name, input, error)) {
-        throw InputError{fmt::format("--out is {}, where the results would replace the input {}. Choose another.",
-                                     out.string(), input.string())};
-      }
-    }
-  }
-}
-
 bool holds_whole_results(const fs::path& out) {
   std::ifstream file{out / "summary.json"};
   const nlohmann::json summary = nlohmann::json::parse(file, nullptr, false);
@@ -55,30 +44,55 @@ void print_setup(const Scenario& scenario, const LoadReport& report, const Footp
 }
 
 void print_summary(const Results& results) {
+  const JobTiming& jobs = results.timing.jobs;
   const auto row = [&](const char* label, int decimals, const auto& value) {
-    const auto entry = [&](bool enabled, const DirectionSummary& summary, const DirectionLatency& latency) {
-      return enabled ? fmt::format("{:.{}f}", value(summary, latency.overall), decimals) : "off";
+    const auto entry = [&](bool enabled, const DirectionSummary& summary, const PoolTiming& timing) {
+      return enabled ? fmt::format("{:.{}f}", value(summary, timing.overall), decimals) : "off";
     };
-    fmt::print("{:<42}{:>10}{:>10}\n", label,
-               entry(results.scenario.downlink.enabled, results.downlink, results.timing.downlink),
-               entry(results.scenario.uplink.enabled, results.uplink, results.timing.uplink));
+    fmt::print("{:<42}{:>10}{:>10}\n", label, entry(results.scenario.downlink.enabled, results.downlink, jobs.downlink),
+               entry(results.scenario.uplink.enabled, results.uplink, jobs.uplink));
+  };
+  const auto measured = [&](Latency StreamTiming::*part) {
+    return (jobs.downlink.overall.*part).count + (jobs.uplink.overall.*part).count > 0;
   };
   using S = const DirectionSummary&;
-  using L = const Latency&;
+  using T = const StreamTiming&;
   fmt::print("\n{:<42}{:>10}{:>10}\n", "", "Downlink", "Uplink");
-  row("Mean cell throughput, Mbit/s", 2, [](S s, L) { return s.mean_cell_mbps; });
-  row("Cell spectral efficiency, bit/s/Hz", 3, [](S s, L) { return s.cell_spectral_efficiency; });
-  row("5th-percentile user, bit/s/Hz", 4, [](S s, L) { return s.edge_spectral_efficiency; });
-  row("First transmissions that failed, %", 1, [](S s, L) { return 100 * s.first_tx_bler; });
-  row("Mean rank", 2, [](S s, L) { return s.mean_rank; });
-  row("PRBs in use, %", 1, [](S s, L) { return 100 * s.prb_use; });
-  row("Enqueue to callback, median, us", 0, [](S, L l) { return l.p50_us; });
-  row("Enqueue to callback, 99th percentile, us", 0, [](S, L l) { return l.p99_us; });
+  row("Mean cell throughput, Mbit/s", 2, [](S s, T) { return s.mean_cell_mbps; });
+  row("Cell spectral efficiency, bit/s/Hz", 3, [](S s, T) { return s.cell_spectral_efficiency; });
+  row("5th-percentile user, bit/s/Hz", 4, [](S s, T) { return s.edge_spectral_efficiency; });
+  row("First transmissions that failed, %", 1, [](S s, T) { return 100 * s.first_tx_bler; });
+  row("Mean rank", 2, [](S s, T) { return s.mean_rank; });
+  row("PRBs in use, %", 1, [](S s, T) { return 100 * s.prb_use; });
+  if (measured(&StreamTiming::total)) {
+    row("Enqueue to callback, 99th percentile, us", 0, [](S, T t) { return t.total.p99_us; });
+    row("Enqueue to callback, median, us", 0, [](S, T t) { return t.total.p50_us; });
+  }
+  if (measured(&StreamTiming::kernels)) {
+    row("  enqueue calls", 0, [](S, T t) { return t.enqueue.p50_us; });
+    row("  queue", 0, [](S, T t) { return t.queue.p50_us; });
+    row("  upload", 0, [](S, T t) { return t.upload.p50_us; });
+    row("  kernels", 0, [](S, T t) { return t.kernels.p50_us; });
+    row("  download", 0, [](S, T t) { return t.download.p50_us; });
+    row("  device done to callback", 0, [](S, T t) { return t.callback.p50_us; });
+    row("Jobs on the device at once", 2, [](S, T t) { return t.device_overlap; });
+  }
   fmt::print("\n{} TTIs at {:.0f} us each, after {:.2f} s of set-up.\n", results.ttis, results.timing.wall_us_per_tti,
              results.timing.setup_s);
+  if (const Pacing& pacing = results.timing.pacing; pacing.pace > 0) {
+    fmt::print("At {} x real time, {} of {} deadlines were missed. The latest step ended {:.0f} us into its {:.0f}.\n",
+               pacing.pace, pacing.missed_deadlines, pacing.response.count, pacing.response.max_us, 1000 / pacing.pace);
+  }
 }
 
 }  // namespace
+
+void refuse_to_replace(const char* flag, const fs::path& output, const std::vector<fs::path>& inputs) {
+  for (const fs::path& input : inputs) {
+    if (std::error_code error; fs::equivalent(output, input, error))
+      throw InputError{fmt::format("{} would replace the input {}. Choose another.", flag, input.string())};
+  }
+}
 
 int check_command(const Arguments& arguments) {
   LoadReport report;
@@ -94,21 +108,30 @@ int run_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
   fs::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
   check_results_directory(out);
-  refuse_to_replace(out, report.files);
+  for (const char* name : {"cells.csv", "users.csv", "summary.json"})
+    refuse_to_replace("--out", out / name, report.files);
+  if (!arguments.timeline.empty()) {
+    check_output_file(arguments.timeline);
+    refuse_to_replace("--timeline", arguments.timeline, report.files);
+  }
   print_setup(scenario, report, check(scenario, arguments.engine), choose_platform(arguments.engine));
 
   const Results results = [&] {
     ProgressBar bar;
     bool started = false;
-    return run(scenario, {.engine = arguments.engine, .on_progress = [&](const Progress& progress) {
-                            // Until now there was nothing to save, and a signal ended the set-up at once.
-                            if (!std::exchange(started, true)) catch_stop_signals();
-                            bar.show(progress);
-                            return stop_signal == 0;
-                          }});
+    return run(scenario, {.engine = arguments.engine,
+                          .on_progress =
+                              [&](const Progress& progress) {
+                                // Until now there was nothing to save, and a signal ended the set-up at once.
+                                if (!std::exchange(started, true)) catch_stop_signals();
+                                bar.show(progress);
+                                return stop_signal == 0;
+                              },
+                          .pace = arguments.pace});
   }();
   if (results.partial && holds_whole_results(out)) out /= "partial";
   write_results(results, out);
+  if (!arguments.timeline.empty()) write_timeline(results.timing.jobs.timeline, arguments.timeline);
   for (const std::string& warning : results.warnings) fmt::print(stderr, "warning: {}\n", warning);
   if (results.ttis > 0) print_summary(results);
   fmt::print("{} are in {}\n", results.partial ? "Interrupted. The partial results" : "The results", out.string());

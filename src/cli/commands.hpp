@@ -9,7 +9,9 @@ namespace ltemimo::cli {
 
 namespace exit_status {
 inline constexpr int success = 0;
+inline constexpr int regression = 1;
 inline constexpr int bad_input = 2;
+inline constexpr int undecided = 3;  ///< Inconclusive, or not comparable.
 inline constexpr int failure = 4;
 inline constexpr int needs_gpu = 77;
 inline constexpr int signalled = 128;  ///< Plus the signal's number, as in a shell.
@@ -20,7 +22,13 @@ struct Arguments {
   std::vector<std::string> overrides;
   EngineOptions engine;
   std::filesystem::path out;  ///< Empty: results/ and the scenario's file name.
+  std::filesystem::path timeline;
+  double pace = 0;
 };
+
+/// @throws InputError if the output that `flag` names is one of the inputs.
+void refuse_to_replace(const char* flag, const std::filesystem::path& output,
+                       const std::vector<std::filesystem::path>& inputs);
 
 // Each gives the exit status.
 int run_command(const Arguments& arguments);

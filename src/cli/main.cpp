@@ -7,6 +7,7 @@
 #include <map>
 
 #include "cli/commands.hpp"
+#include "cli/streams_command.hpp"
 
 namespace ltemimo::cli {
 namespace {
@@ -65,6 +66,72 @@ void add_scenario_options(CLI::App& command, Arguments& arguments) {
       "--verbose", [] { set_logger(spdlog::stderr_logger_mt("ltemimo")); }, "Show the library's log");
 }
 
+void add_timing_options(CLI::App& run, Arguments& arguments) {
+  add_choice(run, "--timing", arguments.engine.timing,
+             {{"off", TimingLevel::off}, {"basic", TimingLevel::basic}, {"detailed", TimingLevel::detailed}},
+             "Default: basic; detailed splits each job's time on the device, and is slower");
+  run.add_option("--timeline", arguments.timeline, "Write the latest 20,000 jobs as a trace for Perfetto")
+      ->type_name("FILE.json");
+  run.add_option("--pace", arguments.pace, "Hold the run to this multiple of real time, and count missed deadlines")
+      ->type_name("X");
+  run.callback([&arguments] {
+    if (arguments.timeline.empty()) return;
+    if (arguments.engine.timing == TimingLevel::off)
+      throw CLI::ValidationError{"--timeline needs --timing basic or detailed"};
+    arguments.engine.timeline_jobs = 20'000;
+  });
+}
+
+/// An empty path, as an unset shell variable gives, must not pass for one that was left out.
+CLI::Option* add_path(CLI::App& command, const char* name, std::filesystem::path& path, const char* help,
+                      const char* type = "FILE.json") {
+  const auto refuse_empty = [](const std::string& text) -> std::string {
+    return text.empty() ? "the path is empty" : "";
+  };
+  return command.add_option(name, path, help)->type_name(type)->check(refuse_empty);
+}
+
+void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {
+  streams.require_subcommand(1);
+  CLI::App& record = *streams.add_subcommand("record", "Time a matrix of stream workloads in fresh processes");
+  CLI::App& compare = *streams.add_subcommand("compare", "Judge one recording against another; needs no GPU");
+  CLI::App& check = *streams.add_subcommand("check", "Record and judge, with or without a baseline");
+  add_path(record, "--out", arguments.out, "Where the recording goes")->required();
+  add_path(compare, "BASELINE", arguments.baseline, "The earlier recording")->required();
+  add_path(compare, "NEW", arguments.recording, "The one to judge")->required();
+  add_path(check, "--baseline", arguments.baseline, "Also compare with this recording");
+  add_path(check, "--out", arguments.out, "Keep the recording");
+  for (CLI::App* command : {&record, &check}) {
+    command->add_option("--processes", arguments.record.processes, "Samples; more find smaller slowdowns")
+        ->type_name("N")
+        ->capture_default_str();
+    command
+        ->add_option_function<int>(
+            "--time-limit-s",
+            [&arguments](int seconds) { arguments.record.time_limit = std::chrono::seconds{seconds}; },
+            "Processes that do not fit are left out")
+        ->type_name("N")
+        ->default_str(std::to_string(arguments.record.time_limit.count()));
+  }
+  for (CLI::App* command : {&compare, &check}) {
+    add_path(*command, "--junit", arguments.junit, "Write the checks as JUnit XML", "FILE.xml");
+    command
+        ->add_option_function<double>(
+            "--threshold-pct", [&arguments](double pct) { arguments.thresholds.relative = pct / 100; },
+            "A regression is slower by more than this percentage")
+        ->type_name("X")
+        ->default_str("20")
+        ->check(CLI::Range(0.0, 1e6).description(""));
+    command->add_option("--threshold-us", arguments.thresholds.absolute_us, "And by more than this time")
+        ->type_name("X")
+        ->capture_default_str()
+        ->check(CLI::Range(0.0, 1e9).description(""));
+  }
+  for (CLI::App* command : {&record, &compare, &check})
+    add_path(*command, "--case", arguments.case_directory,
+             "Where a regression's reproducer and report go; default: results/stream-case", "DIR");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app{"Simulates the downlink and the uplink of an LTE network, with MIMO channel matrices.", "ltemimo"};
   app.set_version_flag("--version", version());
@@ -74,13 +141,20 @@ int dispatch(int argc, char** argv) {
   add_scenario_options(run, arguments);
   run.add_option("--out", arguments.out, "Where the results go; default: results/ and the scenario's file name")
       ->type_name("DIR");
+  add_timing_options(run, arguments);
   add_scenario_options(*app.add_subcommand("check", "Validate a scenario; print its sizes, assumed values and memory"),
                        arguments);
+  StreamsArguments streams_arguments;
+  CLI::App& streams = *app.add_subcommand("streams", "Find regressions in the CUDA driver's handling of streams");
+  add_streams_commands(streams, streams_arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_status::success : exit_status::bad_input;
   }
+  if (streams.got_subcommand("record")) return record_streams_command(streams_arguments);
+  if (streams.got_subcommand("compare")) return compare_streams_command(streams_arguments);
+  if (streams.got_subcommand("check")) return check_streams_command(streams_arguments);
   return run.parsed() ? run_command(arguments) : check_command(arguments);
 }
 
@@ -95,6 +169,7 @@ int fail(const char* message, int status) {
 int main(int argc, char** argv) {
   using namespace ltemimo::cli;
   try {
+    if (const auto status = ltemimo::serve_stream_probe()) return *status;
     return dispatch(argc, argv);
   } catch (const ltemimo::InputError& error) {
     return fail(error.what(), exit_status::bad_input);

@@ -31,23 +31,12 @@ double LatencyHistogram::percentile_ns(double percent) const {
 
 Latency LatencyHistogram::summary() const {
   if (count_ == 0) return {};
-  return {.jobs = count_,
+  return {.count = count_,
           .mean_us = static_cast<double>(total_ns_) / static_cast<double>(count_) / 1e3,
           .p50_us = percentile_ns(50) / 1e3,
           .p90_us = percentile_ns(90) / 1e3,
           .p99_us = percentile_ns(99) / 1e3,
           .max_us = static_cast<double>(max_ns_) / 1e3};
-}
-
-DirectionLatency summarise(std::span<const LatencyHistogram> streams) {
-  DirectionLatency latency;
-  LatencyHistogram overall;
-  for (const LatencyHistogram& stream : streams) {
-    latency.streams.push_back(stream.summary());
-    overall += stream;
-  }
-  latency.overall = overall.summary();
-  return latency;
 }
 
 }  // namespace ltemimo

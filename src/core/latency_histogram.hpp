@@ -3,12 +3,12 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <ltemimo/engine.hpp>
-#include <span>
+#include <ltemimo/timing.hpp>
 
 namespace ltemimo {
 
 /// Counts durations in fixed memory, in bins 1/32 of an octave wide. The mean and the maximum are exact.
+/// Anything under 1 ns counts as 1 ns.
 class LatencyHistogram {
  public:
   void record(std::chrono::nanoseconds duration);
@@ -26,7 +26,5 @@ class LatencyHistogram {
   std::int64_t total_ns_ = 0;
   std::int64_t max_ns_ = 0;
 };
-
-[[nodiscard]] DirectionLatency summarise(std::span<const LatencyHistogram> streams);
 
 }  // namespace ltemimo

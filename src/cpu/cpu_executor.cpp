@@ -20,8 +20,12 @@ class HostMemory final : public Memory {
 
 class CpuExecutor final : public Executor {
  public:
-  CpuExecutor(const Workload& workload, ThreadPool& threads)
-      : launcher_{threads}, shapes_{workload.shapes}, views_{workload.scene.place(memory_)} {
+  CpuExecutor(const Workload& workload, const EngineOptions& options, ThreadPool& threads)
+      : launcher_{threads},
+        shapes_{workload.shapes},
+        views_{workload.scene.place(memory_)},
+        log_{make_job_log(workload, {1, 1}, options)},
+        detailed_{options.timing == TimingLevel::detailed} {
     for (const Direction direction : directions) {
       if (const auto& shape = shapes_[direction])
         workspaces_[direction] = shape->workspace(memory_.allocate(shape->workspace_bytes()));
@@ -29,38 +33,45 @@ class CpuExecutor final : public Executor {
   }
 
   void submit(const Job& job) override {
+    const TimePoint start = TimePoint::clock::now();
+    compute(job);
+    const TimePoint end = TimePoint::clock::now();
+    // There is nothing to enqueue or copy, and the host is held for the whole job.
+    JobTimes times{.launched = start, .enqueued = start, .finished = end, .waited = end - start};
+    if (detailed_) times.device = {.started = start, .uploaded = start, .computed = end, .downloaded = end};
+    log_job(log_, job, 0, times);
+  }
+
+  void wait(const Job& /*job*/) override {}
+
+  [[nodiscard]] const JobLog& log() const override { return log_; }
+
+ private:
+  void compute(const Job& job) {
     if (job.queue == Queue::fading)
       return launcher_.fading(views_.downlink.channel, reinterpret_cast<const FadingHeader*>(job.input.data()));
-    const auto start = std::chrono::steady_clock::now();
     const Direction direction = job.queue == Queue::downlink ? Direction::downlink : Direction::uplink;
     const JobShape& shape = shapes_[direction].value();
     const JobView view{views_[direction], shape.input(job.input.data()), shape.output(job.output.data()),
                        workspaces_[direction]};
     launcher_.receivers(view);
     launcher_.measurements(view, shape);
-    if (job.timed) latency_[direction].record(std::chrono::steady_clock::now() - start);
   }
 
-  void wait(const Job& /*job*/) override {}
-
-  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const override {
-    return {&latency_[direction], shapes_[direction] ? 1U : 0U};
-  }
-
- private:
   CpuLauncher launcher_;
   HostMemory memory_;
   PerDirection<std::optional<JobShape>> shapes_;
   PerDirection<DirectionView> views_;
   PerDirection<JobWorkspace> workspaces_{};
-  PerDirection<LatencyHistogram> latency_;
+  JobLog log_;
+  bool detailed_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executor> make_cpu_executor(const Workload& workload, const EngineOptions& /*options*/,
+std::unique_ptr<Executor> make_cpu_executor(const Workload& workload, const EngineOptions& options,
                                             ThreadPool& threads) {
-  return std::make_unique<CpuExecutor>(workload, threads);
+  return std::make_unique<CpuExecutor>(workload, options, threads);
 }
 
 std::string cpu_instruction_set() { return uses_avx2() ? "AVX2" : "portable"; }

@@ -42,6 +42,7 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
     }
   }
   pipeline_.emplace(scene_, grid_, shape_, options_.engine, threads_, make_executor);
+  if (options_.pace > 0) pacer_.emplace(options_.pace);
   setup_time_ = Clock::now() - created_;
 }
 
@@ -55,8 +56,17 @@ void ClosedLoop::for_each_cell(const Work& work) {
 }
 
 void ClosedLoop::step() {
+  const bool first_measured = now() == scenario_.run.warmup_ms;
+  if (pacer_ && now() > 0) pacer_->wait_for_release();
+  const Clock::time_point begun = Clock::now();
+  if (first_measured) measuring_since_ = begun;
+  if (pacer_ && (now() == 0 || first_measured)) pacer_->restart(begun);
+  advance();
+  if (pacer_) pacer_->record_step(begun, Clock::now());
+}
+
+void ClosedLoop::advance() {
   const Tti tti = now();
-  if (tti == scenario_.run.warmup_ms) measuring_since_ = Clock::now();
   const Tti answered = tti - fdd_timing.feedback_ms;
   pipeline_->complete(tti - shape_.window);
 
@@ -112,8 +122,10 @@ void ClosedLoop::report(ResultsBuilder& results) const {
   if (record.ttis > 0) record.measured_time = last_delivery_ - measuring_since_;
   for (const Direction direction : directions) {
     if (const std::optional<NetworkMac>& mac = macs_[direction]) record.cells[direction] = mac->cells();
-    record.latency[direction] = pipeline_->latency(direction);
   }
+  record.jobs = &pipeline_->log();
+  if (pacer_ && now() > scenario_.run.warmup_ms) record.deadlines = &pacer_->tally();
+  record.pace = options_.pace;
   results.add(record);
 }
 

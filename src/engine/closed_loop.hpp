@@ -4,6 +4,7 @@
 #include <ltemimo/simulation.hpp>
 #include <optional>
 
+#include "engine/pacer.hpp"
 #include "engine/pipeline.hpp"
 #include "engine/results_builder.hpp"
 #include "mac/network_mac.hpp"
@@ -21,6 +22,7 @@ class ClosedLoop {
   [[nodiscard]] static PipelineShape largest_shape(const Scenario& scenario);
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const SimulationOptions& options() const { return options_; }
   [[nodiscard]] const Network& network() const { return scene_.drop().network; }
   [[nodiscard]] Tti now() const { return pipeline_->next_ticket(); }
 
@@ -35,6 +37,7 @@ class ClosedLoop {
   /// Calls `work(mac, direction, cell)` for every cell of each direction.
   template <class Work>
   void for_each_cell(const Work& work);
+  void advance();
   void deliver(Tti tti);
 
   Clock::time_point created_ = Clock::now();
@@ -50,6 +53,7 @@ class ClosedLoop {
   std::vector<std::pair<Direction, int>> callers_cells_;  // Those with the driver's schedulers.
   std::optional<Pipeline> pipeline_;
   PerDirection<std::vector<GrantOutcome>> outcomes_;
+  std::optional<Pacer> pacer_;
   Tti delivered_ = 0;
   Clock::duration setup_time_{};
   Clock::time_point measuring_since_;

@@ -2,18 +2,18 @@
 
 #include <cstddef>
 #include <functional>
-#include <ltemimo/engine.hpp>
+#include <ltemimo/results.hpp>
 #include <memory>
 #include <optional>
 #include <span>
 
-#include "core/latency_histogram.hpp"
 #include "phy/scene.hpp"
 
 namespace ltemimo {
 
 /// The three kinds of job. Those of one kind may run at once and finish in any order, like those of different kinds.
 enum class Queue { downlink, uplink, fading };
+inline constexpr int queue_count = 3;
 
 constexpr Queue queue_of(Direction direction) {
   return direction == Direction::downlink ? Queue::downlink : Queue::uplink;
@@ -25,7 +25,8 @@ struct Job {
   Queue queue = Queue::downlink;
   std::span<std::byte> input{};
   std::span<std::byte> output{};
-  bool timed = false;  ///< Whether its latency counts.
+  Tti tti = 0;         ///< The first, for the fading.
+  bool timed = false;  ///< Whether it is logged.
 };
 
 /// What a back end prepares for.
@@ -37,6 +38,14 @@ struct Workload {
   [[nodiscard]] std::size_t fading_input_bytes() const { return sizeof(FadingHeader) + sizeof(Sample) * max_samples; }
 };
 
+/// With a pool for each `Queue`.
+[[nodiscard]] JobLog make_job_log(const Workload& workload, PerDirection<int> streams, const EngineOptions& options);
+
+/// Does nothing unless the job is timed.
+void log_job(JobLog& log, const Job& job, int stream, const JobTimes& times);
+
+[[nodiscard]] JobTiming summarise(const JobLog& log);
+
 /// A back end. It knows nothing of the order that jobs need: whoever submits a job has waited for those it depends on.
 class Executor {
  public:
@@ -47,8 +56,8 @@ class Executor {
   /// Returns when the job's output is there; at once, if it has been waited for before or was never submitted.
   virtual void wait(const Job& job) = 0;
 
-  /// [stream], of the timed jobs that have been waited for.
-  [[nodiscard]] virtual std::span<const LatencyHistogram> latency(Direction direction) const = 0;
+  /// The timed jobs that have been waited for.
+  [[nodiscard]] virtual const JobLog& log() const = 0;
 };
 
 /// The scene and the pool outlive the executor.

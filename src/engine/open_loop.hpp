@@ -17,7 +17,7 @@ class OpenLoop {
 
   [[nodiscard]] const Network& network() const { return scene_.drop().network; }
   [[nodiscard]] int pending() const { return static_cast<int>(pipeline_.next_ticket() - collected_); }
-  [[nodiscard]] DirectionLatency latency(Direction direction) const { return summarise(pipeline_.latency(direction)); }
+  [[nodiscard]] JobTiming timing() const { return summarise(pipeline_.log()); }
 
   /// @throws GrantError if the request cannot be submitted now.
   void check(const PhyRequest& request);

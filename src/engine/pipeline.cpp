@@ -9,6 +9,7 @@ Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape
     : drop_{scene.drop()},
       shape_{shape},
       order_{options.issue_order},
+      timing_{options.timing != TimingLevel::off},
       epoch_ms_{grid.epoch_ms()},
       next_sample_(drop_.size.users) {
   Workload workload{scene, {}, 0};
@@ -39,10 +40,14 @@ void Pipeline::submit(Tti tti, bool timed) {
   // The ring of samples has room only for TTIs that follow each other.
   if (tti != last_tti_ + 1) complete(submitted_ - 1);
   last_tti_ = tti;
+  timed_ = timed && timing_;
   advance_fading(tti);
 
   for (const Direction direction : directions) {
-    if (drop_.size.enabled[direction]) slots_[direction][submitted_ % shape_.depth].job.timed = timed;
+    if (!drop_.size.enabled[direction]) continue;
+    Job& job = slots_[direction][submitted_ % shape_.depth].job;
+    job.tti = tti;
+    job.timed = timed_;
   }
   ++submitted_;
   if (order_ == IssueOrder::uplink_first) issue_up_to(Direction::uplink, submitted_);
@@ -88,6 +93,8 @@ void Pipeline::start_epoch(Tti first) {
     while (clock.tti_of(next - 1) < started_until_) samples[count++] = {user, next++};
   }
   header->samples = count;
+  fading_job_.tti = first;
+  fading_job_.timed = timed_;
   executor_->submit(fading_job_);
 }
 

@@ -35,9 +35,7 @@ class Pipeline {
   /// Waits for every ticket up to this one.
   void complete(std::int64_t ticket);
 
-  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const {
-    return executor_->latency(direction);
-  }
+  [[nodiscard]] const JobLog& log() const { return executor_->log(); }
 
  private:
   struct Slot {
@@ -55,6 +53,8 @@ class Pipeline {
   const Drop& drop_;
   PipelineShape shape_;
   IssueOrder order_;
+  bool timing_;
+  bool timed_ = false;  // The latest TTI.
   int epoch_ms_;
   PerDirection<Buffer<std::byte>> buffers_;
   PerDirection<std::vector<Slot>> slots_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/statistics.hpp"
+#include "engine/executor.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -10,18 +13,10 @@ double ratio(std::int64_t part, std::int64_t whole) {
 }
 double mbps(std::int64_t bits, Tti ttis) { return ratio(bits, ttis) / 1e3; }
 
-/// Interpolated between the two nearest ranks.
-double quantile(std::vector<double> values, double fraction) {
-  if (values.empty()) return 0;
-  std::ranges::sort(values);
-  const double position = fraction * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], position - std::floor(position));
-}
-
 }  // namespace
 
-ResultsBuilder::ResultsBuilder(Scenario scenario, Platform platform) {
+ResultsBuilder::ResultsBuilder(Scenario scenario, Platform platform, int timeline_jobs)
+    : timeline_jobs_{timeline_jobs} {
   results_.scenario = std::move(scenario);
   results_.platform = std::move(platform);
 }
@@ -51,11 +46,9 @@ void ResultsBuilder::add(const DropRecord& record) {
     results_.users.push_back({network.users[user], record.drop, user, rate.downlink, rate.uplink});
     ++results_.cells[first_cell + cell].users;
   }
-  for (const Direction d : directions) {
-    latency_[d].resize(std::max(latency_[d].size(), record.latency[d].size()));
-    for (std::size_t stream = 0; stream < record.latency[d].size(); ++stream)
-      latency_[d][stream] += record.latency[d][stream];
-  }
+  if (record.jobs != nullptr) (jobs_ ? *jobs_ : jobs_.emplace(record.jobs->pools(), timeline_jobs_)) += *record.jobs;
+  if (record.deadlines != nullptr) deadlines_ += *record.deadlines;
+  results_.timing.pacing.pace = record.pace;
   // Later drops would say the same with other counts.
   if (results_.warnings.empty()) results_.warnings = network.warnings;
   ++results_.drops;
@@ -86,8 +79,8 @@ Results ResultsBuilder::build(int drops_wanted) && {
   results_.uplink = summarise_direction(Direction::uplink);
   if (results_.ttis > 0)
     results_.timing.wall_us_per_tti = measured_time_.count() * 1e6 / static_cast<double>(results_.ttis);
-  results_.timing.downlink = summarise(latency_.downlink);
-  results_.timing.uplink = summarise(latency_.uplink);
+  if (jobs_) results_.timing.jobs = summarise(*jobs_);
+  results_.timing.pacing = deadlines_.summary(results_.timing.pacing.pace);
   return std::move(results_);
 }
 

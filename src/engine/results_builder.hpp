@@ -3,7 +3,7 @@
 #include <chrono>
 #include <ltemimo/results.hpp>
 
-#include "core/latency_histogram.hpp"
+#include "engine/pacer.hpp"
 #include "mac/cell_mac.hpp"
 
 namespace ltemimo {
@@ -16,13 +16,15 @@ struct DropRecord {
   std::chrono::duration<double> setup_time{};
   std::chrono::duration<double> measured_time{};
   PerDirection<std::span<const CellMac>> cells{};  ///< Empty if the direction did not run.
-  PerDirection<std::span<const LatencyHistogram>> latency{};
+  const JobLog* jobs = nullptr;
+  double pace = 0;
+  const DeadlineTally* deadlines = nullptr;
 };
 
 /// Pools drops.
 class ResultsBuilder {
  public:
-  ResultsBuilder(Scenario scenario, Platform platform);
+  ResultsBuilder(Scenario scenario, Platform platform, int timeline_jobs = 0);
 
   void add(const DropRecord& record);
 
@@ -38,7 +40,9 @@ class ResultsBuilder {
   std::chrono::duration<double> measured_time_{};
   PerDirection<Tally> tally_{};
   PerDirection<std::vector<double>> measured_user_mbps_;
-  PerDirection<std::vector<LatencyHistogram>> latency_;
+  int timeline_jobs_;
+  std::optional<JobLog> jobs_;
+  DeadlineTally deadlines_;
 };
 
 }  // namespace ltemimo

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <fstream>
 #include <ltemimo/errors.hpp>
 #include <memory>
 #include <vector>
@@ -24,6 +25,15 @@ void write_to_disk(const fs::path& path, const std::string& text) {
 
 }  // namespace
 
+void require_writable_directory(const fs::path& directory) {
+  std::error_code error;
+  fs::path existing = fs::absolute(directory / ".");
+  while (!fs::exists(fs::symlink_status(existing, error))) existing = existing.parent_path();
+  if (fs::is_directory(existing, error) && access(existing.c_str(), W_OK | X_OK) == 0) return;
+  throw InputError{fmt::format("Nothing can go to {}: {} is not a directory that can be written. Choose another.",
+                               directory.string(), existing.string())};
+}
+
 void write_together(const fs::path& directory, std::span<const NamedText> files) {
   std::vector<fs::path> drafts;
   fs::path target = directory;
@@ -43,6 +53,17 @@ void write_together(const fs::path& directory, std::span<const NamedText> files)
     for (const fs::path& draft : drafts) fs::remove(draft, ignored);
     throw Error{fmt::format("{} cannot be written: {}.", target.string(), error.code().message())};
   }
+}
+
+void write_whole(const fs::path& path, std::string text) {
+  std::error_code error;
+  if (fs::is_other(path, error)) {
+    if (!(std::ofstream{path} << text << std::flush)) throw Error{fmt::format("{} cannot be written.", path.string())};
+    return;
+  }
+  const fs::path target = fs::exists(path, error) ? fs::canonical(path) : fs::absolute(path);
+  const NamedText files[]{{target.filename(), std::move(text)}};
+  write_together(target.parent_path(), files);
 }
 
 }  // namespace ltemimo

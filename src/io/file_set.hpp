@@ -11,8 +11,14 @@ struct NamedText {
   std::string text;
 };
 
+/// It need not exist yet. @throws InputError
+void require_writable_directory(const std::filesystem::path& directory);
+
 /// Writes every file beside its target, and moves them into place, in order, only when all are on the disk.
 /// @throws Error, leaving no temporary file.
 void write_together(const std::filesystem::path& directory, std::span<const NamedText> files);
+
+/// The same for one file. A device such as /dev/stdout is written to, and a symbolic link is followed.
+void write_whole(const std::filesystem::path& path, std::string text);
 
 }  // namespace ltemimo

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <ltemimo/errors.hpp>
@@ -21,14 +20,49 @@ constexpr std::string_view written_mark =
     "# Written by ltemimo, which replaces this file with each run into this directory.";
 
 Json json_of(const Latency& latency) {
-  return {{"jobs", latency.jobs},     {"mean_us", latency.mean_us}, {"p50_us", latency.p50_us},
-          {"p90_us", latency.p90_us}, {"p99_us", latency.p99_us},   {"max_us", latency.max_us}};
+  return {{"mean_us", latency.mean_us},
+          {"p50_us", latency.p50_us},
+          {"p90_us", latency.p90_us},
+          {"p99_us", latency.p99_us},
+          {"max_us", latency.max_us}};
 }
 
-Json json_of(const DirectionLatency& latency) {
-  Json json = json_of(latency.overall);
+Json json_of(const StreamTiming& timing) {
+  Json json{{"jobs", timing.total.count}, {"jobs_per_s", timing.jobs_per_s}, {"overlap", timing.overlap}};
+  if (timing.kernels.count > 0) json["device_overlap"] = timing.device_overlap;
+  json.update(json_of(timing.total));
+  for (const auto& [name, part] : {std::pair{"enqueue", timing.enqueue},
+                                   {"queue", timing.queue},
+                                   {"upload", timing.upload},
+                                   {"kernels", timing.kernels},
+                                   {"download", timing.download},
+                                   {"callback", timing.callback},
+                                   {"wait", timing.wait}}) {
+    if (part.count > 0) json[name] = json_of(part);
+  }
+  return json;
+}
+
+Json json_of(const PoolTiming& timing) {
+  Json json = json_of(timing.overall);
   json["streams"] = Json::array();
-  for (const Latency& stream : latency.streams) json["streams"].push_back(json_of(stream));
+  for (const StreamTiming& stream : timing.streams) json["streams"].push_back(json_of(stream));
+  return json;
+}
+
+Json json_of(const Timing& timing) {
+  Json json{{"setup_s", timing.setup_s},
+            {"wall_us_per_tti", timing.wall_us_per_tti},
+            {"downlink_latency", json_of(timing.jobs.downlink)},
+            {"uplink_latency", json_of(timing.jobs.uplink)},
+            {"fading_latency", json_of(timing.jobs.fading)}};
+  if (const Pacing& pacing = timing.pacing; pacing.pace > 0) {
+    json["pacing"] = {{"pace", pacing.pace},
+                      {"deadlines", pacing.response.count},
+                      {"missed_deadlines", pacing.missed_deadlines},
+                      {"response", json_of(pacing.response)},
+                      {"work", json_of(pacing.work)}};
+  }
   return json;
 }
 
@@ -58,11 +92,7 @@ std::string summary_json(const Results& results) {
                   {"ttis", results.ttis},
                   {"downlink", json_of(results.downlink)},
                   {"uplink", json_of(results.uplink)},
-                  {"timing",
-                   {{"setup_s", results.timing.setup_s},
-                    {"wall_us_per_tti", results.timing.wall_us_per_tti},
-                    {"downlink_latency", json_of(results.timing.downlink)},
-                    {"uplink_latency", json_of(results.timing.uplink)}}},
+                  {"timing", json_of(results.timing)},
                   {"warnings", results.warnings}};
   return json.dump(2) + "\n";
 }
@@ -98,11 +128,8 @@ void check_results_directory(const fs::path& directory) {
     throw InputError{fmt::format("The results cannot go to {}: {} {}. Choose another directory.", directory.string(),
                                  path.string(), problem)};
   };
+  require_writable_directory(directory);
   std::error_code error;
-  fs::path existing = fs::absolute(directory / ".");
-  while (!fs::exists(fs::symlink_status(existing, error))) existing = existing.parent_path();
-  if (!fs::is_directory(existing, error) || access(existing.c_str(), W_OK | X_OK) != 0)
-    refuse(existing, "is not a directory that can be written");
   for (const char* name : {"scenario.toml", "cells.csv", "users.csv", "summary.json"}) {
     if (fs::is_directory(directory / name, error)) refuse(directory / name, "is a directory");
   }
@@ -110,6 +137,13 @@ void check_results_directory(const fs::path& directory) {
       std::getline(std::ifstream{directory / "scenario.toml"}, line) && !line.starts_with(written_mark)) {
     refuse(directory / "scenario.toml", "was not written by a run, and would be lost");
   }
+}
+
+void check_output_file(const fs::path& path) {
+  std::error_code error;
+  if (!path.has_filename() || fs::is_directory(path, error))
+    throw InputError{fmt::format("\"{}\" names no file. Give the name of one.", path.string())};
+  if (!fs::is_other(path, error)) require_writable_directory(fs::absolute(path).parent_path());
 }
 
 void write_results(const Results& results, const fs::path& directory) {

@@ -37,22 +37,6 @@ TEST_P(EachBackend, StepDeliversOutcomesFourTtisLateAndFinishDrains) {
   EXPECT_THAT([&] { simulation.step(); }, throws_saying<Error>("has finished"));
 }
 
-TEST_P(EachBackend, EveryMeasuredJobIsTimedOnItsStream) {
-  const Timing timing =
-      run(small_network(), {.engine = {.backend = GetParam(), .downlink_streams = 2, .uplink_streams = 5}}).timing;
-  const bool gpu = GetParam() == Backend::cuda;
-  ASSERT_EQ(timing.downlink.streams.size(), gpu ? 2 : 1);
-  ASSERT_EQ(timing.uplink.streams.size(), gpu ? 5 : 1);
-  for (const DirectionLatency& latency : {timing.downlink, timing.uplink}) {
-    EXPECT_EQ(latency.overall.jobs, 40);
-    for (const Latency& stream : latency.streams) {
-      EXPECT_EQ(stream.jobs, 40 / latency.streams.size());
-      EXPECT_GT(stream.p50_us, 0);
-      EXPECT_LE(stream.p99_us, stream.max_us);
-    }
-  }
-}
-
 TEST_P(EachBackend, DropsDifferAndArePooled) {
   Scenario scenario = small_network();
   scenario.run.drops = 2;
@@ -120,7 +104,7 @@ TEST_P(EachBackend, ThePhyRefusesBadRequestsAndCarriesOn) {
   const PhyResult& result = phy.collect();
   EXPECT_EQ(result.downlink.at(0)[0].bits, 616);
   EXPECT_EQ(result.downlink.at(1)[0].bits, 256);
-  EXPECT_EQ(phy.latency(Direction::uplink).overall.jobs, 2);
+  EXPECT_EQ(phy.timing().uplink.overall.total.count, 2);
 }
 
 TEST_P(EachBackend, ThePhyRepeatsWhatTheClosedLoopSaw) {

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "core/complex.hpp"
-#include "core/latency_histogram.hpp"
+
 #include "core/pack.hpp"
 #include "core/random.hpp"
 #include "core/thread_pool.hpp"
@@ -73,18 +73,6 @@ TEST(ThreadPool, CoversEachIndexOnceAndOutlivesAnException) {
     });
     EXPECT_THAT(visits, ::testing::Each(1));
   }
-}
-
-TEST(LatencyHistogram, PercentilesAreGoodToTwoPercent) {
-  std::array<LatencyHistogram, 2> streams;
-  for (int us = 1; us <= 1000; ++us) streams[us % 2].record(std::chrono::microseconds{us});
-  const DirectionLatency latency = summarise(streams);
-  EXPECT_EQ(latency.streams.at(1).jobs, 500);
-  EXPECT_DOUBLE_EQ(latency.overall.mean_us, 500.5);
-  EXPECT_DOUBLE_EQ(latency.overall.max_us, 1000);
-  EXPECT_NEAR(latency.overall.p50_us, 500, 10);
-  EXPECT_NEAR(latency.overall.p90_us, 900, 18);
-  EXPECT_NEAR(latency.overall.p99_us, 990, 19.8);
 }
 
 }  // namespace

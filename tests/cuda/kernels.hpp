@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/streams/stream_pool.hpp"
+#include <ltemimo/streams.hpp>
 
 namespace ltemimo::testing {
 
@@ -11,6 +11,6 @@ struct Orders {
   bool fault;
 };
 
-void follow_orders(const cuda::StreamContext& context);
+int follow_orders(const StreamContext& context);
 
 }  // namespace ltemimo::testing

@@ -27,9 +27,7 @@ class Shuffler final : public Executor {
     while (std::ranges::find(held_, &job) != held_.end()) run_one();
   }
 
-  [[nodiscard]] std::span<const LatencyHistogram> latency(Direction direction) const override {
-    return inner_->latency(direction);
-  }
+  [[nodiscard]] const JobLog& log() const override { return inner_->log(); }
 
  private:
   void run_one() {

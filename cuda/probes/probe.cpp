@@ -1,0 +1,105 @@
+#include "cuda/probes/probe.hpp"
+
+#include <memory>
+
+#include "cuda/cuda_executor.hpp"
+#include "cuda/probes/callback_order.hpp"
+#include "cuda/probes/card.hpp"
+#include "cuda/probes/case_runner.hpp"
+#include "cuda/probes/kernels.hpp"
+#include "cuda/probes/replay.hpp"
+
+namespace ltemimo::cuda {
+namespace {
+
+using detector::Case;
+using detector::Recording;
+using detector::Work;
+
+/// The driver may have to compile the kernels.
+constexpr std::chrono::seconds loading_time{25};
+
+class Stopwatch {
+ public:
+  /// Since the last lap, as one process's sample.
+  std::vector<double> lap_ms() {
+    const TimePoint start = std::exchange(start_, TimePoint::clock::now());
+    return {std::chrono::duration<double, std::milli>{start_ - start}.count()};
+  }
+
+ private:
+  TimePoint start_ = TimePoint::clock::now();
+};
+
+PerDirection<ProbeJob> synthetic_jobs(Work work) {
+  return {synthetic_job(Direction::downlink, work), synthetic_job(Direction::uplink, work)};
+}
+
+void run_matrix(detector::ProbeSender& sender, Recording& sample) {
+  std::unique_ptr<Replay> replay;
+  std::unique_ptr<CaseRunner> runner;
+  for (const Case& each : detector::matrix()) {
+    if (each.work == Work::real && !replay) {
+      sender.begin("recording grants", loading_time);
+      replay = std::make_unique<Replay>();
+    }
+    sender.begin(each.id());
+    if (!runner || !runner->serves(each)) {
+      // The old streams go first, so that the new ones do not share hardware queues with them.
+      runner.reset();
+      runner = std::make_unique<CaseRunner>(each, each.work == Work::real ? replay->jobs() : synthetic_jobs(each.work));
+    }
+    sample.cases[each.id()] = runner->run(each);
+  }
+}
+
+void measure(detector::ProbeSender& sender, Recording& sample) {
+  sender.begin("running the first job", loading_time);
+  Stopwatch stopwatch;
+  // It also keeps the driver from handing its blocks of small allocations back after each case.
+  const StreamPool first =
+      make_pool(Direction::downlink, synthetic_job(Direction::downlink, Work::empty), {.streams = 1});
+  sample.cold_start["first_job_ms"] = stopwatch.lap_ms();
+
+  sender.begin("measuring the card", loading_time);
+  for (const auto& [key, value] : measure_controls()) sample.controls[key] = {value};
+  sample.card = card_state();
+
+  sender.begin("checking callbacks");
+  for (const LaunchMode launch : {LaunchMode::single, LaunchMode::graph}) check_callback_order(launch);
+  run_matrix(sender, sample);
+}
+
+}  // namespace
+
+void run_probe(detector::ProbeSender& sender) {
+  Recording sample;
+  sender.begin("starting CUDA", loading_time);
+  Stopwatch stopwatch;
+  sample.environment["gpu"] = device_name();
+  sample.cold_start["driver_ms"] = stopwatch.lap_ms();
+  require(cudaFree(nullptr), "creating a context");
+  sample.cold_start["context_ms"] = stopwatch.lap_ms();
+  sample.environment.merge(card_environment());
+  {
+    // A probe that hangs later has still said where.
+    Recording first_word;
+    first_word.environment = sample.environment;
+    sender.send(first_word);
+  }
+  try {
+    measure(sender, sample);
+    sample.processes = 1;
+    sender.begin("shutting down", loading_time);
+    sender.send(sample);
+  } catch (const ProbeFault& fault) {
+    sender.send_fault(fault.cause, fault.what());
+  } catch (const TimeoutError& error) {
+    sender.send_fault(Cause::hang, error.what());
+  } catch (const DeviceError& error) {
+    if (error.code() == cudaErrorMemoryAllocation) throw;
+    sender.send_fault(Cause::crash, error.what());
+  }
+}
+
+}  // namespace ltemimo::cuda

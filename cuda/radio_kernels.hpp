@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+#include <ltemimo/streams.hpp>
+
+#include "cuda/blas.hpp"
+#include "engine/executor.hpp"
+
+namespace ltemimo::cuda {
+
+/// A workload's channel on the device, and the kernels of its jobs. It must outlive the pools that run them.
+class RadioKernels {
+ public:
+  explicit RadioKernels(const Workload& workload);
+
+  [[nodiscard]] StreamPool::Kernels fading() const;
+
+  /// With new workspaces, for one pool of so many streams.
+  [[nodiscard]] StreamPool::Kernels phy(Direction direction, int streams);
+
+ private:
+  class DeviceMemory final : public Memory {
+   public:
+    std::byte* allocate(std::size_t bytes) override;
+    const std::byte* share(std::span<const std::byte> data) override;
+
+   private:
+    std::vector<DeviceBuffer> buffers_;
+  };
+
+  DeviceMemory memory_;
+  PerDirection<DirectionView> views_;
+  PerDirection<std::optional<JobShape>> shapes_;
+  int max_samples_;
+  std::deque<std::vector<Blas>> blas_;  // [pool][stream]
+};
+
+}  // namespace ltemimo::cuda

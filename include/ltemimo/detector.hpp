@@ -1,0 +1,120 @@
+#pragma once
+
+// The detector of driver regressions behind `ltemimo streams`. docs/driver-regressions.md describes its method.
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <ltemimo/errors.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ltemimo {
+
+namespace detector {
+struct Recording;
+}
+
+/// The figures of one run of the probe matrix, with their environment. Immutable, and cheap to copy.
+class StreamRecording {
+ public:
+  explicit StreamRecording(std::shared_ptr<const detector::Recording> data) : data_{std::move(data)} {}
+
+  /// @throws InputError if the file is damaged, is something else, or is of a newer format.
+  [[nodiscard]] static StreamRecording load(const std::filesystem::path& path);
+
+  /// Whole or not at all. @throws Error
+  void save(const std::filesystem::path& path) const;
+
+  /// How many ran to their end.
+  [[nodiscard]] int processes() const;
+
+  /// Whether a hang, a crash or a wrong result ended it.
+  [[nodiscard]] bool failed() const;
+
+  /// For the library's own use.
+  [[nodiscard]] const detector::Recording& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const detector::Recording> data_;
+};
+
+struct RecordOptions {
+  int processes = 8;                    ///< 3 to 1,000. Each is one sample, and more find smaller slowdowns.
+  std::chrono::seconds time_limit{55};  ///< Those that do not fit into it are left out.
+  std::function<void(int done, int total)> on_progress{};  ///< Before each process.
+};
+
+/// `record_streams` starts the running program again for each sample, so call this first in `main`:
+///
+///     if (const auto status = ltemimo::serve_stream_probe()) return *status;
+///
+/// In such a process it takes the sample, and gives the exit status. Otherwise it returns at once.
+[[nodiscard]] std::optional<int> serve_stream_probe();
+
+/// Runs the matrix on the first GPU that CUDA sees. The calling process makes no CUDA call, and so cannot hang.
+/// @throws NoGpuError, InputError; DeviceError if the GPU cannot be used or is full; Error without the call above.
+[[nodiscard]] StreamRecording record_streams(const RecordOptions& options = {});
+
+enum class Verdict { pass, regression, inconclusive, not_comparable };
+
+/// What a regression points to.
+enum class Cause {
+  none,
+  hang,
+  crash,
+  wrong_callbacks,
+  wrong_results,
+  slower_card,
+  blocking_launches,
+  interleaving,
+  lost_overlap,
+  slow_callbacks,
+  stalls,
+  slow_launches,
+  slow_copies,
+  slow_kernels,
+  other,
+};
+
+/// A figure has regressed if its confidence interval lies beyond both thresholds.
+struct Thresholds {
+  double relative = 0.2;   ///< 0.2 is 20% slower. A 99th percentile's is five times this.
+  double absolute_us = 5;  ///< A 99th percentile's is ten times this.
+};
+
+struct StreamCheck {
+  std::string name;
+  Verdict verdict = Verdict::pass;
+  std::string detail;
+};
+
+struct StreamReport {
+  Verdict verdict = Verdict::pass;
+  Cause cause = Cause::none;
+  std::string summary;  ///< What moved, and what that points to.
+  std::vector<StreamCheck> checks;
+  std::vector<std::string> changes;  ///< The figures that regressed most.
+  std::vector<std::string> notes;    ///< On the environment and the cold start. They decide nothing.
+  std::string reproducer;            ///< Of a regression: a stand-alone CUDA program that shows the worst case.
+  std::string vendor_report;         ///< Likewise: the Markdown that goes with it.
+};
+
+/// By what must hold on any healthy driver. Needs no GPU, like the next.
+[[nodiscard]] StreamReport judge_streams(const StreamRecording& recording);
+
+/// By that, and against a baseline. @throws InputError if a threshold is negative.
+[[nodiscard]] StreamReport compare_streams(const StreamRecording& baseline, const StreamRecording& recording,
+                                           const Thresholds& thresholds = {});
+
+[[nodiscard]] std::string to_text(const StreamReport& report);
+
+/// One test case for each check. One that is inconclusive or not comparable is skipped. @throws Error
+void write_junit(const StreamReport& report, const std::filesystem::path& path);
+
+/// Writes a regression's reproducer.cu and vendor-report.md. @throws Error
+void write_vendor_case(const StreamReport& report, const std::filesystem::path& directory);
+
+}  // namespace ltemimo

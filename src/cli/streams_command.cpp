@@ -1,0 +1,95 @@
+#include "cli/streams_command.hpp"
+
+#include <fmt/format.h>
+
+#include <ltemimo/files.hpp>
+
+#include "cli/commands.hpp"
+
+namespace ltemimo::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Before a minute is spent on recording.
+void check_outputs(const StreamsArguments& arguments) {
+  for (const auto& [flag, path] : {std::pair{"--out", arguments.out}, {"--junit", arguments.junit}}) {
+    if (path.empty()) continue;
+    check_output_file(path);
+    refuse_to_replace(flag, path, {arguments.baseline, arguments.recording});
+  }
+  if (!arguments.out.empty() &&
+      fs::absolute(arguments.out).lexically_normal() == fs::absolute("." / arguments.junit).lexically_normal())
+    throw InputError{"--out and --junit name the same file. Choose another for one."};
+}
+
+StreamRecording record(const StreamsArguments& arguments) {
+  RecordOptions options = arguments.record;
+  options.on_progress = [](int done, int total) { fmt::print(stderr, "Process {} of {}\n", done + 1, total); };
+  StreamRecording recording = record_streams(options);
+  if (!recording.failed() && recording.processes() < options.processes) {
+    fmt::print(stderr, "warning: only {} of {} processes fitted into --time-limit-s {}.\n", recording.processes(),
+               options.processes, options.time_limit.count());
+  }
+  if (fs::path out = arguments.out; !out.empty()) {
+    // The file that is there may be the only record of a healthy driver.
+    if (recording.failed() && fs::is_regular_file(out)) out.replace_extension(".failed.json");
+    recording.save(out);
+    fmt::print(stderr, "The recording is in {}\n", out.string());
+  }
+  return recording;
+}
+
+int conclude(const StreamReport& report, const StreamsArguments& arguments) {
+  fmt::print("{}", to_text(report));
+  if (!arguments.junit.empty()) write_junit(report, arguments.junit);
+  if (report.verdict == Verdict::pass) return exit_status::success;
+  if (report.verdict != Verdict::regression) return exit_status::undecided;
+  try {
+    write_vendor_case(report, arguments.case_directory);
+    fmt::print("\nThe case for the vendor is {} and vendor-report.md beside it.\n",
+               (arguments.case_directory / "reproducer.cu").string());
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "warning: the case for the vendor was not written. {}\n", error.what());  // The verdict stands.
+  }
+  return exit_status::regression;
+}
+
+}  // namespace
+
+int record_streams_command(const StreamsArguments& arguments) {
+  check_outputs(arguments);
+  const StreamRecording recording = record(arguments);
+  const StreamReport report = judge_streams(recording);
+  if (recording.failed()) return conclude(report, arguments);
+  if (report.verdict != Verdict::pass)
+    fmt::print(stderr, "warning: this would make a poor baseline. {}\n", report.summary);
+  return exit_status::success;
+}
+
+int compare_streams_command(const StreamsArguments& arguments) {
+  const StreamRecording baseline = StreamRecording::load(arguments.baseline);
+  const StreamRecording recording = StreamRecording::load(arguments.recording);
+  check_outputs(arguments);
+  return conclude(compare_streams(baseline, recording, arguments.thresholds), arguments);
+}
+
+int check_streams_command(const StreamsArguments& arguments) {
+  const auto baseline =
+      arguments.baseline.empty() ? std::nullopt : std::optional{StreamRecording::load(arguments.baseline)};
+  check_outputs(arguments);
+  try {
+    const StreamRecording recording = record(arguments);
+    return conclude(baseline ? compare_streams(*baseline, recording, arguments.thresholds) : judge_streams(recording),
+                    arguments);
+  } catch (const NoGpuError& error) {
+    StreamReport skipped;
+    skipped.verdict = Verdict::inconclusive;
+    skipped.summary = error.what();
+    skipped.checks = {{"There is a GPU", Verdict::inconclusive, error.what()}};
+    if (!arguments.junit.empty()) write_junit(skipped, arguments.junit);
+    throw;
+  }
+}
+
+}  // namespace ltemimo::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <ltemimo/detector.hpp>
+
+namespace ltemimo::cli {
+
+/// An empty path is one that was not given.
+struct StreamsArguments {
+  std::filesystem::path baseline;
+  std::filesystem::path recording;  ///< To compare.
+  std::filesystem::path out;
+  std::filesystem::path junit;
+  std::filesystem::path case_directory = "results/stream-case";
+  RecordOptions record;
+  Thresholds thresholds;
+};
+
+// Each gives the exit status.
+int record_streams_command(const StreamsArguments& arguments);
+int compare_streams_command(const StreamsArguments& arguments);
+int check_streams_command(const StreamsArguments& arguments);
+
+}  // namespace ltemimo::cli

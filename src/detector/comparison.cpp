@@ -1,0 +1,88 @@
+#include "detector/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/statistics.hpp"
+
+namespace ltemimo::detector {
+namespace {
+
+Estimate mean_logarithm(std::vector<double> samples) {
+  for (double& sample : samples) sample = std::log(sample);
+  return estimate_mean(samples, least_deviation);
+}
+
+}  // namespace
+
+double geometric_mean(const std::vector<double>& samples) { return std::exp(mean_logarithm(samples).value); }
+
+std::string Change::text() const {
+  return fmt::format("{}: {} went from {:.1f} to {:.1f} {}, which is {:.1f}x worse (at least {:.1f}x)",
+                     where ? where->id() : "control", figure->words, before, after, figure->unit, factor, least_factor);
+}
+
+Comparison::Comparison(const Recording& baseline, const Recording& recording, const Thresholds& thresholds)
+    : thresholds_{thresholds} {
+  for (const Figure& control : controls) changes_.push_back({&control, std::nullopt});
+  for (const Case& each : matrix()) {
+    if (!recording.cases.contains(each.id())) continue;
+    for (const Figure* figure : time_figures) changes_.push_back({figure, each});
+    if (each.work == Work::long_fixed) changes_.push_back({&overlap, each});
+  }
+  for (Change& change : changes_) {
+    const auto estimate = [&](const Recording& from) {
+      return mean_logarithm(change.where ? *from.samples(*change.where, *change.figure)
+                                         : from.controls.at(change.figure->key));
+    };
+    const Estimate before = estimate(baseline);
+    const Estimate after = estimate(recording);
+    const Estimate worsening = change.figure->more_is_worse ? after - before : before - after;
+    change.before = std::exp(before.value);
+    change.after = std::exp(after.value);
+    change.factor = std::exp(worsening.value);
+    change.least_factor = std::exp(worsening.lower_bound(false_alarm_rate / static_cast<double>(size())));
+    change.regressed = beyond_thresholds(change, change.least_factor);
+  }
+}
+
+bool Comparison::beyond_thresholds(const Change& change, double factor) const {
+  const Figure& figure = *change.figure;
+  const bool tail = figure.kind == Kind::tail;
+  const double absolute = figure.least_change > 0 ? figure.least_change : thresholds_.absolute_us * (tail ? 10 : 1);
+  return factor > 1 + thresholds_.relative * (tail ? 5 : 1) &&
+         change.before * (figure.more_is_worse ? factor - 1 : 1 - 1 / factor) > absolute;
+}
+
+std::vector<Change> Comparison::regressions() const {
+  std::vector<Change> found;
+  std::ranges::copy_if(changes_, std::back_inserter(found), &Change::regressed);
+  std::ranges::stable_sort(found, std::greater{}, &Change::least_factor);
+  return found;
+}
+
+std::optional<double> Comparison::factor(const Case& where, const Figure& figure) const {
+  const auto found = std::ranges::find_if(
+      changes_, [&](const Change& change) { return change.where == where && change.figure == &figure; });
+  return found == changes_.end() ? std::nullopt : std::optional{found->factor};
+}
+
+std::string Comparison::doubt() const {
+  std::vector<double> margins;
+  std::vector<double> cleared;
+  for (const Change& change : changes_) {
+    if (change.figure->kind == Kind::tail) continue;
+    if (beyond_thresholds(change, change.factor / 3)) return change.text() + ", but the processes disagree.";
+    if (change.figure != &tti_time) continue;
+    margins.push_back(change.factor / change.least_factor);
+    cleared.push_back(beyond_thresholds(change, change.factor / (1 + thresholds_.relative)) ? 1 : 0);
+  }
+  if (quantile(cleared, 0.5) > 0) return "Most cases look slower than the thresholds allow, but none is proven to be.";
+  if (const double margin = quantile(margins, 0.5); margin > 3)
+    return fmt::format("The processes disagree so much that a typical case could be {:.1f}x slower unseen.", margin);
+  return {};
+}
+
+}  // namespace ltemimo::detector

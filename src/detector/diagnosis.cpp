@@ -1,0 +1,230 @@
+// Names a regression's cause by what it spares. A fault of interleaving spares each direction alone, one of callbacks
+// spares polling, and stalls spare the medians.
+
+#include "detector/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/statistics.hpp"
+
+namespace ltemimo::detector {
+namespace {
+
+/// A reproducer cannot hold the simulator's kernels, so a case without them serves it better.
+template <class Finding>
+const Finding& worst_of(const std::vector<Finding>& findings) {
+  const auto found = std::ranges::find_if(findings, [](const Finding& finding) {
+    return std::optional<Case>{finding.where}.value_or(Case{}).work != Work::real;
+  });
+  return found == findings.end() ? findings.front() : *found;
+}
+
+Symptom symptom_of(const Change& change) {
+  return {change.where, change.figure->key, change.figure->more_is_worse, std::sqrt(change.before * change.after)};
+}
+
+template <class Finding, class Test>
+std::vector<Finding> those(std::vector<Finding> findings, const Test& test) {
+  std::erase_if(findings, std::not_fn(test));
+  return findings;
+}
+
+std::string movement(const Change& change) {
+  return fmt::format("{} went from {:.1f} to {:.1f} {} ({:.1f}x{})", change.figure->words, change.before, change.after,
+                     change.figure->unit, change.factor, change.where ? ", in " + change.where->id() : "");
+}
+
+Diagnosis diagnose_interleaving(const Recording& recording, const std::vector<Breach>& breaches) {
+  const auto any = [&](const auto& test) { return std::ranges::any_of(breaches, test, &Breach::where); };
+  const auto with = [&](Work work) { return any([work](const Case& where) { return where.work == work; }); };
+  const auto by = [&](LaunchMode launch) {
+    return any([launch](const Case& where) { return where.launch == launch; });
+  };
+  const auto [smallest, largest] =
+      std::ranges::minmax(breaches, {}, [](const Breach& each) { return each.where.streams; });
+  const Breach& worst = worst_of(breaches);
+  const std::optional<double> copies = interleaving_cost(recording, worst.where.with(Work::copies));
+  return {Cause::interleaving,
+          fmt::format(
+              "Interleaved launches are up to {:.1f}x slower than the two directions alone put together{}, from "
+              "{} + {} to {} + {} streams, {}{}. This points to the cost of switching between streams in the driver.",
+              worst.measured, with(Work::empty) ? ", also with empty kernels" : "", smallest.where.streams,
+              smallest.where.streams, largest.where.streams, largest.where.streams,
+              !by(LaunchMode::graph)   ? "but not in graphs"
+              : by(LaunchMode::single) ? "singly and in graphs"
+                                       : "in graphs only",
+              with(Work::copies)                           ? "; so are copies"
+              : copies && *copies < interleaving_allowance ? "; copies are unaffected"
+                                                           : ""),
+          {worst.where, "interleaving", true, std::sqrt(worst.measured * worst.limit)}};
+}
+
+Diagnosis diagnose_overlap(const Recording& recording, const Case& where, double limit) {
+  const auto mean = [&](const Case& of, const Figure& figure) {
+    return geometric_mean(*recording.samples(of, figure));
+  };
+  const Symptom symptom{where, overlap.key, false, limit};
+  if (launches_block(recording, where)) {
+    return {Cause::blocking_launches,
+            fmt::format("Launches block until their kernels end: it takes {:.0f} us to enqueue {} us of kernels, and "
+                        "streams do not overlap. This points to synchronous launches, as under CUDA_LAUNCH_BLOCKING=1 "
+                        "or a debugger.",
+                        mean(where, enqueue_median), 4 * kernel_us(where.work)),
+            symptom};
+  }
+  Case in_graphs = where;
+  in_graphs.launch = LaunchMode::graph;
+  const bool hidden = recording.samples(in_graphs, overlap) != nullptr && mean(in_graphs, overlap) > limit;
+  return {
+      Cause::lost_overlap,
+      fmt::format(
+          "Kernels on different streams have lost their overlap: {:.1f} run at once on {} streams, though launches "
+          "do not block{}. This points to streams that share a hardware queue, as under CUDA_DEVICE_MAX_CONNECTIONS=1.",
+          mean(where, overlap), where.all_streams(), hidden ? " and graphs still overlap" : ""),
+      symptom};
+}
+
+/// The regressions of the cases that are at least half as large as the largest, on a logarithmic scale.
+class LeadingChanges {
+ public:
+  LeadingChanges(const Comparison& comparison, std::vector<Change> regressions)
+      : comparison_{comparison}, changes_{std::move(regressions)} {
+    const double least = std::sqrt(changes_.front().least_factor);
+    std::erase_if(changes_, [&](const Change& change) { return change.least_factor < least; });
+  }
+
+  [[nodiscard]] Diagnosis diagnose() const {
+    const auto tails = those(changes_, [](const Change& change) { return change.figure->kind == Kind::tail; });
+    const auto enqueues = those(changes_, [](const Change& change) { return change.figure == &enqueue_median; });
+    if (spare(&LeadingChanges::each_direction))
+      return named(Cause::interleaving, changes_, "Interleaved launches are slower, and each direction alone is not",
+                   "the cost of switching between streams in the driver");
+    if (spare(&LeadingChanges::polling))
+      return named(Cause::slow_callbacks, changes_, "Callbacks are slower, and completion by polling is not",
+                   "the driver's delivery of host functions");
+    if (spare(&LeadingChanges::median))
+      return named(Cause::stalls, tails, "A few jobs stall, and the typical one does not",
+                   std::ranges::count(tails, &enqueue_tail, &Change::figure) > 0
+                       ? "intermittent stalls in the launch calls"
+                       : "intermittent stalls after the launch calls");
+    if (!enqueues.empty())
+      return named(Cause::slow_launches, enqueues, "The enqueue calls are slower",
+                   "the driver's launch path, or a slower host");
+    if (spare(&LeadingChanges::fixed_kernels))
+      return named(Cause::slow_kernels, changes_,
+                   "The simulator's kernels are slower, and fixed-length ones and the card are not",
+                   "their code, the driver's compiler or cuBLAS");
+    if (!spare(&LeadingChanges::copies) &&
+        std::ranges::any_of(changes_, [](const Change& c) { return c.where->work == Work::copies; }))
+      return named(Cause::slow_copies, changes_, "Jobs are slower even with no kernels",
+                   "the handling of small copies");
+    return named(Cause::other, changes_, "Jobs are slower, and their enqueue calls and the card are not",
+                 "the scheduling of work on the device");
+  }
+
+ private:
+  /// The factor of the figure that differs from a change's in one respect. One that has no such twin gives its own.
+  using Twin = std::optional<double> (LeadingChanges::*)(const Change&) const;
+
+  static Diagnosis named(Cause cause, const std::vector<Change>& changes, const char* finding, const char* suspect) {
+    const Change& worst = worst_of(changes);
+    return {cause, fmt::format("{}: {}. This points to {}.", finding, movement(worst), suspect), symptom_of(worst)};
+  }
+
+  /// Whether most twins moved by less than half as much.
+  [[nodiscard]] bool spare(Twin twin) const {
+    std::vector<double> shares;
+    for (const Change& change : changes_) {
+      if (const auto factor = (this->*twin)(change)) shares.push_back(std::log(*factor) / std::log(change.factor));
+    }
+    const auto spared = std::ranges::count_if(shares, [](double share) { return share < 0.5; });
+    return 2 * spared > std::ssize(shares);
+  }
+
+  [[nodiscard]] std::optional<double> each_direction(const Change& change) const {
+    return std::max(comparison_.factor(change.where->with(Traffic::downlink), *change.figure),
+                    comparison_.factor(change.where->with(Traffic::uplink), *change.figure));
+  }
+
+  [[nodiscard]] std::optional<double> polling(const Change& change) const {
+    Case twin = *change.where;
+    twin.completion = Completion::polling;
+    return comparison_.factor(twin, *change.figure);
+  }
+
+  [[nodiscard]] std::optional<double> median(const Change& change) const {
+    if (change.figure->kind != Kind::tail) return change.factor;
+    return comparison_.factor(*change.where, change.figure == &enqueue_tail ? enqueue_median : latency_median);
+  }
+
+  [[nodiscard]] std::optional<double> fixed_kernels(const Change& change) const {
+    if (change.where->work != Work::real) return change.factor;
+    return comparison_.factor(change.where->with(Work::fixed), *change.figure);
+  }
+
+  [[nodiscard]] std::optional<double> copies(const Change& change) const {
+    return comparison_.factor(change.where->with(Work::copies), *change.figure);
+  }
+
+  const Comparison& comparison_;
+  std::vector<Change> changes_;
+};
+
+}  // namespace
+
+Diagnosis diagnose(const Fault& fault) {
+  const auto found = std::ranges::find(matrix(), fault.where, &Case::id);
+  const char* finding = fault.cause == Cause::hang              ? "The GPU or its driver hung"
+                        : fault.cause == Cause::crash           ? "The probe crashed"
+                        : fault.cause == Cause::wrong_callbacks ? "Callbacks are lost, repeated or out of order"
+                                                                : "Results are wrong";
+  return {fault.cause,
+          fmt::format("{} {} {}. {}", finding, found == matrix().end() ? "while" : "in", fault.where, fault.what),
+          {found == matrix().end() ? Case{} : *found}};
+}
+
+Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breaches, const Comparison* comparison) {
+  const std::vector<Change> regressions = comparison == nullptr ? std::vector<Change>{} : comparison->regressions();
+  const auto of_kind = [&](Kind kind) {
+    return those(regressions, [kind](const Change& change) { return change.figure->kind == kind; });
+  };
+  const auto of_rule = [&](Cause rule) {
+    return those(breaches, [rule](const Breach& breach) { return breach.rule == rule; });
+  };
+
+  if (const std::vector<Change> card = of_kind(Kind::card); !card.empty()) {
+    return {
+        Cause::slower_card,
+        fmt::format("The card itself is slower, by its own clock: {}. This points to its clocks, throttling or another "
+                    "process on it, and not to the driver's streams.",
+                    movement(card.front())),
+        symptom_of(card.front())};
+  }
+  const std::vector<Breach> serial = of_rule(Cause::lost_overlap);
+  const std::vector<Breach> interleaving = of_rule(Cause::interleaving);
+  // A host that stalls for long enough starves the streams, which is not the device's fault.
+  const auto fed = [&](const Case& where) {
+    return launches_block(recording, where) ||
+           geometric_mean(*recording.samples(where, enqueue_median)) * where.all_streams() < 4 * kernel_us(where.work);
+  };
+  if (!interleaving.empty()) return diagnose_interleaving(recording, interleaving);
+  const auto of_cases =
+      those(regressions, [](const Change& change) { return change.where && change.figure != &overlap; });
+  if (!serial.empty() && (fed(serial.front().where) || of_cases.empty()))
+    return diagnose_overlap(recording, serial.front().where, serial.front().limit);
+  if (const std::vector<Change> bus = of_kind(Kind::bus);
+      !bus.empty() && bus.front().least_factor >= std::sqrt(regressions.front().least_factor)) {
+    return {Cause::slow_copies,
+            fmt::format("Large copies are slower: {}. This points to the link between the host and the card.",
+                        movement(bus.front())),
+            symptom_of(bus.front())};
+  }
+  if (regressions.front().figure == &overlap)
+    return diagnose_overlap(recording, *regressions.front().where, symptom_of(regressions.front()).limit);
+  return LeadingChanges{*comparison, of_cases}.diagnose();
+}
+
+}  // namespace ltemimo::detector

@@ -1,0 +1,186 @@
+// From one or two recordings to a verdict.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "detector/notes.hpp"
+#include "detector/vendor_case.hpp"
+#include "io/text.hpp"
+
+namespace ltemimo {
+namespace detector {
+namespace {
+
+constexpr int least_processes = 3;
+constexpr std::size_t changes_shown = 8;
+
+std::string lack_of_samples(const Recording& recording, const char* name) {
+  if (recording.fault)
+    return fmt::format("The {} is of a run that failed. {}", name, diagnose(*recording.fault).sentence);
+  if (recording.processes >= least_processes) return {};
+  return fmt::format("The {} has {} processes, and a verdict needs {}. Record it with a longer time limit.", name,
+                     recording.processes, least_processes);
+}
+
+std::string mismatch(const Recording& baseline, const Recording& recording) {
+  const auto same_id = [](const auto& a, const auto& b) { return a.first == b.first; };
+  const std::string gpu = baseline.setting("gpu");
+  if (gpu != recording.setting("gpu") && !gpu.empty())
+    return fmt::format("The baseline is of {}, and the recording of {}.", in_quotes(gpu),
+                       in_quotes(recording.setting("gpu")));
+  if (baseline.matrix != recording.matrix || (baseline.processes > 0 && recording.processes > 0 &&
+                                              !std::ranges::equal(baseline.cases, recording.cases, same_id)))
+    return "The baseline ran another matrix of cases than the recording. Record it again.";
+  return {};
+}
+
+class Judge {
+ public:
+  Judge(const Recording& recording, const Recording* baseline, const Thresholds& thresholds)
+      : recording_{recording}, baseline_{baseline}, thresholds_{thresholds} {}
+
+  StreamReport decide() {
+    report_.notes = notes_on(recording_, baseline_);
+    if (recording_.fault) {
+      check_faults();
+      return condemn(diagnose(*recording_.fault));
+    }
+    if (baseline_ != nullptr &&
+        !require("The recordings are comparable", Verdict::not_comparable, mismatch(*baseline_, recording_)))
+      return report_;
+    if (recording_.matrix != matrix_number) {
+      require("The matrix is known", Verdict::not_comparable,
+              fmt::format("The recording ran matrix {}, and this ltemimo judges matrix {}.", recording_.matrix,
+                          matrix_number));
+      return report_;
+    }
+    if (!require("There are enough samples", Verdict::inconclusive, lack_of_samples(recording_, "recording")))
+      return report_;
+    check_faults();
+    if (baseline_ != nullptr &&
+        require("The baseline has enough samples", Verdict::inconclusive, lack_of_samples(*baseline_, "baseline")))
+      comparison_.emplace(*baseline_, recording_, thresholds_);
+    check_rules();
+    if (comparison_) check_figures();
+    if (!report_.changes.empty())
+      return condemn(diagnose(recording_, breaches_, comparison_ ? &*comparison_ : nullptr));
+    if (comparison_) require("The samples agree well enough", Verdict::inconclusive, comparison_->doubt());
+    if (report_.verdict == Verdict::pass) {
+      report_.summary = comparison_
+                            ? fmt::format("None of {} figures has regressed from the baseline.", comparison_->size())
+                            : "Everything that must hold on a healthy driver holds.";
+    }
+    return report_;
+  }
+
+ private:
+  /// A check that passes if there is no `problem`. The first that does not pass gives the verdict, unless `condemn`
+  /// does.
+  bool require(const char* name, Verdict otherwise, const std::string& problem) {
+    report_.checks.push_back({name, problem.empty() ? Verdict::pass : otherwise, problem});
+    if (!problem.empty() && report_.verdict == Verdict::pass) {
+      report_.verdict = otherwise;
+      report_.summary = problem;
+    }
+    return problem.empty();
+  }
+
+  void check_faults() {
+    for (const auto& [cause, name] : {std::pair{Cause::hang, "Nothing hangs"},
+                                      {Cause::crash, "Nothing crashes"},
+                                      {Cause::wrong_callbacks, "Each callback fires once, in its stream's order"},
+                                      {Cause::wrong_results, "Results match serial execution"}}) {
+      // A fault ends the recording, so the other checks were not finished.
+      if (!recording_.fault || recording_.fault->cause == cause)
+        require(name, Verdict::regression, recording_.fault ? recording_.fault->what : "");
+    }
+  }
+
+  /// A rule that the baseline breaks as well is a trait of the machine, and its figures are still compared.
+  void excuse_old_breaches(std::vector<Breach>& breaches) {
+    const std::vector<Breach> old = find_breaches(*baseline_);
+    const auto excused = std::erase_if(
+        breaches, [&](const Breach& breach) { return std::ranges::count(old, breach.where, &Breach::where) > 0; });
+    if (excused > 0)
+      report_.notes.push_back(
+          fmt::format("The baseline is not healthy either. Its worst case is {}.", old.front().text()));
+  }
+
+  void check_rules() {
+    std::vector<Breach> breaches = find_breaches(recording_);
+    if (comparison_) excuse_old_breaches(breaches);
+    std::ranges::copy_if(breaches, std::back_inserter(breaches_), &Breach::proven);
+    for (const auto& [rule, name] :
+         {std::pair{Cause::interleaving, "Interleaving costs at most about the sum of its directions"},
+          {Cause::lost_overlap, "Kernels on different streams overlap"}}) {
+      const auto proven = std::ranges::find(breaches_, rule, &Breach::rule);
+      const auto suspected = std::ranges::find(breaches, rule, &Breach::rule);
+      if (proven != breaches_.end()) {
+        require(name, Verdict::regression, proven->text());
+      } else {
+        require(name, Verdict::inconclusive,
+                suspected == breaches.end() ? "" : suspected->text() + ", but the processes disagree.");
+      }
+    }
+    list_worst(breaches_);
+  }
+
+  void check_figures() {
+    const std::vector<Change> regressions = comparison_->regressions();
+    for (const auto& [kind, name] : {std::pair{Kind::card, "The card is no slower"},
+                                     {Kind::bus, "Large copies are no slower"},
+                                     {Kind::throughput, "The time per TTI is no longer"},
+                                     {Kind::enqueue, "Enqueue calls are no slower"},
+                                     {Kind::latency, "Median latencies are no longer"},
+                                     {Kind::tail, "Tails are no longer"},
+                                     {Kind::overlap, "Overlap is no less"}}) {
+      const auto worst = std::ranges::find(regressions, kind, [](const Change& change) { return change.figure->kind; });
+      require(name, Verdict::regression, worst == regressions.end() ? "" : worst->text());
+    }
+    list_worst(regressions);
+  }
+
+  template <class Finding>
+  void list_worst(const std::vector<Finding>& findings) {
+    for (std::size_t i = 0; i < std::min(findings.size(), changes_shown); ++i)
+      report_.changes.push_back(findings[i].text());
+    if (findings.size() > changes_shown)
+      report_.changes.push_back(fmt::format("and {} more", findings.size() - changes_shown));
+  }
+
+  StreamReport condemn(const Diagnosis& diagnosis) {
+    report_.verdict = Verdict::regression;
+    report_.cause = diagnosis.cause;
+    report_.summary = diagnosis.sentence;
+    report_.reproducer = reproducer_source(diagnosis.symptom);
+    report_.vendor_report = vendor_report(report_, diagnosis.symptom, recording_, baseline_);
+    return report_;
+  }
+
+  const Recording& recording_;
+  const Recording* baseline_;
+  Thresholds thresholds_;
+  std::optional<Comparison> comparison_;
+  std::vector<Breach> breaches_;  // Those that are proven.
+  StreamReport report_;
+};
+
+}  // namespace
+}  // namespace detector
+
+StreamReport judge_streams(const StreamRecording& recording) {
+  return detector::Judge{recording.data(), nullptr, {}}.decide();
+}
+
+StreamReport compare_streams(const StreamRecording& baseline, const StreamRecording& recording,
+                             const Thresholds& thresholds) {
+  for (const double threshold : {thresholds.relative, thresholds.absolute_us}) {
+    if (!std::isfinite(threshold) || threshold < 0)
+      throw InputError{fmt::format("A threshold is {}. It must be 0 or more.", threshold)};
+  }
+  return detector::Judge{recording.data(), &baseline.data(), thresholds}.decide();
+}
+
+}  // namespace ltemimo

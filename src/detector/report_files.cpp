@@ -1,0 +1,73 @@
+// A report as text, as JUnit XML, and as the vendor's files.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <ltemimo/detector.hpp>
+
+#include "io/file_set.hpp"
+#include "io/text.hpp"
+
+namespace ltemimo {
+namespace {
+
+const char* word_for(Verdict verdict) {
+  return std::array{"pass", "regression", "inconclusive", "not comparable"}[static_cast<int>(verdict)];
+}
+
+std::string xml(const std::string& text) {
+  std::string escaped;
+  for (const char c : to_valid_utf8(text)) {
+    if (std::string_view{"<>&\""}.find(c) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      escaped += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;  // XML 1.0 cannot hold the others.
+    }
+  }
+  return escaped;
+}
+
+}  // namespace
+
+std::string to_text(const StreamReport& report) {
+  std::string text = fmt::format("Verdict: {}\n{}\n\n", word_for(report.verdict), report.summary);
+  for (const StreamCheck& check : report.checks)
+    text += fmt::format("  {:<16}{}\n", check.verdict == Verdict::regression ? "FAILED" : word_for(check.verdict),
+                        check.name);
+  const auto list = [&](const char* title, const std::vector<std::string>& lines) {
+    if (!lines.empty()) text += fmt::format("\n{}:\n", title);
+    for (const std::string& line : lines) text += fmt::format("  {}\n", line);
+  };
+  list("What moved", report.changes);
+  list("Notes", report.notes);
+  return text;
+}
+
+void write_junit(const StreamReport& report, const std::filesystem::path& path) {
+  const auto count = [&](Verdict verdict) { return std::ranges::count(report.checks, verdict, &StreamCheck::verdict); };
+  const std::string totals = fmt::format(R"(name="ltemimo.streams" tests="{}" failures="{}" errors="0")",
+                                         report.checks.size(), count(Verdict::regression));
+  std::string text =
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n",
+                  totals, count(Verdict::inconclusive) + count(Verdict::not_comparable));
+  for (const StreamCheck& check : report.checks) {
+    text += fmt::format(R"(    <testcase classname="ltemimo.streams" name="{}">)", xml(check.name));
+    if (check.verdict == Verdict::regression) {
+      text += fmt::format(R"(<failure message="{}">{}</failure>)", xml(report.summary), xml(check.detail));
+    } else if (check.verdict != Verdict::pass) {
+      text += fmt::format(R"(<skipped message="{}"/>)", xml(check.detail));
+    }
+    text += "</testcase>\n";
+  }
+  write_whole(path, text + fmt::format("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
+                                       xml(to_text(report))));
+}
+
+void write_vendor_case(const StreamReport& report, const std::filesystem::path& directory) {
+  if (report.reproducer.empty()) throw Error{"Only a regression has a case for the vendor."};
+  write_together(directory, std::array{NamedText{"reproducer.cu", report.reproducer},
+                                       NamedText{"vendor-report.md", report.vendor_report}});
+}
+
+}  // namespace ltemimo
