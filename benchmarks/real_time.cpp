@@ -1,4 +1,4 @@
-// Usage: real_time [SCENARIO.toml [TTIS]]
+// Usage: real_time [SCENARIO.toml [TTIS [KEY=VALUE]...]]
 // How many simulations one GPU holds to real time, each on one host thread of its own, and what runs out first.
 // A number is sustained if every simulation misses at most 1% of its deadlines, in one of two tries.
 
@@ -91,13 +91,14 @@ class Bench {
   int ttis_;
 };
 
-/// Whichever part of a step has grown most since there was one simulation.
-const char* bottleneck(const Bench& bench, const Trial& one, const Trial& overloaded, int count) {
-  if (count == 1 && one.host_us > one.wait_us) return "the one host thread, in the MAC";
-  const double host_us = overloaded.host_us - one.host_us;
-  const double enqueue_us = overloaded.enqueue_us - one.enqueue_us;
-  if (std::max(host_us, enqueue_us) > overloaded.wait_us - one.wait_us)
-    return host_us > enqueue_us ? "the host's cores" : "the driver's enqueue calls, which the threads share";
+/// Whichever takes most of a step.
+const char* bottleneck(const Bench& bench, const Trial& overloaded, int count) {
+  if (count > static_cast<int>(std::thread::hardware_concurrency()) &&
+      overloaded.host_us + overloaded.enqueue_us + overloaded.wait_us < 1000)
+    return "the host's cores";
+  if (overloaded.host_us > std::max(overloaded.enqueue_us, overloaded.wait_us))
+    return "each simulation's own thread, in the MAC";
+  if (overloaded.enqueue_us > overloaded.wait_us) return "the driver's enqueue calls, which the threads share";
   const Trial detailed = bench.measure(count, TimingLevel::detailed);
   fmt::print("A downlink job spends {:.0f} us queued and on the device, and {:.0f} us until its callback.\n",
              detailed.device_us, detailed.callback_us);
@@ -107,23 +108,22 @@ const char* bottleneck(const Bench& bench, const Trial& one, const Trial& overlo
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const Bench bench{ltemimo::load_scenario(argc > 1 ? argv[1] : "scenarios/reference.toml"),
-                    std::max(argc > 2 ? std::stoi(argv[2]) : 2000, 100)};
+  const Bench bench{
+      ltemimo::load_scenario(argc > 1 ? argv[1] : "scenarios/reference.toml", {argv + std::min(argc, 3), argv + argc}),
+      std::max(argc > 2 ? std::stoi(argv[2]) : 2000, 100)};
   fmt::print("{:>12}{:>16}{:>10}{:>12}{:>10}\n", "simulations", "worst missed %", "host us", "enqueue us", "wait us");
   int most = 0;
   int too_many = 0;
-  Trial one;
   Trial overloaded;
   while (too_many != most + 1) {
     const int count = too_many == 0 ? std::max(2 * most, 1) : (most + too_many) / 2;
     Trial trial = bench.measure(count);
     if (!trial.sustained()) trial = bench.measure(count);
-    if (count == 1) one = trial;
     (trial.sustained() ? most : too_many) = count;
     if (!trial.sustained()) overloaded = trial;
   }
-  const char* limit = bottleneck(bench, one, overloaded, too_many);
-  fmt::print("{} are sustained, with {} hardware threads. What runs out first is {}.\n", most,
+  const char* limit = bottleneck(bench, overloaded, too_many);
+  fmt::print("Sustained: {}, with {} hardware threads. What runs out first is {}.\n", most,
              std::thread::hardware_concurrency(), limit);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -1,6 +1,6 @@
 // Usage: timing_cost [ROUNDS [SCENARIO.toml]]
 // What each level of timing costs on the GPU. Processes differ by far more than that, so the levels take short turns in
-// one, each time with a new simulation. Exits with 1 unless the basic level is shown to cost under 2%.
+// one. Exits with 1 unless the basic level is shown to cost under 2%.
 
 #include <fmt/format.h>
 
@@ -15,19 +15,41 @@ using ltemimo::TimingLevel;
 using Clock = std::chrono::steady_clock;
 using Microseconds = std::chrono::duration<double, std::micro>;
 
-/// The median of nine blocks.
-double us_per_tti(const ltemimo::Scenario& scenario, TimingLevel level) {
-  constexpr int block_ttis = 100;
-  ltemimo::Simulation simulation{scenario, {.engine = {.backend = ltemimo::Backend::cuda, .timing = level}}};
-  while (simulation.now() < scenario.run.warmup_ms) simulation.step();
-  std::array<double, 9> blocks_us{};
-  for (double& us : blocks_us) {
-    const Clock::time_point start = Clock::now();
-    for (int tti = 0; tti < block_ttis; ++tti) simulation.step();
-    us = Microseconds{Clock::now() - start}.count() / block_ttis;
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+double block_us_per_tti(ltemimo::Simulation& simulation) {
+  constexpr int ttis = 60;
+  for (int tti = 0; tti < 20; ++tti) simulation.step();  // Its threads have been asleep, and its pipeline empty.
+  const Clock::time_point start = Clock::now();
+  for (int tti = 0; tti < ttis; ++tti) simulation.step();
+  return Microseconds{Clock::now() - start}.count() / ttis;
+}
+
+struct Round {
+  double off_us;
+  double basic;  // As a multiple of that, like the next.
+  double detailed;
+};
+
+/// Three new simulations, one at each level, take turns of a few milliseconds. `first` rotates their order.
+Round measure_round(const ltemimo::Scenario& scenario, int first) {
+  std::vector<ltemimo::Simulation> simulations;
+  for (int turn = first; turn < first + 3; ++turn) {
+    simulations.emplace_back(
+        scenario, ltemimo::SimulationOptions{
+                      .engine = {.backend = ltemimo::Backend::cuda, .timing = static_cast<TimingLevel>(turn % 3)}});
+    while (simulations.back().now() < scenario.run.warmup_ms) simulations.back().step();
   }
-  std::ranges::sort(blocks_us);
-  return blocks_us[blocks_us.size() / 2];
+  std::array<std::vector<double>, 3> series;
+  for (int block = 0; block < 15; ++block) {
+    std::array<double, 3> us{};
+    for (int turn = 0; turn < 3; ++turn) us[(first + turn) % 3] = block_us_per_tti(simulations[turn]);
+    for (int level = 0; level < 3; ++level) series[level].push_back(level == 0 ? us[0] : us[level] / us[0]);
+  }
+  return {median(series[0]), median(series[1]), median(series[2])};
 }
 
 /// All that the basic level adds to a job, by itself: five readings of the clock, and an entry in a log of 4 + 4
@@ -70,15 +92,12 @@ int main(int argc, char** argv) try {
   std::vector<double> basic;
   std::vector<double> detailed;
   for (int round = 0; round < rounds; ++round) {
-    std::array<double, 3> us{};
-    for (int turn = round; turn < round + 3; ++turn)
-      us[turn % 3] = us_per_tti(scenario, static_cast<TimingLevel>(turn % 3));
-    off_us.push_back(us[0]);
-    basic.push_back(us[1] / us[0]);
-    detailed.push_back(us[2] / us[0]);
+    const Round found = measure_round(scenario, round);
+    off_us.push_back(found.off_us);
+    basic.push_back(found.basic);
+    detailed.push_back(found.detailed);
   }
-  std::ranges::sort(off_us);
-  fmt::print("With timing off, a TTI takes {:.0f} us. Medians of {} rounds, with 95% intervals:\n", off_us[rounds / 2],
+  fmt::print("With timing off, a TTI takes {:.0f} us. Medians of {} rounds, with 95% intervals:\n", median(off_us),
              rounds);
   const double most_pct = print_cost("basic", basic);
   print_cost("detailed", detailed);

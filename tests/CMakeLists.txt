@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(ltemimo_fixtures OBJECT support/fixtures.cpp)
-target_include_directories(ltemimo_fixtures PUBLIC . "${PROJECT_SOURCE_DIR}/src")
+target_include_directories(ltemimo_fixtures PUBLIC . "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(ltemimo_fixtures PUBLIC ltemimo ltemimo_options GTest::gmock_main)
 target_compile_options(ltemimo_fixtures PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>) # Tests compile twice as fast.
 
@@ -17,20 +17,20 @@ endfunction()
 ltemimo_test(ltemimo_tests
   api/api_test.cpp
   channel/fading_test.cpp channel/large_scale_test.cpp channel/layout_test.cpp
-  core/core_test.cpp
+  core/core_test.cpp core/timing_test.cpp
+  detector/recorder_test.cpp detector/verdict_test.cpp
   engine/determinism_test.cpp
   io/scenario_file_test.cpp io/site_list_test.cpp
   lte/tables_test.cpp
   mac/closed_loop_test.cpp mac/scheduler_test.cpp
   phy/error_model_test.cpp phy/receiver_test.cpp
   support/oracle.cpp)
-target_link_libraries(ltemimo_tests PRIVATE Eigen3::Eigen spdlog::spdlog)
+target_link_libraries(ltemimo_tests PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json spdlog::spdlog)
 
 ltemimo_test(allocation_tests engine/allocation_test.cpp)
 
 if(ltemimo_with_cuda)
   ltemimo_test(stream_tests cuda/kernels.cu cuda/stream_pool_test.cpp)
-  target_include_directories(stream_tests PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(stream_tests PRIVATE CUDA::cudart_static)
   add_test(NAME reproducers COMMAND tests/detector/reproducer_test.sh $<TARGET_FILE:ltemimo_cli> "${CMAKE_CUDA_COMPILER}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
@@ -49,7 +49,9 @@ add_test(NAME streams.check COMMAND ltemimo_cli streams check --junit streams.xm
 set_tests_properties(streams.check PROPERTIES LABELS driver SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 
 add_test(NAME cli COMMAND tests/cli/cli_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME cli.streams COMMAND tests/cli/streams_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME package.install COMMAND tests/package/package_test.sh install "${PROJECT_BINARY_DIR}")
 add_test(NAME package.fetch COMMAND tests/package/package_test.sh fetch)
-set_tests_properties(cli package.install package.fetch PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
+set_tests_properties(cli cli.streams package.install package.fetch
+  PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
 set_tests_properties(package.install package.fetch PROPERTIES LABELS package)

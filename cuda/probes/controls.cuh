@@ -51,7 +51,7 @@ struct Chase {
   __device__ float operator()() const {
     unsigned at = (seed + 2654435761U * thread_index()) % table_words;
     for (int step = 0; step < steps; ++step) at = next[at];
-    return static_cast<float>(at);
+    return __uint_as_float(at);  // As a number it could not be -1, and the compiler would drop the walk.
   }
 };
 

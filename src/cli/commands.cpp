@@ -87,6 +87,11 @@ void print_summary(const Results& results) {
 
 }  // namespace
 
+bool same_place(const fs::path& a, const fs::path& b) {
+  const auto place = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)) / ""; };
+  return !a.empty() && !b.empty() && place(a) == place(b);
+}
+
 void refuse_to_replace(const char* flag, const fs::path& output, const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) {
     if (std::error_code error; fs::equivalent(output, input, error))
@@ -108,8 +113,11 @@ int run_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
   fs::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
   check_results_directory(out);
-  for (const char* name : {"cells.csv", "users.csv", "summary.json"})
+  for (const char* name : {"cells.csv", "users.csv", "summary.json"}) {
     refuse_to_replace("--out", out / name, report.files);
+    if (same_place(arguments.timeline, out / name) || same_place(arguments.timeline, out))
+      throw InputError{"--timeline would replace the run's results. Choose another file."};
+  }
   if (!arguments.timeline.empty()) {
     check_output_file(arguments.timeline);
     refuse_to_replace("--timeline", arguments.timeline, report.files);

@@ -26,6 +26,9 @@ struct Arguments {
   double pace = 0;
 };
 
+/// Whether two paths, which need not exist, lead to one place.
+[[nodiscard]] bool same_place(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// @throws InputError if the output that `flag` names is one of the inputs.
 void refuse_to_replace(const char* flag, const std::filesystem::path& output,
                        const std::vector<std::filesystem::path>& inputs);

@@ -21,6 +21,15 @@ void add_choice(CLI::App& command, const std::string& flag, Enum& value, const s
       ->check(CLI::IsMember(choices));
 }
 
+/// An empty path, as an unset shell variable gives, must not pass for one that was left out.
+CLI::Option* add_path(CLI::App& command, const char* name, std::filesystem::path& path, const char* help,
+                      const char* type = "FILE.json") {
+  const auto refuse_empty = [](const std::string& text) -> std::string {
+    return text.empty() ? "the path is empty" : "";
+  };
+  return command.add_option(name, path, help)->type_name(type)->check(refuse_empty);
+}
+
 /// What `run` and `check` share.
 void add_scenario_options(CLI::App& command, Arguments& arguments) {
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -70,8 +79,7 @@ void add_timing_options(CLI::App& run, Arguments& arguments) {
   add_choice(run, "--timing", arguments.engine.timing,
              {{"off", TimingLevel::off}, {"basic", TimingLevel::basic}, {"detailed", TimingLevel::detailed}},
              "Default: basic; detailed splits each job's time on the device, and is slower");
-  run.add_option("--timeline", arguments.timeline, "Write the latest 20,000 jobs as a trace for Perfetto")
-      ->type_name("FILE.json");
+  add_path(run, "--timeline", arguments.timeline, "Write the latest 20,000 jobs as a trace for Perfetto");
   run.add_option("--pace", arguments.pace, "Hold the run to this multiple of real time, and count missed deadlines")
       ->type_name("X");
   run.callback([&arguments] {
@@ -80,15 +88,6 @@ void add_timing_options(CLI::App& run, Arguments& arguments) {
       throw CLI::ValidationError{"--timeline needs --timing basic or detailed"};
     arguments.engine.timeline_jobs = 20'000;
   });
-}
-
-/// An empty path, as an unset shell variable gives, must not pass for one that was left out.
-CLI::Option* add_path(CLI::App& command, const char* name, std::filesystem::path& path, const char* help,
-                      const char* type = "FILE.json") {
-  const auto refuse_empty = [](const std::string& text) -> std::string {
-    return text.empty() ? "the path is empty" : "";
-  };
-  return command.add_option(name, path, help)->type_name(type)->check(refuse_empty);
 }
 
 void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {

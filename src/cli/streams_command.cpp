@@ -18,8 +18,7 @@ void check_outputs(const StreamsArguments& arguments) {
     check_output_file(path);
     refuse_to_replace(flag, path, {arguments.baseline, arguments.recording});
   }
-  if (!arguments.out.empty() &&
-      fs::absolute(arguments.out).lexically_normal() == fs::absolute("." / arguments.junit).lexically_normal())
+  if (same_place(arguments.out, arguments.junit))
     throw InputError{"--out and --junit name the same file. Choose another for one."};
 }
 

@@ -15,6 +15,21 @@ Estimate mean_logarithm(std::vector<double> samples) {
   return estimate_mean(samples, least_deviation);
 }
 
+/// How many are three times slower than the baseline's slowest, in a tenth of the cases.
+int count_rogue_processes(const Recording& baseline, const Recording& recording) {
+  int rogues = 0;
+  for (int process = 0; process < recording.processes; ++process) {
+    const auto is_rogue_in = [&](const Figure& figure) {
+      const auto slower = [&](const Case& each) {
+        return recording.samples(each, figure)->at(process) > 3 * std::ranges::max(*baseline.samples(each, figure));
+      };
+      return 10 * std::ranges::count_if(matrix(), slower) >= std::ssize(matrix());
+    };
+    if (is_rogue_in(tti_time) || is_rogue_in(enqueue_tail)) ++rogues;
+  }
+  return rogues;
+}
+
 }  // namespace
 
 double geometric_mean(const std::vector<double>& samples) { return std::exp(mean_logarithm(samples).value); }
@@ -25,10 +40,9 @@ std::string Change::text() const {
 }
 
 Comparison::Comparison(const Recording& baseline, const Recording& recording, const Thresholds& thresholds)
-    : thresholds_{thresholds} {
+    : thresholds_{thresholds}, rogue_processes_{count_rogue_processes(baseline, recording)} {
   for (const Figure& control : controls) changes_.push_back({&control, std::nullopt});
   for (const Case& each : matrix()) {
-    if (!recording.cases.contains(each.id())) continue;
     for (const Figure* figure : time_figures) changes_.push_back({figure, each});
     if (each.work == Work::long_fixed) changes_.push_back({&overlap, each});
   }
@@ -70,10 +84,15 @@ std::optional<double> Comparison::factor(const Case& where, const Figure& figure
 }
 
 std::string Comparison::doubt() const {
+  // One alone may have met a busy moment of the host.
+  if (rogue_processes_ > 1)
+    return fmt::format("{} processes were far slower than any of the baseline, and the others were not.",
+                       rogue_processes_);
   std::vector<double> margins;
   std::vector<double> cleared;
   for (const Change& change : changes_) {
-    if (change.figure->kind == Kind::tail) continue;
+    // Where callbacks barely keep up, the latencies of healthy processes differ tenfold.
+    if (change.figure->kind == Kind::tail || change.figure->kind == Kind::latency) continue;
     if (beyond_thresholds(change, change.factor / 3)) return change.text() + ", but the processes disagree.";
     if (change.figure != &tti_time) continue;
     margins.push_back(change.factor / change.least_factor);

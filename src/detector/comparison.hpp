@@ -25,7 +25,7 @@ struct Change {
   [[nodiscard]] std::string text() const;
 };
 
-/// Every judged figure of two recordings of the same cases, each of three processes or more.
+/// Every judged figure of two recordings of the whole matrix, each of three processes or more.
 class Comparison {
  public:
   Comparison(const Recording& baseline, const Recording& recording, const Thresholds& thresholds);
@@ -33,7 +33,7 @@ class Comparison {
   /// The worst first.
   [[nodiscard]] std::vector<Change> regressions() const;
 
-  /// Nothing if the recordings lack the case.
+  /// Nothing if the matrix has no such case.
   [[nodiscard]] std::optional<double> factor(const Case& where, const Figure& figure) const;
 
   /// Why the lack of a regression is no pass; empty if it is one.
@@ -46,6 +46,7 @@ class Comparison {
 
   Thresholds thresholds_;
   std::vector<Change> changes_;
+  int rogue_processes_;
 };
 
 }  // namespace ltemimo::detector

@@ -4,11 +4,10 @@
 #include "detector/diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include "core/statistics.hpp"
 
 namespace ltemimo::detector {
 namespace {
@@ -49,10 +48,12 @@ Diagnosis diagnose_interleaving(const Recording& recording, const std::vector<Br
   const std::optional<double> copies = interleaving_cost(recording, worst.where.with(Work::copies));
   return {Cause::interleaving,
           fmt::format(
-              "Interleaved launches are up to {:.1f}x slower than the two directions alone put together{}, from "
-              "{} + {} to {} + {} streams, {}{}. This points to the cost of switching between streams in the driver.",
-              worst.measured, with(Work::empty) ? ", also with empty kernels" : "", smallest.where.streams,
-              smallest.where.streams, largest.where.streams, largest.where.streams,
+              "Interleaved launches are up to {:.1f}x slower than the two directions alone put together{}, "
+              "{} streams, {}{}. This points to the cost of switching between streams in the driver.",
+              breaches.front().measured, with(Work::empty) ? ", also with empty kernels" : "",
+              fmt::format(fmt::runtime(smallest.where.streams == largest.where.streams ? "with {0} + {0}"
+                                                                                       : "from {0} + {0} to {1} + {1}"),
+                          smallest.where.streams, largest.where.streams),
               !by(LaunchMode::graph)   ? "but not in graphs"
               : by(LaunchMode::single) ? "singly and in graphs"
                                        : "in graphs only",
@@ -60,6 +61,31 @@ Diagnosis diagnose_interleaving(const Recording& recording, const std::vector<Br
               : copies && *copies < interleaving_allowance ? "; copies are unaffected"
                                                            : ""),
           {worst.where, "interleaving", true, std::sqrt(worst.measured * worst.limit)}};
+}
+
+/// Whether the host is too slow to keep long kernels on every stream, which is not the device's fault.
+bool starves(const Recording& recording, const Case& where) {
+  return !launches_block(recording, where) &&
+         geometric_mean(*recording.samples(where, enqueue_median)) * where.all_streams() >= 4 * kernel_us(where.work);
+}
+
+/// What all the regressions of the cases have in common, as a sentence.
+std::string scope_of(const std::vector<Change>& changes) {
+  const Case first = *changes.front().where;
+  if (std::ranges::all_of(changes, [&](const Change& change) { return change.where == first; }))
+    return " No other case shows it.";
+  const auto shared = [&](auto Case::*trait) {
+    return std::ranges::all_of(changes, [&](const Change& change) { return (*change.where).*trait == first.*trait; });
+  };
+  std::vector<std::string> limits;
+  if (shared(&Case::traffic))
+    limits.emplace_back(
+        std::array{"in the downlink", "in the uplink", "when interleaved"}[static_cast<int>(first.traffic)]);
+  if (shared(&Case::streams)) limits.push_back(fmt::format("in pools of {}", first.streams));
+  if (shared(&Case::launch))
+    limits.emplace_back(first.launch == LaunchMode::graph ? "with graphs" : "with single launches");
+  if (shared(&Case::completion) && first.completion == Completion::polling) limits.emplace_back("with polling");
+  return limits.empty() ? "" : fmt::format(" It shows only {}.", fmt::join(limits, ", "));
 }
 
 Diagnosis diagnose_overlap(const Recording& recording, const Case& where, double limit) {
@@ -73,6 +99,13 @@ Diagnosis diagnose_overlap(const Recording& recording, const Case& where, double
                         "streams do not overlap. This points to synchronous launches, as under CUDA_LAUNCH_BLOCKING=1 "
                         "or a debugger.",
                         mean(where, enqueue_median), 4 * kernel_us(where.work)),
+            symptom};
+  }
+  if (starves(recording, where)) {
+    return {Cause::slow_launches,
+            fmt::format("The enqueue calls take {:.0f} us a job, which starves the streams of work. This points to the "
+                        "driver's launch path, or a slow host.",
+                        mean(where, enqueue_median)),
             symptom};
   }
   Case in_graphs = where;
@@ -100,13 +133,15 @@ class LeadingChanges {
     const auto tails = those(changes_, [](const Change& change) { return change.figure->kind == Kind::tail; });
     const auto enqueues = those(changes_, [](const Change& change) { return change.figure == &enqueue_median; });
     if (spare(&LeadingChanges::each_direction))
-      return named(Cause::interleaving, changes_, "Interleaved launches are slower, and each direction alone is not",
+      return named(Cause::interleaving, changes_,
+                   "Interleaved launches are slower, and each direction alone is little affected",
                    "the cost of switching between streams in the driver");
     if (spare(&LeadingChanges::polling))
-      return named(Cause::slow_callbacks, changes_, "Callbacks are slower, and completion by polling is not",
+      return named(Cause::slow_callbacks, changes_,
+                   "Callbacks are slower, and completion by polling is little affected",
                    "the driver's delivery of host functions");
     if (spare(&LeadingChanges::median))
-      return named(Cause::stalls, tails, "A few jobs stall, and the typical one does not",
+      return named(Cause::stalls, tails, "A few jobs stall, and the typical one is little affected",
                    std::ranges::count(tails, &enqueue_tail, &Change::figure) > 0
                        ? "intermittent stalls in the launch calls"
                        : "intermittent stalls after the launch calls");
@@ -115,14 +150,14 @@ class LeadingChanges {
                    "the driver's launch path, or a slower host");
     if (spare(&LeadingChanges::fixed_kernels))
       return named(Cause::slow_kernels, changes_,
-                   "The simulator's kernels are slower, and fixed-length ones and the card are not",
+                   "The simulator's kernels are slower, and fixed-length ones and the card are little affected",
                    "their code, the driver's compiler or cuBLAS");
-    if (!spare(&LeadingChanges::copies) &&
-        std::ranges::any_of(changes_, [](const Change& c) { return c.where->work == Work::copies; }))
-      return named(Cause::slow_copies, changes_, "Jobs are slower even with no kernels",
+    const auto of_copies = those(changes_, [](const Change& change) { return change.where->work == Work::copies; });
+    if (!of_copies.empty() && !spare(&LeadingChanges::copies) && copies_outdo_kernels())
+      return named(Cause::slow_copies, of_copies, "Jobs with no kernels have slowed most",
                    "the handling of small copies");
-    return named(Cause::other, changes_, "Jobs are slower, and their enqueue calls and the card are not",
-                 "the scheduling of work on the device");
+    return named(Cause::other, changes_, "Jobs are slower, and no one part of them stands out",
+                 "the host's speed, or the scheduling of work on the device");
   }
 
  private:
@@ -142,6 +177,13 @@ class LeadingChanges {
     }
     const auto spared = std::ranges::count_if(shares, [](double share) { return share < 0.5; });
     return 2 * spared > std::ssize(shares);
+  }
+
+  /// A cost that every job pays for its copies shrinks, as a factor, beside kernels that take time.
+  [[nodiscard]] bool copies_outdo_kernels() const {
+    const Case serial{.streams = 1};
+    return comparison_.factor(serial.with(Work::copies), tti_time) >
+           std::pow(comparison_.factor(serial, tti_time).value_or(1), 1.5);
   }
 
   [[nodiscard]] std::optional<double> each_direction(const Change& change) const {
@@ -195,28 +237,27 @@ Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breach
     return those(breaches, [rule](const Breach& breach) { return breach.rule == rule; });
   };
 
-  if (const std::vector<Change> card = of_kind(Kind::card); !card.empty()) {
-    return {
-        Cause::slower_card,
-        fmt::format("The card itself is slower, by its own clock: {}. This points to its clocks, throttling or another "
-                    "process on it, and not to the driver's streams.",
-                    movement(card.front())),
-        symptom_of(card.front())};
-  }
-  const std::vector<Breach> serial = of_rule(Cause::lost_overlap);
-  const std::vector<Breach> interleaving = of_rule(Cause::interleaving);
-  // A host that stalls for long enough starves the streams, which is not the device's fault.
-  const auto fed = [&](const Case& where) {
-    return launches_block(recording, where) ||
-           geometric_mean(*recording.samples(where, enqueue_median)) * where.all_streams() < 4 * kernel_us(where.work);
-  };
-  if (!interleaving.empty()) return diagnose_interleaving(recording, interleaving);
+  if (const std::vector<Breach> interleaving = of_rule(Cause::interleaving); !interleaving.empty())
+    return diagnose_interleaving(recording, interleaving);
   const auto of_cases =
       those(regressions, [](const Change& change) { return change.where && change.figure != &overlap; });
-  if (!serial.empty() && (fed(serial.front().where) || of_cases.empty()))
+  if (const std::vector<Breach> serial = of_rule(Cause::lost_overlap);
+      !serial.empty() && (of_cases.empty() || !starves(recording, serial.front().where)))
     return diagnose_overlap(recording, serial.front().where, serial.front().limit);
-  if (const std::vector<Change> bus = of_kind(Kind::bus);
-      !bus.empty() && bus.front().least_factor >= std::sqrt(regressions.front().least_factor)) {
+
+  // A control explains the cases only if it has moved at least half as much, on a logarithmic scale.
+  const std::vector<Change> paces = of_kind(Kind::throughput);
+  const auto explains = [&](const std::vector<Change>& moved) {
+    return !moved.empty() && (paces.empty() || moved.front().least_factor >= std::sqrt(paces.front().least_factor));
+  };
+  if (const std::vector<Change> card = of_kind(Kind::card); explains(card)) {
+    return {Cause::slower_card,
+            fmt::format("The card itself is slower, by its own clock: {}. This points to its clocks, throttling or "
+                        "another process on it.",
+                        movement(card.front())),
+            symptom_of(card.front())};
+  }
+  if (const std::vector<Change> bus = of_kind(Kind::bus); explains(bus)) {
     return {Cause::slow_copies,
             fmt::format("Large copies are slower: {}. This points to the link between the host and the card.",
                         movement(bus.front())),
@@ -224,7 +265,9 @@ Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breach
   }
   if (regressions.front().figure == &overlap)
     return diagnose_overlap(recording, *regressions.front().where, symptom_of(regressions.front()).limit);
-  return LeadingChanges{*comparison, of_cases}.diagnose();
+  Diagnosis diagnosis = LeadingChanges{*comparison, of_cases}.diagnose();
+  diagnosis.sentence += scope_of(of_cases);
+  return diagnosis;
 }
 
 }  // namespace ltemimo::detector

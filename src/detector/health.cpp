@@ -21,11 +21,47 @@ std::vector<double> sum_of_directions_us(const Recording& recording, const Case&
   return sum;
 }
 
-/// Of ln(a / b) within each process, which cancels what makes a whole process slow.
-Estimate mean_excess(const std::vector<double>& a, const std::vector<double>& b) {
-  std::vector<double> excess(a.size());
-  std::ranges::transform(a, b, excess.begin(), [](double x, double y) { return std::log(x / y); });
-  return estimate_mean(excess, least_deviation);
+/// One rule, in one case.
+struct Trial {
+  Breach breach;
+  std::vector<double> excess;  // The logarithm of how far each process is beyond the limit.
+};
+
+/// Within each process, which cancels what makes a whole process slow.
+std::vector<double> log_ratios(const std::vector<double>& a, const std::vector<double>& b) {
+  std::vector<double> ratios(a.size());
+  std::ranges::transform(a, b, ratios.begin(), [](double x, double y) { return std::log(x / y); });
+  return ratios;
+}
+
+std::vector<Trial> try_rules(const Recording& recording) {
+  std::vector<Trial> trials;
+  for (const Case& each : matrix()) {
+    if (each.work == Work::long_fixed) {
+      const std::vector<double>& measured = *recording.samples(each, overlap);
+      const double limit = (1 + each.all_streams()) / 2.0;  // Halfway from serial to ideal.
+      trials.push_back({{Cause::lost_overlap, each, geometric_mean(measured), limit, false},
+                        log_ratios(std::vector(measured.size(), limit), measured)});
+    } else if (const auto cost = interleaving_cost(recording, each); cost && each.traffic == Traffic::interleaved) {
+      const std::vector<double> sum_us = sum_of_directions_us(recording, each);
+      std::vector<double> allowed_us = sum_us;
+      for (double& us : allowed_us) us = interleaving_allowance * us + interleaving_slack_us;
+      trials.push_back({{Cause::interleaving, each, *cost, geometric_mean(allowed_us) / geometric_mean(sum_us), false},
+                        log_ratios(*recording.samples(each, tti_time), allowed_us)});
+    }
+  }
+  return trials;
+}
+
+/// Whether a process breaks a rule in this case and in a third of all, as it would if a fault struck only some.
+bool has_rogue_process(const std::vector<Trial>& trials, const Trial& trial) {
+  const auto same_rule = [&](const Trial& other) { return other.breach.rule == trial.breach.rule; };
+  for (std::size_t process = 0; process < trial.excess.size(); ++process) {
+    const auto broken = [&](const Trial& other) { return same_rule(other) && other.excess[process] > 0; };
+    if (broken(trial) && 3 * std::ranges::count_if(trials, broken) >= std::ranges::count_if(trials, same_rule))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -45,25 +81,13 @@ std::optional<double> interleaving_cost(const Recording& recording, const Case& 
 }
 
 std::vector<Breach> find_breaches(const Recording& recording) {
-  std::vector<std::pair<Breach, Estimate>> tests;
-  for (const Case& each : matrix()) {
-    if (!recording.cases.contains(each.id())) continue;
-    if (each.work == Work::long_fixed) {
-      const std::vector<double>& measured = *recording.samples(each, overlap);
-      const double limit = (1 + each.all_streams()) / 2.0;  // Halfway from serial to ideal.
-      tests.emplace_back(Breach{Cause::lost_overlap, each, geometric_mean(measured), limit, false},
-                         mean_excess(std::vector(measured.size(), limit), measured));
-    } else if (const auto cost = interleaving_cost(recording, each); cost && each.traffic == Traffic::interleaved) {
-      std::vector<double> allowed_us = sum_of_directions_us(recording, each);
-      for (double& us : allowed_us) us = interleaving_allowance * us + interleaving_slack_us;
-      const Estimate excess = mean_excess(*recording.samples(each, tti_time), allowed_us);
-      tests.emplace_back(Breach{Cause::interleaving, each, *cost, *cost / std::exp(excess.value), false}, excess);
-    }
-  }
+  const std::vector<Trial> trials = try_rules(recording);
   std::vector<Breach> breaches;
-  for (auto& [breach, excess] : tests) {
-    breach.proven = excess.lower_bound(false_alarm_rate / static_cast<double>(tests.size())) > 0;
-    if (excess.value > 0) breaches.push_back(breach);
+  for (const Trial& trial : trials) {
+    const Estimate excess = estimate_mean(trial.excess, least_deviation);
+    if (excess.value <= 0 && !has_rogue_process(trials, trial)) continue;
+    breaches.push_back(trial.breach);
+    breaches.back().proven = excess.lower_bound(false_alarm_rate / static_cast<double>(trials.size())) > 0;
   }
   std::ranges::stable_sort(breaches, std::greater{}, &Breach::severity);
   return breaches;

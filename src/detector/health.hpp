@@ -10,7 +10,7 @@ namespace ltemimo::detector {
 inline constexpr double interleaving_allowance = 1.5;
 inline constexpr double interleaving_slack_us = 10;
 
-/// A case that breaks a rule, on the average of the processes.
+/// A case that breaks a rule: on the average of the processes, or in one that breaks it in many cases.
 struct Breach {
   Cause rule;  ///< Interleaving, or lost overlap.
   Case where;
@@ -18,7 +18,7 @@ struct Breach {
   double limit;     ///< Likewise.
   bool proven;      ///< The confidence interval lies beyond the limit.
 
-  [[nodiscard]] double severity() const { return std::max(measured / limit, limit / measured); }
+  [[nodiscard]] double severity() const { return rule == Cause::interleaving ? measured : limit / measured; }
   [[nodiscard]] std::string text() const;
 };
 

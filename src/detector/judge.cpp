@@ -15,10 +15,14 @@ namespace {
 
 constexpr int least_processes = 3;
 constexpr std::size_t changes_shown = 8;
+constexpr const char* advice = " Record more processes, on a quiet machine.";
 
 std::string lack_of_samples(const Recording& recording, const char* name) {
   if (recording.fault)
     return fmt::format("The {} is of a run that failed. {}", name, diagnose(*recording.fault).sentence);
+  const auto missing = [&](const Case& each) { return !recording.cases.contains(each.id()); };
+  if (const auto count = std::ranges::count_if(matrix(), missing); count > 0 && recording.processes > 0)
+    return fmt::format("The {} lacks {} of the {} cases. Record it again.", name, count, matrix().size());
   if (recording.processes >= least_processes) return {};
   return fmt::format("The {} has {} processes, and a verdict needs {}. Record it with a longer time limit.", name,
                      recording.processes, least_processes);
@@ -48,8 +52,11 @@ class Judge {
       return condemn(diagnose(*recording_.fault));
     }
     if (baseline_ != nullptr &&
-        !require("The recordings are comparable", Verdict::not_comparable, mismatch(*baseline_, recording_)))
+        !require("The recordings are comparable", Verdict::not_comparable, mismatch(*baseline_, recording_))) {
+      if (const StreamReport alone = Judge{recording_, nullptr, {}}.decide(); alone.verdict == Verdict::regression)
+        report_.notes.insert(report_.notes.begin(), "Judged alone, the recording is a regression. " + alone.summary);
       return report_;
+    }
     if (recording_.matrix != matrix_number) {
       require("The matrix is known", Verdict::not_comparable,
               fmt::format("The recording ran matrix {}, and this ltemimo judges matrix {}.", recording_.matrix,
@@ -66,11 +73,16 @@ class Judge {
     if (comparison_) check_figures();
     if (!report_.changes.empty())
       return condemn(diagnose(recording_, breaches_, comparison_ ? &*comparison_ : nullptr));
-    if (comparison_) require("The samples agree well enough", Verdict::inconclusive, comparison_->doubt());
+    if (comparison_) {
+      const std::string doubt = comparison_->doubt();
+      require("The samples agree well enough", Verdict::inconclusive, doubt.empty() ? "" : doubt + advice);
+    }
     if (report_.verdict == Verdict::pass) {
       report_.summary = comparison_
                             ? fmt::format("None of {} figures has regressed from the baseline.", comparison_->size())
                             : "Everything that must hold on a healthy driver holds.";
+      if (!excused_.empty())
+        report_.summary += fmt::format(" But the baseline is not healthy either, in {}.", excused_.front().text());
     }
     return report_;
   }
@@ -101,11 +113,12 @@ class Judge {
   /// A rule that the baseline breaks as well is a trait of the machine, and its figures are still compared.
   void excuse_old_breaches(std::vector<Breach>& breaches) {
     const std::vector<Breach> old = find_breaches(*baseline_);
-    const auto excused = std::erase_if(
-        breaches, [&](const Breach& breach) { return std::ranges::count(old, breach.where, &Breach::where) > 0; });
-    if (excused > 0)
-      report_.notes.push_back(
-          fmt::format("The baseline is not healthy either. Its worst case is {}.", old.front().text()));
+    const auto is_old = [&](const Breach& breach) {
+      return std::ranges::any_of(old,
+                                 [&](const Breach& before) { return before.proven && before.where == breach.where; });
+    };
+    std::ranges::copy_if(breaches, std::back_inserter(excused_), is_old);
+    std::erase_if(breaches, is_old);
   }
 
   void check_rules() {
@@ -119,9 +132,14 @@ class Judge {
       const auto suspected = std::ranges::find(breaches, rule, &Breach::rule);
       if (proven != breaches_.end()) {
         require(name, Verdict::regression, proven->text());
+      } else if (const auto excused = std::ranges::find(excused_, rule, &Breach::rule); excused != excused_.end()) {
+        report_.checks.push_back({name, Verdict::inconclusive, "The baseline breaks it too, in " + excused->text()});
       } else {
         require(name, Verdict::inconclusive,
-                suspected == breaches.end() ? "" : suspected->text() + ", but the processes disagree.");
+                suspected == breaches.end()
+                    ? ""
+                    : fmt::format("Some processes break this rule and some do not, as in {}: {}.{}",
+                                  suspected->where.id(), name, advice));
       }
     }
     list_worst(breaches_);
@@ -164,6 +182,7 @@ class Judge {
   Thresholds thresholds_;
   std::optional<Comparison> comparison_;
   std::vector<Breach> breaches_;  // Those that are proven.
+  std::vector<Breach> excused_;
   StreamReport report_;
 };
 

@@ -47,7 +47,8 @@ std::vector<std::string> notes_on(const Recording& recording, const Recording* b
     const std::string& key = entry.first;
     if (baseline == nullptr && key.starts_with("CUDA_"))
       notes.push_back(fmt::format("{} is {}.", key, shown(recording, key)));
-    if (baseline != nullptr && shown(*baseline, key) != shown(recording, key))
+    if (baseline != nullptr &&
+        (baseline->setting(key) != recording.setting(key) || shown(*baseline, key) != shown(recording, key)))
       notes.push_back(fmt::format("{} was {}, and is {}.", key, shown(*baseline, key), shown(recording, key)));
   }
   note_card(notes, recording, "during the recording");

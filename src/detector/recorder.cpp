@@ -34,8 +34,8 @@ std::map<std::string, std::string> host_environment() {
   return found;
 }
 
-/// What one process found. If the deadline comes first, it has a fault only if `must_finish`.
-Recording take_sample(const std::vector<std::string>& command, TimePoint deadline, bool must_finish) {
+/// What one process found. One that is still answering at the deadline gives no sample, and no fault.
+Recording take_sample(const std::vector<std::string>& command, TimePoint deadline) {
   ChildProcess child{command, fmt::format("{}=1", probe_variable), probe_descriptor};
   ProbeReceiver probe;
   TimePoint until;
@@ -53,8 +53,6 @@ Recording take_sample(const std::vector<std::string>& command, TimePoint deadlin
       fault = {Cause::crash, probe.activity, fmt::format("The process ended with {}.", *ending)};
   } else if (until < deadline) {
     fault = {Cause::hang, probe.activity, fmt::format("The process has not answered for {}.", probe.patience)};
-  } else if (must_finish && probe.found.processes == 0) {
-    fault = {Cause::hang, probe.activity, "The first process used up the whole time limit."};
   }
   return probe.found;
 }
@@ -72,7 +70,7 @@ Recording record(const std::vector<std::string>& command, const RecordOptions& o
     const auto elapsed = TimePoint::clock::now() - start;
     if (recording.processes < done || (done > 0 && elapsed + elapsed / done > options.time_limit)) break;
     if (options.on_progress) options.on_progress(done, options.processes);
-    recording.add(take_sample(command, start + options.time_limit, done == 0));
+    recording.add(take_sample(command, start + options.time_limit));
   }
   return recording;
 }

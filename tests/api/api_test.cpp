@@ -37,6 +37,49 @@ TEST_P(EachBackend, StepDeliversOutcomesFourTtisLateAndFinishDrains) {
   EXPECT_THAT([&] { simulation.step(); }, throws_saying<Error>("has finished"));
 }
 
+TEST_P(EachBackend, EveryMeasuredJobIsTimedOnItsStream) {
+  const JobTiming jobs = run(small_network(), {.engine = {.backend = GetParam(),
+                                                          .downlink_streams = 2,
+                                                          .uplink_streams = 5,
+                                                          .timing = TimingLevel::detailed,
+                                                          .timeline_jobs = 30}})
+                             .timing.jobs;
+  const bool gpu = GetParam() == Backend::cuda;
+  ASSERT_EQ(jobs.downlink.streams.size(), gpu ? 2 : 1);
+  ASSERT_EQ(jobs.uplink.streams.size(), gpu ? 5 : 1);
+  EXPECT_EQ(jobs.timeline.jobs.size(), 30);
+  for (const PoolTiming& pool : {jobs.downlink, jobs.uplink}) {
+    EXPECT_EQ(pool.overall.total.count, 40);
+    for (const StreamTiming& stream : pool.streams) {
+      EXPECT_EQ(stream.kernels.count, 40 / pool.streams.size());
+      EXPECT_GT(stream.kernels.mean_us, 0);
+      EXPECT_LE(stream.kernels.mean_us, stream.total.mean_us);
+      EXPECT_GE(stream.overlap, 1);
+    }
+  }
+}
+
+TEST_P(EachBackend, TimingAndPaceLeaveTheResultsAlone) {
+  const Results untimed = run(small_network(), {.engine = {.backend = GetParam(), .timing = TimingLevel::off}});
+  const Results paced =
+      run(small_network(), {.engine = {.backend = GetParam(), .timing = TimingLevel::detailed}, .pace = 1000});
+  EXPECT_EQ(users_csv(untimed), users_csv(paced));
+  EXPECT_EQ(untimed.timing.jobs.downlink.overall.total.count, 0);
+  EXPECT_EQ(untimed.timing.pacing.response.count, 0);
+  EXPECT_EQ(paced.timing.pacing.missed_deadlines, 40);  // No step fits into a microsecond.
+}
+
+TEST_P(EachBackend, APacedSimulationNeverRunsAhead) {
+  Scenario scenario = flat_link();
+  scenario.run.warmup_ms = 0;
+  Simulation simulation{scenario, {.engine = engine(), .pace = 0.5}};
+  const TimePoint start = TimePoint::clock::now();
+  for (int tti = 0; tti < 20; ++tti) {
+    simulation.step();
+    EXPECT_GE(TimePoint::clock::now() - start, std::chrono::milliseconds{2 * tti});
+  }
+}
+
 TEST_P(EachBackend, DropsDifferAndArePooled) {
   Scenario scenario = small_network();
   scenario.run.drops = 2;

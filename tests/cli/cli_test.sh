@@ -1,25 +1,7 @@
 #!/usr/bin/env bash
 # Usage: cli_test.sh LTEMIMO. The command's exit statuses and files, from the project's root.
-set -euo pipefail
-ltemimo=$1
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-
-fail() {
-  echo "FAILED: $*" >&2
-  cat "$work/said" >&2
-  exit 1
-}
-
-# expect STATUS WORDS ARGUMENT...
-expect() {
-  local status=0
-  "$ltemimo" "${@:3}" >"$work/said" 2>&1 || status=$?
-  ((status == $1)) || fail "ltemimo ${*:3} gave $status, not $1"
-  grep -qF -- "$2" "$work/said" || fail "ltemimo ${*:3} did not say: $2"
-}
-
-holds() { grep -qF -- "$2" "$1" || fail "$1 lacks $2"; }
+# shellcheck source=tests/cli/expect.sh
+. tests/cli/expect.sh
 
 minimal=scenarios/minimal.toml
 out=$work/out
@@ -33,6 +15,14 @@ for entry in '"format_version": 1' '"backend": "cpu"' '"cells": 3' '"users": 9' 
   holds "$out/summary.json" "$entry"
 done
 (($(wc -l <"$out/users.csv") == 19 && $(wc -l <"$out/cells.csv") == 7)) || fail "wrong row counts"
+
+expect 0 "of 20 deadlines were missed" run $minimal --out "$work/paced" --duration-ms 20 --pace 2 --timing detailed \
+  --timeline "$work/timeline.json"
+holds "$work/paced/summary.json" missed_deadlines
+holds "$work/timeline.json" '"name":"kernels"'
+expect 2 "--timeline needs" run $minimal --out "$out" --timing off --timeline "$work/timeline.json"
+expect 2 "replace the run's results" run $minimal --out "$out" --timeline "$out/summary.json"
+expect 2 "pace is -1" run $minimal --out "$out" --pace -1
 
 cp -r "$out" "$work/earlier"
 expect 2 "The nearest is users.count" run $minimal --out "$out" --set users.cuont=1

@@ -2,7 +2,6 @@
 #include <random>
 
 #include "core/complex.hpp"
-
 #include "core/pack.hpp"
 #include "core/random.hpp"
 #include "core/thread_pool.hpp"

@@ -25,3 +25,6 @@ fi
 cmake -S "$work/driver" -B "$work/build" -G Ninja --no-warn-unused-cli "${options[@]}"
 cmake --build "$work/build" --parallel "$(nproc)"
 "$work/build/driver" | grep "the mean cell carries"
+if [[ $1 == install ]]; then
+  CUDA_VISIBLE_DEVICES='' ctest --test-dir "$work/build" | grep "driver (Skipped)"
+fi

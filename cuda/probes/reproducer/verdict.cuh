@@ -14,6 +14,10 @@ using Figures = std::map<std::string, double>;
 }
 
 void require(cudaError_t status, const char* action) {
+  if (status == cudaErrorMemoryAllocation) {
+    std::printf("The GPU is out of memory, so nothing was shown.\n");
+    std::exit(4);
+  }
   if (status != cudaSuccess) reproduced(std::string{"CUDA failed while "} + action + ": " + cudaGetErrorString(status));
 }
 

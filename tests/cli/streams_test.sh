@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Usage: streams_test.sh LTEMIMO. The exit statuses and files of `ltemimo streams`, from the project's root.
+# shellcheck source=tests/cli/expect.sh
+. tests/cli/expect.sh
+cp tests/detector/recordings/*.json "$work"
+cd "$work"
+
+expect 0 "Verdict: pass" streams compare healthy-1.json healthy-2.json --junit junit.xml
+holds junit.xml 'failures="0"'
+[[ ! -e results ]] || fail "a pass wrote a vendor's case"
+expect 1 "copies are unaffected" streams compare healthy-1.json interleave.json --junit junit.xml
+holds junit.xml '<failure message="Interleaved launches'
+holds results/stream-case/reproducer.cu 'figure = "interleaving"'
+holds results/stream-case/vendor-report.md "nvcc -O2"
+expect 1 "was not written" streams compare healthy-1.json stalls.json --case junit.xml/case
+expect 0 "Verdict: pass" streams compare healthy-1.json launches.json --threshold-pct 100000
+expect 3 "Verdict: inconclusive" streams compare hang.json healthy-1.json
+sed 's/NVIDIA H100/NVIDIA H200/' healthy-2.json >other.json
+expect 3 "Verdict: not comparable" streams compare healthy-1.json other.json --junit junit.xml
+holds junit.xml "<skipped"
+
+head -c 3000 healthy-1.json >cut.json
+expect 2 "cut.json" streams compare cut.json healthy-1.json
+expect 2 "cut.json" streams check --baseline cut.json
+expect 2 "absent.json" streams check --baseline absent.json
+expect 2 "the path is empty" streams check --baseline ""
+expect 2 "would replace the input" streams check --baseline healthy-1.json --out ./healthy-1.json
+expect 2 "would replace the input" streams compare healthy-1.json healthy-2.json --junit healthy-2.json
+expect 2 "the same file" streams check --out new.json --junit ./new.json
+expect 2 "processes is 1" streams record --out new.json --processes 1
+
+export CUDA_VISIBLE_DEVICES=
+cp healthy-1.json kept.json
+expect 77 "error:" streams record --out kept.json
+cmp healthy-1.json kept.json
+expect 77 "error:" streams check --baseline healthy-1.json --junit junit.xml
+holds junit.xml 'skipped="1"'
