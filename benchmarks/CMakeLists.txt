@@ -1,4 +1,5 @@
-foreach(benchmark IN ITEMS backend_agreement real_time speed timing_cost)
+foreach(benchmark IN ITEMS backend_agreement detector_rates real_time speed timing_cost)
   add_executable(${benchmark} ${benchmark}.cpp)
   target_link_libraries(${benchmark} PRIVATE ltemimo::ltemimo ltemimo_options fmt::fmt)
 endforeach()
+target_include_directories(detector_rates PRIVATE "${PROJECT_SOURCE_DIR}/src")

@@ -1,0 +1,106 @@
+// Usage: detector_rates DIR
+// The detector's rates over the recordings that scripts/fault-trials has left in DIR. Needs no GPU.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "detector/recording.hpp"
+
+namespace {
+
+using ltemimo::StreamRecording;
+using ltemimo::StreamReport;
+using ltemimo::Verdict;
+using ltemimo::detector::Case;
+using ltemimo::detector::Recording;
+
+/// How often each answer was given. A regression's is the opening of its summary, which names the cause.
+class Answers {
+ public:
+  void add(const StreamReport& report) {
+    ++counts_[report.verdict == Verdict::pass         ? "pass"
+              : report.verdict == Verdict::regression ? report.summary.substr(0, 28) + "..."
+                                                      : "undecided"];
+  }
+  void print(const std::string& label) const { fmt::print("{:<44}{}\n", label, counts_); }
+
+ private:
+  std::map<std::string, int> counts_;
+};
+
+void print_false_alarms(const std::vector<StreamRecording>& healthy) {
+  Answers alone;
+  Answers consecutive;
+  Answers pairs;
+  for (std::size_t i = 0; i < healthy.size(); ++i) {
+    alone.add(judge_streams(healthy[i]));
+    if (i > 0) consecutive.add(compare_streams(healthy[i - 1], healthy[i]));
+    for (std::size_t j = 0; j < healthy.size(); ++j) {
+      if (j != i) pairs.add(compare_streams(healthy[j], healthy[i]));
+    }
+  }
+  alone.print("Healthy, alone");
+  consecutive.print("Healthy, against the one before");
+  pairs.print("Healthy, against every other");
+}
+
+void print_fault(const std::string& name, const StreamRecording& faulty, const std::vector<StreamRecording>& healthy) {
+  Answers alone;
+  Answers compared;
+  alone.add(judge_streams(faulty));
+  for (const StreamRecording& baseline : healthy) compared.add(compare_streams(baseline, faulty));
+  alone.print(name + ", alone");
+  compared.print(name + ", against every healthy one");
+}
+
+/// Each healthy recording is judged against the one before, with its times multiplied in the cases that `hit` takes.
+template <class Hit>
+void print_sensitivity(const char* scope, const std::vector<StreamRecording>& healthy, const Hit& hit) {
+  fmt::print("{:<44}", scope);
+  for (const double factor : {1.25, 1.3, 1.4, 1.5, 1.75, 2.0, 2.5, 3.0}) {
+    int caught = 0;
+    for (std::size_t i = 1; i < healthy.size(); ++i) {
+      const auto slowed = std::make_shared<Recording>(healthy[i].data());
+      for (const Case& each : ltemimo::detector::matrix()) {
+        for (const auto* figure : ltemimo::detector::time_figures) {
+          for (double& us : slowed->cases.at(each.id()).at(figure->key)) us *= hit(each) ? factor : 1;
+        }
+      }
+      caught += compare_streams(healthy[i - 1], StreamRecording{slowed}).verdict == Verdict::regression ? 1 : 0;
+    }
+    fmt::print("{}x: {}  ", factor, caught);
+  }
+  fmt::print("of {}\n", healthy.size() - 1);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 2) throw std::invalid_argument{"Usage: detector_rates DIR"};
+  std::vector<StreamRecording> healthy;
+  std::vector<std::pair<std::string, StreamRecording>> faulty;
+  for (const auto& path : std::set<std::filesystem::path>{std::filesystem::directory_iterator{argv[1]}, {}}) {
+    if (path.extension() != ".json") continue;
+    const StreamRecording recording = StreamRecording::load(path);
+    path.stem().string().ends_with("-healthy") ? void(healthy.push_back(recording))
+                                               : void(faulty.emplace_back(path.stem(), recording));
+  }
+  if (healthy.size() < 2) throw std::invalid_argument{"It takes two healthy recordings."};
+
+  print_false_alarms(healthy);
+  for (const auto& [name, recording] : faulty) print_fault(name, recording, healthy);
+  using ltemimo::detector::Traffic;
+  using ltemimo::detector::Work;
+  print_sensitivity("Caught if all cases slow", healthy, [](const Case&) { return true; });
+  print_sensitivity("If the interleaved ones do", healthy,
+                    [](const Case& each) { return each.traffic == Traffic::interleaved; });
+  print_sensitivity("If only the simulator's own case does", healthy, [](const Case& each) {
+    return each == Case{.work = Work::real, .launch = ltemimo::LaunchMode::graph};
+  });
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
+}
