@@ -20,8 +20,9 @@ ltemimo_layer(scenario
   SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/resolve.cpp
   USES ltemimo_lte)
 ltemimo_layer(channel
-  SOURCES channel/clusters.cpp channel/coupling.cpp channel/deployment.cpp channel/drop.cpp channel/gaussian_field.cpp
-          channel/large_scale.cpp channel/model_tables.cpp channel/propagation.cpp channel/time_grid.cpp
+  SOURCES channel/attachment.cpp channel/clusters.cpp channel/coupling.cpp channel/delay_line.cpp channel/deployment.cpp
+          channel/drop.cpp channel/gaussian_field.cpp channel/geometry_laws.cpp channel/large_scale.cpp
+          channel/models.cpp channel/path_loss.cpp channel/propagation.cpp channel/range_warning.cpp channel/time_grid.cpp
           channel/user_drop.cpp
   USES ltemimo_scenario)
 ltemimo_layer(phy
@@ -40,6 +41,9 @@ ltemimo_layer(io
           io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/text.cpp io/timeline_file.cpp
   USES ltemimo_scenario nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
        "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
+ltemimo_layer(calibration
+  SOURCES calibration/link_statistics.cpp calibration/measure.cpp calibration/plan.cpp calibration/report.cpp
+  USES ltemimo_channel ltemimo_io)
 ltemimo_layer(detector
   SOURCES detector/child_process.cpp detector/comparison.cpp detector/diagnosis.cpp detector/health.cpp
           detector/judge.cpp detector/matrix.cpp detector/notes.cpp detector/probe_link.cpp detector/recorder.cpp
@@ -52,14 +56,20 @@ ltemimo_layer(cpu
   USES ltemimo_engine Eigen3::Eigen)
 add_subdirectory(../cuda ../cuda)
 ltemimo_layer(api
-  SOURCES api/detector.cpp api/phy.cpp api/preparation.cpp api/simulation.cpp
-  USES ltemimo_cpu ltemimo_cuda ltemimo_detector)
+  SOURCES api/calibration.cpp api/detector.cpp api/phy.cpp api/preparation.cpp api/simulation.cpp
+  USES ltemimo_calibration ltemimo_cpu ltemimo_cuda ltemimo_detector)
 
 if(LTEMIMO_BUILD_CLI)
   find_package(CLI11 REQUIRED)
-  add_executable(ltemimo_cli cli/commands.cpp cli/main.cpp cli/streams_command.cpp)
+  add_executable(ltemimo_cli cli/calibrate_command.cpp cli/commands.cpp cli/main.cpp cli/streams_command.cpp)
   add_executable(ltemimo::cli ALIAS ltemimo_cli)
   target_include_directories(ltemimo_cli PRIVATE .)
+  # `calibrate` finds its scenarios from any directory, installed or not.
+  file(RELATIVE_PATH bin_to_data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/ltemimo")
+  set_property(TARGET ltemimo_cli APPEND PROPERTY COMPILE_DEFINITIONS LTEMIMO_BIN_TO_DATA="${bin_to_data}")
+  if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+    file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scenarios" "${PROJECT_BINARY_DIR}/scenarios" SYMBOLIC)
+  endif()
   target_link_libraries(ltemimo_cli PRIVATE ltemimo ltemimo_options CLI11::CLI11 fmt::fmt spdlog::spdlog
     nlohmann_json::nlohmann_json)
   set_target_properties(ltemimo_cli PROPERTIES EXPORT_NAME cli OUTPUT_NAME ltemimo

@@ -21,11 +21,17 @@ struct DirectionSummary {
   double prb_use = 0;    ///< The share of the carrier's PRBs that held data.
 };
 
+struct UplinkSummary : DirectionSummary {
+  double interference_over_thermal_db = 0;  ///< The mean of the cells'.
+  double power_limited_fraction = 0;        ///< Of the users: those at full power in most of their grants.
+};
+
 struct UserResult : User {
   int drop = 0;
   int user = 0;
   double dl_mbps = 0;
   double ul_mbps = 0;
+  double ul_full_power_fraction = 0;  ///< Of its grants.
 };
 
 struct CellResult : Cell {
@@ -36,6 +42,8 @@ struct CellResult : Cell {
   double ul_mbps = 0;
   double dl_prb_use = 0;
   double ul_prb_use = 0;
+  /// (I + N) / N at one antenna, where I is from other cells' users, averaged over data PRBs, time and fading.
+  double interference_over_thermal_db = 0;
 };
 
 /// The jobs of a simulation. The CPU back end counts as one stream for each kind; a direction that is off has none.
@@ -69,7 +77,7 @@ struct Results {
   int drops = 0;
   Tti ttis = 0;  ///< Measured, in all drops together.
   DirectionSummary downlink;
-  DirectionSummary uplink;
+  UplinkSummary uplink;
   std::vector<UserResult> users;  ///< Drop by drop.
   std::vector<CellResult> cells;
   Timing timing;

@@ -12,8 +12,33 @@
 
 namespace ltemimo {
 
-enum class ChannelModel { uma, umi };  ///< TR 38.901 urban macro, and urban micro street canyon
-enum class Fading { clusters, identity };
+enum class ChannelModel {
+  // TR 38.901: urban macro, urban micro street canyon, rural macro, and open and mixed offices
+  uma,
+  umi,
+  rma,
+  inh,
+  inh_mixed,
+  // TR 36.873
+  tr36873_uma,
+  tr36873_umi,
+  // Report ITU-R M.2135
+  m2135_inh,
+  m2135_umi,
+  m2135_uma,
+  m2135_rma,
+  // Distance laws: TR 36.814, Okumura-Hata and COST-231
+  case1,
+  case3,
+  hata_urban,
+  hata_large_city,
+  hata_suburban,
+  hata_open,
+  cost231,
+  cost231_metropolitan,
+};
+enum class Fading { clusters, identity, epa, eva, etu };
+enum class Correlation { low, medium, medium_a, high };  ///< Between antennas, TS 36.101 B.2.3
 enum class LineOfSight { random, always, never };
 enum class Polarisation { cross, vertical };
 enum class Receiver { mrc, mmse, mmse_irc };
@@ -53,20 +78,23 @@ struct AntennaSettings {
   double horizontal_beamwidth_deg = 65;
   double vertical_beamwidth_deg = 65;
   double front_to_back_db = 30;
-  int elements_per_port = 10;
+  double side_lobe_db = 30;    ///< The floor of the vertical cut.
+  int elements_per_port = 10;  ///< Stacked.
+  int columns_per_port = 1;    ///< Side by side, an element spacing apart.
   double element_spacing_wavelengths = 0.5;
-  double column_spacing_wavelengths = 0.5;
+  double column_spacing_wavelengths = 0.5;  ///< Between ports.
 };
 
 /// What every cell has unless its `CellSpec` says otherwise.
 struct CellSettings {
   std::optional<double> height_m{};
   std::optional<double> power_dbm{};  ///< Over the whole carrier and all ports.
-  double tilt_deg = 12;               ///< Electrical, downwards.
+  std::optional<double> tilt_deg{};   ///< Electrical, downwards.
   double mechanical_tilt_deg = 0;
   int ports = 2;
   int rx_antennas = 2;
   double noise_figure_db = 5;
+  double feeder_loss_db = 0;
   AntennaSettings antenna{};
 };
 
@@ -88,15 +116,20 @@ struct UserSettings {
   std::optional<int> count{};        ///< The total per drop, listed users included. Overrides `per_cell`.
   std::optional<double> per_cell{};  ///< Random users. Unset: 10, or 0 if users are listed.
   double speed_kmh = 3;              ///< Sets the Doppler shift; nobody moves.
-  double indoor_fraction = 0.8;
-  double high_loss_fraction = 0.2;  ///< Of the buildings.
+  std::optional<double> height_m{};  ///< Outdoors, and on the ground floor.
+  std::optional<double> indoor_fraction{};
+  std::optional<double> car_fraction{};  ///< Of the outdoor users.
+  double high_loss_fraction = 0.2;       ///< Of the buildings.
   std::optional<double> min_distance_m{};
   std::optional<double> radius_m{};                 ///< Without a grid, users fall within this distance of a site.
   std::optional<std::array<double, 4>> area_m{};    ///< Or in this rectangle: west, south, east, north.
   int antennas = 2;                                 ///< All receive; the first one transmits.
+  double four_antenna_fraction = 0;                 ///< Of the random users, who then have 4 in place of `antennas`.
   Polarisation polarisation = Polarisation::cross;  ///< `cross` is 0 and 90 degrees.
   double power_dbm = 23;
   double noise_figure_db = 9;
+  std::optional<int> category{};  ///< TS 36.306. Unset: no limits.
+  double handover_margin_db = 0;  ///< A user attaches at random among the cells within this of the best.
 };
 
 /// One user, at the same place in every drop.
@@ -105,6 +138,7 @@ struct UserSpec {
   double y_m = 0;
   double height_m = 1.5;
   bool indoor = false;
+  bool in_car = false;
   std::optional<double> speed_kmh{};
   std::optional<int> antennas{};
 };
@@ -112,7 +146,9 @@ struct UserSpec {
 struct ChannelSettings {
   ChannelModel model = ChannelModel::uma;
   Fading fading = Fading::clusters;
+  Correlation correlation = Correlation::low;  ///< Of EPA, EVA and ETU.
   LineOfSight line_of_sight = LineOfSight::random;
+  bool line_of_sight_to_wall = true;  ///< Whether an indoor user's chance of it leaves out the distance indoors.
   bool shadowing = true;
   int explicit_links = 32;  ///< Each user's strongest cells that get channel matrices, or `all_links`.
 };
@@ -141,6 +177,7 @@ struct DownlinkSettings : LinkSettings {
 struct UplinkSettings : LinkSettings {
   double p0_dbm = -83;
   double alpha = 0.8;
+  std::optional<double> target_sinr_db{};  ///< Of closed-loop power control. Unset: the open loop alone.
   std::optional<int> control_prbs{};
   int sounding_period_ms = 10;
   int sounding_delay_ms = 8;  ///< From the measurement to the first transmission that uses it.

@@ -39,6 +39,7 @@ struct ChannelView {
   bool identity;    ///< No rays: each matrix is the link's amplitude times I.
   bool cell_cross;  ///< Antennas come in pairs of crossed polarisations.
   bool user_cross;
+  bool own_uplink_rays;       ///< The uplink's `link_rays` follow the downlink's, and are not the same ones.
   const SampleClock* clocks;  ///< [user]
   const Link* links;          ///< [user][link]
   const LinkRays* link_rays;  ///< [user][link]

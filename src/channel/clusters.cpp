@@ -33,10 +33,11 @@ float zenith_turns(double deg) { return static_cast<float>(std::abs(deg / 360 - 
 
 class ClusterDraw {
  public:
-  ClusterDraw(const SitePath& path, const Spreads& spreads, const ClusterTable& table, RandomStream random)
+  ClusterDraw(const SitePath& path, const Spreads& spreads, const ModelTable& model, RandomStream random)
       : path_{path},
         spreads_{spreads},
-        table_{table},
+        model_{model},
+        table_{model[path.condition].clusters},
         random_{random},
         los_{path.condition == Condition::los},
         los_share_{los_ ? 1 / (1 + to_linear(-spreads.rice_db)) : 0} {
@@ -45,6 +46,7 @@ class ClusterDraw {
     const double zod_deg = path.zenith_deg();
     aod_deg_ = draw_azimuths(aod_deg, spreads.asd_deg);
     aoa_deg_ = draw_azimuths(aod_deg + 180, spreads.asa_deg);
+    if (model.planar()) return;
     zod_deg_ = draw_zeniths(zod_deg + spreads.zod_offset_deg, spreads.zsd_deg);
     zoa_deg_ = draw_zeniths(path.condition == Condition::indoor ? 90 : 180 - zod_deg, spreads.zsa_deg);
   }
@@ -63,6 +65,7 @@ class ClusterDraw {
         add_tap(n, whole_cluster, rays);
       }
     }
+    if (model_.planar()) flatten(rays);
   }
 
  private:
@@ -104,14 +107,19 @@ class ClusterDraw {
   }
 
   PerCluster draw_azimuths(double centre_deg, double spread_deg) {
+    if (model_.laplacian_azimuths)
+      return draw_laplacian(centre_deg, spread_deg, table_.azimuth_scaling, {0.9275, 0.0439, -0.0071, 0.0002});
     const double scaling =
         table_.azimuth_scaling * (los_ ? rice_correction(spreads_.rice_db, {1.1035, -0.028, -0.002, 0.0001}) : 1);
     return draw_angles(centre_deg, spread_deg, [&](int n) { return 2 / 1.4 * std::sqrt(weakness_[n]) / scaling; });
   }
 
   PerCluster draw_zeniths(double centre_deg, double spread_deg) {
-    const double scaling =
-        table_.zenith_scaling * (los_ ? rice_correction(spreads_.rice_db, {1.3086, 0.0339, -0.0077, 0.0002}) : 1);
+    return draw_laplacian(centre_deg, spread_deg, table_.zenith_scaling, {1.3086, 0.0339, -0.0077, 0.0002});
+  }
+
+  PerCluster draw_laplacian(double centre_deg, double spread_deg, double scaling, std::array<double, 4> los_cubic) {
+    if (los_) scaling *= rice_correction(spreads_.rice_db, los_cubic);
     return draw_angles(centre_deg, spread_deg, [&](int n) { return weakness_[n] / scaling; });
   }
 
@@ -162,8 +170,17 @@ class ClusterDraw {
     }
   }
 
+  /// Every ray leaves at the direct path's zenith, and arrives level. The LOS ray's phases are random.
+  void flatten(Multipath& rays) {
+    std::ranges::fill(rays.zod_turns, zenith_turns(path_.zenith_deg()));
+    std::ranges::fill(rays.zoa_turns, zenith_turns(90));
+    if (!los_) return;
+    for (const Direction direction : directions) rays.phases[direction][ray_index(0, 0)] = random_.word();
+  }
+
   const SitePath& path_;
   const Spreads& spreads_;
+  const ModelTable& model_;
   const ClusterTable& table_;
   RandomStream random_;
   bool los_;
@@ -179,9 +196,9 @@ class ClusterDraw {
 
 }  // namespace
 
-void draw_multipath(const SitePath& path, const Spreads& spreads, const ClusterTable& table,
+void draw_multipath(const SitePath& path, const Spreads& spreads, const ModelTable& model,
                     PerDirection<double> frequency_ghz, RandomStream random, Multipath& rays) {
-  ClusterDraw{path, spreads, table, random}.write(frequency_ghz, rays);
+  ClusterDraw{path, spreads, model, random}.write(frequency_ghz, rays);
 }
 
 }  // namespace ltemimo

@@ -19,7 +19,7 @@ struct Multipath {
   PerDirection<std::uint32_t[max_rays]> phases;  ///< As in `PathRays`.
 };
 
-void draw_multipath(const SitePath& path, const Spreads& spreads, const ClusterTable& table,
+void draw_multipath(const SitePath& path, const Spreads& spreads, const ModelTable& model,
                     PerDirection<double> frequency_ghz, RandomStream random, Multipath& rays);
 
 }  // namespace ltemimo

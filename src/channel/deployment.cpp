@@ -70,7 +70,7 @@ Deployment deploy(const Scenario& scenario) {
          .y_m = spec.y_m,
          .height_m = height_m,
          .azimuth_deg = spec.azimuth_deg,
-         .tilt_deg = spec.tilt_deg.value_or(common.tilt_deg),
+         .tilt_deg = spec.tilt_deg.value_or(common.tilt_deg.value()),
          .mechanical_tilt_deg = spec.mechanical_tilt_deg.value_or(common.mechanical_tilt_deg),
          .power_dbm = spec.power_dbm.value_or(common.power_dbm.value()),
          .ports = spec.ports.value_or(common.ports),

@@ -35,6 +35,8 @@ LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, D
       statistics_[condition].sigma[i] = table.sigma[i].at(table_frequency_ghz_);
     }
   }
+  if (table_.site_correlation > 0)
+    common_shadowing_ = {table_[Condition::nlos].correlation_distance_m[lsp::sf], {seed, Purpose::common_shadowing, 0}};
   threads.for_ranges(static_cast<int>(fields_.size()), [&](int begin, int end) {
     for (int site = begin; site < end; ++site) {
       for (int field = 0; field < condition_count * lsp::count; ++field) {
@@ -53,22 +55,22 @@ SitePath LargeScale::path(int site, int user, const Terminal& terminal) const {
   path.geometry = {path.offset.length(), deployment_.sites[site].height_m, terminal.height_m};
 
   RandomStream random{seed_, Purpose::line_of_sight, site, user};
+  std::optional<Building> building = terminal.building;
+  if (building && table_.walls == Walls::depth_per_link) building->depth_m = random.uniform(0, 25);
   LinkGeometry outdoors = path.geometry;
-  if (terminal.building) outdoors.distance_m = std::max(outdoors.distance_m - terminal.building->depth_m, 0.0);
+  if (building && settings.line_of_sight_to_wall)
+    outdoors.distance_m = std::max(outdoors.distance_m - building->depth_m, 0.0);
   const bool drawn_los = random.uniform() < los_probability(settings.model, outdoors);
   path.outdoor_los =
       settings.line_of_sight == LineOfSight::random ? drawn_los : settings.line_of_sight == LineOfSight::always;
   path.condition = path.outdoor_los ? Condition::los : Condition::nlos;
-  if (terminal.building) path.condition = Condition::indoor;
+  if (building) path.condition = Condition::indoor;
 
-  if (settings.shadowing) {
-    path.shadowing_db =
-        statistics_[static_cast<int>(path.condition)].sigma[lsp::sf] * fields(path)[lsp::sf].at(path.offset);
-  }
+  if (settings.shadowing) path.shadowing_db = shadowing_db(path, terminal.position);
   const double environment_m = draw_environment_height_m(settings.model, path.geometry, random);
   const auto gain_at = [&](double frequency_ghz) {
-    const double building_db = terminal.building ? terminal.building->loss_db(frequency_ghz) : 0;
-    return to_linear(path.shadowing_db - building_db -
+    const double penetration_db = building ? building->loss_db(frequency_ghz) : terminal.car_loss_db;
+    return to_linear(path.shadowing_db - penetration_db - scenario_.cells.feeder_loss_db -
                      path_loss_db(settings.model, path.outdoor_los, path.geometry, frequency_ghz, environment_m));
   };
   const PerDirection<double> ghz = frequencies_ghz(scenario_);
@@ -77,10 +79,26 @@ SitePath LargeScale::path(int site, int user, const Terminal& terminal) const {
   return path;
 }
 
+double LargeScale::shadowing_db(const SitePath& path, Point place) const {
+  const LinkGeometry& geometry = path.geometry;
+  const bool far_los =
+      table_.far_los_shadowing_db > 0 && path.condition == Condition::los &&
+      geometry.distance_m > path_loss::rural_breakpoint_m(geometry.site_height_m, geometry.user_height_m,
+                                                          scenario_.carrier.frequency_ghz);
+  const double sigma_db =
+      far_los ? table_.far_los_shadowing_db : statistics_[static_cast<int>(path.condition)].sigma[lsp::sf];
+  const double own = fields(path)[lsp::sf].at(path.offset);
+  const double shared = table_.site_correlation;
+  return sigma_db * (shared == 0 ? own : std::sqrt(1 - shared) * own + std::sqrt(shared) * common_shadowing_.at(place));
+}
+
 Spreads LargeScale::spreads(const SitePath& path) const {
   Statistics statistics = statistics_[static_cast<int>(path.condition)];
   const DepartureZenith zenith =
-      departure_zenith(scenario_.channel.model, path.outdoor_los, path.geometry, table_frequency_ghz_);
+      table_.planar()
+          ? DepartureZenith{}
+          : departure_zenith(scenario_.channel.model, {path.geometry, path.outdoor_los,
+                                                       path.condition == Condition::indoor, table_frequency_ghz_});
   statistics.mean[lsp::zsd] = zenith.mean_lg_spread;
   statistics.sigma[lsp::zsd] = zenith.sigma_lg_spread;
 

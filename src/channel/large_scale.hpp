@@ -19,7 +19,7 @@ struct SitePath {
   bool outdoor_los = false;
   Condition condition = Condition::nlos;
   double shadowing_db = 0;      ///< Positive means more power.
-  PerDirection<double> gain{};  ///< Path loss, penetration and shadowing. Linear.
+  PerDirection<double> gain{};  ///< Path loss, penetration, shadowing and the feeder. Linear.
 
   /// The direct path, at the site.
   [[nodiscard]] double azimuth_deg() const { return offset.angle_deg(); }
@@ -41,7 +41,7 @@ struct Spreads {
   double zod_offset_deg = 0;
 };
 
-/// One drop's large-scale state, which is correlated in space round each site and independent between sites.
+/// One drop's large-scale state, which is correlated in space round each site.
 class LargeScale {
  public:
   static constexpr std::size_t bytes_per_site = sizeof(GaussianField) * lsp::count * condition_count;
@@ -62,6 +62,7 @@ class LargeScale {
     std::array<std::array<double, lsp::count>, lsp::count> correlation_root;  ///< Lower triangular.
   };
 
+  [[nodiscard]] double shadowing_db(const SitePath& path, Point place) const;
   [[nodiscard]] const Fields& fields(const SitePath& path) const {
     return fields_[path.site][static_cast<int>(path.condition)];
   }
@@ -73,6 +74,7 @@ class LargeScale {
   double table_frequency_ghz_;
   std::array<Statistics, condition_count> statistics_{};
   std::vector<std::array<Fields, condition_count>> fields_;
+  GaussianField common_shadowing_;  // What all sites share, over the ground.
 };
 
 [[nodiscard]] inline PerDirection<double> frequencies_ghz(const Scenario& scenario) {

@@ -4,9 +4,12 @@
 #include <cmath>
 #include <ltemimo/scenario.hpp>
 
+#include "channel/geometry_laws.hpp"
+#include "channel/path_loss.hpp"
+
 namespace ltemimo {
 
-/// Which column of the parameter table a link takes. An indoor user's is `indoor` whatever it is outside.
+/// Which column of the parameter table a link takes. A user behind a wall takes `indoor`, whatever it is outside.
 enum class Condition { los, nlos, indoor };
 inline constexpr int condition_count = 3;
 
@@ -54,12 +57,50 @@ struct ConditionTable {
   ClusterTable clusters;
 };
 
+struct Interval {
+  double low;
+  double high;
+};
+
+/// What a model was measured for.
+struct ModelRange {
+  Interval distance_m;
+  Interval site_m;
+  Interval user_m;  ///< The laws hold a user's height within this.
+  Interval ghz;
+};
+
+/// What an indoor user loses.
+enum class Walls {
+  none,            ///< The sites are indoors too, or nobody is.
+  urban,           ///< Low- or high-loss materials, and a depth of up to 25 m: TR 38.901 §7.4.3.1.
+  rural,           ///< Low-loss ones, and up to 10 m.
+  depth_per_link,  ///< 20 dB, and a depth that is drawn for each site.
+  fixed,           ///< 20 dB.
+};
+
+using PathLossLaw = double (*)(const path_loss::Path&);
+using LosLaw = double (*)(const LinkGeometry&);
+using ZenithLaw = DepartureZenith (*)(const zenith_law::Link&);
+
 struct ModelTable {
   const char* name;
-  double site_height_m;         ///< What the model was measured at.
-  double lowest_frequency_ghz;  ///< The laws of `conditions` and the ZoD offset stop here.
+  ModelRange range;
+  PathLossLaw path_loss_db;
+  LosLaw los_probability = nullptr;      ///< Null: never.
+  ZenithLaw departure_zenith = nullptr;  ///< Null: see `planar`.
   std::array<ConditionTable, condition_count> conditions;
+  double lowest_frequency_ghz = 0;  ///< The laws of `conditions` and the ZoD offset stop here.
+  double nearest_m = 10;            ///< The path loss stops here.
+  Walls walls = Walls::none;
+  bool floors = false;              ///< Indoor users may be upstairs.
+  bool high_environment = false;    ///< hE may be above 1 m.
+  bool laplacian_azimuths = false;  ///< In place of Gaussian ones.
+  double far_los_shadowing_db = 0;  ///< Its deviation beyond the rural breakpoint; 0 if it does not change.
+  double site_correlation = 0;      ///< Of a user's shadowing towards any two sites.
 
+  /// Rays have no zenith: they take the direct path's vertical gain, and users attach by the direct path.
+  [[nodiscard]] bool planar() const { return departure_zenith == nullptr; }
   [[nodiscard]] const ConditionTable& operator[](Condition c) const { return conditions[static_cast<int>(c)]; }
 };
 

@@ -88,16 +88,25 @@ Terminal UserDrop::terminal(int user) const {
   RandomStream random{seed_, Purpose::user_traits, user};
   const double heading_deg = random.uniform(0, 360);
   const double array_axis_deg = random.uniform(0, 360);
-  const Building building = draw_building(common.high_loss_fraction, random);
-  const bool indoor = random.uniform() < common.indoor_fraction;
+  const ModelTable& model = model_table(scenario_.channel.model);
+  const Building building = draw_building(model.walls, common.high_loss_fraction, random);
+  const bool indoor = random.uniform() < common.indoor_fraction.value();
   const int floor = random.below(4 + random.below(5));  // Of 4 to 8, TR 36.873 Table 6-1.
+  const bool in_car = random.uniform() < common.car_fraction.value() && !indoor;
+  const double car_loss_db = 9 + 5 * random.normal();  // TR 38.901 §7.4.3.2
+  const bool four_antennas = random.uniform() < common.four_antenna_fraction;
 
-  UserSpec spec{.height_m = 1.5 + (indoor ? 3 * floor : 0), .indoor = indoor};
+  UserSpec spec{.height_m = common.height_m.value() + (indoor && model.floors ? 3 * floor : 0),
+                .indoor = indoor,
+                .in_car = in_car,
+                .antennas = four_antennas ? 4 : common.antennas};
   const bool listed = user < std::ssize(scenario_.user);
   if (listed) spec = scenario_.user[user];
   return {.position = listed ? Point{spec.x_m, spec.y_m} : draw_position(user),
           .height_m = spec.height_m,
-          .building = spec.indoor ? std::optional{building} : std::nullopt,
+          .indoor = spec.indoor,
+          .building = spec.indoor && model.walls != Walls::none ? std::optional{building} : std::nullopt,
+          .car_loss_db = spec.in_car ? car_loss_db : 0,
           .speed_kmh = spec.speed_kmh.value_or(common.speed_kmh),
           .heading_deg = heading_deg,
           .array_axis_deg = array_axis_deg,

@@ -13,7 +13,9 @@ namespace ltemimo {
 struct Terminal {
   Point position;
   double height_m = 0;
-  std::optional<Building> building{};
+  bool indoor = false;
+  std::optional<Building> building{};  ///< If a wall lies between it and the sites.
+  double car_loss_db = 0;
   double speed_kmh = 0;
   double heading_deg = 0;     ///< Anticlockwise from east, like the next.
   double array_axis_deg = 0;  ///< Its antenna positions lie along this line, half a wavelength apart.

@@ -9,7 +9,7 @@ namespace ltemimo::cli {
 
 namespace exit_status {
 inline constexpr int success = 0;
-inline constexpr int regression = 1;
+inline constexpr int regression = 1;  ///< Or a failed check.
 inline constexpr int bad_input = 2;
 inline constexpr int undecided = 3;  ///< Inconclusive, or not comparable.
 inline constexpr int failure = 4;
@@ -24,6 +24,8 @@ struct Arguments {
   std::filesystem::path out;  ///< Empty: results/ and the scenario's file name.
   std::filesystem::path timeline;
   double pace = 0;
+  std::vector<std::filesystem::path> calibrations;  ///< Empty: the shipped ones.
+  bool channel_only = false;
 };
 
 /// Whether two paths, which need not exist, lead to one place.
@@ -36,5 +38,6 @@ void refuse_to_replace(const char* flag, const std::filesystem::path& output,
 // Each gives the exit status.
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
+int calibrate_command(const Arguments& arguments);
 
 }  // namespace ltemimo::cli

@@ -30,10 +30,9 @@ CLI::Option* add_path(CLI::App& command, const char* name, std::filesystem::path
   return command.add_option(name, path, help)->type_name(type)->check(refuse_empty);
 }
 
-/// What `run` and `check` share.
+/// What `run`, `check` and `calibrate` share.
 void add_scenario_options(CLI::App& command, Arguments& arguments) {
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  command.add_option("SCENARIO", arguments.scenario, "A TOML scenario")->required()->type_name("FILE");
   command.add_option("--set", arguments.overrides, "Override a key of the scenario; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false)
@@ -141,8 +140,16 @@ int dispatch(int argc, char** argv) {
   run.add_option("--out", arguments.out, "Where the results go; default: results/ and the scenario's file name")
       ->type_name("DIR");
   add_timing_options(run, arguments);
-  add_scenario_options(*app.add_subcommand("check", "Validate a scenario; print its sizes, assumed values and memory"),
-                       arguments);
+  CLI::App& check = *app.add_subcommand("check", "Validate a scenario; print its sizes, assumed values and memory");
+  add_scenario_options(check, arguments);
+  for (CLI::App* command : {&run, &check})
+    command->add_option("SCENARIO", arguments.scenario, "A TOML scenario")->required()->type_name("FILE");
+  CLI::App& calibrate = *app.add_subcommand("calibrate", "Compare the channels and throughputs with reference results");
+  calibrate.add_option("PATH", arguments.calibrations, "Scenario files or folders; default: scenarios/calibration")
+      ->type_name("");
+  add_scenario_options(calibrate, arguments);
+  add_path(calibrate, "--out", arguments.out, "Where the report goes; default: results/calibration", "DIR");
+  calibrate.add_flag("--channel-only", arguments.channel_only, "Leave out the throughputs, which take longest");
   StreamsArguments streams_arguments;
   CLI::App& streams = *app.add_subcommand("streams", "Find regressions in the CUDA driver's handling of streams");
   add_streams_commands(streams, streams_arguments);
@@ -154,6 +161,7 @@ int dispatch(int argc, char** argv) {
   if (streams.got_subcommand("record")) return record_streams_command(streams_arguments);
   if (streams.got_subcommand("compare")) return compare_streams_command(streams_arguments);
   if (streams.got_subcommand("check")) return check_streams_command(streams_arguments);
+  if (calibrate.parsed()) return calibrate_command(arguments);
   return run.parsed() ? run_command(arguments) : check_command(arguments);
 }
 

@@ -16,8 +16,10 @@ struct PerDirection {
   T downlink;
   T uplink;
 
-  LTEMIMO_HOST_DEVICE T& operator[](Direction d) { return d == Direction::downlink ? downlink : uplink; }
-  LTEMIMO_HOST_DEVICE const T& operator[](Direction d) const { return d == Direction::downlink ? downlink : uplink; }
+  LTEMIMO_HOST_DEVICE constexpr T& operator[](Direction d) { return d == Direction::downlink ? downlink : uplink; }
+  LTEMIMO_HOST_DEVICE constexpr const T& operator[](Direction d) const {
+    return d == Direction::downlink ? downlink : uplink;
+  }
 };
 
 }  // namespace ltemimo

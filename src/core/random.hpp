@@ -31,6 +31,10 @@ enum class Purpose : std::uint8_t {
   clusters,
   downlink_decoding,
   uplink_decoding,
+  attachment,
+  common_shadowing,
+  user_correlation,
+  cell_correlation,
 };
 
 struct DropSeed {

@@ -15,6 +15,14 @@
 
 namespace ltemimo {
 
+/// The team of one thread.
+struct Alone {
+  template <class Body>
+  void for_each(int count, const Body& body) const {
+    for (int i = 0; i < count; ++i) body(i);
+  }
+};
+
 /// result = left x right, each stored row by row.
 struct MatrixProduct {
   const float* left;

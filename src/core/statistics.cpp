@@ -24,8 +24,12 @@ double central_probability(double theta, int n) {
 }  // namespace
 
 double quantile(std::vector<double> values, double fraction) {
-  if (values.empty()) return 0;
   std::ranges::sort(values);
+  return sorted_quantile(values, fraction);
+}
+
+double sorted_quantile(std::span<const double> values, double fraction) {
+  if (values.empty()) return 0;
   const double position = fraction * static_cast<double>(values.size() - 1);
   const auto below = static_cast<std::size_t>(position);
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], position - std::floor(position));

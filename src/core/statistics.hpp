@@ -7,6 +7,7 @@ namespace ltemimo {
 
 /// Interpolated between the two nearest ranks; 0 of no values.
 [[nodiscard]] double quantile(std::vector<double> values, double fraction);
+[[nodiscard]] double sorted_quantile(std::span<const double> values, double fraction);
 
 /// The t that Student's distribution exceeds with probability `tail`, which is under 1/2.
 [[nodiscard]] double student_t(double tail, int degrees_of_freedom);

@@ -33,13 +33,6 @@ class CpuLauncher {
   void measurements(const JobView& job, const JobShape& shape) const;
 
  private:
-  struct Alone {
-    template <class Body>
-    void for_each(int count, const Body& body) const {
-      for (int i = 0; i < count; ++i) body(i);
-    }
-  };
-
   ThreadPool& threads_;
 };
 

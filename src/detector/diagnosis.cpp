@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 namespace ltemimo::detector {
 namespace {
@@ -263,6 +264,7 @@ Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breach
                         movement(bus.front())),
             symptom_of(bus.front())};
   }
+  if (comparison == nullptr) throw std::logic_error{"there is no regression to diagnose"};
   if (regressions.front().figure == &overlap)
     return diagnose_overlap(recording, *regressions.front().where, symptom_of(regressions.front()).limit);
   Diagnosis diagnosis = LeadingChanges{*comparison, of_cases}.diagnose();

@@ -16,18 +16,6 @@ const char* word_for(Verdict verdict) {
   return std::array{"pass", "regression", "inconclusive", "not comparable"}[static_cast<int>(verdict)];
 }
 
-std::string xml(const std::string& text) {
-  std::string escaped;
-  for (const char c : to_valid_utf8(text)) {
-    if (std::string_view{"<>&\""}.find(c) != std::string_view::npos) {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      escaped += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;  // XML 1.0 cannot hold the others.
-    }
-  }
-  return escaped;
-}
-
 }  // namespace
 
 std::string to_text(const StreamReport& report) {
@@ -52,16 +40,17 @@ void write_junit(const StreamReport& report, const std::filesystem::path& path) 
       fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n",
                   totals, count(Verdict::inconclusive) + count(Verdict::not_comparable));
   for (const StreamCheck& check : report.checks) {
-    text += fmt::format(R"(    <testcase classname="ltemimo.streams" name="{}">)", xml(check.name));
+    text += fmt::format(R"(    <testcase classname="ltemimo.streams" name="{}">)", markup_text(check.name));
     if (check.verdict == Verdict::regression) {
-      text += fmt::format(R"(<failure message="{}">{}</failure>)", xml(report.summary), xml(check.detail));
+      text +=
+          fmt::format(R"(<failure message="{}">{}</failure>)", markup_text(report.summary), markup_text(check.detail));
     } else if (check.verdict != Verdict::pass) {
-      text += fmt::format(R"(<skipped message="{}"/>)", xml(check.detail));
+      text += fmt::format(R"(<skipped message="{}"/>)", markup_text(check.detail));
     }
     text += "</testcase>\n";
   }
   write_whole(path, text + fmt::format("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
-                                       xml(to_text(report))));
+                                       markup_text(to_text(report))));
 }
 
 void write_vendor_case(const StreamReport& report, const std::filesystem::path& directory) {

@@ -123,6 +123,7 @@ void ClosedLoop::report(ResultsBuilder& results) const {
   for (const Direction direction : directions) {
     if (const std::optional<NetworkMac>& mac = macs_[direction]) record.cells[direction] = mac->cells();
   }
+  record.channel = &scene_.drop();
   record.jobs = &pipeline_->log();
   if (pacer_ && now() > scenario_.run.warmup_ms) record.deadlines = &pacer_->tally();
   record.pace = options_.pace;

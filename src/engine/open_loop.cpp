@@ -102,8 +102,9 @@ void OpenLoop::write_job(Direction direction, const Submission& submission) cons
                    .measured = static_cast<int>(request.measure.size()),
                    .grants_may_overlap = true};
   std::fill_n(input.transmissions, network().users.size(), Transmission{});
+  const BlockRules rules = block_rules(scenario_, direction);
   for (const Grant& grant : request.grants)
-    entry(grant.user) = make_transmission(direction, grant, prb_power_mw(direction, grant));
+    entry(grant.user) = make_transmission(rules, grant, prb_power_mw(direction, grant));
   std::uint16_t captures = 0;
   for (const int grant : request.capture) entry(request.grants[grant].user).capture = ++captures;
   for (const int user : request.measure) entry(user).measures = true;
@@ -126,6 +127,7 @@ void OpenLoop::read_receptions(Direction direction, const Submission& submission
                                std::vector<Reception>& receptions) const {
   const std::vector<Grant>& grants = submission.request[direction].grants;
   receptions.assign(grants.size(), {});
+  const BlockRules rules = block_rules(scenario_, direction);
   for (std::size_t i = 0; i < grants.size(); ++i) {
     const Grant& grant = grants[i];
     const Decoded& decoded =
@@ -136,8 +138,8 @@ void OpenLoop::read_receptions(Direction direction, const Submission& submission
                                               cell_of(grant).ports, scenario_.downlink.control_symbols.value());
     for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
       if (!grant.sends(codeword)) continue;
-      const BlockFormat format = block_format(direction, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
-                                              grant.prbs.size(), elements);
+      const BlockFormat format =
+          block_format(rules, grant.mcs[codeword], codeword_layers(grant.rank, codeword), grant.prbs.size(), elements);
       const float information = decoded.information[codeword];
       receptions[i][codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]), information,
                                  error_probability(format, information)};

@@ -1,6 +1,7 @@
 #include "engine/results_builder.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/statistics.hpp"
 #include "engine/executor.hpp"
@@ -40,12 +41,13 @@ void ResultsBuilder::add(const DropRecord& record) {
     const int cell = network.users[user].cell;
     PerDirection<double> rate{};
     for (const Direction d : directions) {
-      if (!record.cells[d].empty()) rate[d] = mbps(record.cells[d][cell].delivered_bits(user), record.ttis);
+      if (!record.cells[d].empty()) rate[d] = mbps(record.cells[d][cell].tally(user).delivered_bits, record.ttis);
       if (record.ttis > 0) measured_user_mbps_[d].push_back(rate[d]);
     }
     results_.users.push_back({network.users[user], record.drop, user, rate.downlink, rate.uplink});
     ++results_.cells[first_cell + cell].users;
   }
+  if (record.ttis > 0 && !record.cells.uplink.empty()) add_uplink_powers(record);
   if (record.jobs != nullptr) (jobs_ ? *jobs_ : jobs_.emplace(record.jobs->pools(), timeline_jobs_)) += *record.jobs;
   if (record.deadlines != nullptr) deadlines_ += *record.deadlines;
   results_.timing.pacing.pace = record.pace;
@@ -57,6 +59,21 @@ void ResultsBuilder::add(const DropRecord& record) {
   cell_ttis_ += record.ttis * std::ssize(network.cells);
   measured_time_ += record.measured_time;
   cut_short_ = cut_short_ || record.ttis < results_.scenario.run.duration_ms;
+}
+
+void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
+  const Network& network = record.network;
+  const std::int64_t data_prb_ttis = record.ttis * (network.prbs - results_.scenario.uplink.control_prbs.value());
+  std::vector<double> mean_prb_mw;
+  for (UserResult& user : std::span{results_.users}.last(network.users.size())) {
+    const UserTally& tally = record.cells.uplink[user.cell].tally(user.user);
+    mean_prb_mw.push_back(tally.energy_mw_ttis / static_cast<double>(data_prb_ttis));
+    user.ul_full_power_fraction = ratio(tally.full_power_grants, tally.grants);
+    power_limited_users_ += user.ul_full_power_fraction > 0.5 ? 1 : 0;
+  }
+  const std::vector<double> interference = mean_uplink_interference(*record.channel, mean_prb_mw);
+  for (CellResult& cell : std::span{results_.cells}.last(network.cells.size()))
+    cell.interference_over_thermal_db = interference_over_thermal_db_.emplace_back(to_db(1 + interference[cell.cell]));
 }
 
 DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const {
@@ -76,7 +93,11 @@ DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const 
 Results ResultsBuilder::build(int drops_wanted) && {
   results_.partial = cut_short_ || results_.drops < drops_wanted;
   results_.downlink = summarise_direction(Direction::downlink);
-  results_.uplink = summarise_direction(Direction::uplink);
+  const std::vector<double>& rises_db = interference_over_thermal_db_;
+  results_.uplink = {
+      summarise_direction(Direction::uplink),
+      std::reduce(rises_db.begin(), rises_db.end()) / std::max(static_cast<double>(rises_db.size()), 1.0),
+      ratio(power_limited_users_, std::ssize(measured_user_mbps_.uplink))};
   if (results_.ttis > 0)
     results_.timing.wall_us_per_tti = measured_time_.count() * 1e6 / static_cast<double>(results_.ttis);
   if (jobs_) results_.timing.jobs = summarise(*jobs_);

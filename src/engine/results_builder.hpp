@@ -3,6 +3,7 @@
 #include <chrono>
 #include <ltemimo/results.hpp>
 
+#include "channel/drop.hpp"
 #include "engine/pacer.hpp"
 #include "mac/cell_mac.hpp"
 
@@ -16,6 +17,7 @@ struct DropRecord {
   std::chrono::duration<double> setup_time{};
   std::chrono::duration<double> measured_time{};
   PerDirection<std::span<const CellMac>> cells{};  ///< Empty if the direction did not run.
+  const Drop* channel = nullptr;                   ///< Null if nothing ran.
   const JobLog* jobs = nullptr;
   double pace = 0;
   const DeadlineTally* deadlines = nullptr;
@@ -32,10 +34,14 @@ class ResultsBuilder {
   [[nodiscard]] Results build(int drops_wanted) &&;
 
  private:
+  /// To the cells and users that were added last.
+  void add_uplink_powers(const DropRecord& record);
   [[nodiscard]] DirectionSummary summarise_direction(Direction direction) const;
 
   Results results_;
   std::int64_t cell_ttis_ = 0;
+  std::vector<double> interference_over_thermal_db_;  // Of each measured cell.
+  std::int64_t power_limited_users_ = 0;
   bool cut_short_ = false;
   std::chrono::duration<double> measured_time_{};
   PerDirection<Tally> tally_{};

@@ -77,6 +77,13 @@ Json json_of(const DirectionSummary& summary) {
           {"prb_use", summary.prb_use}};
 }
 
+Json json_of(const UplinkSummary& summary) {
+  Json json = json_of(static_cast<const DirectionSummary&>(summary));
+  json["interference_over_thermal_db"] = summary.interference_over_thermal_db;
+  json["power_limited_fraction"] = summary.power_limited_fraction;
+  return json;
+}
+
 std::string summary_json(const Results& results) {
   const std::size_t drops = std::max(results.drops, 1);
   const Json json{{"format_version", format_version},
@@ -99,11 +106,12 @@ std::string summary_json(const Results& results) {
 
 std::string users_csv(const Results& results) {
   std::string text =
-      "drop,user,cell,x_m,y_m,height_m,indoor,line_of_sight,coupling_loss_db,geometry_db,dl_mbps,ul_mbps\n";
+      "drop,user,cell,x_m,y_m,height_m,indoor,line_of_sight,coupling_loss_db,geometry_db,dl_mbps,ul_mbps,antennas,"
+      "ul_full_power_fraction\n";
   for (const UserResult& u : results.users) {
-    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f}\n", u.drop, u.user, u.cell,
-                        u.x_m, u.y_m, u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db, u.geometry_db,
-                        u.dl_mbps, u.ul_mbps);
+    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f},{},{:.4f}\n", u.drop, u.user,
+                        u.cell, u.x_m, u.y_m, u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db, u.geometry_db,
+                        u.dl_mbps, u.ul_mbps, u.antennas, u.ul_full_power_fraction);
   }
   return text;
 }
@@ -111,12 +119,13 @@ std::string users_csv(const Results& results) {
 std::string cells_csv(const Results& results) {
   std::string text =
       "drop,cell,site,name,x_m,y_m,height_m,azimuth_deg,tilt_deg,mechanical_tilt_deg,power_dbm,ports,rx_antennas,users,"
-      "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use\n";
+      "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use,interference_over_thermal_db\n";
   for (const CellResult& c : results.cells) {
-    text += fmt::format("{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f}\n", c.drop,
-                        c.cell, c.site, csv_text(c.name), c.x_m, c.y_m, c.height_m,
+    text += fmt::format("{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f},{:.2f}\n",
+                        c.drop, c.cell, c.site, csv_text(c.name), c.x_m, c.y_m, c.height_m,
                         c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "", c.tilt_deg, c.mechanical_tilt_deg,
-                        c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps, c.dl_prb_use, c.ul_prb_use);
+                        c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps, c.dl_prb_use, c.ul_prb_use,
+                        c.interference_over_thermal_db);
   }
   return text;
 }

@@ -107,8 +107,8 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
   const Document document{path, overrides};
   check_format_version(document);
   Scenario scenario;
-  std::vector<std::string> known{"format_version",    "cell",           "user",
-                                 "layout.sites_file", "layout.columns", "layout.filter"};
+  std::vector<std::string> known{"format_version", "cell",          "user",       "layout.sites_file",
+                                 "layout.columns", "layout.filter", "calibration"};
   visit_settings(scenario, append_to(known));
   document.refuse_unknown_keys("", known);
 

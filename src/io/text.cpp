@@ -58,6 +58,18 @@ std::string to_valid_utf8(const std::string& text) {
   return nlohmann::json::parse(json_string(text)).get<std::string>();
 }
 
+std::string markup_text(const std::string& text) {
+  std::string escaped;
+  for (const char c : to_valid_utf8(text)) {
+    if (std::string_view{"<>&\""}.find(c) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      escaped += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;  // XML 1.0 cannot hold the others.
+    }
+  }
+  return escaped;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower{text};
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

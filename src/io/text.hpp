@@ -14,6 +14,9 @@ namespace ltemimo {
 /// With U+FFFD for each byte that is not UTF-8.
 [[nodiscard]] std::string to_valid_utf8(const std::string& text);
 
+/// Any text, for an element or a quoted attribute of XML or HTML.
+[[nodiscard]] std::string markup_text(const std::string& text);
+
 /// ASCII letters only.
 [[nodiscard]] std::string lower_case(std::string_view text);
 

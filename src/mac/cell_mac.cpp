@@ -89,8 +89,9 @@ void CellMac::allocate(Tti tti, PrbSet free, std::vector<Process>& processes) {
 /// Settles what each codeword carries in `tti`.
 void CellMac::load(Process& process, Tti tti) {
   Grant& grant = process.grant;
-  Member& member = members_[process.member];
   const int prbs = grant.prbs.size();
+  if (context_->target_sinr_db && tti == process.first_tti)
+    knowledge_->power_control(process.member)->command(*context_->target_sinr_db, prbs);
   process.elements = knowledge_->elements(grant.prbs, tti);
   process.prb_power_mw = knowledge_->prb_power_mw(process.member, prbs);
   // A retransmission keeps its rank. If the user has since reported another, its precoder stays too.
@@ -108,31 +109,41 @@ void CellMac::load(Process& process, Tti tti) {
       grant.only_codeword = 1 - codeword;
       continue;
     }
-    if (!block.pending) {
-      block = {.first_tti = static_cast<int>(tti), .pending = true};
-      if (!process.fixed_mcs) {
-        const PerModulation expected =
-            knowledge_->expected_information(process.member, grant.prbs, codeword, member.outer_loop.offset_log2());
-        grant.mcs[codeword] =
-            context_->selector.select(codeword_layers(grant.rank, codeword), prbs, process.elements, expected);
-      }
-      block.bits = format_of(process, codeword).bits;
-      member.granted_bits += block.bits;
-    }
+    if (!block.pending) start_block(process, codeword, tti);
     ++block.transmissions;
   }
 }
 
+void CellMac::start_block(Process& process, int codeword, Tti tti) {
+  Grant& grant = process.grant;
+  Member& member = members_[process.member];
+  const int layers = codeword_layers(grant.rank, codeword);
+  const int prbs = grant.prbs.size();
+  const int most_bits = context_->rules.bits_per_tti / codeword_count(grant.rank);
+  const int ceiling = context_->selector.ceiling(layers, prbs, process.elements, most_bits);
+  int& mcs = grant.mcs[codeword];
+  if (!process.fixed_mcs) {
+    const PerModulation expected =
+        knowledge_->expected_information(process.member, grant.prbs, codeword, member.outer_loop.offset_log2());
+    mcs = context_->selector.select(layers, prbs, process.elements, expected, ceiling);
+  }
+  int bits = format_of(process, codeword).bits;
+  for (; bits > most_bits && mcs > 0; bits = format_of(process, codeword).bits) --mcs;  // A scheduler's own choice.
+  process.blocks[codeword] = {
+      .bits = bits, .first_tti = static_cast<int>(tti), .pending = true, .at_ceiling = mcs == ceiling};
+  member.granted_bits += bits;
+}
+
 BlockFormat CellMac::format_of(const Process& process, int codeword) const {
   const Grant& grant = process.grant;
-  return block_format(context_->direction, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
-                      grant.prbs.size(), process.elements);
+  return block_format(context_->rules, grant.mcs[codeword], codeword_layers(grant.rank, codeword), grant.prbs.size(),
+                      process.elements);
 }
 
 void CellMac::transmit(Tti tti, Transmission* transmissions) const {
   std::fill_n(transmissions, users_.size(), Transmission{});
   for (const Process& process : processes_[tti % fdd_timing.round_trip_ms]) {
-    transmissions[process.member] = make_transmission(context_->direction, process.grant, process.prb_power_mw);
+    transmissions[process.member] = make_transmission(context_->rules, process.grant, process.prb_power_mw);
   }
 }
 
@@ -150,10 +161,19 @@ void CellMac::feed_back(Tti tti, const Decoded* decoded) {
     const std::int64_t prbs = process.grant.prbs.size();
     tally.prbs += prbs;
     tally.layer_prbs += prbs * sent_layers(process.grant);
-    if (measured) members_[process.member].delivered_bits += tally.delivered_bits - delivered_before;
+    const double power_mw = process.prb_power_mw * static_cast<double>(prbs);
+    if (measured) {
+      UserTally& user = members_[process.member].tally;
+      user.delivered_bits += tally.delivered_bits - delivered_before;
+      ++user.grants;
+      user.full_power_grants += power_mw > 0.9999 * context_->full_power_mw ? 1 : 0;  // But for rounding.
+      user.energy_mw_ttis += power_mw;
+    }
+    if (context_->target_sinr_db)
+      knowledge_->power_control(process.member)->observe(decoded[process.member].sinr_linear[0], process.prb_power_mw);
     if (context_->keep_outcomes) {
       outcomes_.push_back({process.grant, cell_, blocks});
-      outcomes_.back().grant.power_dbm = to_db(process.prb_power_mw * static_cast<double>(prbs));
+      outcomes_.back().grant.power_dbm = to_db(power_mw);
     }
   }
   if (measured) tally_ += tally;
@@ -175,8 +195,7 @@ BlockOutcome CellMac::receive(Process& process, int codeword, const Decoded& dec
   if (block.transmissions == 1) {
     ++tally.first_transmissions;
     tally.first_failures += success ? 0 : 1;
-    if (!process.fixed_mcs)
-      members_[process.member].outer_loop.update(context_->settings, process.grant.mcs[codeword], success);
+    if (!process.fixed_mcs) members_[process.member].outer_loop.update(context_->settings, block.at_ceiling, success);
   }
   block.pending = !success && block.transmissions < context_->settings.max_transmissions;
   if (!block.pending) (success ? tally.delivered_bits : tally.dropped_bits) += block.bits;

@@ -19,7 +19,10 @@ struct MacContext {
   DropSeed seed;
   Tti first_measured;
   bool keep_outcomes;
+  BlockRules rules;
   McsSelector selector;
+  float full_power_mw;                   ///< Of a user.
+  std::optional<double> target_sinr_db;  ///< Of closed-loop power control.
   const Roster& roster;
 };
 
@@ -33,6 +36,14 @@ struct Tally {
   std::int64_t layer_prbs = 0;
 
   Tally& operator+=(const Tally& other);
+};
+
+/// One user's counts over the measured TTIs.
+struct UserTally {
+  std::int64_t delivered_bits = 0;
+  int grants = 0;
+  int full_power_grants = 0;  ///< In the uplink.
+  double energy_mw_ttis = 0;
 };
 
 /// One direction of one cell: HARQ and link adaptation round a scheduler. Cells touch no shared state, so they can run
@@ -54,15 +65,15 @@ class alignas(64) CellMac {
   /// Of the latest `feed_back`, if the context says to keep them.
   [[nodiscard]] std::span<const GrantOutcome> outcomes() const { return outcomes_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
-  [[nodiscard]] std::int64_t delivered_bits(int user) const { return members_[member_of(user)].delivered_bits; }
+  [[nodiscard]] const UserTally& tally(int user) const { return members_[member_of(user)].tally; }
 
  private:
   struct Block {
     int bits = 0;
     int transmissions = 0;
     int first_tti = 0;
-    bool pending = false;  // Neither decoded nor given up.
-
+    bool pending = false;     // Neither decoded nor given up.
+    bool at_ceiling = false;  // No higher MCS was allowed.
     SoftBuffer soft{};
   };
 
@@ -81,7 +92,7 @@ class alignas(64) CellMac {
     int granted_bits = 0;  // New data in the TTI being scheduled.
     bool retransmits = false;
     OuterLoop outer_loop{};
-    std::int64_t delivered_bits = 0;
+    UserTally tally{};
   };
 
   [[nodiscard]] int member_of(int user) const {
@@ -89,6 +100,7 @@ class alignas(64) CellMac {
   }
   void allocate(Tti tti, PrbSet free, std::vector<Process>& processes);
   void load(Process& process, Tti tti);
+  void start_block(Process& process, int codeword, Tti tti);
   BlockOutcome receive(Process& process, int codeword, const Decoded& decoded, Tally& tally);
   [[nodiscard]] BlockFormat format_of(const Process& process, int codeword) const;
 

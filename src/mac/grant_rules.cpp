@@ -8,8 +8,8 @@
 
 #include "core/units.hpp"
 #include "lte/codebook.hpp"
-#include "lte/mcs.hpp"
 #include "lte/transport_block.hpp"
+#include "scenario/dimensions.hpp"
 
 namespace ltemimo {
 namespace {
@@ -119,9 +119,19 @@ void check_grant(const Scenario& scenario, const Network& network, Direction dir
   if (const int only = grant.only_codeword.value_or(0); only < 0 || only >= codeword_count(grant.rank)) {
     check.refuse("sends only codeword {}, which rank {} does not have.", only, grant.rank);
   }
-  for (int codeword = 0; codeword < max_codewords; ++codeword) {
-    if (grant.sends(codeword)) check.mcs(grant.mcs[codeword]);
+  if (grant.rank > layer_limit(scenario)) {
+    check.refuse("has rank {}, but downlink.transmission_mode and users.category allow up to {}.", grant.rank,
+                 layer_limit(scenario));
   }
+  const BlockRules rules = block_rules(scenario, direction);
+  int bits = 0;
+  for (int codeword = 0; codeword < max_codewords; ++codeword) {
+    if (!grant.sends(codeword)) continue;
+    check.mcs(grant.mcs[codeword]);
+    bits += transport_block_bits(rules.mcs[grant.mcs[codeword]].tbs_index, grant.prbs.size(),
+                                 codeword_layers(grant.rank, codeword));
+  }
+  if (bits > rules.bits_per_tti) check.refuse("has {} bits, but users.category allows {}.", bits, rules.bits_per_tti);
 
   constexpr double least_dbm = -100;
   constexpr double rounding_db = 1e-3;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "mac/power_control.hpp"
 #include "phy/job.hpp"
 #include "phy/mutual_information.hpp"
 
@@ -20,6 +21,9 @@ class LinkKnowledge {
   [[nodiscard]] virtual PrbSet data_prbs() const = 0;
   [[nodiscard]] virtual int elements(PrbSet prbs, Tti tti) const = 0;
   [[nodiscard]] virtual float prb_power_mw(int member, int prbs) const = 0;
+
+  /// Null in the downlink.
+  [[nodiscard]] virtual PowerControl* power_control(int /*member*/) { return nullptr; }
 
   /// Takes in entry `index` of a job's measurements.
   virtual void learn(int member, const JobOutput& output, int index) = 0;

@@ -9,39 +9,46 @@ constexpr int max_codeword_layers = 2;
 
 }  // namespace
 
-McsSelector::McsSelector(Direction direction, const LinkSettings& settings, int carrier_prbs, int elements_per_prb)
-    : direction_{direction},
-      max_mcs_{settings.max_mcs},
-      target_{settings.bler_target},
-      elements_per_prb_{elements_per_prb} {
+McsSelector::McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb)
+    : rules_{rules}, max_mcs_{settings.max_mcs}, target_{settings.bler_target}, elements_per_prb_{elements_per_prb} {
   for (int prbs = 1; prbs <= carrier_prbs; ++prbs) {
     for (int layers = 1; layers <= max_codeword_layers; ++layers) {
       auto& row = required_.emplace_back();
       for (int mcs = 0; mcs <= max_mcs_; ++mcs) {
-        row[mcs] = required_information(block_format(direction, mcs, layers, prbs, prbs * elements_per_prb), target_);
+        row[mcs] = required_information(block_format(rules, mcs, layers, prbs, prbs * elements_per_prb), target_);
       }
     }
   }
 }
 
-int McsSelector::select(int layers, int prbs, int elements, const PerModulation& information) const {
+int McsSelector::select(int layers, int prbs, int elements, const PerModulation& information, int ceiling) const {
   const auto& required = required_[(prbs - 1) * max_codeword_layers + layers - 1];
-  const auto& table = mcs_table[direction_];
+  const auto& table = rules_.mcs;
   const auto meets_target = [&](int mcs) {
     const float available = information.of[modulation_index(table[mcs].bits_per_symbol)];
     if (available < required[mcs]) return false;
     return elements == prbs * elements_per_prb_ ||
-           error_probability(block_format(direction_, mcs, layers, prbs, elements), available) <= target_;
+           error_probability(block_format(rules_, mcs, layers, prbs, elements), available) <= target_;
   };
-  int mcs = max_mcs_;
+  int mcs = ceiling;
   while (mcs > 0 && !meets_target(mcs)) --mcs;
   // Where the modulation changes, two schemes carry the same block, and the lower one is safer.
   return mcs > 0 && table[mcs - 1].tbs_index == table[mcs].tbs_index && meets_target(mcs - 1) ? mcs - 1 : mcs;
 }
 
-void OuterLoop::update(const LinkSettings& settings, int mcs, bool decoded) {
+int McsSelector::ceiling(int layers, int prbs, int elements, int most_bits) const {
+  if (rules_.bits_per_tti == unlimited_bits) return max_mcs_;
+  const auto allowed = [&](const BlockFormat& format) {
+    return format.bits <= most_bits && error_probability(format, 1) < 1;
+  };
+  int mcs = max_mcs_;
+  while (mcs > 0 && !allowed(block_format(rules_, mcs, layers, prbs, elements))) --mcs;
+  return mcs;
+}
+
+void OuterLoop::update(const LinkSettings& settings, bool at_ceiling, bool decoded) {
   // A success at the top of the table says nothing of whether more would have worked.
-  if (decoded && mcs == settings.max_mcs) return;
+  if (decoded && at_ceiling) return;
   // The steps up and down cancel exactly at the target.
   const double steps = decoded ? settings.bler_target / (1 - settings.bler_target) : -1;
   // Downwards it must span the whole table: a report can catch a strong interferer in a null that the data then misses.

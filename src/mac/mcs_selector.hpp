@@ -13,13 +13,16 @@ namespace ltemimo {
 class McsSelector {
  public:
   /// No grant has more than `elements_per_prb` resource elements in a PRB.
-  McsSelector(Direction direction, const LinkSettings& settings, int carrier_prbs, int elements_per_prb);
+  McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb);
 
-  /// MCS 0 if none is expected to.
-  [[nodiscard]] int select(int layers, int prbs, int elements, const PerModulation& information) const;
+  /// Up to `ceiling`; MCS 0 if none is expected to.
+  [[nodiscard]] int select(int layers, int prbs, int elements, const PerModulation& information, int ceiling) const;
+
+  /// The highest MCS that the settings allow and, under a category, that has a legal code rate and at most `most_bits`.
+  [[nodiscard]] int ceiling(int layers, int prbs, int elements, int most_bits) const;
 
  private:
-  Direction direction_;
+  BlockRules rules_;
   int max_mcs_;
   double target_;
   int elements_per_prb_;
@@ -33,7 +36,7 @@ class OuterLoop {
     return offset_db_ * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10);
   }
 
-  void update(const LinkSettings& settings, int mcs, bool decoded);
+  void update(const LinkSettings& settings, bool at_ceiling, bool decoded);
 
  private:
   float offset_db_ = 0;

@@ -23,8 +23,11 @@ NetworkMac::NetworkMac(const Scenario& scenario, const Network& network, const R
                .seed = {scenario.run.seed, drop},
                .first_measured = scenario.run.warmup_ms,
                .keep_outcomes = keep_outcomes,
-               .selector = {direction, link_settings(scenario, direction), network.prbs,
+               .rules = block_rules(scenario, direction),
+               .selector = {block_rules(scenario, direction), link_settings(scenario, direction), network.prbs,
                             most_elements_per_prb(scenario, network, direction)},
+               .full_power_mw = static_cast<float>(to_linear(scenario.users.power_dbm)),
+               .target_sinr_db = direction == Direction::uplink ? scenario.uplink.target_sinr_db : std::nullopt,
                .roster = roster},
       measuring_seats_(direction == Direction::downlink ? scenario.downlink.csi_period_ms
                                                         : scenario.uplink.sounding_period_ms) {

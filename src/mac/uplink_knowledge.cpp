@@ -4,7 +4,6 @@
 #include "channel/drop.hpp"
 #include "core/pack.hpp"
 #include "mac/link_knowledge.hpp"
-#include "mac/power_control.hpp"
 #include "phy/error_model.hpp"
 #include "phy/receiver.hpp"
 
@@ -23,6 +22,7 @@ class UplinkKnowledge final : public LinkKnowledge {
                                carrier_.prbs - scenario.uplink.control_prbs.value())},
         sounding_period_ms_{scenario.uplink.sounding_period_ms},
         sounding_phase_{sounding_phase(scenario.uplink, cell)},
+        top_bits_per_symbol_{block_rules(scenario, Direction::uplink).mcs.back().bits_per_symbol},
         sinr_per_mw_(users.size() * padded_prbs(carrier_)),
         bits_per_prb_(sinr_per_mw_.size()) {
     const int elements = pusch_elements_per_prb(false);
@@ -45,6 +45,7 @@ class UplinkKnowledge final : public LinkKnowledge {
     return prbs.size() * pusch_elements_per_prb(tti % sounding_period_ms_ == sounding_phase_);
   }
   [[nodiscard]] float prb_power_mw(int member, int prbs) const override { return members_[member].power.prb_mw(prbs); }
+  [[nodiscard]] PowerControl* power_control(int member) override { return &members_[member].power; }
 
   void learn(int member, const JobOutput& output, int index) override {
     const float* snr = output.snr_per_mw + row(index);
@@ -92,8 +93,8 @@ class UplinkKnowledge final : public LinkKnowledge {
     float sum = 0;
     for (int prb = 0; prb < carrier_.prbs; ++prb) sum += sinr_per_mw[prb] = snr_per_mw[prb] / member.interference_loss;
 
-    // Shannon's rate, up to what 64QAM can carry.
-    constexpr auto most_bits = static_cast<float>(6 * max_code_rate);
+    // Shannon's rate, up to what the highest modulation can carry.
+    const auto most_bits = static_cast<float>(top_bits_per_symbol_ * max_code_rate);
     for (int prb = 0; prb < carrier_.prbs; prb += Lanes<Pack>::count) {
       const Pack bits = binary_log(Lanes<Pack>::load(sinr_per_mw + prb) * prb_mw + 1.0F);
       store(&bits_per_prb_[row(index) + prb],
@@ -111,6 +112,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   PrbSet data_prbs_;
   int sounding_period_ms_;
   int sounding_phase_;
+  int top_bits_per_symbol_;
   float lowest_sinr_ = 0;  // That MCS 0 needs.
   std::vector<Member> members_;
   std::vector<float> sinr_per_mw_;  // [member][padded PRB], like the next.

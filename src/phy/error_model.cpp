@@ -56,9 +56,9 @@ float code_rate(const BlockFormat& format) {
 }
 
 /// How far the information exceeds the code rate, as a difference of logits.
-float margin(float information, float rate) {
-  // Below the turbo code's own rate, bits are repeated, and the SNRs of the copies add.
-  constexpr float mother_rate = 1.0F / 3;
+float margin(float information, float rate, float stored_rate = 0) {
+  // Below the turbo code's own rate, or that of what the soft buffer holds, bits are repeated, and their SNRs add.
+  const float mother_rate = std::max(1.0F / 3, stored_rate);
   if (rate < mother_rate) {
     const InformationTable& table = information_table();
     information = table.at_log2(table.log2_sinr_for(0, information) + std::log2(mother_rate / rate)).of[0];
@@ -103,10 +103,10 @@ Decoder decoder_at(int bits_per_symbol, float rate) {
 
 }  // namespace
 
-BlockFormat block_format(Direction direction, int mcs, int layers, int prbs, int elements) {
-  const Mcs& entry = mcs_table[direction][mcs];
+BlockFormat block_format(const BlockRules& rules, int mcs, int layers, int prbs, int elements) {
+  const Mcs& entry = rules.mcs[mcs];
   return {transport_block_bits(entry.tbs_index, prbs, layers), entry.bits_per_symbol,
-          elements * layers * entry.bits_per_symbol};
+          elements * layers * entry.bits_per_symbol, rules.soft_bits};
 }
 
 double SoftBuffer::error_probability() const {
@@ -117,9 +117,10 @@ double error_probability(const BlockFormat& format, float information) {
   const Segmentation code = segment(format.bits);
   if (code.total_bits > max_code_rate * format.coded_bits) return 1;
   const float rate = code_rate(format);
-  const Decoder decoder = decoder_at(format.bits_per_symbol, rate);
+  const float stored_rate = static_cast<float>(code.total_bits) / static_cast<float>(format.soft_bits);
+  const Decoder decoder = decoder_at(format.bits_per_symbol, std::max(rate, stored_rate));
   const float block_bits = static_cast<float>(code.total_bits) / static_cast<float>(code.blocks);
-  const float z = (margin(information, rate) - decoder.gap) * std::sqrt(block_bits) / decoder.spread;
+  const float z = (margin(information, rate, stored_rate) - decoder.gap) * std::sqrt(block_bits) / decoder.spread;
   // Most blocks lie far to one side, where the tail is below the resolution of a draw.
   if (std::abs(z) > 7) return z > 0 ? 0 : 1;
   const double one_fails = gaussian_tail(z);

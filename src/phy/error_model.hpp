@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "lte/mcs.hpp"
+#include "lte/block_rules.hpp"
 
 namespace ltemimo {
 
@@ -13,17 +13,18 @@ struct BlockFormat {
   int bits = 0;
   int bits_per_symbol = 2;
   int coded_bits = 0;
+  int soft_bits = unlimited_bits;  ///< That the receiver can store.
 };
 
 /// For one codeword of `layers` layers, on `prbs` PRBs that hold `elements` resource elements.
-[[nodiscard]] BlockFormat block_format(Direction direction, int mcs, int layers, int prbs, int elements);
+[[nodiscard]] BlockFormat block_format(const BlockRules& rules, int mcs, int layers, int prbs, int elements);
 
 /// What a receiver has gathered of one transport block, by incremental redundancy.
 class SoftBuffer {
  public:
   /// `information` is the mean for each coded bit of this transmission.
   void combine(const BlockFormat& format, float information) {
-    format_ = {format.bits, format.bits_per_symbol, format_.coded_bits + format.coded_bits};
+    format_ = {format.bits, format.bits_per_symbol, format_.coded_bits + format.coded_bits, format.soft_bits};
     information_bits_ += information * static_cast<float>(format.coded_bits);
   }
 

@@ -1,12 +1,11 @@
 #include "phy/job.hpp"
 
 #include "channel/channel_view.hpp"
-#include "lte/mcs.hpp"
 #include "lte/transport_block.hpp"
 
 namespace ltemimo {
 
-Transmission make_transmission(Direction direction, const Grant& grant, float prb_power_mw) {
+Transmission make_transmission(const BlockRules& rules, const Grant& grant, float prb_power_mw) {
   const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
   Transmission sent{
       .prbs = grant.prbs,
@@ -22,7 +21,7 @@ Transmission make_transmission(Direction direction, const Grant& grant, float pr
       .pmi = grant.pmi};
   for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
     if (!grant.sends(codeword)) continue;
-    sent.modulation[codeword] = byte(modulation_index(mcs_table[direction][grant.mcs[codeword]].bits_per_symbol));
+    sent.modulation[codeword] = byte(modulation_index(rules.mcs[grant.mcs[codeword]].bits_per_symbol));
   }
   return sent;
 }

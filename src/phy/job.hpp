@@ -37,7 +37,7 @@ struct Transmission {
 };
 
 /// Takes a legal grant.
-[[nodiscard]] Transmission make_transmission(Direction direction, const Grant& grant, float prb_power_mw);
+[[nodiscard]] Transmission make_transmission(const BlockRules& rules, const Grant& grant, float prb_power_mw);
 
 struct JobInput {
   JobHeader* header;

@@ -26,8 +26,11 @@ void launch_fading(const Launcher& launcher, const ChannelView& channel, const F
   for (const Direction direction : directions) {
     if (!channel.size.enabled[direction]) continue;
     const LinkAntennas antennas = channel.size.antennas[direction];
+    ChannelView own = channel;
+    if (direction == Direction::uplink && channel.own_uplink_rays)
+      own.link_rays += std::size_t{1} * channel.size.users * channel.size.links;
     with_antennas(antennas.cell, antennas.user, [&]<int AtCell, int AtUser>() {
-      launcher.run(SumRays<typename Launcher::Real, AtUser, AtCell>{channel, direction, input},
+      launcher.run(SumRays<typename Launcher::Real, AtUser, AtCell>{own, direction, input},
                    max_samples * channel.size.links);
     });
   }

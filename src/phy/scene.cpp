@@ -40,11 +40,13 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
     view.direction = direction;
     view.receiver = link_settings(scenario, direction).receiver;
     view.csi_mode = scenario.downlink.csi_mode;
-    view.max_rank = scenario.downlink.max_rank;
+    view.max_rank = std::min(scenario.downlink.max_rank, layer_limit(scenario));
     view.channel.size = drop_.size;
     view.channel.identity = scenario.channel.fading == Fading::identity;
-    view.channel.cell_cross = scenario.cells.antenna.polarisation == Polarisation::cross;
-    view.channel.user_cross = scenario.users.polarisation == Polarisation::cross;
+    const bool delay_line = is_delay_line(scenario.channel.fading);
+    view.channel.cell_cross = !delay_line && scenario.cells.antenna.polarisation == Polarisation::cross;
+    view.channel.user_cross = !delay_line && scenario.users.polarisation == Polarisation::cross;
+    view.channel.own_uplink_rays = delay_line;
   }
 }
 

@@ -34,9 +34,22 @@ Dimensions dimensions_of(const Scenario& scenario) {
   std::ranges::for_each(scenario.cell, count_cell);
   std::ranges::for_each(scenario.user, count_user);
   if (size.cells > std::ssize(scenario.cell)) count_cell({});
-  if (size.users > std::ssize(scenario.user)) count_user({});
+  if (size.users > std::ssize(scenario.user)) {
+    if (scenario.users.four_antenna_fraction < 1) count_user({});
+    if (scenario.users.four_antenna_fraction > 0) count_user({.antennas = 4});
+  }
   size.antennas.uplink.user = 1;
   return size;
+}
+
+BlockRules block_rules(const Scenario& scenario, Direction direction) {
+  return {direction, scenario.users.category, scenario.downlink.transmission_mode.value_or(4) == 4};
+}
+
+int layer_limit(const Scenario& scenario) {
+  if (scenario.downlink.transmission_mode == 6) return 1;
+  constexpr int most = 4;
+  return scenario.users.category ? std::min(categories[*scenario.users.category - 1].layers, most) : most;
 }
 
 }  // namespace ltemimo

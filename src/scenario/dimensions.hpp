@@ -4,6 +4,7 @@
 #include <ltemimo/scenario.hpp>
 
 #include "core/per_direction.hpp"
+#include "lte/block_rules.hpp"
 #include "lte/carrier.hpp"
 
 namespace ltemimo {
@@ -46,6 +47,16 @@ struct Dimensions {
 [[nodiscard]] inline const LinkSettings& link_settings(const Scenario& scenario, Direction direction) {
   if (direction == Direction::downlink) return scenario.downlink;
   return scenario.uplink;
+}
+
+[[nodiscard]] BlockRules block_rules(const Scenario& scenario, Direction direction);
+
+/// The most downlink layers that the transmission mode and the users' category allow.
+[[nodiscard]] int layer_limit(const Scenario& scenario);
+
+/// EPA, EVA or ETU.
+[[nodiscard]] constexpr bool is_delay_line(Fading fading) {
+  return fading != Fading::clusters && fading != Fading::identity;
 }
 
 /// A hexagonal grid with this many rings round its centre has 1, 7, 19, 37... sites.

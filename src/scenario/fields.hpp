@@ -37,8 +37,27 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 
 // What a file calls each value of an enumeration, in order.
 using Names = std::span<const std::string_view>;
-inline constexpr std::string_view channel_model_names[]{"uma", "umi"};
-inline constexpr std::string_view fading_names[]{"clusters", "identity"};
+inline constexpr std::string_view channel_model_names[]{"uma",
+                                                        "umi",
+                                                        "rma",
+                                                        "inh",
+                                                        "inh_mixed",
+                                                        "tr36873_uma",
+                                                        "tr36873_umi",
+                                                        "m2135_inh",
+                                                        "m2135_umi",
+                                                        "m2135_uma",
+                                                        "m2135_rma",
+                                                        "case1",
+                                                        "case3",
+                                                        "hata_urban",
+                                                        "hata_large_city",
+                                                        "hata_suburban",
+                                                        "hata_open",
+                                                        "cost231",
+                                                        "cost231_metropolitan"};
+inline constexpr std::string_view fading_names[]{"clusters", "identity", "epa", "eva", "etu"};
+inline constexpr std::string_view correlation_names[]{"low", "medium", "medium_a", "high"};
 inline constexpr std::string_view line_of_sight_names[]{"random", "always", "never"};
 inline constexpr std::string_view polarisation_names[]{"cross", "vertical"};
 inline constexpr std::string_view receiver_names[]{"mrc", "mmse", "mmse_irc"};
@@ -110,6 +129,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("cells.ports", s.cells.ports, rules::antennas);
   visit("cells.rx_antennas", s.cells.rx_antennas, rules::rx_antennas);
   visit("cells.noise_figure_db", s.cells.noise_figure_db, rules::noise_figure_db);
+  visit("cells.feeder_loss_db", s.cells.feeder_loss_db, Rule{0, 30});
 
   auto& antenna = s.cells.antenna;
   visit("cells.antenna.polarisation", antenna.polarisation, polarisation_names);
@@ -117,31 +137,40 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("cells.antenna.horizontal_beamwidth_deg", antenna.horizontal_beamwidth_deg, Rule{1, 360});
   visit("cells.antenna.vertical_beamwidth_deg", antenna.vertical_beamwidth_deg, Rule{1, 360});
   visit("cells.antenna.front_to_back_db", antenna.front_to_back_db, Rule{0, 60});
+  visit("cells.antenna.side_lobe_db", antenna.side_lobe_db, Rule{0, 60});
   visit("cells.antenna.elements_per_port", antenna.elements_per_port, Rule{1, 64});
+  visit("cells.antenna.columns_per_port", antenna.columns_per_port, Rule{1, 64});
   visit("cells.antenna.element_spacing_wavelengths", antenna.element_spacing_wavelengths, Rule{0.1, 2});
   visit("cells.antenna.column_spacing_wavelengths", antenna.column_spacing_wavelengths, Rule{0.1, 100});
 
   visit("users.count", s.users.count, Rule{1, max_users});
   visit("users.per_cell", s.users.per_cell, Rule{0, 1e5});
   visit("users.speed_kmh", s.users.speed_kmh, rules::speed_kmh);
+  visit("users.height_m", s.users.height_m, rules::height_m);
   visit("users.indoor_fraction", s.users.indoor_fraction, rules::fraction);
+  visit("users.car_fraction", s.users.car_fraction, rules::fraction);
   visit("users.high_loss_fraction", s.users.high_loss_fraction, rules::fraction);
   visit("users.min_distance_m", s.users.min_distance_m, Rule{0, 1e5});
   visit("users.radius_m", s.users.radius_m, Rule{1, 1e5});
   visit("users.area_m", s.users.area_m, rules::coordinate_m);
   visit("users.antennas", s.users.antennas, rules::antennas);
+  visit("users.four_antenna_fraction", s.users.four_antenna_fraction, rules::fraction);
   visit("users.polarisation", s.users.polarisation, polarisation_names);
   visit("users.power_dbm", s.users.power_dbm, Rule{-40, 40});
   visit("users.noise_figure_db", s.users.noise_figure_db, rules::noise_figure_db);
+  visit("users.category", s.users.category, Rule{1, 12});
+  visit("users.handover_margin_db", s.users.handover_margin_db, Rule{0, 30});
 
   visit("channel.model", s.channel.model, channel_model_names);
   visit("channel.fading", s.channel.fading, fading_names);
+  visit("channel.correlation", s.channel.correlation, correlation_names);
   visit("channel.line_of_sight", s.channel.line_of_sight, line_of_sight_names);
+  visit("channel.line_of_sight_to_wall", s.channel.line_of_sight_to_wall, rules::none);
   visit("channel.shadowing", s.channel.shadowing, rules::none);
   visit("channel.explicit_links", s.channel.explicit_links, Rule{.low = 1, .high = max_cells, .or_all = true});
 
   visit_link_settings("downlink", s.downlink, visit);
-  visit("downlink.transmission_mode", s.downlink.transmission_mode, Rule{.choices = rules::list<1, 4>});
+  visit("downlink.transmission_mode", s.downlink.transmission_mode, Rule{.choices = rules::list<1, 4, 6>});
   visit("downlink.max_rank", s.downlink.max_rank, Rule{1, 4});
   visit("downlink.control_symbols", s.downlink.control_symbols, Rule{1, 4});
   visit("downlink.csi_mode", s.downlink.csi_mode, csi_mode_names);
@@ -151,6 +180,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit_link_settings("uplink", s.uplink, visit);
   visit("uplink.p0_dbm", s.uplink.p0_dbm, Rule{-140, 40});
   visit("uplink.alpha", s.uplink.alpha, Rule{.choices = rules::alphas});
+  visit("uplink.target_sinr_db", s.uplink.target_sinr_db, Rule{-10, 40});
   visit("uplink.control_prbs", s.uplink.control_prbs, Rule{0, 98});
   visit("uplink.sounding_period_ms", s.uplink.sounding_period_ms, Rule{1, 1000});
   visit("uplink.sounding_delay_ms", s.uplink.sounding_delay_ms, Rule{5, 100});
@@ -175,6 +205,7 @@ void visit_entry(Spec& s, const Visit& visit) {
     visit("y_m", s.y_m, rules::coordinate_m);
     visit("height_m", s.height_m, rules::height_m);
     visit("indoor", s.indoor, rules::none);
+    visit("in_car", s.in_car, rules::none);
     visit("speed_kmh", s.speed_kmh, rules::speed_kmh);
     visit("antennas", s.antennas, rules::antennas);
   }

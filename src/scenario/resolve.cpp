@@ -7,6 +7,7 @@
 
 #include "scenario/dimensions.hpp"
 #include "scenario/fields.hpp"
+#include "scenario/model_defaults.hpp"
 
 namespace ltemimo {
 namespace {
@@ -53,17 +54,20 @@ void default_to(std::optional<T>& setting, Value value) {
   if (!setting) setting = value;
 }
 
-/// Heights, powers and distances are those of the calibration in TR 36.873 §8.2.
 void fill_defaults(Scenario& s) {
-  const bool macro = s.channel.model == ChannelModel::uma;
+  const ModelDefaults model = defaults_of(s.channel.model);
   default_to(s.carrier.uplink_frequency_ghz, s.carrier.frequency_ghz);
   default_to(s.layout.sites, s.cell.empty() ? 7 : 0);
-  default_to(s.layout.isd_m, macro ? 500 : 200);
-  default_to(s.layout.wrap_around, *s.layout.sites > 1);
-  default_to(s.cells.height_m, macro ? 25 : 10);
-  default_to(s.cells.power_dbm, macro ? 46 : 41);
+  default_to(s.layout.isd_m, model.isd_m);
+  default_to(s.layout.wrap_around, model.wraps && *s.layout.sites > 1);
+  default_to(s.cells.height_m, model.height_m);
+  default_to(s.cells.power_dbm, model.power_dbm);
+  default_to(s.cells.tilt_deg, model.tilt_deg);
   default_to(s.users.per_cell, s.user.empty() ? 10 : 0);
-  default_to(s.users.min_distance_m, macro ? 35 : 10);
+  default_to(s.users.min_distance_m, model.min_distance_m);
+  default_to(s.users.height_m, model.user_height_m);
+  default_to(s.users.indoor_fraction, model.indoor_fraction);
+  default_to(s.users.car_fraction, model.car_fraction);
   default_to(s.downlink.control_symbols, 3);
   default_to(s.uplink.control_prbs, s.carrier.bandwidth_mhz <= 3 ? 2 : 4);
 }
@@ -119,6 +123,27 @@ void check_users(const Scenario& s) {
   }
 }
 
+void check_channel(const Scenario& s) {
+  const ModelDefaults model = defaults_of(s.channel.model);
+  const std::string_view name = channel_model_names[static_cast<int>(s.channel.model)];
+  if (s.channel.line_of_sight == LineOfSight::always && !model.has_line_of_sight) {
+    refuse("channel.line_of_sight", R"(is "always", but channel.model "{}" has no such state. Remove the key.)", name);
+  }
+  if (s.channel.correlation != Correlation::low && !is_delay_line(s.channel.fading)) {
+    refuse("channel.correlation", R"(applies to a channel.fading of "epa", "eva" or "etu". Choose one, or remove it.)");
+  }
+  const auto refuse_indoors = [&](const std::string& key) {
+    refuse(key, R"(puts users indoors, but channel.model "{}" has no buildings. Remove it, or use another model.)",
+           name);
+  };
+  if (*s.users.indoor_fraction > 0 && !model.has_indoor_users) refuse_indoors("users.indoor_fraction");
+  for (std::size_t i = 0; i < s.user.size(); ++i) {
+    if (!s.user[i].indoor) continue;
+    if (!model.has_indoor_users) refuse_indoors(fmt::format("user[{}].indoor", i));
+    if (s.user[i].in_car) refuse(fmt::format("user[{}].in_car", i), "is true, and so is indoor. Choose one.");
+  }
+}
+
 /// Also fills in the mode, unless cells differ in it.
 void check_transmission_mode(Scenario& s) {
   int one_port_cells = 0;
@@ -130,16 +155,16 @@ void check_transmission_mode(Scenario& s) {
       refuse("downlink.transmission_mode", "is 1, which uses one port, but {0} is {1}. Use mode 4, or set {0} to 1.",
              key, ports);
     }
-    if (mode == 4 && ports == 1) {
+    if (mode > 1 && ports == 1) {
       refuse("downlink.transmission_mode",
-             "is 4, which precodes over 2 or 4 ports, but {0} is 1. Use mode 1, or raise {0}.", key);
+             "is {1}, which precodes over 2 or 4 ports, but {0} is 1. Use mode 1, or raise {0}.", key, *mode);
     }
   };
   if (*s.layout.sites > 0) count("cells.ports", s.cells.ports);
   for (std::size_t i = 0; i < s.cell.size(); ++i) {
     count(s.cell[i].ports ? fmt::format("cell[{}].ports", i) : "cells.ports", s.cell[i].ports.value_or(s.cells.ports));
   }
-  if (one_port_cells == 0 || other_cells == 0) s.downlink.transmission_mode = other_cells == 0 ? 1 : 4;
+  if (one_port_cells == 0 || other_cells == 0) default_to(s.downlink.transmission_mode, other_cells == 0 ? 1 : 4);
 }
 
 void check_links(const Scenario& s) {
@@ -166,6 +191,7 @@ Scenario resolve(Scenario scenario) {
   fill_defaults(scenario);
   check_layout(scenario);
   check_users(scenario);
+  check_channel(scenario);
   check_transmission_mode(scenario);
   check_links(scenario);
   return scenario;

@@ -47,13 +47,13 @@ TEST(LineOfSight, HasTheProbabilitiesOfTheModel) {
 }
 
 TEST(Building, HasTheModelsWallsDepthAndSpread) {
-  EXPECT_NEAR(Building{false}.loss_db(2), 11.83, 0.01);
-  EXPECT_NEAR(Building{true}.loss_db(3.5), 26.85, 0.01);
+  EXPECT_NEAR(Building{Building::Wall::low_loss}.loss_db(2), 11.83, 0.01);
+  EXPECT_NEAR(Building{Building::Wall::high_loss}.loss_db(3.5), 26.85, 0.01);
   RandomStream random{{1, 0}, Purpose::user_traits, 0};
   Values depths;
   Values deviations;
   for (int draw = 0; draw < 100'000; ++draw) {
-    const Building building = draw_building(0, random);
+    const Building building = draw_building(Walls::urban, 0, random);
     depths.push_back(building.depth_m);
     deviations.push_back(building.deviation_db);
   }
@@ -108,8 +108,7 @@ TEST_F(ManySites, SpreadsFollowTheTableAt6Ghz) {
     delay.push_back(std::log10(spreads.delay_s));
     departure.push_back(std::log10(spreads.asd_deg));
 
-    draw_multipath(link, spreads, model_table(ChannelModel::uma)[Condition::nlos].clusters, {2, 2},
-                   {{3, 0}, Purpose::clusters, site}, *rays);
+    draw_multipath(link, spreads, model_table(ChannelModel::uma), {2, 2}, {{3, 0}, Purpose::clusters, site}, *rays);
     std::array<double, 3> moments{};
     for (int i = 0; i < rays->taps * rays_per_tap; ++i) {
       const double power = std::pow(rays->amplitude[ray_index(i / rays_per_tap, i % rays_per_tap)], 2);

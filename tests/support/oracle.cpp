@@ -122,8 +122,8 @@ RaySum::RaySum(const Scenario& scenario, int cell, int user) {
   const LargeScale large_scale{s, deployment, seed, threads};
   const SitePath path = large_scale.path(station.site, user, terminal);
   const auto drawn = std::make_unique<Multipath>();
-  draw_multipath(path, large_scale.spreads(path), model_table(s.channel.model)[path.condition].clusters,
-                 frequencies_ghz(s), {seed, Purpose::clusters, station.site, user}, *drawn);
+  draw_multipath(path, large_scale.spreads(path), model_table(s.channel.model), frequencies_ghz(s),
+                 {seed, Purpose::clusters, station.site, user}, *drawn);
 
   for (const Direction direction : directions) {
     const bool down = direction == Direction::downlink;

@@ -1,0 +1,62 @@
+#pragma once
+
+// What `ltemimo calibrate` does. docs/calibration.md describes the files and the metrics.
+
+#include <filesystem>
+#include <functional>
+#include <ltemimo/engine.hpp>
+#include <ltemimo/errors.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ltemimo {
+
+/// How far a reference can be trusted.
+enum class Provenance {
+  published,  ///< By 3GPP or the ITU, from several organisations' results.
+  computed,   ///< By other code from the same formulas.
+  recalled,   ///< From memory of a report, and not checked against it. It shows no conformance.
+};
+
+/// One metric of one scenario, beside its reference.
+struct CalibrationRow {
+  std::string scenario;  ///< The file's name, without `.toml`.
+  std::string variant;
+  std::string metric;
+  std::vector<double> ours;        ///< A distribution's percentiles 5, 10, ... 95, or a single figure.
+  std::optional<double> interval;  ///< Of a single figure from several drops: half its 95% interval.
+  std::vector<double> reference;   ///< As many values as `ours`, or none.
+  Provenance provenance = Provenance::published;
+  std::string source;
+  std::string note;
+  /// Unset: the row is shown and not judged.
+  std::optional<double> tolerance;
+  /// The tolerance is a percentage of the median or of the single figure. Otherwise it holds at every percentile.
+  bool relative = false;
+
+  /// Ours less the reference, in the tolerance's terms, where that is largest. Unset without a reference.
+  [[nodiscard]] std::optional<double> error() const;
+  [[nodiscard]] bool missed() const;
+};
+
+struct CalibrationOptions {
+  EngineOptions engine{};
+  std::vector<std::string> overrides{};  ///< `KEY=VALUE`, on top of each variant's own.
+  bool throughput = true;                ///< False leaves out the rows that need TTIs to be simulated.
+  std::function<void(const CalibrationRow&)> on_row{};
+};
+
+/// Runs the `[[calibration]]` entries of scenario files. A directory stands for all its TOML files.
+/// @throws InputError, before anything is run; DeviceError
+[[nodiscard]] std::vector<CalibrationRow> calibrate(const std::vector<std::filesystem::path>& paths,
+                                                    const CalibrationOptions& options = {});
+
+/// The heading of a table of rows, and one line of it.
+[[nodiscard]] std::string calibration_heading();
+[[nodiscard]] std::string to_text(const CalibrationRow& row);
+
+/// Writes calibration.csv and calibration.html. Earlier ones stay until both are on the disk. @throws Error
+void write_calibration(const std::vector<CalibrationRow>& rows, const std::filesystem::path& directory);
+
+}  // namespace ltemimo

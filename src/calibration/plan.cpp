@@ -1,0 +1,147 @@
+#include "calibration/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ltemimo/files.hpp>
+#include <set>
+
+#include "io/document.hpp"
+#include "scenario/dimensions.hpp"
+
+namespace ltemimo::calibration {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The keys of a list's elements. A lone value stands for a list of one.
+std::vector<std::string> elements_of(const Document& document, const std::string& key) {
+  const toml::node* node = document.find(key);
+  if (node == nullptr) return {};
+  if (!node->is_array()) return {key};
+  std::vector<std::string> keys(node->as_array()->size());
+  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = fmt::format("{}[{}]", key, i);
+  return keys;
+}
+
+template <class T>
+std::vector<T> read_list(const Document& document, const std::string& key, const Rule& rule) {
+  std::vector<T> values;
+  for (const std::string& element : elements_of(document, key))
+    FieldReader{document}(element, values.emplace_back(), rule);
+  return values;
+}
+
+std::vector<std::string> tables_of(const Document& document, const std::string& key, const char* heading,
+                                   const std::vector<std::string>& known) {
+  std::vector<std::string> tables = elements_of(document, key);
+  if (tables.empty()) throw document.error(key, fmt::format("{} is missing. Add a [[{}]] entry.", key, heading));
+  for (const std::string& table : tables) {
+    if (!document.find(table)->is_table())
+      throw document.wrong_value(table, *document.find(table), fmt::format("[[{}]] before each entry", heading));
+    document.refuse_unknown_keys(table, known);
+  }
+  return tables;
+}
+
+/// `row` holds what its variant says.
+std::pair<Metric, CalibrationRow> read_row(const Document& document, const std::string& key, CalibrationRow row) {
+  const FieldReader read{document, key + "."};
+  const auto refuse = [&](const std::string& problem) { return document.error(key, key + " " + problem); };
+  std::optional<Metric> metric;
+  read("metric", metric, Names{metric_names});
+  if (!metric) throw refuse(fmt::format("has no metric. Use {}.", describe(metric_names)));
+  row.metric = metric_names[static_cast<int>(*metric)];
+  read("provenance", row.provenance, Names{provenance_names});
+  read("source", row.source, rules::none);
+  read("note", row.note, rules::none);
+  row.relative = document.find(key + ".tolerance_pct") != nullptr;
+  if (row.relative && document.find(key + ".tolerance") != nullptr)
+    throw refuse("has both tolerance and tolerance_pct. Remove one.");
+  read(row.relative ? "tolerance_pct" : "tolerance", row.tolerance, Rule{0, 1e6});
+
+  row.reference = read_list<double>(document, key + ".reference", Rule{-1e9, 1e9});
+  const std::size_t wanted = is_throughput(*metric) ? 1 : curve_points;
+  if ((row.tolerance || !row.reference.empty()) && row.reference.size() != wanted) {
+    throw refuse(fmt::format("has {} reference values. Give {}.", row.reference.size(),
+                             wanted == 1 ? "one" : "the 19 percentiles 5, 10, ... 95"));
+  }
+  if (row.relative && row.reference[wanted / 2] == 0)
+    throw refuse("is a percentage of a reference of 0. Use tolerance.");
+  return {*metric, std::move(row)};
+}
+
+/// What the variant's scenario lacks for a metric, if anything.
+const char* missing_for(Metric metric, const Variant& variant) {
+  const Scenario& s = variant.scenario;
+  if (is_throughput(metric)) {
+    if (s.run.duration_ms == 0) return "a run.duration_ms above 0";
+    if (metric <= Metric::dl_edge_bps_hz) return s.downlink.enabled ? nullptr : "the downlink";
+    return s.uplink.enabled ? nullptr : "the uplink";
+  }
+  if (static_cast<double>(user_count(s)) * s.run.drops > 1e7) return "at most 10 million users over all drops";
+  if (metric == Metric::sir_db && cell_count(s) == 1) return "more than one cell";
+  if (needs_rays(metric) && s.channel.fading != Fading::clusters) return R"(channel.fading = "clusters")";
+  if (!is_singular_value(metric)) return nullptr;
+  const int polarisations = s.cells.antenna.polarisation == Polarisation::cross ? 2 : 1;
+  const bool usable = s.users.antennas == 2 && s.users.four_antenna_fraction == 0 && s.cells.ports > 1 &&
+                      s.cells.ports % (polarisations * variant.port_rows) == 0 &&
+                      std::ranges::none_of(s.cell, [](const CellSpec& cell) { return cell.ports.has_value(); }) &&
+                      std::ranges::none_of(s.user, [](const UserSpec& user) { return user.antennas.has_value(); });
+  return usable ? nullptr : "2 antennas at every user, and 2 or 4 ports at every cell that fill its port_rows";
+}
+
+void read_file(const fs::path& path, const CalibrationOptions& options, std::vector<Variant>& plan) {
+  const Document document{path, {}};
+  for (const std::string& key :
+       tables_of(document, "calibration", "calibration", {"name", "set", "port_rows", "provenance", "source", "row"})) {
+    const FieldReader read{document, key + "."};
+    CalibrationRow shared;
+    shared.scenario = path.stem();
+    read("name", shared.variant, rules::none);
+    read("provenance", shared.provenance, Names{provenance_names});
+    read("source", shared.source, rules::none);
+
+    auto overrides = read_list<std::string>(document, key + ".set", rules::none);
+    overrides.insert(overrides.end(), options.overrides.begin(), options.overrides.end());
+    Variant variant;
+    try {
+      variant.scenario = resolve(load_scenario(path, overrides));
+    } catch (const InputError& error) {
+      throw document.error(key, fmt::format("{} cannot be set up: {}", key, error.what()));
+    }
+    read("port_rows", variant.port_rows, rules::antennas);
+    for (const std::string& row_key :
+         tables_of(document, key + ".row", "calibration.row",
+                   {"metric", "reference", "tolerance", "tolerance_pct", "provenance", "source", "note"})) {
+      auto row = read_row(document, row_key, shared);
+      if (is_throughput(row.first) && !options.throughput) continue;
+      if (const char* missing = missing_for(row.first, variant))
+        throw document.error(row_key,
+                             fmt::format("{} measures {}, which needs {}.", row_key, row.second.metric, missing));
+      variant.rows.push_back(std::move(row));
+    }
+    if (!variant.rows.empty()) plan.push_back(std::move(variant));
+  }
+}
+
+}  // namespace
+
+std::vector<Variant> read_plan(const std::vector<fs::path>& paths, const CalibrationOptions& options) {
+  std::vector<Variant> plan;
+  for (const fs::path& path : paths) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
+      read_file(path, options, plan);
+      continue;
+    }
+    for (const fs::path& file : std::set<fs::path>{fs::directory_iterator{path, error}, {}}) {
+      if (file.extension() == ".toml") read_file(file, options, plan);
+    }
+  }
+  if (plan.empty())
+    throw InputError{"There is nothing to calibrate. Name scenario files that have [[calibration]] rows."};
+  return plan;
+}
+
+}  // namespace ltemimo::calibration

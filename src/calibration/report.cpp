@@ -1,0 +1,179 @@
+// A calibration's verdicts, as text, as CSV and as a page of curves.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ltemimo/calibration.hpp>
+
+#include "calibration/metrics.hpp"
+#include "io/csv.hpp"
+#include "io/file_set.hpp"
+#include "io/text.hpp"
+
+namespace ltemimo {
+namespace {
+
+using calibration::percentile_of;
+
+constexpr int calibration_format_version = 1;
+
+std::string middle(const std::vector<double>& values) {
+  return values.empty() ? "" : fmt::format("{:.4g}", values[values.size() / 2]);
+}
+
+std::string_view provenance_of(const CalibrationRow& row) {
+  return row.reference.empty() ? "" : calibration::provenance_names[static_cast<int>(row.provenance)];
+}
+
+const char* verdict_of(const CalibrationRow& row) {
+  if (row.reference.empty()) return "no reference";
+  return !row.tolerance ? "not judged" : row.missed() ? "MISS" : "pass";
+}
+
+constexpr std::array<std::string_view, 9> headings{"Scenario", "Variant",   "Metric",  "Ours",        "Reference",
+                                                   "Error",    "Tolerance", "Verdict", "Reference is"};
+
+/// A curve shows its median.
+std::array<std::string, headings.size()> columns_of(const CalibrationRow& row) {
+  const char* unit = row.relative ? "%" : "";
+  return {row.scenario,
+          row.variant,
+          row.metric,
+          middle(row.ours) + (row.interval ? fmt::format(" +-{:.2g}", *row.interval) : ""),
+          middle(row.reference),
+          row.error() ? fmt::format("{:+.{}f}{}", *row.error(), row.relative ? 1 : 2, unit) : "",
+          row.tolerance ? fmt::format("{}{}", *row.tolerance, unit) : "",
+          verdict_of(row),
+          std::string{provenance_of(row)}};
+}
+
+template <class Columns>
+std::string line_of(const Columns& c) {
+  std::string line = fmt::format("{:<24} {:<12} {:<16} {:>17} {:>9} {:>7} {:>9}  {:<12} {}", c[0], c[1], c[2], c[3],
+                                 c[4], c[5], c[6], c[7], c[8]);
+  return line.erase(line.find_last_not_of(' ') + 1) + "\n";
+}
+
+std::string calibration_csv(const std::vector<CalibrationRow>& rows) {
+  std::string text =
+      "format_version,scenario,variant,metric,percentile,ours,interval,reference,provenance,source,verdict\n";
+  for (const CalibrationRow& row : rows) {
+    for (int i = 0; i < std::ssize(row.ours); ++i) {
+      text += fmt::format("{},{},{},{},{},{:.6g},{},{},{},{},{}\n", calibration_format_version, csv_text(row.scenario),
+                          csv_text(row.variant), csv_text(row.metric),
+                          row.ours.size() > 1 ? fmt::to_string(percentile_of(i)) : "", row.ours[i],
+                          row.interval ? fmt::format("{:.3g}", *row.interval) : "",
+                          i < std::ssize(row.reference) ? fmt::to_string(row.reference[i]) : "", provenance_of(row),
+                          row.reference.empty() ? "" : csv_text(row.source), lower_case(verdict_of(row)));
+    }
+  }
+  return text;
+}
+
+/// Both distribution functions, over a grid of round numbers.
+std::string plot_of(const CalibrationRow& row) {
+  std::vector<double> all = row.ours;
+  all.insert(all.end(), row.reference.begin(), row.reference.end());
+  const auto [least, most] = std::ranges::minmax(all);
+  const double rough_step = std::max(most - least, 0.01) / 5;
+  const double decade = std::pow(10, std::floor(std::log10(rough_step)));
+  const double step = decade * (rough_step > 5 * decade ? 10 : rough_step > 2 * decade ? 5 : 2);
+  const double low = step * std::floor(least / step);
+  const int steps = static_cast<int>((most - low) / step) + 1;
+  const auto x = [&](double value) { return 36 + 260 * (value - low) / (steps * step); };
+  const auto y = [](int percent) { return 168 - 1.6 * percent; };
+
+  std::string svg = R"(<svg viewBox="0 0 316 188" role="img">)";
+  for (int i = 0; i <= steps; ++i) {
+    svg += fmt::format(R"(<path d="M{0:.1f} 8V168"/><text x="{0:.1f}" y="182">{1:.5g}</text>)", x(low + i * step),
+                       low + i * step);
+  }
+  for (int percent = 0; percent <= 100; percent += 25)
+    svg += fmt::format(R"(<path d="M36 {0}H296"/><text x="17" y="{0}" dy="3">{1}%</text>)", y(percent), percent);
+  for (const auto& [name, values] : {std::pair{"ours", &row.ours}, {"reference", &row.reference}}) {
+    svg += fmt::format(R"(<polyline class="{}" points=")", name);
+    for (int i = 0; i < std::ssize(*values); ++i)
+      svg += fmt::format("{:.1f},{} ", x((*values)[i]), y(percentile_of(i)));
+    svg += "\"/>";
+  }
+  return svg + "</svg>";
+}
+
+std::string section_of(std::span<const CalibrationRow> rows) {
+  std::string table;
+  std::string plots;
+  for (std::size_t i = 1; i < headings.size(); ++i) table += fmt::format("<th>{}", headings[i]);
+  table += "<th>Source";
+  for (const CalibrationRow& row : rows) {
+    const auto columns = columns_of(row);
+    table += row.missed() ? "\n<tr class=\"miss\">" : "\n<tr>";
+    for (std::size_t i = 1; i < columns.size(); ++i) table += "<td>" + markup_text(columns[i]);
+    table +=
+        fmt::format("<td>{} <i>{}</i>", row.reference.empty() ? "" : markup_text(row.source), markup_text(row.note));
+    if (row.ours.size() < 2) continue;
+    plots += fmt::format("\n<figure><figcaption{}>{} <b>{}</b>: {}{}</figcaption>{}</figure>",
+                         row.missed() ? " class=\"miss\"" : "", markup_text(row.variant), markup_text(row.metric),
+                         verdict_of(row), row.reference.empty() ? "" : fmt::format(" ({})", provenance_of(row)),
+                         plot_of(row));
+  }
+  return fmt::format("\n<h2>{}</h2>\n<table><tr>{}</table>{}", markup_text(rows.front().scenario), table, plots);
+}
+
+std::string calibration_html(const std::vector<CalibrationRow>& rows) {
+  std::string page = R"(<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Calibration</title>
+<style>
+body { font: 14px/1.4 system-ui, sans-serif; max-width: 1340px; margin: 2em auto; padding: 0 1em }
+table { border-collapse: collapse; width: 100%; margin-bottom: 1em }
+th, td { border-bottom: 1px solid #ddd; padding: 2px 10px 2px 0; text-align: left; vertical-align: top }
+td:not(:last-child) { white-space: nowrap }
+.miss { color: #b00020; font-weight: bold }
+figure { display: inline-block; width: 330px; margin: 0 0 1em; font-size: 12px }
+svg path { stroke: #e4e4e4 } svg text { font-size: 10px; text-anchor: middle; fill: #555 }
+polyline { fill: none; stroke-width: 2 } .ours { stroke: #1f6fd0 } .reference { stroke: #111; stroke-dasharray: 4 3 }
+</style>
+<h1>Calibration</h1>
+)";
+  page += fmt::format(
+      "<p>ltemimo {}: {} of {} judged rows miss their tolerance. Ours is the blue curve, and the reference the dashed "
+      "one. Tables give a curve's median. An error in percent is that of the median or the single figure; any other is "
+      "the largest over percentiles 5 to 95.\n<p><b>Published</b> references are other organisations' results. "
+      "<b>Computed</b> ones come from other code for the same formulas. <b>Recalled</b> ones are from memory of a "
+      "report, "
+      "have not been checked against it, and show no conformance.",
+      version(), std::ranges::count_if(rows, &CalibrationRow::missed),
+      std::ranges::count_if(rows, [](const CalibrationRow& row) { return row.tolerance.has_value(); }));
+  for (auto first = rows.begin(); first != rows.end();) {
+    const auto end = std::find_if(first, rows.end(), [&](const auto& row) { return row.scenario != first->scenario; });
+    page += section_of({first, end});
+    first = end;
+  }
+  return page + "\n</html>\n";
+}
+
+}  // namespace
+
+std::optional<double> CalibrationRow::error() const {
+  if (reference.empty() || reference.size() != ours.size()) return std::nullopt;
+  const std::size_t median = ours.size() / 2;
+  if (relative) return 100 * (ours[median] - reference[median]) / std::abs(reference[median]);
+  double largest = 0;
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    if (!(std::abs(ours[i] - reference[i]) <= std::abs(largest))) largest = ours[i] - reference[i];
+    if (std::isnan(largest)) break;
+  }
+  return largest;
+}
+
+bool CalibrationRow::missed() const { return tolerance && !(std::abs(error().value_or(NAN)) <= *tolerance); }
+
+std::string calibration_heading() { return line_of(headings); }
+std::string to_text(const CalibrationRow& row) { return line_of(columns_of(row)); }
+
+void write_calibration(const std::vector<CalibrationRow>& rows, const std::filesystem::path& directory) {
+  const NamedText files[]{{"calibration.html", calibration_html(rows)}, {"calibration.csv", calibration_csv(rows)}};
+  write_together(directory, files);
+}
+
+}  // namespace ltemimo

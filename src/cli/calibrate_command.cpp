@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ltemimo/calibration.hpp>
+#include <ltemimo/files.hpp>
+
+#include "cli/commands.hpp"
+
+namespace ltemimo::cli {
+namespace {
+
+/// Those of a checkout in the working directory, or else the ones that were installed or built with this program.
+std::filesystem::path shipped_calibrations() {
+  const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const auto& root : {std::filesystem::path{}, program / LTEMIMO_BIN_TO_DATA, program}) {
+    if (std::filesystem::is_directory(root / "scenarios/calibration")) return root / "scenarios/calibration";
+  }
+  throw InputError{"There is no scenarios/calibration here, or beside this program. Name the files to calibrate."};
+}
+
+}  // namespace
+
+int calibrate_command(const Arguments& arguments) {
+  const std::filesystem::path out = arguments.out.empty() ? "results/calibration" : arguments.out;
+  for (const char* name : {"calibration.csv", "calibration.html"}) check_output_file(out / name);
+  bool started = false;
+  const auto print = [&](const CalibrationRow& row) {
+    fmt::print("{}{}", std::exchange(started, true) ? "" : calibration_heading(), to_text(row));
+    std::fflush(stdout);
+  };
+  const std::vector<CalibrationRow> rows =
+      calibrate(arguments.calibrations.empty() ? std::vector{shipped_calibrations()} : arguments.calibrations,
+                {arguments.engine, arguments.overrides, !arguments.channel_only, print});
+  write_calibration(rows, out);
+
+  const auto missed = std::ranges::count_if(rows, &CalibrationRow::missed);
+  fmt::print("\nA curve shows its median, and its largest error over percentiles 5 to 95 unless that is in percent.\n");
+  if (std::ranges::count(rows, Provenance::recalled, &CalibrationRow::provenance) > 0)
+    fmt::print("Recalled references have not been checked against their report, and show no conformance.\n");
+  fmt::print("Rows that miss their tolerance: {}. The curves are in {}\n", missed, (out / "calibration.html").string());
+  return missed == 0 ? exit_status::success : exit_status::regression;
+}
+
+}  // namespace ltemimo::cli

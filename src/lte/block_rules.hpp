@@ -1,0 +1,55 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+
+#include "lte/mcs.hpp"
+
+namespace ltemimo {
+
+/// What a handset can take, TS 36.306 Tables 4.1-1 and 4.1-2. Where a category may have 2 or 4 layers, it has 4.
+struct Category {
+  PerDirection<int> bits_per_tti;
+  int soft_bits;
+  int layers;
+  bool uplink_64qam;
+};
+
+/// [category - 1]
+inline constexpr std::array<Category, 12> categories{{{{10296, 5160}, 250368, 1, false},
+                                                      {{51024, 25456}, 1237248, 2, false},
+                                                      {{102048, 51024}, 1237248, 2, false},
+                                                      {{150752, 51024}, 1827072, 2, false},
+                                                      {{299552, 75376}, 3667200, 4, true},
+                                                      {{301504, 51024}, 3654144, 4, false},
+                                                      {{301504, 102048}, 3654144, 4, false},
+                                                      {{2998560, 1497760}, 35982720, 8, true},
+                                                      {{452256, 51024}, 5481216, 4, false},
+                                                      {{452256, 102048}, 5481216, 4, false},
+                                                      {{603008, 51024}, 7308288, 4, false},
+                                                      {{603008, 102048}, 7308288, 4, false}}};
+
+inline constexpr int unlimited_bits = std::numeric_limits<int>::max();
+
+/// What one direction's transport blocks may be.
+struct BlockRules {
+  /// `two_codewords` is whether the transmission mode can have them, at whatever rank it runs.
+  constexpr BlockRules(Direction direction, std::optional<int> category = {}, bool two_codewords = false)
+      : mcs{mcs_table[direction]} {
+    if (!category) return;
+    const Category& limits = categories[*category - 1];
+    bits_per_tti = limits.bits_per_tti[direction];
+    if (direction == Direction::downlink) {
+      constexpr int harq_processes = 8;
+      soft_bits = limits.soft_bits / (two_codewords ? 2 : 1) / harq_processes;
+    } else if (!limits.uplink_64qam) {
+      for (Mcs& entry : mcs) entry.bits_per_symbol = entry.bits_per_symbol == 6 ? 4 : entry.bits_per_symbol;
+    }
+  }
+
+  std::array<Mcs, mcs_count> mcs;
+  int bits_per_tti = unlimited_bits;  ///< Over a user's codewords.
+  int soft_bits = unlimited_bits;     ///< For one block: N_IR of TS 36.212 §5.1.4.1.2, with K_C = 1.
+};
+
+}  // namespace ltemimo
