@@ -14,10 +14,10 @@ ltemimo_layer(core
   USES Threads::Threads fmt::fmt spdlog::spdlog)
 target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
 ltemimo_layer(lte
-  SOURCES lte/carrier.cpp lte/codebook.cpp lte/tbs_tables.cpp lte/transport_block.cpp
+  SOURCES lte/carrier.cpp lte/codebook.cpp lte/tbs_tables.cpp lte/tbs_translations.cpp lte/transport_block.cpp
   USES ltemimo_core)
 ltemimo_layer(scenario
-  SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/resolve.cpp
+  SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/link_rules.cpp scenario/resolve.cpp
   USES ltemimo_lte)
 ltemimo_layer(channel
   SOURCES channel/attachment.cpp channel/clusters.cpp channel/coupling.cpp channel/delay_line.cpp channel/deployment.cpp
@@ -30,7 +30,7 @@ ltemimo_layer(phy
   USES ltemimo_channel)
 ltemimo_layer(mac
   SOURCES mac/cell_mac.cpp mac/downlink_knowledge.cpp mac/grant_rules.cpp mac/mcs_selector.cpp mac/network_mac.cpp
-          mac/schedulers.cpp mac/uplink_knowledge.cpp
+          mac/pairing.cpp mac/schedulers.cpp mac/uplink_knowledge.cpp
   USES ltemimo_phy)
 ltemimo_layer(engine
   SOURCES engine/closed_loop.cpp engine/executor.cpp engine/open_loop.cpp engine/pacer.cpp engine/pipeline.cpp

@@ -22,8 +22,8 @@ ltemimo_test(ltemimo_tests
   engine/determinism_test.cpp
   io/scenario_file_test.cpp io/site_list_test.cpp
   lte/tables_test.cpp
-  mac/closed_loop_test.cpp mac/scheduler_test.cpp
-  phy/error_model_test.cpp phy/receiver_test.cpp
+  mac/closed_loop_test.cpp mac/modes_test.cpp mac/scheduler_test.cpp
+  phy/error_model_test.cpp phy/mimo_test.cpp phy/receiver_test.cpp
   support/oracle.cpp)
 target_link_libraries(ltemimo_tests PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json spdlog::spdlog)
 

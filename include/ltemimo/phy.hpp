@@ -30,15 +30,22 @@ struct CodewordReception {
   double sinr_db = 0;
   double information = 0;        ///< Mutual information for each coded bit, 0 to 1.
   double error_probability = 0;  ///< Of this block as a first transmission.
+  /// The same two once a SIC receiver has decoded the other codeword and taken it out. Otherwise they repeat the above.
+  double cancelled_information = 0;
+  double cancelled_error_probability = 0;
 };
 
 using Reception = std::array<CodewordReception, max_codewords>;
 
-/// What a cell measures of one user's uplink on each PRB, scaled to 1 mW sent on that PRB.
+/// What a cell measures of one user's uplink at the power that power control gives one PRB.
 struct Sounding {
   int user = 0;
-  std::vector<float> snr_per_mw;   ///< Summed over the receive antennas, against noise alone. Linear.
-  std::vector<float> sinr_per_mw;  ///< After the receiver, against what other cells' users sent in this TTI. Linear.
+  int rank = 1;  ///< With the next, the best precoder.
+  int pmi = 0;
+  /// [codeword][PRB], linear, over the mW sent on that PRB. Against noise alone, with all receive antennas.
+  std::array<std::vector<float>, max_codewords> snr_per_mw;
+  /// The same after the receiver, against what other cells' users sent in this TTI.
+  std::array<std::vector<float>, max_codewords> sinr_per_mw;
 };
 
 /// The matrices behind one PRB of a grant, row by row, in units that make the noise at one antenna 1.
@@ -46,7 +53,7 @@ struct PrbCapture {
   int prb = 0;
   std::vector<std::complex<float>> channel;     ///< rx x tx, for 1 mW
   std::vector<std::complex<float>> covariance;  ///< rx x rx, of noise and everything but the grant itself
-  std::vector<float> sinr_linear;               ///< For each layer.
+  std::vector<float> sinr_linear;  ///< For each layer; in the open loop, of equal capacity over its precoders.
 };
 
 struct Capture {

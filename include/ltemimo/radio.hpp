@@ -24,11 +24,12 @@ struct Grant {
   int carrier = 0;  ///< A scenario has one carrier, number 0.
   PrbSet prbs{};
   int rank = 1;      ///< Layers. Two or more carry two codewords.
-  PerSubband pmi{};  ///< Codebook index, TS 36.211 §6.3.4.2.3
+  PerSubband pmi{};  ///< See `CsiReport`. An uplink grant has one PMI in all its subbands.
   std::array<int, max_codewords> mcs{};
   /// Over all the grant's PRBs. Unset: the cell's even share in the downlink, power control in the uplink.
   std::optional<double> power_dbm{};
-  /// Of two codewords, sends just this one, as for a retransmission: on its own layers, which take all the power.
+  /// Of two codewords, sends just this one, as for a retransmission: on its own layers.
+  /// In the downlink they take all the power.
   std::optional<int> only_codeword{};
 
   [[nodiscard]] constexpr bool sends(int codeword) const {
@@ -37,6 +38,7 @@ struct Grant {
 };
 
 /// What a user reports of its downlink, TS 36.213 §7.2. In wideband modes every subband repeats the wideband value.
+/// A PMI is the index in the codebook of its rank: on 8 ports, i1 x the count of i2 + i2. The open loop has only 0.
 struct CsiReport {
   int user = 0;
   std::uint8_t rank = 1;

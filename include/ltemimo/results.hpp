@@ -17,8 +17,9 @@ struct DirectionSummary {
   std::int64_t delivered_bits = 0;
   std::int64_t dropped_bits = 0;  ///< In blocks that HARQ gave up.
   double first_tx_bler = 0;
-  double mean_rank = 0;  ///< Weighted by PRBs.
-  double prb_use = 0;    ///< The share of the carrier's PRBs that held data.
+  double mean_rank = 0;            ///< Weighted by PRBs.
+  double prb_use = 0;              ///< The share of the carrier's PRBs that held data.
+  double multi_user_fraction = 0;  ///< Of those: the share that two users held.
 };
 
 struct UplinkSummary : DirectionSummary {

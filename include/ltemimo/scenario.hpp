@@ -41,7 +41,7 @@ enum class Fading { clusters, identity, epa, eva, etu };
 enum class Correlation { low, medium, medium_a, high };  ///< Between antennas, TS 36.101 B.2.3
 enum class LineOfSight { random, always, never };
 enum class Polarisation { cross, vertical };
-enum class Receiver { mrc, mmse, mmse_irc };
+enum class Receiver { mrc, mmse, mmse_irc, zf, mmse_sic };
 enum class SchedulerKind { proportional_fair, round_robin };
 enum class CsiMode { wideband, subband_cqi, subband };  ///< `subband` has both CQI and PMI per subband.
 
@@ -123,7 +123,8 @@ struct UserSettings {
   std::optional<double> min_distance_m{};
   std::optional<double> radius_m{};                 ///< Without a grid, users fall within this distance of a site.
   std::optional<std::array<double, 4>> area_m{};    ///< Or in this rectangle: west, south, east, north.
-  int antennas = 2;                                 ///< All receive; the first one transmits.
+  int antennas = 2;                                 ///< All receive.
+  int tx_antennas = 1;                              ///< How many of them transmit.
   double four_antenna_fraction = 0;                 ///< Of the random users, who then have 4 in place of `antennas`.
   Polarisation polarisation = Polarisation::cross;  ///< `cross` is 0 and 90 degrees.
   double power_dbm = 23;
@@ -159,15 +160,22 @@ struct LinkSettings {
   Receiver receiver = Receiver::mmse_irc;
   SchedulerKind scheduler = SchedulerKind::proportional_fair;
   double fairness_window_ms = 100;
+  bool multi_user = false;  ///< Whether two users of a cell may share PRBs.
+  int max_rank = 8;
   int max_mcs = 28;
   int max_transmissions = 4;
   double bler_target = 0.1;
   double outer_loop_step_db = 0.5;  ///< Taken off after a failed first transmission; 0 turns the outer loop off.
+  // Impairments. Each is off while it is unset or 0.
+  std::optional<int> channel_estimation_pilots{};  ///< That the receiver averages for each layer's channel.
+  std::optional<int> covariance_samples{};         ///< That it averages for the interference's covariance.
+  double measurement_error_db = 0;                 ///< The deviation of the SINR behind each CSI report or sounding.
+  double evm_pct = 0;                              ///< Of the transmitters.
 };
 
 struct DownlinkSettings : LinkSettings {
-  std::optional<int> transmission_mode{};  ///< Unset: 1 on one port, otherwise 4.
-  int max_rank = 4;
+  std::optional<int> transmission_mode{};  ///< Unset: 1 on one port, 9 on eight or with `multi_user`, otherwise 4.
+  bool use_256qam = false;                 ///< Takes its MCS and CQI tables.
   std::optional<int> control_symbols{};
   CsiMode csi_mode = CsiMode::subband;
   int csi_period_ms = 5;
@@ -179,6 +187,9 @@ struct UplinkSettings : LinkSettings {
   double alpha = 0.8;
   std::optional<double> target_sinr_db{};  ///< Of closed-loop power control. Unset: the open loop alone.
   std::optional<int> control_prbs{};
+  /// Link adaptation expects the mean interference over the band and over time, and not that of each PRB's last
+  /// sounding.
+  bool average_interference = true;
   int sounding_period_ms = 10;
   int sounding_delay_ms = 8;  ///< From the measurement to the first transmission that uses it.
 };

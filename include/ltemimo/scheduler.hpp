@@ -16,6 +16,7 @@ struct Candidate {
   std::span<const float> bits_per_prb{};  ///< What each PRB of the carrier is expected to carry. Above zero.
   int full_power_prbs = 0;                ///< On more PRBs than this, an uplink user must spread its power thinner.
   int useful_prbs = 0;                    ///< On more than this, even the lowest MCS is expected to fail.
+  int rank = 1;                           ///< The layers that `bits_per_prb` sums over.
 };
 
 /// One cell's resources in one TTI. The spans last until `Scheduler::schedule` returns.
@@ -32,6 +33,7 @@ struct Opportunity {
 
 /// New data for one user. The MAC adds rank, precoder and power, and does the HARQ on the same PRBs. While one of two
 /// blocks is being repeated, the other codeword carries further data, unless `mcs` is set.
+/// With `multi_user` it may then have two candidates share their PRBs, if neither has an `mcs`.
 struct Allocation {
   int user = 0;
   /// Downlink: whole resource block groups, or one contiguous run. Uplink: one run, see `legal_uplink_prbs`.

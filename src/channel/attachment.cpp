@@ -22,6 +22,7 @@ struct Surroundings {
   LargeScale large_scale;
   const LinkObserver& observe;
   std::vector<CellAntenna> antennas{};
+  std::vector<CellAntenna> ray_antennas{};  ///< The same, but without their patterns for borrowed clusters.
   std::vector<double> cell_mw{};
   std::vector<double> site_mw{};  ///< Of its strongest cell.
   std::atomic<int> next_path{0};
@@ -72,6 +73,12 @@ class Attachment {
  private:
   [[nodiscard]] double rsrp_mw(int cell) const { return world_.cell_mw[cell] * measured_gain_[cell]; }
 
+  /// The part of a cell's antenna gain that its clusters do not carry.
+  [[nodiscard]] double gain_outside_rays(int cell) const {
+    if (!model_.borrows_clusters()) return 1;
+    return direct_gain(paths_[world_.deployment.cells[cell].site], world_.antennas[cell], 1).vertical;
+  }
+
   void trace_sites() {
     for (int site = 0; site < std::ssize(paths_); ++site)
       paths_[site] = world_.large_scale.path(site, user_, terminal_);
@@ -94,7 +101,7 @@ class Attachment {
 
   /// Finds every cell's mean gain, and lists the cells that may become explicit links.
   void measure_cells() {
-    const bool both_polarisations = world_.scenario.users.polarisation == Polarisation::cross && terminal_.antennas > 1;
+    const UserSettings& users = world_.scenario.users;
     candidates_.clear();
     for (const SitePath& path : paths_) {
       const int traced = traced_index_[path.site];
@@ -103,13 +110,17 @@ class Attachment {
         // Without clusters there is no polarisation, which is as if both components reached every antenna.
         const PolarisedGain gain =
             clusters_ && traced >= 0
-                ? couple_at_cell(traced_[traced], antenna, discarded_)
+                ? couple_at_cell(traced_[traced], world_.ray_antennas[cell], discarded_)
                 : direct_gain(path, antenna, clusters_ ? to_linear(-model_[path.condition].clusters.xpr_mean_db) : 1);
-        const double received = both_polarisations ? (gain.vertical + gain.horizontal) / 2 : gain.vertical;
         // The floor keeps logarithms finite in an exact null of the array.
         constexpr double least = 1e-12;
-        gain_[cell] = {path.gain.downlink * std::max(received, least),
-                       path.gain.uplink * std::max(gain.vertical, least)};
+        const double outside = clusters_ && traced >= 0 ? gain_outside_rays(cell) : 1;
+        const auto mean_over = [&](int antennas) {
+          const bool both = users.polarisation == Polarisation::cross && antennas > 1;
+          return std::max(outside * (both ? (gain.vertical + gain.horizontal) / 2 : gain.vertical), least);
+        };
+        gain_[cell] = {path.gain.downlink * mean_over(terminal_.antennas),
+                       path.gain.uplink * mean_over(users.tx_antennas)};
         measured_gain_[cell] = model_.planar()
                                    ? path.gain.downlink * std::max(direct_gain(path, antenna, 1).vertical, least)
                                    : gain_[cell].downlink;
@@ -172,17 +183,18 @@ class Attachment {
     const std::size_t index = std::size_t{1} * user_ * drop_.size.links + rank;
     Link& link = drop_.links[index];
     link.cell = number;
-    link.antennas = {{terminal_.antennas, cell.ports}, {1, cell.rx_antennas}};
+    link.antennas = {{terminal_.antennas, cell.ports}, {world_.scenario.users.tx_antennas, cell.rx_antennas}};
     drop_.uplink_gain[index] = static_cast<float>(gain_[number].uplink / noise_mw_.uplink);
-    // Clusters carry the antenna gain themselves.
-    const PerDirection<double>& gain = clusters_ ? paths_[cell.site].gain : gain_[number];
-    for (const Direction d : directions) link.amplitude[d] = static_cast<float>(std::sqrt(gain[d] / noise_mw_[d]));
+    for (const Direction d : directions) {
+      const double gain = clusters_ ? paths_[cell.site].gain[d] * gain_outside_rays(number) : gain_[number][d];
+      link.amplitude[d] = static_cast<float>(std::sqrt(gain / noise_mw_[d]));
+    }
     if (!fading_) return;
 
     link.path = store_path(cell.site);
     const Multipath& rays = traced_[traced_index_[cell.site]];
     if (clusters_) {
-      couple_at_cell(rays, world_.antennas[number], drop_.link_rays[index]);
+      couple_at_cell(rays, world_.ray_antennas[number], drop_.link_rays[index]);
       return;
     }
     for (const Direction d : directions) {
@@ -196,12 +208,14 @@ class Attachment {
   int store_path(int site) {
     const int traced = traced_index_[site];
     if (stored_path_[traced] >= 0) return stored_path_[traced];
-    stored_path_[traced] = world_.next_path++;
+    stored_path_[traced] = world_.next_path.fetch_add(clusters_ ? 1 : 2);
     PathRays& path = drop_.paths[stored_path_[traced]];
     couple_at_user(traced_[traced], terminal_, frequencies_ghz(world_.scenario), path);
     if (!clusters_) {
-      correlate_at_user(channel_.correlation, terminal_.antennas, {world_.seed, Purpose::user_correlation, site, user_},
-                        path);
+      const RandomStream random{world_.seed, Purpose::user_correlation, site, user_};
+      PathRays& uplink = drop_.paths[stored_path_[traced] + 1] = path;
+      correlate_at_user(channel_.correlation, Direction::downlink, terminal_.antennas, random, path);
+      correlate_at_user(channel_.correlation, Direction::uplink, world_.scenario.users.tx_antennas, random, uplink);
     }
     return stored_path_[traced];
   }
@@ -234,8 +248,15 @@ void populate(Drop& drop, const Scenario& scenario, const Deployment& deployment
   Surroundings world{scenario, deployment, seed, {scenario, deployment, seed}, {scenario, deployment, seed, threads},
                      observe};
   world.site_mw.resize(deployment.sites.size());
+  const ModelTable& model = model_table(scenario.channel.model);
+  AntennaSettings for_rays = scenario.cells.antenna;
+  if (model.borrows_clusters()) {
+    for_rays.gain_dbi = for_rays.front_to_back_db = 0;
+    for_rays.elements_per_port = for_rays.columns_per_port = 1;
+  }
   for (const Cell& cell : deployment.cells) {
-    world.antennas.emplace_back(scenario.cells.antenna, cell, model_table(scenario.channel.model).planar());
+    world.antennas.emplace_back(scenario.cells.antenna, cell, model.planar());
+    world.ray_antennas.emplace_back(for_rays, cell, model.planar());
     world.cell_mw.push_back(to_linear(cell.power_dbm));
     world.site_mw[cell.site] = std::max(world.site_mw[cell.site], world.cell_mw.back());
   }

@@ -39,13 +39,12 @@ struct ChannelView {
   bool identity;    ///< No rays: each matrix is the link's amplitude times I.
   bool cell_cross;  ///< Antennas come in pairs of crossed polarisations.
   bool user_cross;
-  bool own_uplink_rays;       ///< The uplink's `link_rays` follow the downlink's, and are not the same ones.
+  bool own_uplink_rays;       ///< Its `link_rays` follow all of the downlink's, and each of its `paths` the downlink's.
   const SampleClock* clocks;  ///< [user]
   const Link* links;          ///< [user][link]
   const LinkRays* link_rays;  ///< [user][link]
   const PathRays* paths;
   /// [slot][tile][link][PRB in tile] of matrices, in units that make the noise at one antenna 1 for 1 mW sent.
-  /// The uplink's 1 x N matrices are read as their transposes.
   PerDirection<float*> responses;
 
   /// The matrices of the PRBs from `prb`, one in each lane.

@@ -21,7 +21,7 @@ constexpr int copies = 2;
 
 // The correlation of the outermost antennas, for each `Correlation`. The uplink has no medium A, and takes medium.
 constexpr PerDirection<std::array<double, 4>> cell_correlation{{0, 0.3, 0.3, 0.9}, {0, 0.9, 0.9, 0.9}};
-constexpr std::array user_correlation{0.0, 0.9, 0.3874, 0.9};
+constexpr PerDirection<std::array<double, 4>> user_correlation{{0, 0.9, 0.3874, 0.9}, {0, 0.3, 0.3, 0.9}};
 
 float draw_step_turns(double correlation, int antennas, RandomStream& random) {
   if (correlation == 0 || antennas == 1) return static_cast<float>(random.uniform());
@@ -51,9 +51,9 @@ void draw_delay_line(Fading fading, RandomStream random, Multipath& rays) {
   }
 }
 
-void correlate_at_user(Correlation level, int antennas, RandomStream random, PathRays& path) {
+void correlate_at_user(Correlation level, Direction direction, int antennas, RandomStream random, PathRays& path) {
   for (int i = 0; i < used_rays(path.taps); ++i)
-    path.user_step_turns[i] = draw_step_turns(user_correlation[static_cast<int>(level)], antennas, random);
+    path.user_step_turns[i] = draw_step_turns(user_correlation[direction][static_cast<int>(level)], antennas, random);
 }
 
 void correlate_at_cell(const Multipath& rays, Correlation level, Direction direction, int antennas, RandomStream random,

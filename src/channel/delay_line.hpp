@@ -15,7 +15,7 @@ namespace ltemimo {
 void draw_delay_line(Fading fading, RandomStream random, Multipath& rays);
 
 /// Gives a path that `couple_at_user` has filled the correlation of the user's antennas.
-void correlate_at_user(Correlation level, int antennas, RandomStream random, PathRays& path);
+void correlate_at_user(Correlation level, Direction direction, int antennas, RandomStream random, PathRays& path);
 
 /// One cell's end, with no antenna gain. Cells that draw from different streams fade independently.
 void correlate_at_cell(const Multipath& rays, Correlation level, Direction direction, int antennas, RandomStream random,

@@ -18,12 +18,13 @@ struct ArraySizes {
 ArraySizes array_sizes(const Scenario& scenario, const Dimensions& size, int sites) {
   const std::size_t users = size.users;
   const std::size_t fading_users = scenario.channel.fading == Fading::identity ? 0 : users;
+  const std::size_t copies = fading_users * (is_delay_line(scenario.channel.fading) ? 2 : 1);  // One a direction.
   const auto distant = [&](Direction d) {
     return size.enabled[d] && size.has_distant_links() ? users * size.cells : 0;
   };
   return {users * size.links,
-          fading_users * size.links * (is_delay_line(scenario.channel.fading) ? 2 : 1),
-          fading_users * std::min(size.links, sites),
+          copies * size.links,
+          copies * std::min(size.links, sites),
           {distant(Direction::downlink), distant(Direction::uplink)}};
 }
 

@@ -48,12 +48,21 @@ struct SumRays {
   }
 
  private:
+  static constexpr int work = 4 * UserAntennas * CellAntennas;  // For `loop`: up to 4 x 4 unrolls.
+
+  /// Receivers read rows of receive antennas, so the uplink's matrices are stored transposed.
+  template <class Element>
+  LTEMIMO_HOST_DEVICE Complex<Element>& entry(Antennas<Element>& h, int user_port, int cell_port) const {
+    if (UserAntennas == 1 || direction == Direction::downlink) return h.at[user_port][cell_port];
+    const int i = cell_port * UserAntennas + user_port;
+    return h.at[i / CellAntennas][i % CellAntennas];
+  }
+
   [[nodiscard]] LTEMIMO_HOST_DEVICE Antennas<Real> identity(const Link& link) const {
     const LinkAntennas present = link.antennas[direction];
-    return make_matrix<Real, UserAntennas, CellAntennas>([&](int row, int col) {
-      return broadcast<Real>(
-          {row == col && row < present.user && col < present.cell ? link.amplitude[direction] : 0, 0});
-    });
+    Antennas<Real> h{};
+    for (int i = 0; i < present.user && i < present.cell; ++i) entry(h, i, i).re = link.amplitude[direction];
+    return h;
   }
 
   /// Equation 7.5-22, with each end's antennas in the order of their positions, a pair's polarisations side by side.
@@ -65,7 +74,9 @@ struct SumRays {
       const int i = ray_index(tap, ray);
       const auto phases = L::load(path.phases[direction] + i);
       const auto doppler = L::load(path.doppler[direction] + i) * tti;
-      const auto entry = [&](int byte) { return phasor(to_turns((((phases << (8 * byte)) >> 24) << 24) + doppler)); };
+      const auto coupling = [&](int byte) {
+        return phasor(to_turns((((phases << (8 * byte)) >> 24) << 24) + doppler));
+      };
       const Real cross = L::load(path.cross_amplitude + i);
       const Real theta = L::load(link.theta + i);
       const Real phi = L::load(link.phi + i);
@@ -89,17 +100,16 @@ struct SumRays {
         LTEMIMO_UNROLL
         for (int col = 0; col < CellAntennas; ++col) h.at[row][col] = h.at[from][col] * user_step;
       };
-      start_row(0, entry(0), entry(1) * cross);
-      LTEMIMO_UNROLL
-      for (int row = 1; row < UserAntennas; ++row) {
+      start_row(0, coupling(0), coupling(1) * cross);
+      loop<work>(1, UserAntennas, [&](int row) {
         if (!channel.user_cross) {
           shift_row(row, row - 1);
         } else if (row == 1) {
-          start_row(row, entry(2) * cross, entry(3));
+          start_row(row, coupling(2) * cross, coupling(3));
         } else {
           shift_row(row, row - 2);
         }
-      }
+      });
       sum = make_matrix<Real, UserAntennas, CellAntennas>(
           [&](int row, int col) { return sum.at[row][col] + h.at[row][col]; });
     }
@@ -113,17 +123,15 @@ struct SumRays {
 
   LTEMIMO_HOST_DEVICE void store_taps(const Antennas<Real>& sum, const Link& link, Antennas<float>* taps) const {
     const LinkAntennas present = link.antennas[direction];
-    LTEMIMO_UNROLL
-    for (int row = 0; row < UserAntennas; ++row) {
-      LTEMIMO_UNROLL
-      for (int col = 0; col < CellAntennas; ++col) {
+    loop<work>(0, UserAntennas, [&](int row) {
+      loop<work>(0, CellAntennas, [&](int col) {
         const Complex<Real> value =
             sum.at[row][col] * Real{row < present.user && col < present.cell ? link.amplitude[direction] : 0};
         const int user_port = port_number(row, present.user, channel.user_cross);
         const int cell_port = port_number(col, present.cell, channel.cell_cross);
-        for (int i = 0; i < lanes; ++i) taps[i].at[user_port][cell_port] = {lane(value.re, i), lane(value.im, i)};
-      }
-    }
+        for (int i = 0; i < lanes; ++i) entry(taps[i], user_port, cell_port) = {lane(value.re, i), lane(value.im, i)};
+      });
+    });
   }
 
   /// H(f) = sum over taps of h exp(-j 2 pi f delay), at the centre of each PRB.

@@ -101,6 +101,8 @@ struct ModelTable {
 
   /// Rays have no zenith: they take the direct path's vertical gain, and users attach by the direct path.
   [[nodiscard]] bool planar() const { return departure_zenith == nullptr; }
+  /// A bare distance law. Its clusters are another model's, so they only fade the direct path's antenna gain.
+  [[nodiscard]] bool borrows_clusters() const { return los_probability == nullptr; }
   [[nodiscard]] const ConditionTable& operator[](Condition c) const { return conditions[static_cast<int>(c)]; }
 };
 

@@ -64,6 +64,8 @@ void print_summary(const Results& results) {
   row("First transmissions that failed, %", 1, [](S s, T) { return 100 * s.first_tx_bler; });
   row("Mean rank", 2, [](S s, T) { return s.mean_rank; });
   row("PRBs in use, %", 1, [](S s, T) { return 100 * s.prb_use; });
+  if (results.scenario.downlink.multi_user || results.scenario.uplink.multi_user)
+    row("Of those, shared by two users, %", 1, [](S s, T) { return 100 * s.multi_user_fraction; });
   if (const UplinkSummary& uplink = results.uplink; results.scenario.uplink.enabled) {
     fmt::print("{:<52}{:>10.1f}\n", "Interference over thermal, dB", uplink.interference_over_thermal_db);
     fmt::print("{:<52}{:>10.1f}\n", "Power-limited users, %", 100 * uplink.power_limited_fraction);

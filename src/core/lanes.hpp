@@ -9,17 +9,22 @@
 
 #ifdef __CUDACC__
 #define LTEMIMO_HOST_DEVICE __host__ __device__ __forceinline__
+#define LTEMIMO_NEVER_INLINE __host__ __device__ __noinline__
 #else
 #define LTEMIMO_HOST_DEVICE inline
+#define LTEMIMO_NEVER_INLINE __attribute__((noinline))
 #endif
 
 // Loops over small matrices must unroll, or their elements leave the registers.
 #if defined(__CUDA_ARCH__)
 #define LTEMIMO_UNROLL _Pragma("unroll")
+#define LTEMIMO_ROLLED _Pragma("unroll 1")
 #elif defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__)
 #define LTEMIMO_UNROLL
+#define LTEMIMO_ROLLED
 #else
 #define LTEMIMO_UNROLL _Pragma("GCC unroll 16")
+#define LTEMIMO_ROLLED _Pragma("GCC unroll 1")
 #endif
 
 namespace ltemimo {
@@ -36,7 +41,25 @@ struct Lanes<float> {
   LTEMIMO_HOST_DEVICE static std::uint32_t load(const std::uint32_t* from) { return *from; }
   /// Each lane's own number.
   LTEMIMO_HOST_DEVICE static float index() { return 0; }
+
+  template <class Work>
+  LTEMIMO_NEVER_INLINE static void call(const Work& work) {
+    work();
+  }
 };
+
+/// `work()`, compiled once and called if `Apart`. Stages are otherwise inlined whole, for every antenna count, so rare
+/// and large formulas go through here to keep the build short. What `work` captures by reference leaves the registers.
+template <class Real, bool Apart = true, class Work>
+LTEMIMO_HOST_DEVICE auto out_of_line(const Work& work) {
+  if constexpr (Apart) {
+    decltype(work()) result;
+    Lanes<Real>::call([&] { result = work(); });
+    return result;
+  } else {
+    return work();
+  }
+}
 
 LTEMIMO_HOST_DEVICE void store(float* to, float value) { *to = value; }
 LTEMIMO_HOST_DEVICE float lane(float value, int /*index*/) { return value; }
@@ -82,6 +105,14 @@ LTEMIMO_HOST_DEVICE int lowest_bit(std::uint32_t bits) {
   return __ffs(bits) - 1;
 #else
   return __builtin_ctz(bits);
+#endif
+}
+
+LTEMIMO_HOST_DEVICE int bit_count(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
 #endif
 }
 

@@ -44,6 +44,19 @@ struct alignas(matrix_alignment<Real>(N* N)) Hermitian {
     for (int i = 0; i < N; ++i) parts[i][i] += value;
   }
 
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real trace() const {
+    Real sum = diagonal(0);
+    LTEMIMO_UNROLL
+    for (int i = 1; i < N; ++i) sum += diagonal(i);
+    return sum;
+  }
+
+  LTEMIMO_HOST_DEVICE Hermitian& operator*=(const Real& factor) {
+    LTEMIMO_UNROLL
+    for (int i = 0; i < N * N; ++i) parts[i / N][i % N] *= factor;
+    return *this;
+  }
+
   LTEMIMO_HOST_DEVICE Hermitian& operator+=(const Hermitian& other) {
     LTEMIMO_UNROLL
     for (int i = 0; i < N * N; ++i) parts[i / N][i % N] += other.parts[i / N][i % N];
@@ -51,16 +64,32 @@ struct alignas(matrix_alignment<Real>(N* N)) Hermitian {
   }
 };
 
-/// The matrix whose entries are `entry(row, col)`.
-template <class Real, int Rows, int Cols, class Entry>
+/// `body(i)` for `begin` <= i < `end`, in an operation of about `Products` complex products. It unrolls up to those of
+/// two 4 x 4 matrices. Larger ones would not fit the registers, and take minutes to compile.
+template <int Products, class Body>
+LTEMIMO_HOST_DEVICE void loop(int begin, int end, const Body& body) {
+  if constexpr (Products <= 64) {  // NOLINT(bugprone-branch-clone): the pragmas differ.
+    LTEMIMO_UNROLL
+    for (int i = begin; i < end; ++i) body(i);
+  } else {
+    LTEMIMO_ROLLED
+    for (int i = begin; i < end; ++i) body(i);
+  }
+}
+
+/// The matrix whose entries are `entry(row, col)`, which takes `Products` complex products.
+template <class Real, int Rows, int Cols, int Products = 1, class Entry>
 LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> make_matrix(const Entry& entry) {
   Matrix<Real, Rows, Cols> m;
-  LTEMIMO_UNROLL
-  for (int row = 0; row < Rows; ++row) {
-    LTEMIMO_UNROLL
-    for (int col = 0; col < Cols; ++col) m.at[row][col] = entry(row, col);
-  }
+  loop<Rows * Cols*(Rows * Cols > 32 ? 2 : 1) * Products>(0, Rows, [&](int row) {
+    loop<Cols * Products * 2>(0, Cols, [&](int col) { m.at[row][col] = entry(row, col); });
+  });
   return m;
+}
+
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> broadcast(const Matrix<float, Rows, Cols>& a) {
+  return make_matrix<Real, Rows, Cols>([&](int row, int col) { return broadcast<Real>(a.at[row][col]); });
 }
 
 /// The sum over k < N of `left(k) right(k)`.
@@ -82,10 +111,15 @@ LTEMIMO_HOST_DEVICE Matrix<Real, N, N> unpack(const Hermitian<Real, N>& h) {
   return make_matrix<Real, N, N>([&](int row, int col) { return h.get(row, col); });
 }
 
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> operator*(const Matrix<Real, Rows, Cols>& a, const Real& factor) {
+  return make_matrix<Real, Rows, Cols>([&](int row, int col) { return a.at[row][col] * factor; });
+}
+
 template <class Real, int Rows, int Inner, int Cols>
 LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> operator*(const Matrix<Real, Rows, Inner>& a,
                                                        const Matrix<Real, Inner, Cols>& b) {
-  return make_matrix<Real, Rows, Cols>([&](int row, int col) {
+  return make_matrix<Real, Rows, Cols, Inner>([&](int row, int col) {
     return dot<Inner>([&](int k) { return a.at[row][k]; }, [&](int k) { return b.at[k][col]; });
   });
 }
@@ -95,13 +129,12 @@ template <class Real, int Rows, int Cols>
 LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> hermitian_product(const Matrix<Real, Rows, Cols>& a,
                                                             const Matrix<Real, Rows, Cols>& b) {
   Hermitian<Real, Rows> h;
-  LTEMIMO_UNROLL
-  for (int row = 0; row < Rows; ++row) {
-    LTEMIMO_UNROLL
-    for (int col = 0; col <= row; ++col) {
+  constexpr int products = Rows * Rows * Cols;
+  loop<products>(0, Rows, [&](int row) {
+    loop<products>(0, row + 1, [&](int col) {
       h.set(row, col, dot<Cols>([&](int k) { return a.at[row][k]; }, [&](int k) { return conj(b.at[col][k]); }));
-    }
-  }
+    });
+  });
   return h;
 }
 
@@ -121,21 +154,19 @@ LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> sandwich(const Matrix<Real, Rows, N>& 
 /// Every pivot of such a matrix is at least 1. Holding it there keeps the result finite when rounding would not.
 template <class Real, int N, int Cols>
 LTEMIMO_HOST_DEVICE Matrix<Real, N, Cols> whiten(Hermitian<Real, N> m, Matrix<Real, N, Cols> a) {
-  LTEMIMO_UNROLL
-  for (int k = 0; k < N; ++k) {
+  constexpr int products = N * N * Cols;
+  loop<products>(0, N, [&](int k) {
     const Real inverse_pivot = Real{1.0F} / at_least(m.diagonal(k), Real{1.0F});
-    LTEMIMO_UNROLL
-    for (int row = k + 1; row < N; ++row) {
+    loop<products>(k + 1, N, [&](int row) {
       const Complex<Real> factor = m.get(row, k) * -inverse_pivot;
-      LTEMIMO_UNROLL
-      for (int col = k + 1; col <= row; ++col) m.set(row, col, m.get(row, col) + factor * m.get(k, col));
+      loop<products>(k + 1, row + 1, [&](int col) { m.set(row, col, m.get(row, col) + factor * m.get(k, col)); });
       LTEMIMO_UNROLL
       for (int col = 0; col < Cols; ++col) add_product(a.at[row][col], factor, a.at[k][col]);
-    }
+    });
     const Real scale = square_root(inverse_pivot);
     LTEMIMO_UNROLL
     for (int col = 0; col < Cols; ++col) a.at[k][col] = a.at[k][col] * scale;
-  }
+  });
   return a;
 }
 

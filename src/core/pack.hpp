@@ -53,6 +53,9 @@ struct PackWords {
   friend PackWords operator>>(PackWords a, int bits) { return {a.v >> bits}; }
 };
 
+template <class Work>
+void vectorised(const Work& work);
+
 template <>
 struct Lanes<Pack> {
   static constexpr int count = 8;
@@ -67,6 +70,11 @@ struct Lanes<Pack> {
     return words;
   }
   static Pack index() { return Pack{FloatVector{0, 1, 2, 3, 4, 5, 6, 7}}; }
+
+  template <class Work>
+  LTEMIMO_NEVER_INLINE static void call(const Work& work) {
+    vectorised(work);
+  }
 };
 
 inline void store(float* to, Pack value) { std::memcpy(to, &value.v, sizeof value.v); }

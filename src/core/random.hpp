@@ -35,6 +35,8 @@ enum class Purpose : std::uint8_t {
   common_shadowing,
   user_correlation,
   cell_correlation,
+  downlink_measurement,
+  uplink_measurement,
 };
 
 struct DropSeed {

@@ -9,6 +9,7 @@
 #include "mac/grant_rules.hpp"
 #include "phy/error_model.hpp"
 #include "scenario/fields.hpp"
+#include "scenario/link_rules.hpp"
 
 namespace ltemimo {
 namespace {
@@ -30,11 +31,11 @@ PipelineShape OpenLoop::shape_of(const Scenario& scenario, const PhyOptions& opt
 OpenLoop::OpenLoop(Scenario scenario, const PhyOptions& options, int drop, const ExecutorFactory& make_executor)
     : scenario_{std::move(scenario)},
       threads_{options.engine.threads},
+      seed_{scenario_.run.seed, drop},
       shape_{shape_of(scenario_, options)},
       grid_{scenario_, shape_.window},
       scene_{scenario_, drop, grid_, threads_},
       pipeline_{scene_, grid_, shape_, options.engine, threads_, make_executor},
-
       submissions_(shape_.window) {
   for (const User& user : network().users) power_control_.emplace_back(scenario_, user.coupling_loss_db);
 }
@@ -104,11 +105,15 @@ void OpenLoop::write_job(Direction direction, const Submission& submission) cons
   std::fill_n(input.transmissions, network().users.size(), Transmission{});
   const BlockRules rules = block_rules(scenario_, direction);
   for (const Grant& grant : request.grants)
-    entry(grant.user) = make_transmission(rules, grant, prb_power_mw(direction, grant));
+    entry(grant.user) = make_transmission(direction, rules, grant, prb_power_mw(direction, grant));
   std::uint16_t captures = 0;
   for (const int grant : request.capture) entry(request.grants[grant].user).capture = ++captures;
-  for (const int user : request.measure) entry(user).measures = true;
-  std::ranges::copy(request.measure, input.measured);
+  std::ranges::transform(request.measure, input.measured, [&](int user) {
+    entry(user).measures = true;
+    return make_measurement(direction, seed_, input.header->tti, user,
+                            prb_power_mw(direction, {.user = user, .prbs = PrbSet::run(0, 1)}),
+                            link_settings(scenario_, direction).measurement_error_db);
+  });
 }
 
 void OpenLoop::collect() {
@@ -130,19 +135,23 @@ void OpenLoop::read_receptions(Direction direction, const Submission& submission
   const BlockRules rules = block_rules(scenario_, direction);
   for (std::size_t i = 0; i < grants.size(); ++i) {
     const Grant& grant = grants[i];
-    const Decoded& decoded =
-        pipeline_.record(direction, collected_).output.decoded[scene_.roster().seat_of[grant.user]];
+    const JobOutput& output = pipeline_.record(direction, collected_).output;
+    const int seat = scene_.roster().seat_of[grant.user];
+    const Decoded& decoded = output.decoded[seat];
+    const bool cancels = scene_.drop().size.cancels[direction] && grant.sends(0) && grant.sends(1);
     const int elements = direction == Direction::uplink
                              ? grant.prbs.size() * pusch_elements_per_prb(false)
-                             : pdsch_elements(scene_.drop().size.carrier, grant.prbs, submission.tti,
-                                              cell_of(grant).ports, scenario_.downlink.control_symbols.value());
+                             : downlink_overhead(scenario_, cell_of(grant).ports)
+                                   .elements(scene_.drop().size.carrier, grant.prbs, submission.tti, grant.rank);
     for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
       if (!grant.sends(codeword)) continue;
       const BlockFormat format =
           block_format(rules, grant.mcs[codeword], codeword_layers(grant.rank, codeword), grant.prbs.size(), elements);
       const float information = decoded.information[codeword];
-      receptions[i][codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]), information,
-                                 error_probability(format, information)};
+      const float cancelled = cancels ? output.cancelled[seat].information[codeword] : information;
+      receptions[i][codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]),
+                                 information, error_probability(format, information),
+                                 cancelled,   error_probability(format, cancelled)};
     }
   }
 }
@@ -156,7 +165,7 @@ void OpenLoop::read_captures(Direction direction, const DirectionRequest& reques
     const Grant& grant = request.grants[request.capture[i]];
     capture.grant = request.capture[i];
     capture.rx_antennas = downlink ? network().users[grant.user].antennas : cell_of(grant).rx_antennas;
-    capture.tx_antennas = downlink ? cell_of(grant).ports : 1;
+    capture.tx_antennas = downlink ? cell_of(grant).ports : scenario_.users.tx_antennas;
     capture.prbs.resize(grant.prbs.size());
     PrbSet rest = grant.prbs;
     for (PrbCapture& to : capture.prbs) {
@@ -178,11 +187,19 @@ void OpenLoop::read_measurements(const Submission& submission) {
   result_.soundings.resize(submission.request.uplink.measure.size());
   for (std::size_t i = 0; i < result_.soundings.size(); ++i) {
     const JobOutput& output = pipeline_.record(Direction::uplink, collected_).output;
-    const std::size_t row = i * padded_prbs(scene_.drop().size.carrier);
+    const Dimensions& size = scene_.drop().size;
+    const CsiReport report = sounded_codewords(size) > 1 ? output.reports[i] : CsiReport{};
     Sounding& sounding = result_.soundings[i];
     sounding.user = submission.request.uplink.measure[i];
-    sounding.snr_per_mw.assign(output.snr_per_mw + row, output.snr_per_mw + row + network().prbs);
-    sounding.sinr_per_mw.assign(output.sinr_per_mw + row, output.sinr_per_mw + row + network().prbs);
+    sounding.rank = report.rank;
+    sounding.pmi = report.wideband_pmi;
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      const bool sounded = codeword < codeword_count(report.rank);
+      const std::size_t first = sounded ? (i * sounded_codewords(size) + codeword) * padded_prbs(size.carrier) : 0;
+      const std::size_t end = sounded ? first + network().prbs : 0;
+      sounding.snr_per_mw[codeword].assign(output.snr_per_mw + first, output.snr_per_mw + end);
+      sounding.sinr_per_mw[codeword].assign(output.sinr_per_mw + first, output.sinr_per_mw + end);
+    }
   }
 }
 

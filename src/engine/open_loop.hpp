@@ -45,6 +45,7 @@ class OpenLoop {
 
   Scenario scenario_;
   ThreadPool threads_;
+  DropSeed seed_;
   PipelineShape shape_;
   TimeGrid grid_;
   Scene scene_;

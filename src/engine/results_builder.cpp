@@ -34,8 +34,8 @@ void ResultsBuilder::add(const DropRecord& record) {
     const std::int64_t prbs = record.ttis * network.prbs;
     results_.cells.push_back({network.cells[cell], record.drop, cell, 0,
                               mbps(tally.downlink.delivered_bits, record.ttis),
-                              mbps(tally.uplink.delivered_bits, record.ttis), ratio(tally.downlink.prbs, prbs),
-                              ratio(tally.uplink.prbs, prbs)});
+                              mbps(tally.uplink.delivered_bits, record.ttis), ratio(tally.downlink.used_prbs, prbs),
+                              ratio(tally.uplink.used_prbs, prbs)});
   }
   for (int user = 0; user < std::ssize(network.users); ++user) {
     const int cell = network.users[user].cell;
@@ -87,7 +87,8 @@ DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const 
           .dropped_bits = tally.dropped_bits,
           .first_tx_bler = ratio(tally.first_failures, tally.first_transmissions),
           .mean_rank = ratio(tally.layer_prbs, tally.prbs),
-          .prb_use = ratio(tally.prbs, cell_ttis_ * make_carrier(bandwidth_mhz).prbs)};
+          .prb_use = ratio(tally.used_prbs, cell_ttis_ * make_carrier(bandwidth_mhz).prbs),
+          .multi_user_fraction = ratio(tally.prbs - tally.used_prbs, tally.used_prbs)};
 }
 
 Results ResultsBuilder::build(int drops_wanted) && {

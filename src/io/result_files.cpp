@@ -74,7 +74,8 @@ Json json_of(const DirectionSummary& summary) {
           {"dropped_bits", summary.dropped_bits},
           {"first_tx_bler", summary.first_tx_bler},
           {"mean_rank", summary.mean_rank},
-          {"prb_use", summary.prb_use}};
+          {"prb_use", summary.prb_use},
+          {"multi_user_fraction", summary.multi_user_fraction}};
 }
 
 Json json_of(const UplinkSummary& summary) {

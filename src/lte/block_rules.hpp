@@ -34,8 +34,9 @@ inline constexpr int unlimited_bits = std::numeric_limits<int>::max();
 /// What one direction's transport blocks may be.
 struct BlockRules {
   /// `two_codewords` is whether the transmission mode can have them, at whatever rank it runs.
-  constexpr BlockRules(Direction direction, std::optional<int> category = {}, bool two_codewords = false)
-      : mcs{mcs_table[direction]} {
+  constexpr BlockRules(Direction direction, std::optional<int> category = {}, bool two_codewords = false,
+                       bool qam256 = false)
+      : mcs{qam256 ? mcs_table_256qam : mcs_table[direction]}, top_mcs{mcs_count - (qam256 ? 2 : 1)} {
     if (!category) return;
     const Category& limits = categories[*category - 1];
     bits_per_tti = limits.bits_per_tti[direction];
@@ -48,6 +49,7 @@ struct BlockRules {
   }
 
   std::array<Mcs, mcs_count> mcs;
+  int top_mcs;
   int bits_per_tti = unlimited_bits;  ///< Over a user's codewords.
   int soft_bits = unlimited_bits;     ///< For one block: N_IR of TS 36.212 §5.1.4.1.2, with K_C = 1.
 };

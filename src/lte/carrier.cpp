@@ -39,6 +39,19 @@ int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports, int 
   return elements - halves * lost / 12;
 }
 
+int DownlinkOverhead::elements_per_prb(int rank) const {
+  const int demodulation = csi_rs_ports == 0 ? 0 : rank <= 2 ? 12 : 24;  // TS 36.211 §6.10.3.2
+  return pdsch_elements_per_prb(crs_ports, control_symbols) - demodulation;
+}
+
+int DownlinkOverhead::elements(const Carrier& carrier, PrbSet prbs, Tti tti, int rank) const {
+  const int all = pdsch_elements(carrier, prbs, tti, crs_ports, control_symbols);
+  if (csi_rs_ports == 0) return all;
+  // CSI-RS take one element for each port, here at their shortest period. TS 36.211 §6.10.5.
+  const int csi_rs = tti % 5 == 1 ? csi_rs_ports : 0;
+  return all - prbs.size() * (pdsch_elements_per_prb(crs_ports, control_symbols) - elements_per_prb(rank) + csi_rs);
+}
+
 double crs_share(int ports) {
   return by_ports(ports, {8, 16, 24}) / static_cast<double>(subcarriers_per_prb * symbols_per_subframe);
 }

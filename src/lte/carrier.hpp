@@ -19,6 +19,15 @@ struct Carrier {
   [[nodiscard]] LTEMIMO_HOST_DEVICE int subbands() const { return divide_up(prbs, subband_prbs); }
   [[nodiscard]] PrbSet all() const { return PrbSet::run(0, prbs); }
   [[nodiscard]] PrbSet subband(int index) const { return PrbSet::run(index * subband_prbs, subband_prbs) & all(); }
+
+  /// Whether resource allocation type 0 can grant them, TS 36.213 §7.1.6.1.
+  [[nodiscard]] bool in_whole_groups(PrbSet granted) const {
+    for (int first = 0; first < prbs; first += rbg_prbs) {
+      const PrbSet group = PrbSet::run(first, rbg_prbs) & all();
+      if (granted.overlaps(group) && !granted.contains(group)) return false;
+    }
+    return true;
+  }
 };
 
 /// TS 36.101 Table 5.6-1. @throws std::invalid_argument if LTE has no such bandwidth.
@@ -29,6 +38,17 @@ struct Carrier {
 
 /// PDSCH resource elements of `prbs` in an FDD subframe.
 [[nodiscard]] int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports, int control_symbols);
+
+/// What a cell sends beside the PDSCH.
+struct DownlinkOverhead {
+  int control_symbols;
+  int crs_ports;
+  int csi_rs_ports = 0;  ///< Transmission mode 9 has them, and demodulation reference signals too.
+
+  /// In a PRB pair of a subframe that has no CSI-RS, synchronisation signal or PBCH.
+  [[nodiscard]] int elements_per_prb(int rank) const;
+  [[nodiscard]] int elements(const Carrier& carrier, PrbSet prbs, Tti tti, int rank) const;
+};
 
 /// The share of a PRB pair's resource elements that carry the CRS of `ports` ports, TS 36.211 §6.10.1.2.
 [[nodiscard]] double crs_share(int ports);

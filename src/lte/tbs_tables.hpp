@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 namespace ltemimo {
 
@@ -13,8 +14,7 @@ struct TbsTranslation {
   int bits;
 };
 
-/// By rising one-layer size, TS 36.213 Table 7.1.7.2.2-1.
-using TbsTranslations = std::array<TbsTranslation, 131>;
-extern const TbsTranslations two_layer_tbs;
+/// For 2, 3 or 4 layers, by rising one-layer size. TS 36.213 Tables 7.1.7.2.2-1, 7.1.7.2.4-1 and 7.1.7.2.5-1.
+[[nodiscard]] std::span<const TbsTranslation> tbs_translations(int layers);
 
 }  // namespace ltemimo

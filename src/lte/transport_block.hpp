@@ -8,10 +8,17 @@ namespace ltemimo {
 
 inline constexpr int crc_bits = 24;
 
-/// The layers of `codeword` at `rank`: 1+0, 1+1, 1+2, 2+2. TS 36.211 Table 6.3.3.2-1.
+/// The layers of `codeword` at `rank`: 1+0, 1+1, 1+2, 2+2 and so on to 4+4. TS 36.211 Table 6.3.3.2-1.
 LTEMIMO_HOST_DEVICE constexpr int codeword_layers(int rank, int codeword) {
   const int first = rank == 1 ? 1 : rank / 2;
   return codeword == 0 ? first : rank - first;
+}
+
+LTEMIMO_HOST_DEVICE constexpr int codeword_of(int rank, int layer) { return layer < codeword_layers(rank, 0) ? 0 : 1; }
+
+/// One bit for each of the codeword's layers.
+LTEMIMO_HOST_DEVICE constexpr unsigned codeword_mask(int rank, int codeword) {
+  return ((1U << codeword_layers(rank, codeword)) - 1) << (codeword * codeword_layers(rank, 0));
 }
 
 /// The layers that are sent.
@@ -21,7 +28,7 @@ constexpr int sent_layers(const Grant& grant) {
 
 LTEMIMO_HOST_DEVICE constexpr int codeword_count(int rank) { return rank == 1 ? 1 : 2; }
 
-/// The size of a transport block on one or two layers, TS 36.213 §7.1.7.2. It is 0 on no PRBs or no layers.
+/// The size of a transport block on one to four layers, TS 36.213 §7.1.7.2. It is 0 on no PRBs or no layers.
 [[nodiscard]] int transport_block_bits(int tbs_index, int prbs, int layers);
 
 /// A transport block's turbo code blocks, TS 36.212 §5.1.2.

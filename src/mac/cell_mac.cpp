@@ -14,6 +14,7 @@ Tally& Tally::operator+=(const Tally& other) {
   dropped_bits += other.dropped_bits;
   first_transmissions += other.first_transmissions;
   first_failures += other.first_failures;
+  used_prbs += other.used_prbs;
   prbs += other.prbs;
   layer_prbs += other.layer_prbs;
   return *this;
@@ -30,7 +31,12 @@ CellMac::CellMac(const MacContext& context, int cell, std::unique_ptr<LinkKnowle
                      ? std::move(scheduler)
                      : make_scheduler(context.settings.scheduler, context.direction, static_cast<int>(users_.size()))},
       members_(users_.size()) {
-  const std::size_t most_grants = std::min<std::size_t>(users_.size(), context.carrier.prbs);
+  const int users_per_prb = context.settings.multi_user ? 2 : 1;
+  const std::size_t most_grants = std::min<std::size_t>(users_.size(), users_per_prb * context.carrier.prbs);
+  if (context.settings.multi_user) {
+    pairing_.emplace(context.direction, context.carrier, context.rules, *knowledge_, static_cast<int>(users_.size()));
+    bidders_.reserve(users_.size());
+  }
   for (std::vector<Process>& processes : processes_) processes.reserve(most_grants);
   candidates_.reserve(users_.size());
   allocations_.reserve(most_grants);
@@ -45,6 +51,9 @@ void CellMac::schedule(Tti tti) {
   for (const Process& process : processes) {
     free -= process.grant.prbs;
     members_[process.member].retransmits = true;
+  }
+  for (Process& process : processes) {
+    if (process.partner >= 0 && !members_[process.partner].retransmits) process.partner = -1;
   }
   if (!free.empty() && processes.size() < members_.size()) allocate(tti, free, processes);
   for (Process& process : processes) load(process, tti);
@@ -72,8 +81,9 @@ void CellMac::allocate(Tti tti, PrbSet free, std::vector<Process>& processes) {
                                 carrier.subband_prbs, free, candidates_};
   allocations_.clear();
   scheduler_->schedule(opportunity, allocations_);
-  if (own_scheduler_) check_allocations(opportunity, allocations_);
+  if (own_scheduler_) check_allocations(opportunity, allocations_, context_->rules);
 
+  const std::size_t first_new = processes.size();
   for (const Allocation& allocation : allocations_) {
     const int member = member_of(allocation.user);
     const int rank = knowledge_->rank(member);
@@ -84,6 +94,40 @@ void CellMac::allocate(Tti tti, PrbSet free, std::vector<Process>& processes) {
          .first_tti = static_cast<int>(tti),
          .fixed_mcs = allocation.mcs.has_value()});
   }
+  if (pairing_) pair_up(processes, first_new, tti);
+}
+
+void CellMac::pair_up(std::vector<Process>& processes, std::size_t first_new, Tti tti) {
+  const auto process_of = [&](int member) {
+    return std::find_if(processes.begin() + static_cast<std::ptrdiff_t>(first_new), processes.end(),
+                        [&](const Process& process) { return process.member == member; });
+  };
+  bidders_.clear();
+  for (const Candidate& candidate : candidates_) {
+    const int member = member_of(candidate.user);
+    const auto process = process_of(member);
+    if (process != processes.end() && process->fixed_mcs) continue;
+    bidders_.push_back({member, process == processes.end() ? PrbSet{} : process->grant.prbs, candidate.average_bits,
+                        members_[member].outer_loop.offset_log2(), members_[member].paired_loop.offset_log2()});
+  }
+  pairing_->pair(bidders_);
+  for (const Pairing::Bidder& bidder : bidders_) {
+    if (bidder.partner < 0) {
+      // Or one run of bad luck would keep a user from ever trying again.
+      members_[bidder.member].paired_loop.relax(static_cast<float>(1 / context_->settings.fairness_window_ms));
+      continue;
+    }
+    const auto held = process_of(bidder.member);
+    Process& process = held != processes.end()
+                           ? *held
+                           : processes.emplace_back(Process{
+                                 .grant = {.user = users_[bidder.member], .rank = knowledge_->rank(bidder.member)},
+                                 .member = bidder.member,
+                                 .first_tti = static_cast<int>(tti),
+                                 .fixed_mcs = false});
+    process.grant.prbs = bidder.prbs;
+    process.partner = bidder.partner;
+  }
 }
 
 /// Settles what each codeword carries in `tti`.
@@ -92,8 +136,9 @@ void CellMac::load(Process& process, Tti tti) {
   const int prbs = grant.prbs.size();
   if (context_->target_sinr_db && tti == process.first_tti)
     knowledge_->power_control(process.member)->command(*context_->target_sinr_db, prbs);
-  process.elements = knowledge_->elements(grant.prbs, tti);
+  process.elements = knowledge_->elements(grant.prbs, tti, grant.rank);
   process.prb_power_mw = knowledge_->prb_power_mw(process.member, prbs);
+  if (process.partner >= 0 && context_->direction == Direction::downlink) process.prb_power_mw /= 2;
   // A retransmission keeps its rank. If the user has since reported another, its precoder stays too.
   const bool report_applies = knowledge_->rank(process.member) == grant.rank;
   if (report_applies) grant.pmi = knowledge_->pmi(process.member);
@@ -123,8 +168,12 @@ void CellMac::start_block(Process& process, int codeword, Tti tti) {
   const int ceiling = context_->selector.ceiling(layers, prbs, process.elements, most_bits);
   int& mcs = grant.mcs[codeword];
   if (!process.fixed_mcs) {
-    const PerModulation expected =
-        knowledge_->expected_information(process.member, grant.prbs, codeword, member.outer_loop.offset_log2());
+    float offset_log2 = member.outer_loop.offset_log2();
+    if (process.partner >= 0) {
+      offset_log2 += member.paired_loop.offset_log2() +
+                     knowledge_->paired_offset_log2(process.member, process.partner, grant.prbs).value_or(-1);
+    }
+    const PerModulation expected = knowledge_->expected_information(process.member, grant.prbs, codeword, offset_log2);
     mcs = context_->selector.select(layers, prbs, process.elements, expected, ceiling);
   }
   int bits = format_of(process, codeword).bits;
@@ -143,20 +192,36 @@ BlockFormat CellMac::format_of(const Process& process, int codeword) const {
 void CellMac::transmit(Tti tti, Transmission* transmissions) const {
   std::fill_n(transmissions, users_.size(), Transmission{});
   for (const Process& process : processes_[tti % fdd_timing.round_trip_ms]) {
-    transmissions[process.member] = make_transmission(context_->rules, process.grant, process.prb_power_mw);
+    transmissions[process.member] =
+        make_transmission(context_->direction, context_->rules, process.grant, process.prb_power_mw);
   }
 }
 
-void CellMac::feed_back(Tti tti, const Decoded* decoded) {
+Measurement CellMac::measurement(int member, Tti tti) const {
+  return make_measurement(context_->direction, context_->seed, static_cast<int>(tti), users_[member],
+                          knowledge_->measured_prb_mw(member), context_->settings.measurement_error_db);
+}
+
+void CellMac::feed_back(Tti tti, const Decoded* decoded, const Decoded* cancelled) {
   const bool measured = tti >= context_->first_measured;
   Tally tally;
+  PrbSet used;
   outcomes_.clear();
   for (Process& process : processes_[tti % fdd_timing.round_trip_ms]) {
     const std::int64_t delivered_before = tally.delivered_bits;
     std::array<BlockOutcome, max_codewords> blocks{};
-    for (int codeword = 0; codeword < max_codewords; ++codeword) {
-      if (process.grant.sends(codeword)) blocks[codeword] = receive(process, codeword, decoded[process.member], tally);
+    // SIC takes out the first codeword that decodes by itself.
+    int taken_out = -1;
+    if (context_->settings.receiver == Receiver::mmse_sic && process.grant.sends(0) && process.grant.sends(1)) {
+      const auto& information = decoded[process.member].information;
+      taken_out = decodes(process, 0, information[0]) ? 0 : decodes(process, 1, information[1]) ? 1 : -1;
     }
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      if (!process.grant.sends(codeword)) continue;
+      blocks[codeword] =
+          receive(process, codeword, (taken_out == 1 - codeword ? cancelled : decoded)[process.member], tally);
+    }
+    used |= process.grant.prbs;
 
     const std::int64_t prbs = process.grant.prbs.size();
     tally.prbs += prbs;
@@ -176,26 +241,40 @@ void CellMac::feed_back(Tti tti, const Decoded* decoded) {
       outcomes_.back().grant.power_dbm = to_db(power_mw);
     }
   }
+  tally.used_prbs = used.size();
   if (measured) tally_ += tally;
+}
+
+/// Whether the block would, with one more transmission of this information.
+bool CellMac::decodes(const Process& process, int codeword, float information) const {
+  SoftBuffer soft = process.blocks[codeword].soft;
+  soft.combine(format_of(process, codeword), information);
+  return decodes(process, codeword, soft);
+}
+
+bool CellMac::decodes(const Process& process, int codeword, const SoftBuffer& soft) const {
+  const double error_probability = soft.error_probability();
+  if (error_probability == 0) return true;
+  // A block has one draw for all its transmissions: it decodes once its error probability has fallen below that.
+  const Purpose purpose =
+      context_->direction == Direction::downlink ? Purpose::downlink_decoding : Purpose::uplink_decoding;
+  RandomStream random{context_->seed, purpose, process.grant.user * max_codewords + codeword,
+                      process.blocks[codeword].first_tti};
+  return random.uniform() > error_probability;
 }
 
 BlockOutcome CellMac::receive(Process& process, int codeword, const Decoded& decoded, Tally& tally) {
   Block& block = process.blocks[codeword];
   block.soft.combine(format_of(process, codeword), decoded.information[codeword]);
-  // A block has one draw for all its transmissions: it decodes once its error probability has fallen below that.
-  const auto draw = [&] {
-    const Purpose purpose =
-        context_->direction == Direction::downlink ? Purpose::downlink_decoding : Purpose::uplink_decoding;
-    return RandomStream{context_->seed, purpose, process.grant.user * max_codewords + codeword, block.first_tti}
-        .uniform();
-  };
-  const double error_probability = block.soft.error_probability();
-  const bool success = error_probability == 0 || draw() > error_probability;
+  const bool success = decodes(process, codeword, block.soft);
 
   if (block.transmissions == 1) {
     ++tally.first_transmissions;
     tally.first_failures += success ? 0 : 1;
-    if (!process.fixed_mcs) members_[process.member].outer_loop.update(context_->settings, block.at_ceiling, success);
+    Member& member = members_[process.member];
+    if (!process.fixed_mcs)
+      (process.partner < 0 ? member.outer_loop : member.paired_loop)
+          .update(context_->settings, block.at_ceiling, success);
   }
   block.pending = !success && block.transmissions < context_->settings.max_transmissions;
   if (!block.pending) (success ? tally.delivered_bits : tally.dropped_bits) += block.bits;

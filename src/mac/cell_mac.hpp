@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "mac/link_knowledge.hpp"
 #include "mac/mcs_selector.hpp"
+#include "mac/pairing.hpp"
 #include "phy/roster.hpp"
 
 namespace ltemimo {
@@ -32,7 +33,8 @@ struct Tally {
   std::int64_t dropped_bits = 0;
   std::int64_t first_transmissions = 0;
   std::int64_t first_failures = 0;
-  std::int64_t prbs = 0;
+  std::int64_t used_prbs = 0;
+  std::int64_t prbs = 0;  ///< Summed over grants, like the next.
   std::int64_t layer_prbs = 0;
 
   Tally& operator+=(const Tally& other);
@@ -58,7 +60,8 @@ class alignas(64) CellMac {
   void schedule(Tti tti);
   // The arrays start at the cell's first seat.
   void transmit(Tti tti, Transmission* transmissions) const;
-  void feed_back(Tti tti, const Decoded* decoded);
+  void feed_back(Tti tti, const Decoded* decoded, const Decoded* cancelled);
+  [[nodiscard]] Measurement measurement(int member, Tti tti) const;
   void learn(int member, const JobOutput& output, int index) { knowledge_->learn(member, output, index); }
 
   [[nodiscard]] bool has_own_scheduler() const { return own_scheduler_; }
@@ -81,7 +84,8 @@ class alignas(64) CellMac {
     Grant grant;
     int member;
     int first_tti;
-    bool fixed_mcs;  // The scheduler chose it, so the outer loop learns nothing from its fate.
+    bool fixed_mcs;    // The scheduler chose it, so the outer loop learns nothing from its fate.
+    int partner = -1;  // The member that has the same PRBs.
     float prb_power_mw = 0;
     int elements = 0;
     std::array<Block, max_codewords> blocks{};
@@ -92,6 +96,7 @@ class alignas(64) CellMac {
     int granted_bits = 0;  // New data in the TTI being scheduled.
     bool retransmits = false;
     OuterLoop outer_loop{};
+    OuterLoop paired_loop{};  // On top of that, while it shares PRBs.
     UserTally tally{};
   };
 
@@ -99,8 +104,11 @@ class alignas(64) CellMac {
     return context_->roster.seat_of[user] - context_->roster.first_seat[cell_];
   }
   void allocate(Tti tti, PrbSet free, std::vector<Process>& processes);
+  void pair_up(std::vector<Process>& processes, std::size_t first_new, Tti tti);
   void load(Process& process, Tti tti);
   void start_block(Process& process, int codeword, Tti tti);
+  [[nodiscard]] bool decodes(const Process& process, int codeword, float information) const;
+  [[nodiscard]] bool decodes(const Process& process, int codeword, const SoftBuffer& soft) const;
   BlockOutcome receive(Process& process, int codeword, const Decoded& decoded, Tally& tally);
   [[nodiscard]] BlockFormat format_of(const Process& process, int codeword) const;
 
@@ -114,6 +122,8 @@ class alignas(64) CellMac {
   std::array<std::vector<Process>, fdd_timing.round_trip_ms> processes_;  // By TTI, modulo the round trip.
   std::vector<Candidate> candidates_;
   std::vector<Allocation> allocations_;
+  std::optional<Pairing> pairing_;
+  std::vector<Pairing::Bidder> bidders_;
   std::vector<GrantOutcome> outcomes_;
   Tally tally_;
 };

@@ -5,45 +5,46 @@
 #include "lte/transport_block.hpp"
 #include "mac/link_knowledge.hpp"
 #include "phy/error_model.hpp"
+#include "scenario/link_rules.hpp"
 
 namespace ltemimo {
 namespace {
 
 /// [CQI]: log2 of the SINR halfway to the next CQI's threshold. The two ends are as wide as their neighbours.
-const std::array<float, max_cqi + 1>& cqi_log2_sinr() {
-  static const auto middles = [] {
-    std::array<float, max_cqi + 2> edges{};
-    for (int cqi = 1; cqi <= max_cqi; ++cqi) {
-      edges[cqi] =
-          information_table().log2_sinr_for(modulation_index(cqi_table[cqi].bits_per_symbol), cqi_thresholds()[cqi]);
-    }
-    edges[0] = 2 * edges[1] - edges[2];
-    edges[max_cqi + 1] = 2 * edges[max_cqi] - edges[max_cqi - 1];
-    std::array<float, max_cqi + 1> made{};
-    for (int cqi = 0; cqi <= max_cqi; ++cqi) made[cqi] = (edges[cqi] + edges[cqi + 1]) / 2;
-    return made;
-  }();
+using CqiSinrs = std::array<float, max_cqi + 1>;
+
+CqiSinrs cqi_log2_sinr(const CqiTable& table) {
+  const auto thresholds = cqi_thresholds(table);
+  std::array<float, max_cqi + 2> edges{};
+  for (int cqi = 1; cqi <= max_cqi; ++cqi)
+    edges[cqi] = information_table().log2_sinr_for(modulation_index(table[cqi].bits_per_symbol), thresholds[cqi]);
+  edges[0] = 2 * edges[1] - edges[2];
+  edges[max_cqi + 1] = 2 * edges[max_cqi] - edges[max_cqi - 1];
+  CqiSinrs middles{};
+  for (int cqi = 0; cqi <= max_cqi; ++cqi) middles[cqi] = (edges[cqi] + edges[cqi + 1]) / 2;
   return middles;
 }
 
-/// A user that is out of range is still served, since HARQ can get a block through.
-float served_efficiency(int cqi) {
-  return static_cast<float>(cqi == 0 ? cqi_table[1].efficiency() / 2 : cqi_table[cqi].efficiency());
+const CqiSinrs& cqi_log2_sinr(bool use_256qam) {
+  static const std::array both{cqi_log2_sinr(cqi_table), cqi_log2_sinr(cqi_table_256qam)};
+  return both[use_256qam ? 1 : 0];
 }
 
 class DownlinkKnowledge final : public LinkKnowledge {
  public:
   DownlinkKnowledge(const Scenario& scenario, const Network& network, int cell, std::span<const int> users)
-      : carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
-        ports_{network.cells[cell].ports},
-        control_symbols_{scenario.downlink.control_symbols.value()},
+      : cqi_table_{cqi_table_of(scenario, Direction::downlink)},
+        log2_sinr_{cqi_log2_sinr(scenario.downlink.use_256qam)},
+        codebook_{codebook_of(scenario, Direction::downlink, network.cells[cell].ports)},
+        carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
+        overhead_{downlink_overhead(scenario, network.cells[cell].ports)},
         prb_mw_{static_cast<float>(to_linear(network.cells[cell].power_dbm) / carrier_.prbs)},
         reports_(users.size()),
         bits_per_prb_(users.size() * carrier_.prbs) {
     // Until a user's first report arrives, its geometry stands in.
     for (int member = 0; member < std::ssize(users); ++member) {
       const double log2_sinr = std::log2(to_linear(network.users[users[member]].geometry_db));
-      const auto reached = std::ranges::upper_bound(cqi_log2_sinr(), log2_sinr) - cqi_log2_sinr().begin();
+      const auto reached = std::ranges::upper_bound(log2_sinr_, log2_sinr) - log2_sinr_.begin();
       CsiReport guess;
       guess.cqi[0].fill(static_cast<std::uint8_t>(std::max<std::ptrdiff_t>(reached - 1, 0)));
       adopt(member, guess);
@@ -51,41 +52,83 @@ class DownlinkKnowledge final : public LinkKnowledge {
   }
 
   [[nodiscard]] PrbSet data_prbs() const override { return carrier_.all(); }
-  [[nodiscard]] int elements(PrbSet prbs, Tti tti) const override {
-    return pdsch_elements(carrier_, prbs, tti, ports_, control_symbols_);
+  [[nodiscard]] int elements(PrbSet prbs, Tti tti, int rank) const override {
+    return overhead_.elements(carrier_, prbs, tti, rank);
   }
   [[nodiscard]] float prb_power_mw(int /*member*/, int /*prbs*/) const override { return prb_mw_; }
+  [[nodiscard]] float measured_prb_mw(int /*member*/) const override { return prb_mw_; }
 
   void learn(int member, const JobOutput& output, int index) override { adopt(member, output.reports[index]); }
 
   [[nodiscard]] Candidate describe(int member) const override {
     return {.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs),
             .full_power_prbs = carrier_.prbs,
-            .useful_prbs = carrier_.prbs};
+            .useful_prbs = carrier_.prbs,
+            .rank = rank(member)};
   }
   [[nodiscard]] int rank(int member) const override { return reports_[member].rank; }
   [[nodiscard]] PerSubband pmi(int member) const override { return reports_[member].pmi; }
 
   [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
                                                    float offset_log2) const override {
-    const float prb_weight = 1 / static_cast<float>(prbs.size());
     PerModulation mean{};
-    while (!prbs.empty()) {
-      const int subband = prbs.first() / carrier_.subband_prbs;
-      const PrbSet part = prbs & carrier_.subband(subband);
-      mean.add(information_.at_log2(log2_sinr_[reports_[member].cqi[codeword][subband]] + offset_log2),
-               prb_weight * static_cast<float>(part.size()));
-      prbs -= part;
-    }
+    for_each_subband(prbs, [&](int subband, float share) {
+      mean.add(information_.at_log2(log2_sinr_[reports_[member].cqi[codeword][subband]] + offset_log2), share);
+    });
     return mean;
   }
 
+  /// Each gets half of the power. A layer whose channel lies along its own precoder also hears the partner's, which
+  /// leaves s / 2 / (1 + leak s / 2) of a reported SINR s. What the PMI's coarseness lets through is for the outer
+  /// loop.
+  [[nodiscard]] std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const override {
+    const CsiReport& own = reports_[member];
+    const CsiReport& other = reports_[partner];
+    constexpr int most_layers = 2;  // That mode 9 gives each user of a pair.
+    if (std::max(own.rank, other.rank) > most_layers || own.rank + other.rank > overhead_.csi_rs_ports) return {};
+    float offset = 0;
+    for_each_subband(prbs, [&](int subband, float share) {
+      const float sinr = std::exp2(log2_sinr_[own.cqi[0][subband]]);
+      offset -= share * std::log2(2 + leak(own, other, subband) * sinr);
+    });
+    return offset;
+  }
+
  private:
+  /// Calls `use(subband, share)` with each subband's share of `prbs`.
+  template <class Use>
+  void for_each_subband(PrbSet prbs, const Use& use) const {
+    const float prb_weight = 1 / static_cast<float>(prbs.size());
+    while (!prbs.empty()) {
+      const int subband = prbs.first() / carrier_.subband_prbs;
+      const PrbSet part = prbs & carrier_.subband(subband);
+      use(subband, prb_weight * static_cast<float>(part.size()));
+      prbs -= part;
+    }
+  }
+
+  /// rank x |W^H V|^2: what precoder V sends along one layer of W, over what W itself does.
+  [[nodiscard]] float leak(const CsiReport& own, const CsiReport& other, int subband) const {
+    const PrecoderColumn* w = &columns_[codebook_.column(own.rank, own.pmi[subband])];
+    const PrecoderColumn* v = &columns_[codebook_.column(other.rank, other.pmi[subband])];
+    float sum = 0;
+    for (int i = 0; i < own.rank * other.rank; ++i) {
+      sum += abs_squared(dot<max_ports>([&](int port) { return conj(w[i % own.rank].at[port]); },
+                                        [&](int port) { return v[i / own.rank].at[port]; }));
+    }
+    return sum * static_cast<float>(own.rank);
+  }
+
+  /// A user that is out of range is still served, since HARQ can get a block through.
+  [[nodiscard]] float served_efficiency(int cqi) const {
+    return static_cast<float>(cqi == 0 ? cqi_table_[1].efficiency() / 2 : cqi_table_[cqi].efficiency());
+  }
+
   [[nodiscard]] std::size_t row(int member) const { return static_cast<std::size_t>(member) * carrier_.prbs; }
 
   void adopt(int member, const CsiReport& report) {
     reports_[member] = report;
-    const auto elements = static_cast<float>(pdsch_elements_per_prb(ports_, control_symbols_));
+    const auto elements = static_cast<float>(overhead_.elements_per_prb(report.rank));
     for (int subband = 0, prb = 0; prb < carrier_.prbs; ++subband, prb += carrier_.subband_prbs) {
       float efficiency = 0;
       for (int codeword = 0; codeword < codeword_count(report.rank); ++codeword) {
@@ -98,10 +141,12 @@ class DownlinkKnowledge final : public LinkKnowledge {
   }
 
   const InformationTable& information_ = information_table();
-  const std::array<float, max_cqi + 1>& log2_sinr_ = cqi_log2_sinr();
+  std::span<const PrecoderColumn> columns_ = precoder_columns();
+  const CqiTable& cqi_table_;
+  const CqiSinrs& log2_sinr_;
+  const Codebook& codebook_;
   Carrier carrier_;
-  int ports_;
-  int control_symbols_;
+  DownlinkOverhead overhead_;
   float prb_mw_;
   std::vector<CsiReport> reports_;   // [member]
   std::vector<float> bits_per_prb_;  // [member][PRB]

@@ -7,9 +7,8 @@
 #include <ltemimo/errors.hpp>
 
 #include "core/units.hpp"
-#include "lte/codebook.hpp"
 #include "lte/transport_block.hpp"
-#include "scenario/dimensions.hpp"
+#include "scenario/link_rules.hpp"
 
 namespace ltemimo {
 namespace {
@@ -49,31 +48,29 @@ struct GrantCheck {
       if (const int legal = legal_uplink_prbs(granted.size()); legal != granted.size()) {
         refuse("has {} PRBs, but the count may have no prime factor above 5. Use {}.", granted.size(), legal);
       }
-    } else if (!granted.contiguous()) {
-      for (int first = 0; first < carrier_prbs; first += rbg_prbs) {
-        const PrbSet group = PrbSet::run(first, rbg_prbs) & carrier;
-        if (granted.overlaps(group) && !granted.contains(group)) {
-          refuse("has PRBs {}. Use one unbroken run, or whole groups of {} PRBs.", describe(granted), rbg_prbs);
-        }
-      }
+    } else if (!granted.contiguous() && !Carrier{carrier_prbs, rbg_prbs}.in_whole_groups(granted)) {
+      refuse("has PRBs {}. Use one unbroken run, or whole groups of {} PRBs.", describe(granted), rbg_prbs);
     }
   }
 
-  void mcs(int index) const {
-    if (index < 0 || index >= mcs_count) refuse("has MCS {}. Use 0 to {}.", index, mcs_count - 1);
+  void mcs(int index, const BlockRules& rules) const {
+    if (index < 0 || index > rules.top_mcs) refuse("has MCS {}. Use 0 to {}.", index, rules.top_mcs);
   }
 
-  void precoder(const Grant& grant, const Carrier& carrier, int ports, int rx_antennas) const {
+  void precoder(const Grant& grant, const Carrier& carrier, const Codebook& codebook, int ports,
+                int rx_antennas) const {
     if (const int most = std::min(ports, rx_antennas); grant.rank < 1 || grant.rank > most) {
       refuse("has rank {}, but {} transmit and {} receive antennas allow 1 to {}.", grant.rank, ports, rx_antennas,
              most);
     }
-    const Codebook& codebook = downlink_codebooks()[ports / 2];
-    const int first = codebook.first_pmi[grant.rank - 1];
-    const int last = first + codebook.pmi_count[grant.rank - 1] - 1;
+    const int first = codebook.of_rank[grant.rank - 1].first_pmi;
+    const int last = codebook.of_rank[grant.rank - 1].last_pmi();
     for (int subband = 0; subband < carrier.subbands(); ++subband) {
-      if (const int pmi = grant.pmi[subband];
-          grant.prbs.overlaps(carrier.subband(subband)) && (pmi < first || pmi > last)) {
+      if (!grant.prbs.overlaps(carrier.subband(subband))) continue;
+      const int pmi = grant.pmi[subband];
+      if (direction == Direction::uplink && pmi != grant.pmi[grant.prbs.first() / carrier.subband_prbs])
+        refuse("changes its PMI in subband {}, but SC-FDMA has one precoder. Repeat it in every subband.", subband);
+      if (pmi < first || pmi > last) {
         refuse("has PMI {} in subband {}, but rank {} on {} ports has {} to {}.", pmi, subband, grant.rank, ports,
                first, last);
       }
@@ -83,7 +80,8 @@ struct GrantCheck {
 
 }  // namespace
 
-void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations) {
+void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations,
+                       const BlockRules& rules) {
   PrbSet left = opportunity.free;
   for (std::size_t i = 0; i < allocations.size(); ++i) {
     const Allocation& allocation = allocations[i];
@@ -99,7 +97,7 @@ void check_allocations(const Opportunity& opportunity, std::span<const Allocatio
       check.refuse("has PRBs {}, which are not free or went to another user. Keep within Opportunity::free.",
                    describe(allocation.prbs - left));
     }
-    if (allocation.mcs) check.mcs(*allocation.mcs);
+    if (allocation.mcs) check.mcs(*allocation.mcs, rules);
     left -= allocation.prbs;
   }
 }
@@ -115,19 +113,21 @@ void check_grant(const Scenario& scenario, const Network& network, Direction dir
   const User& user = network.users[grant.user];
   const Cell& cell = network.cells[user.cell];
   const bool downlink = direction == Direction::downlink;
-  check.precoder(grant, carrier, downlink ? cell.ports : 1, downlink ? user.antennas : cell.rx_antennas);
+  const int ports = downlink ? cell.ports : scenario.users.tx_antennas;
+  check.precoder(grant, carrier, codebook_of(scenario, direction, ports), ports,
+                 downlink ? user.antennas : cell.rx_antennas);
   if (const int only = grant.only_codeword.value_or(0); only < 0 || only >= codeword_count(grant.rank)) {
     check.refuse("sends only codeword {}, which rank {} does not have.", only, grant.rank);
   }
-  if (grant.rank > layer_limit(scenario)) {
+  if (grant.rank > layer_limit(scenario, direction)) {
     check.refuse("has rank {}, but downlink.transmission_mode and users.category allow up to {}.", grant.rank,
-                 layer_limit(scenario));
+                 layer_limit(scenario, direction));
   }
   const BlockRules rules = block_rules(scenario, direction);
   int bits = 0;
   for (int codeword = 0; codeword < max_codewords; ++codeword) {
     if (!grant.sends(codeword)) continue;
-    check.mcs(grant.mcs[codeword]);
+    check.mcs(grant.mcs[codeword], rules);
     bits += transport_block_bits(rules.mcs[grant.mcs[codeword]].tbs_index, grant.prbs.size(),
                                  codeword_layers(grant.rank, codeword));
   }

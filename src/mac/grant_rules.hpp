@@ -7,11 +7,13 @@
 #include <ltemimo/scheduler.hpp>
 #include <span>
 
+#include "lte/block_rules.hpp"
 #include "lte/carrier.hpp"
 
 namespace ltemimo {
 
-void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations);
+void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations,
+                       const BlockRules& rules);
 
 /// One grant of a driver that has its own MAC.
 void check_grant(const Scenario& scenario, const Network& network, Direction direction, Tti tti, const Grant& grant);

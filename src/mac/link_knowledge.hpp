@@ -19,8 +19,11 @@ class LinkKnowledge {
 
   /// The PRBs that may carry data.
   [[nodiscard]] virtual PrbSet data_prbs() const = 0;
-  [[nodiscard]] virtual int elements(PrbSet prbs, Tti tti) const = 0;
+  [[nodiscard]] virtual int elements(PrbSet prbs, Tti tti, int rank) const = 0;
   [[nodiscard]] virtual float prb_power_mw(int member, int prbs) const = 0;
+
+  /// The power on one PRB that a measurement is to assume.
+  [[nodiscard]] virtual float measured_prb_mw(int member) const = 0;
 
   /// Null in the downlink.
   [[nodiscard]] virtual PowerControl* power_control(int /*member*/) { return nullptr; }
@@ -36,6 +39,9 @@ class LinkKnowledge {
   /// For each coded bit of a codeword on `prbs`, at `rank(member)`, if the SINR is 2^offset times what was measured.
   [[nodiscard]] virtual PerModulation expected_information(int member, PrbSet prbs, int codeword,
                                                            float offset_log2) const = 0;
+
+  /// log2 of the share of its SINR that `member` keeps if `partner` has `prbs` too. Unset if they may not share PRBs.
+  [[nodiscard]] virtual std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const = 0;
 };
 
 // `users` are the cell's members.

@@ -3,16 +3,16 @@
 #include <algorithm>
 
 namespace ltemimo {
-namespace {
 
-constexpr int max_codeword_layers = 2;
-
-}  // namespace
-
-McsSelector::McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb)
-    : rules_{rules}, max_mcs_{settings.max_mcs}, target_{settings.bler_target}, elements_per_prb_{elements_per_prb} {
+McsSelector::McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb,
+                         int max_layers)
+    : rules_{rules},
+      max_mcs_{std::min(settings.max_mcs, rules.top_mcs)},
+      target_{settings.bler_target},
+      elements_per_prb_{elements_per_prb},
+      max_layers_{max_layers} {
   for (int prbs = 1; prbs <= carrier_prbs; ++prbs) {
-    for (int layers = 1; layers <= max_codeword_layers; ++layers) {
+    for (int layers = 1; layers <= max_layers_; ++layers) {
       auto& row = required_.emplace_back();
       for (int mcs = 0; mcs <= max_mcs_; ++mcs) {
         row[mcs] = required_information(block_format(rules, mcs, layers, prbs, prbs * elements_per_prb), target_);
@@ -22,7 +22,7 @@ McsSelector::McsSelector(const BlockRules& rules, const LinkSettings& settings, 
 }
 
 int McsSelector::select(int layers, int prbs, int elements, const PerModulation& information, int ceiling) const {
-  const auto& required = required_[(prbs - 1) * max_codeword_layers + layers - 1];
+  const auto& required = required_[(prbs - 1) * max_layers_ + layers - 1];
   const auto& table = rules_.mcs;
   const auto meets_target = [&](int mcs) {
     const float available = information.of[modulation_index(table[mcs].bits_per_symbol)];

@@ -12,8 +12,9 @@ namespace ltemimo {
 /// Picks the largest transport block that is expected to meet the BLER target.
 class McsSelector {
  public:
-  /// No grant has more than `elements_per_prb` resource elements in a PRB.
-  McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb);
+  /// No grant has more than `elements_per_prb` resource elements in a PRB, and no codeword more than `max_layers`.
+  McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb,
+              int max_layers);
 
   /// Up to `ceiling`; MCS 0 if none is expected to.
   [[nodiscard]] int select(int layers, int prbs, int elements, const PerModulation& information, int ceiling) const;
@@ -26,6 +27,7 @@ class McsSelector {
   int max_mcs_;
   double target_;
   int elements_per_prb_;
+  int max_layers_;
   std::vector<std::array<float, mcs_count>> required_;  // [PRBs - 1][layers - 1], at `elements_per_prb_`.
 };
 
@@ -37,6 +39,9 @@ class OuterLoop {
   }
 
   void update(const LinkSettings& settings, bool at_ceiling, bool decoded);
+
+  /// Forgets this share of what it has learnt.
+  void relax(float share) { offset_db_ -= share * offset_db_; }
 
  private:
   float offset_db_ = 0;

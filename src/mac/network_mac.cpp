@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scenario/link_rules.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -9,8 +11,15 @@ int grant_lead_ms(Direction direction) { return direction == Direction::uplink ?
 
 int most_elements_per_prb(const Scenario& scenario, const Network& network, Direction direction) {
   if (direction == Direction::uplink) return pusch_elements_per_prb(false);
-  return pdsch_elements_per_prb(std::ranges::min_element(network.cells, {}, &Cell::ports)->ports,
-                                scenario.downlink.control_symbols.value());
+  int most = 0;
+  for (const Cell& cell : network.cells)
+    most = std::max(most, downlink_overhead(scenario, cell.ports).elements_per_prb(1));
+  return most;
+}
+
+int most_codeword_layers(const Scenario& scenario, Direction direction) {
+  const LinkAntennas antennas = dimensions_of(scenario).antennas[direction];
+  return divide_up(std::min(antennas.user, antennas.cell), max_codewords);
 }
 
 }  // namespace
@@ -25,7 +34,8 @@ NetworkMac::NetworkMac(const Scenario& scenario, const Network& network, const R
                .keep_outcomes = keep_outcomes,
                .rules = block_rules(scenario, direction),
                .selector = {block_rules(scenario, direction), link_settings(scenario, direction), network.prbs,
-                            most_elements_per_prb(scenario, network, direction)},
+                            most_elements_per_prb(scenario, network, direction),
+                            most_codeword_layers(scenario, direction)},
                .full_power_mw = static_cast<float>(to_linear(scenario.users.power_dbm)),
                .target_sinr_db = direction == Direction::uplink ? scenario.uplink.target_sinr_db : std::nullopt,
                .roster = roster},
@@ -66,13 +76,16 @@ void NetworkMac::for_each_measurement(int cell, Tti tti, const Use& use) const {
 
 void NetworkMac::begin_job(Tti now, const JobInput& input) const {
   const std::vector<int>& seats = measuring_seats_[now % std::ssize(measuring_seats_)];
-  *input.header = {
-      .tti = static_cast<int>(now), .measured = static_cast<int>(seats.size()), .grants_may_overlap = false};
-  std::ranges::transform(seats, input.measured, [&](int seat) { return context_.roster.user_at[seat]; });
+  *input.header = {.tti = static_cast<int>(now),
+                   .measured = static_cast<int>(seats.size()),
+                   .grants_may_overlap = context_.settings.multi_user};
 }
 
 void NetworkMac::feed_back(int cell, const JobRecord& job) {
-  cells_[cell].feed_back(job.input.header->tti, job.output.decoded + context_.roster.first_seat[cell]);
+  const int first = context_.roster.first_seat[cell];
+  const bool cancels = context_.settings.receiver == Receiver::mmse_sic;
+  cells_[cell].feed_back(job.input.header->tti, job.output.decoded + first,
+                         cancels ? job.output.cancelled + first : nullptr);
 }
 
 void NetworkMac::learn(int cell, const JobRecord& job) {
@@ -85,7 +98,10 @@ void NetworkMac::transmit(int cell, const JobInput& input) {
   const Tti now = input.header->tti;
   cells_[cell].schedule(now + grant_lead_ms(context_.direction));
   cells_[cell].transmit(now, input.transmissions + context_.roster.first_seat[cell]);
-  for_each_measurement(cell, now, [&](int seat, int /*index*/) { input.transmissions[seat].measures = true; });
+  for_each_measurement(cell, now, [&](int seat, int index) {
+    input.transmissions[seat].measures = true;
+    input.measured[index] = cells_[cell].measurement(seat - context_.roster.first_seat[cell], now);
+  });
 }
 
 }  // namespace ltemimo

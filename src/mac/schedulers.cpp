@@ -32,11 +32,18 @@ class RoundRobin final : public Scheduler {
       allocations.push_back({candidate.user, prbs});
       free -= prbs;
     }
-    // When everybody was served, the order still moves on, since the first shares are the larger ones.
-    last_user_ = (std::ssize(allocations) == count ? allocations.front() : allocations.back()).user;
+    if (opportunity.direction == Direction::downlink || count > opportunity.free.size()) {
+      last_user_ = allocations.back().user;
+    } else if ((opportunity.tti + opportunity.cell) % hold_ms == 0) {
+      last_user_ = allocations.front().user;
+    }
   }
 
  private:
+  /// While all fit, uplink users keep their places for this long. Retransmissions then leave no gaps, and a sounding
+  /// meets the interferers that the data will. They do move on, since the first shares are the larger ones.
+  static constexpr int hold_ms = 200;
+
   int last_user_ = -1;
 };
 
@@ -139,7 +146,7 @@ class UplinkProportionalFair final : public Scheduler {
   static float marginal_bid(const Bidder& bidder, int prb, int count) {
     const Candidate& candidate = *bidder.candidate;
     if (count <= candidate.full_power_prbs) return bidder.bid(prb);
-    constexpr auto elements = static_cast<float>(pusch_elements_per_prb(false));
+    const auto elements = static_cast<float>(pusch_elements_per_prb(false) * candidate.rank);
     const float sinr = (std::exp2(candidate.bits_per_prb[prb] / elements) - 1) *
                        static_cast<float>(candidate.full_power_prbs) / static_cast<float>(count);
     return bidder.weight * elements * (std::log2(1 + sinr) - sinr / (1 + sinr) * std::numbers::log2e_v<float>);

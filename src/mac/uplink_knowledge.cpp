@@ -3,15 +3,18 @@
 
 #include "channel/drop.hpp"
 #include "core/pack.hpp"
+#include "lte/transport_block.hpp"
 #include "mac/link_knowledge.hpp"
 #include "phy/error_model.hpp"
 #include "phy/receiver.hpp"
+#include "scenario/link_rules.hpp"
 
 namespace ltemimo {
 namespace {
 
-/// Interference changes with every TTI's grants, so one sounding says little of what a grant will meet. Each PRB's own
-/// gain is taken from the latest sounding, and the loss to interference is averaged over the band and over soundings.
+/// Where interference changes with every TTI's grants, one sounding says little of what a grant will meet. Each PRB's
+/// own gain is taken from the latest sounding, and the loss to interference is averaged over the band and over
+/// soundings.
 constexpr float interference_filter_weight = 0.25F;
 
 class UplinkKnowledge final : public LinkKnowledge {
@@ -23,8 +26,11 @@ class UplinkKnowledge final : public LinkKnowledge {
         sounding_period_ms_{scenario.uplink.sounding_period_ms},
         sounding_phase_{sounding_phase(scenario.uplink, cell)},
         top_bits_per_symbol_{block_rules(scenario, Direction::uplink).mcs.back().bits_per_symbol},
-        sinr_per_mw_(users.size() * padded_prbs(carrier_)),
-        bits_per_prb_(sinr_per_mw_.size()) {
+        rx_antennas_{network.cells[cell].rx_antennas},
+        codewords_{scenario.users.tx_antennas > 1 ? max_codewords : 1},
+        average_interference_{scenario.uplink.average_interference},
+        sinr_per_mw_(users.size() * codewords_ * padded_prbs(carrier_)),
+        bits_per_prb_(users.size() * padded_prbs(carrier_)) {
     const int elements = pusch_elements_per_prb(false);
     const BlockFormat lowest = block_format(Direction::uplink, 0, 1, carrier_.prbs, carrier_.prbs * elements);
     lowest_sinr_ = std::exp2(information_.log2_sinr_for(0, required_information(lowest, 0.1)));
@@ -41,65 +47,107 @@ class UplinkKnowledge final : public LinkKnowledge {
   }
 
   [[nodiscard]] PrbSet data_prbs() const override { return data_prbs_; }
-  [[nodiscard]] int elements(PrbSet prbs, Tti tti) const override {
+  [[nodiscard]] int elements(PrbSet prbs, Tti tti, int /*rank*/) const override {
     return prbs.size() * pusch_elements_per_prb(tti % sounding_period_ms_ == sounding_phase_);
   }
   [[nodiscard]] float prb_power_mw(int member, int prbs) const override { return members_[member].power.prb_mw(prbs); }
+  [[nodiscard]] float measured_prb_mw(int member) const override {
+    return prb_power_mw(member, divide_up(data_prbs_.size(), static_cast<int>(members_.size())));
+  }
   [[nodiscard]] PowerControl* power_control(int member) override { return &members_[member].power; }
 
-  void learn(int member, const JobOutput& output, int index) override {
-    const float* snr = output.snr_per_mw + row(index);
-    const float* sinr = output.sinr_per_mw + row(index);
+  void learn(int index, const JobOutput& output, int measured) override {
+    Member& member = members_[index];
+    float weight = interference_filter_weight;
+    if (codewords_ > 1) {
+      const CsiReport& report = output.reports[measured];
+      if (report.rank != member.rank) weight = 1;  // More layers leave fewer antennas to reject interference with.
+      member.rank = report.rank;
+      member.pmi = report.wideband_pmi;
+    }
+    const float* snr = output.snr_per_mw + row(measured * codewords_);
+    const float* sinr = output.sinr_per_mw + row(measured * codewords_);
+    if (!average_interference_) return adopt(index, sinr);
     float sum = 0;
-    for (int prb = data_prbs_.first(), last = data_prbs_.last(); prb <= last; ++prb)
-      sum += snr[prb] / at_least(sinr[prb], 1e-30F);
-    float& loss = members_[member].interference_loss;
-    loss += interference_filter_weight * (at_least(sum / static_cast<float>(data_prbs_.size()), 1) - loss);
-    adopt(member, snr);
+    for (int codeword = 0; codeword < codeword_count(member.rank); ++codeword) {
+      for (std::size_t i = row(codeword) + data_prbs_.first(), last = row(codeword) + data_prbs_.last(); i <= last; ++i)
+        sum += snr[i] / at_least(sinr[i], 1e-30F);
+    }
+    const float loss = sum / static_cast<float>(data_prbs_.size() * codeword_count(member.rank));
+    member.interference_loss += weight * (at_least(loss, 1) - member.interference_loss);
+    adopt(index, snr);
   }
 
   [[nodiscard]] Candidate describe(int member) const override {
     return {.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs),
             .full_power_prbs = members_[member].full_power_prbs,
-            .useful_prbs = members_[member].useful_prbs};
+            .useful_prbs = members_[member].useful_prbs,
+            .rank = rank(member)};
   }
-  [[nodiscard]] int rank(int /*member*/) const override { return 1; }
-  [[nodiscard]] PerSubband pmi(int /*member*/) const override { return {}; }
+  [[nodiscard]] int rank(int member) const override { return members_[member].rank; }
+  [[nodiscard]] PerSubband pmi(int member) const override {
+    PerSubband everywhere;
+    everywhere.fill(members_[member].pmi);
+    return everywhere;
+  }
 
-  [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int /*codeword*/,
+  [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
                                                    float offset_log2) const override {
-    const int first = prbs.first();
-    const int count = prbs.size();
-    const float mw = prb_power_mw(member, count) * std::exp2(offset_log2);
-    DespreadSums sums{};
-    for (int prb = first; prb < first + count; ++prb) sums += DespreadSums::of(sinr_per_mw_[row(member) + prb] * mw);
-    return information_.at(sums.sinr());
+    return information_.at(expected_sinr(member, prbs, codeword, std::exp2(offset_log2)));
+  }
+
+  /// On N antennas, IRC gives up (1 / N) s / (1 + s) of the SINR for each interfering layer of SINR s, if their
+  /// directions are independent: the Sherman-Morrison formula. What they have in common is for the outer loop.
+  [[nodiscard]] std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const override {
+    if (rank(member) + rank(partner) > rx_antennas_) return {};
+    const float lost =
+        DespreadSums::of(expected_sinr(partner, prbs, 0, 1)).recovered * static_cast<float>(rank(partner));
+    return std::log2(1 - lost / static_cast<float>(rx_antennas_ - rank(member) + 1));
   }
 
  private:
   struct Member {
     PowerControl power;
     float interference_loss = 1;  // SNR / SINR
+    std::uint8_t rank = 1;
+    std::uint8_t pmi = 0;
     int full_power_prbs = 0;
     int useful_prbs = 0;
   };
 
   [[nodiscard]] std::size_t row(int member) const { return static_cast<std::size_t>(member) * padded_prbs(carrier_); }
 
-  void adopt(int index, const float* snr_per_mw) {
+  [[nodiscard]] float expected_sinr(int member, PrbSet prbs, int codeword, float factor) const {
+    const int first = prbs.first();
+    const int count = prbs.size();
+    const float mw = prb_power_mw(member, count) * factor;
+    const float* sinr_per_mw = &sinr_per_mw_[row(member * codewords_ + codeword)];
+    DespreadSums sums{};
+    for (int prb = first; prb < first + count; ++prb) sums += DespreadSums::of(sinr_per_mw[prb] * mw);
+    return sums.sinr();
+  }
+
+  /// Takes a row for each codeword, before the loss to interference.
+  void adopt(int index, const float* rows) {
     Member& member = members_[index];
     const float prb_mw = member.power.prb_mw(1);
-    float* sinr_per_mw = &sinr_per_mw_[row(index)];
     float sum = 0;
-    for (int prb = 0; prb < carrier_.prbs; ++prb) sum += sinr_per_mw[prb] = snr_per_mw[prb] / member.interference_loss;
+    for (int codeword = 0; codeword < codeword_count(member.rank); ++codeword) {
+      float* sinr_per_mw = &sinr_per_mw_[row(index * codewords_ + codeword)];
+      for (int prb = 0; prb < carrier_.prbs; ++prb)
+        sum += sinr_per_mw[prb] = rows[row(codeword) + prb] / member.interference_loss;
 
-    // Shannon's rate, up to what the highest modulation can carry.
-    const auto most_bits = static_cast<float>(top_bits_per_symbol_ * max_code_rate);
-    for (int prb = 0; prb < carrier_.prbs; prb += Lanes<Pack>::count) {
-      const Pack bits = binary_log(Lanes<Pack>::load(sinr_per_mw + prb) * prb_mw + 1.0F);
-      store(&bits_per_prb_[row(index) + prb],
-            at_most(at_least(bits, 1e-3F), most_bits) * static_cast<float>(pusch_elements_per_prb(false)));
+      // Shannon's rate, up to what the highest modulation can carry.
+      const auto most_bits = static_cast<float>(top_bits_per_symbol_ * max_code_rate);
+      const auto elements = static_cast<float>(pusch_elements_per_prb(false) * codeword_layers(member.rank, codeword));
+      for (int prb = 0; prb < carrier_.prbs; prb += Lanes<Pack>::count) {
+        float* total = &bits_per_prb_[row(index) + prb];
+        const Pack bits = binary_log(Lanes<Pack>::load(sinr_per_mw + prb) * prb_mw + 1.0F);
+        store(total,
+              at_most(at_least(bits, 1e-3F), most_bits) * elements + (codeword == 0 ? 0.0F : Lanes<Pack>::load(total)));
+      }
     }
+    sum /= static_cast<float>(codeword_count(member.rank));
     const auto prbs = static_cast<float>(carrier_.prbs);
     const auto whole_prbs = [&](float count) { return static_cast<int>(at_most(at_least(count, 1), prbs)); };
     member.full_power_prbs = whole_prbs(member.power.max_mw() / prb_mw);
@@ -113,10 +161,13 @@ class UplinkKnowledge final : public LinkKnowledge {
   int sounding_period_ms_;
   int sounding_phase_;
   int top_bits_per_symbol_;
+  int rx_antennas_;
+  int codewords_;
+  bool average_interference_;
   float lowest_sinr_ = 0;  // That MCS 0 needs.
   std::vector<Member> members_;
-  std::vector<float> sinr_per_mw_;  // [member][padded PRB], like the next.
-  std::vector<float> bits_per_prb_;
+  std::vector<float> sinr_per_mw_;   // [member][codeword][padded PRB]
+  std::vector<float> bits_per_prb_;  // [member][padded PRB]
 };
 
 }  // namespace

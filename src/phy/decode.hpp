@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "lte/transport_block.hpp"
-#include "phy/job_view.hpp"
-#include "phy/receiver.hpp"
+#include "phy/precoding.hpp"
 
 namespace ltemimo {
 
@@ -19,6 +18,10 @@ struct Decode {
   struct Terms {
     float first;
     float second;
+
+    LTEMIMO_HOST_DEVICE void add(Terms other, float weight = 1) {
+      *this = {first + weight * other.first, second + weight * other.second};
+    }
   };
 
   struct Scratch {
@@ -33,77 +36,114 @@ struct Decode {
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int seat) const {
     const Transmission& sent = job.input.transmissions[seat];
     if (sent.prb_count == 0) return;
+    // SIC receives each of two codewords once more, as if the other had been taken out.
+    const bool cancels = job.receiver == Receiver::mmse_sic && sent.rank > 1 && sent.layer_mask + 1 == 1 << sent.rank;
     const int first_pack = sent.first_prb / lanes;
-    team.for_each(sent.last_prb / lanes - first_pack + 1, [&](int pack) {
-      const int prb = (first_pack + pack) * lanes;
-      LayerSinrs<Real, Layers> sinr{};
-      if (touches<Real>(sent.prbs, prb)) sinr = receive(seat, prb);
-      LTEMIMO_UNROLL
-      for (int layer = 0; layer < Layers; ++layer) {
-        const int modulation = sent.modulation[layer < codeword_layers(sent.rank, 0) ? 0 : 1];
-        for (int i = 0; i < lanes; ++i) {
-          const bool used = layer < sent.rank && sent.prbs.contains(prb + i);
-          scratch.terms[layer][prb + i] = used ? terms(lane(sinr.linear[layer], i), modulation) : Terms{};
-        }
-      }
-    });
-    team.for_each(codeword_count(sent.rank),
-                  [&](int codeword) { conclude(sent, scratch, codeword, job.output.decoded[seat]); });
+    const int again = cancels ? max_codewords : 0;
+    LTEMIMO_ROLLED
+    for (int alone = -1; alone < again; ++alone) {
+      team.for_each(sent.last_prb / lanes - first_pack + 1, [&](int pack) {
+        const int prb = (first_pack + pack) * lanes;
+        for (int i = 0; i < Layers * lanes; ++i) scratch.terms[i / lanes][prb + i % lanes] = {};
+        if (!touches<Real>(sent.prbs, prb)) return;
+        receive(scratch, seat, prb, alone < 0 ? sent.layer_mask : codeword_mask(sent.rank, alone));
+      });
+      team.for_each(codeword_count(sent.rank), [&](int codeword) {
+        if (alone < 0 || alone == codeword)
+          conclude(sent, scratch, codeword, (alone < 0 ? job.output.decoded : job.output.cancelled)[seat]);
+      });
+    }
   }
 
  private:
-  [[nodiscard]] LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> receive(int seat, int prb) const {
+  LTEMIMO_HOST_DEVICE void receive(Scratch& scratch, int seat, int prb, unsigned layer_mask) const {
     const Transmission& sent = job.input.transmissions[seat];
     const int user = job.user_at[seat];
-    const int cell = job.serving_link(user).cell;
+    const Link& link = job.serving_link(user);
+    Hermitian<Real, Rx> r = job.rx_covariance<Real, Rx>(job.receiver_of(user), prb);
+    if (job.input.header->grants_may_overlap || job.distortion > 0)
+      r += out_of_line<Real>([=, this] { return own_cell_impairment(seat, link.cell, prb); });
     const Matrix<Real, Rx, Tx> h = job.response<Real, Rx, Tx>(user, 0, prb);
-    Hermitian<Real, Rx> r = job.rx_covariance<Real, Rx>(job.downlink() ? user : cell, prb);
-    for (int i = job.first_seat[cell]; job.input.header->grants_may_overlap && i < job.first_seat[cell + 1]; ++i) {
-      const Transmission& other = job.input.transmissions[i];
-      if (i == seat || !touches<Real>(other.prbs, prb)) continue;
-      r += outer(job.response<Real, Rx, Tx>(job.downlink() ? user : job.user_at[i], 0, prb) *
-                 scaled_precoder<Real, Tx, Layers>(job, cell, other, prb));
+    const PrecoderSet& set = job.codebook(link.cell).of_rank[sent.rank - 1];
+    const auto matched = [&](int turn) {
+      auto precoded = h * scaled_precoder<Real, Tx, Layers>(job, link.cell, sent, turn, layer_mask, prb);
+      if (!job.estimation.ideal()) {
+        precoded = precoded *
+                   square_root(job.estimation.efficiency(precoded, r, job.rx_antennas(link), bit_count(layer_mask)));
+      }
+      return match(job.receiver, precoded, r);
+    };
+    for_each_phase<Real, Layers>(job.receiver, set, matched, [&](const LayerSinrs<Real, Layers>& sinr) {
+      loop<Layers * Layers * Layers>(0, Layers, [&](int layer) {
+        LTEMIMO_ROLLED
+        for (int i = 0; i < lanes; ++i) {
+          if (layer >= sent.rank || !sent.prbs.contains(prb + i)) continue;
+          scratch.terms[layer][prb + i].add(
+              terms(lane(sinr.linear[layer], i), sent.modulation[codeword_of(sent.rank, layer)]),
+              1 / static_cast<float>(set.phases));
+        }
+      });
+    });
+    if (sent.capture == 0 || layer_mask != sent.layer_mask) return;
+    const int end = job.carrier().prbs - prb < lanes ? job.carrier().prbs - prb : lanes;
+    LTEMIMO_ROLLED
+    for (int i = 0; i < end; ++i) {
+      CapturedPrb& to = job.output.captured[(sent.capture - 1) * job.carrier().prbs + prb + i];
+      capture(h, r, i, to);
+      for (int layer = 0; layer < sent.rank; ++layer)
+        to.sinr_linear[layer] = flat_sinr(scratch.terms[layer][prb + i], 1);
     }
-    const auto sinr =
-        layer_sinrs(job.receiver, match(job.receiver, h * scaled_precoder<Real, Tx, Layers>(job, cell, sent, prb), r));
-    for (int i = 0; sent.capture > 0 && i < lanes && prb + i < job.carrier().prbs; ++i) {
-      capture(h, r, sinr, i, job.output.captured[(sent.capture - 1) * job.carrier().prbs + prb + i]);
-    }
-    return sinr;
   }
 
-  LTEMIMO_HOST_DEVICE static void capture(const Matrix<Real, Rx, Tx>& h, const Hermitian<Real, Rx>& r,
-                                          const LayerSinrs<Real, Layers>& sinr, int i, CapturedPrb& to) {
+  /// The covariance of the cell's other grants, and of the distortion of all of them.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> own_cell_impairment(int seat, int cell, int prb) const {
+    Hermitian<Real, Rx> r{};
+    for (int i = job.first_seat[cell]; i < job.first_seat[cell + 1]; ++i) {
+      const Transmission& sent = job.input.transmissions[i];
+      if ((i == seat && job.distortion == 0) || !touches<Real>(sent.prbs, prb)) continue;
+      const Hermitian<Real, Tx> signal = signal_covariance<Real, Tx, Tx>(job, cell, sent, prb);
+      Hermitian<Real, Tx> q = distortion_of(job, signal);
+      if (i != seat) q += signal;
+      r += sandwich(job.response<Real, Rx, Tx>(job.user_at[job.downlink() ? seat : i], 0, prb), q);
+    }
+    return r;
+  }
+
+  LTEMIMO_HOST_DEVICE static void capture(const Matrix<Real, Rx, Tx>& h, const Hermitian<Real, Rx>& r, int i,
+                                          CapturedPrb& to) {
     const auto one_lane = [&](const Complex<Real>& z) { return Complex<float>{lane(z.re, i), lane(z.im, i)}; };
-    LTEMIMO_UNROLL
-    for (int k = 0; k < Rx * Tx; ++k) to.channel[k / Tx][k % Tx] = one_lane(h.at[k / Tx][k % Tx]);
-    LTEMIMO_UNROLL
-    for (int k = 0; k < Rx * Rx; ++k) to.covariance[k / Rx][k % Rx] = one_lane(r.get(k / Rx, k % Rx));
-    LTEMIMO_UNROLL
-    for (int layer = 0; layer < Layers; ++layer) to.sinr_linear[layer] = lane(sinr.linear[layer], i);
+    loop<2 * Rx * Tx>(0, Rx * Tx, [&](int k) { to.channel[k / Tx][k % Tx] = one_lane(h.at[k / Tx][k % Tx]); });
+    loop<Rx * Rx * Tx>(0, Rx * Rx, [&](int k) { to.covariance[k / Rx][k % Rx] = one_lane(r.get(k / Rx, k % Rx)); });
   }
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE Terms terms(float sinr, int modulation) const {
-    if (job.downlink()) return {job.tables->information.at(sinr).of[modulation], log1pf(sinr)};
+    if (job.downlink()) return {job.tables->information.at(sinr, modulation), log1pf(sinr)};
     const DespreadSums despread = DespreadSums::of(sinr);
     return {despread.recovered, despread.error};
+  }
+
+  /// The one SINR that would give this sum of `count` terms.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float flat_sinr(Terms sum, int count) const {
+    return job.downlink() ? expm1f(sum.second / static_cast<float>(count)) : DespreadSums{sum.first, sum.second}.sinr();
   }
 
   LTEMIMO_HOST_DEVICE void conclude(const Transmission& sent, const Scratch& scratch, int codeword,
                                     Decoded& decoded) const {
     const int first_layer = codeword * codeword_layers(sent.rank, 0);
     const int layers = codeword_layers(sent.rank, codeword);
-    Terms sum{};
+    Terms all{};
+    float information = 0;
     for (int layer = first_layer; layer < first_layer + layers; ++layer) {
-      for (int prb = sent.first_prb; prb <= sent.last_prb; ++prb) {
-        sum = {sum.first + scratch.terms[layer][prb].first, sum.second + scratch.terms[layer][prb].second};
-      }
+      Terms sum{};
+      for (int prb = sent.first_prb; prb <= sent.last_prb; ++prb) sum.add(scratch.terms[layer][prb]);
+      all.add(sum);
+      // SC-FDMA despreads each layer by itself.
+      information += job.downlink()
+                         ? sum.first / static_cast<float>(sent.prb_count)
+                         : job.tables->information.at(flat_sinr(sum, sent.prb_count), sent.modulation[codeword]);
     }
-    const auto count = static_cast<float>(layers * sent.prb_count);
-    const float sinr = job.downlink() ? expm1f(sum.second / count) : DespreadSums{sum.first, sum.second}.sinr();
-    decoded.information[codeword] =
-        job.downlink() ? sum.first / count : job.tables->information.at(sinr).of[sent.modulation[codeword]];
-    decoded.sinr_linear[codeword] = sinr + 1e-30F;  // Finite in dB.
+    decoded.information[codeword] = information / static_cast<float>(layers);
+    decoded.sinr_linear[codeword] = flat_sinr(all, layers * sent.prb_count) + 1e-30F;  // Finite in dB.
   }
 };
 

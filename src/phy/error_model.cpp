@@ -20,17 +20,20 @@ struct Waterfall {
   double snr_10_db;
 };
 
-/// MCS 0 to 28 on 6,900 resource elements, measured with srsRAN's max-log-MAP decoder: exact LLRs, 8 iterations.
+/// MCS 0 to 28, then 256QAM's 20 to 27, on 6,900 resource elements.
+/// Measured with srsRAN's max-log-MAP decoder: exact LLRs, 8 iterations.
 constexpr int measured_elements = 6900;
-constexpr std::array<Waterfall, mcs_count> measured{
-    {{2, 1384, -6.40, -6.13},  {2, 1800, -5.26, -4.99},  {2, 2216, -4.34, -4.11},  {2, 2856, -3.18, -3.0},
-     {2, 3624, -2.17, -2.01},  {2, 4392, -1.38, -1.24},  {2, 5160, -0.53, -0.37},  {2, 6200, 0.67, 0.82},
-     {2, 6968, 1.36, 1.52},    {2, 7992, 2.27, 2.44},    {4, 7992, 3.17, 3.31},    {4, 8760, 3.48, 3.63},
-     {4, 9912, 4.18, 4.34},    {4, 11448, 5.20, 5.33},   {4, 12960, 6.22, 6.34},   {4, 14112, 6.83, 6.97},
-     {4, 15264, 7.48, 7.62},   {6, 15264, 8.33, 8.49},   {6, 16416, 8.93, 9.08},   {6, 18336, 9.99, 10.12},
-     {6, 19848, 10.73, 10.89}, {6, 21384, 11.43, 11.57}, {6, 22920, 12.12, 12.27}, {6, 25456, 13.40, 13.56},
-     {6, 27376, 14.28, 14.43}, {6, 28336, 14.65, 14.83}, {6, 30576, 15.65, 15.81}, {6, 31704, 16.10, 16.23},
-     {6, 36696, 18.64, 18.8}}};
+constexpr Waterfall measured[]{
+    {2, 1384, -6.40, -6.13},  {2, 1800, -5.26, -4.99},  {2, 2216, -4.34, -4.11},  {2, 2856, -3.18, -3.0},
+    {2, 3624, -2.17, -2.01},  {2, 4392, -1.38, -1.24},  {2, 5160, -0.53, -0.37},  {2, 6200, 0.67, 0.82},
+    {2, 6968, 1.36, 1.52},    {2, 7992, 2.27, 2.44},    {4, 7992, 3.17, 3.31},    {4, 8760, 3.48, 3.63},
+    {4, 9912, 4.18, 4.34},    {4, 11448, 5.20, 5.33},   {4, 12960, 6.22, 6.34},   {4, 14112, 6.83, 6.97},
+    {4, 15264, 7.48, 7.62},   {6, 15264, 8.33, 8.49},   {6, 16416, 8.93, 9.08},   {6, 18336, 9.99, 10.12},
+    {6, 19848, 10.73, 10.89}, {6, 21384, 11.43, 11.57}, {6, 22920, 12.12, 12.27}, {6, 25456, 13.40, 13.56},
+    {6, 27376, 14.28, 14.43}, {6, 28336, 14.65, 14.83}, {6, 30576, 15.65, 15.81}, {6, 31704, 16.10, 16.23},
+    {6, 36696, 18.64, 18.8},  {8, 31704, 17.09, 17.24}, {8, 32856, 17.54, 17.71}, {8, 35160, 18.55, 18.71},
+    {8, 36696, 19.20, 19.36}, {8, 39232, 20.21, 20.37}, {8, 40576, 20.61, 20.77}, {8, 42368, 21.33, 21.49},
+    {8, 48936, 24.22, 24.41}};
 
 /// A code block of K bits fails with probability Q((margin - gap) sqrt(K) / spread).
 struct Decoder {
@@ -133,19 +136,16 @@ float required_information(const BlockFormat& format, double target) {
   return static_cast<float>(solve_falling(bler, target, 0, 1));
 }
 
-const std::array<float, max_cqi + 1>& cqi_thresholds() {
+std::array<float, max_cqi + 1> cqi_thresholds(const CqiTable& table) {
   // TS 36.213 §7.2.3: at most 10% of errors with three control symbols. The block here fills six PRBs on two ports.
-  static const auto thresholds = [] {
-    const int elements = 6 * pdsch_elements_per_prb(2, 3);
-    std::array<float, max_cqi + 1> made{};
-    for (int cqi = 1; cqi <= max_cqi; ++cqi) {
-      const Cqi& entry = cqi_table[cqi];
-      const int bits = static_cast<int>(entry.efficiency() * elements) - crc_bits;
-      made[cqi] = required_information({bits, entry.bits_per_symbol, elements * entry.bits_per_symbol}, 0.1);
-    }
-    return made;
-  }();
-  return thresholds;
+  const int elements = 6 * pdsch_elements_per_prb(2, 3);
+  std::array<float, max_cqi + 1> made{};
+  for (int cqi = 1; cqi <= max_cqi; ++cqi) {
+    const Cqi& entry = table[cqi];
+    const int bits = static_cast<int>(entry.efficiency() * elements) - crc_bits;
+    made[cqi] = required_information({bits, entry.bits_per_symbol, elements * entry.bits_per_symbol}, 0.1);
+  }
+  return made;
 }
 
 }  // namespace ltemimo

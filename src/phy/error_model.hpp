@@ -44,6 +44,6 @@ class SoftBuffer {
 [[nodiscard]] float required_information(const BlockFormat& format, double target);
 
 /// [CQI]: the least information for each coded bit at which it is reported.
-[[nodiscard]] const std::array<float, max_cqi + 1>& cqi_thresholds();
+[[nodiscard]] std::array<float, max_cqi + 1> cqi_thresholds(const CqiTable& table);
 
 }  // namespace ltemimo

@@ -2,7 +2,7 @@
 
 // The stages that find what each receiver hears from outside its cell. core/stage.hpp says what a stage is.
 
-#include "phy/job_view.hpp"
+#include "phy/precoding.hpp"
 
 namespace ltemimo {
 
@@ -27,27 +27,21 @@ struct Radiate {
       Hermitian<Real, Tx> q{};
       for (int seat = first_seat; seat < end_seat; ++seat) {
         const Transmission& sent = job.input.transmissions[seat];
-        if (touches<Real>(sent.prbs, prb)) q += outer(scaled_precoder<Real, Tx, Tx>(job, cell, sent, prb));
+        if (touches<Real>(sent.prbs, prb)) q += signal_covariance<Real, Tx, Tx>(job, cell, sent, prb);
       }
+      if (job.distortion > 0) q += distortion_of(job, q);
       if (job.downlink()) add_reference_signals(q, job.cells[cell]);
       job.tx_covariance<Real, Tx>(transmitter, prb) = q;
-      store(job.workspace.tx_mw + job.at(transmitter, prb), trace(q));
+      store(job.workspace.tx_mw + job.at(transmitter, prb), q.trace());
     });
   }
 
  private:
-  LTEMIMO_HOST_DEVICE static Real trace(const Hermitian<Real, Tx>& q) {
-    Real sum = q.diagonal(0);
-    LTEMIMO_UNROLL
-    for (int port = 1; port < Tx; ++port) sum += q.diagonal(port);
-    return sum;
-  }
-
   LTEMIMO_HOST_DEVICE static void add_reference_signals(Hermitian<Real, Tx>& q, const CellRadio& cell) {
-    const Real idle_mw = select(trace(q) > Real{0.0F}, Real{0.0F}, Real{cell.idle_port_mw});
+    const Real idle_mw = select(q.trace() > Real{0.0F}, Real{0.0F}, Real{cell.idle_port_mw});
     LTEMIMO_UNROLL
     for (int port = 0; port < Tx; ++port) {
-      if (port < cell.ports) q.parts[port][port] += idle_mw;
+      if (port < cell.crs_ports) q.parts[port][port] += idle_mw;
     }
   }
 };

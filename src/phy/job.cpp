@@ -1,15 +1,18 @@
 #include "phy/job.hpp"
 
 #include "channel/channel_view.hpp"
+#include "core/units.hpp"
 #include "lte/transport_block.hpp"
 
 namespace ltemimo {
 
-Transmission make_transmission(const BlockRules& rules, const Grant& grant, float prb_power_mw) {
+Transmission make_transmission(Direction direction, const BlockRules& rules, const Grant& grant, float prb_power_mw) {
   const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
+  // A handset's antennas cannot take over each other's power.
+  const int sharing = direction == Direction::downlink ? sent_layers(grant) : grant.rank;
   Transmission sent{
       .prbs = grant.prbs,
-      .precoder_mw = prb_power_mw * static_cast<float>(grant.rank) / static_cast<float>(sent_layers(grant)),
+      .precoder_mw = prb_power_mw * static_cast<float>(grant.rank) / static_cast<float>(sharing),
       .capture = 0,
       .first_prb = byte(grant.prbs.first()),
       .last_prb = byte(grant.prbs.last()),
@@ -24,6 +27,13 @@ Transmission make_transmission(const BlockRules& rules, const Grant& grant, floa
     sent.modulation[codeword] = byte(modulation_index(rules.mcs[grant.mcs[codeword]].bits_per_symbol));
   }
   return sent;
+}
+
+Measurement make_measurement(Direction direction, DropSeed seed, int tti, int user, float prb_mw, double error_db) {
+  if (error_db == 0) return {user, prb_mw, 1};
+  const Purpose purpose =
+      direction == Direction::downlink ? Purpose::downlink_measurement : Purpose::uplink_measurement;
+  return {user, prb_mw, static_cast<float>(to_linear(error_db * RandomStream{seed, purpose, user, tti}.normal()))};
 }
 
 /// Cuts arrays from a buffer one after another. With no buffer it only counts.
@@ -46,14 +56,17 @@ class JobShape::Carver {
 };
 
 JobInput JobShape::carve_input(Carver& buffer) const {
-  return {buffer.take<JobHeader>(1), buffer.take<Transmission>(size_.users), buffer.take<int>(capacity_.measured)};
+  return {buffer.take<JobHeader>(1), buffer.take<Transmission>(size_.users),
+          buffer.take<Measurement>(capacity_.measured)};
 }
 
 JobOutput JobShape::carve_output(Carver& buffer) const {
-  const int reports = direction_ == Direction::downlink ? capacity_.measured : 0;
-  const int soundings = capacity_.measured - reports;
+  const bool downlink = direction_ == Direction::downlink;
+  const int reports = downlink || size_.tx_antennas(direction_) > 1 ? capacity_.measured : 0;
+  const int soundings = downlink ? 0 : capacity_.measured * sounded_codewords(size_);
   const int prbs = padded_prbs(size_.carrier);
-  return {buffer.take<Decoded>(size_.users), buffer.take<CsiReport>(reports), buffer.take<float>(soundings, prbs),
+  return {buffer.take<Decoded>(size_.users),   buffer.take<Decoded>(size_.cancels[direction_] ? size_.users : 0),
+          buffer.take<CsiReport>(reports),     buffer.take<float>(soundings, prbs),
           buffer.take<float>(soundings, prbs), buffer.take<CapturedPrb>(capacity_.captures, size_.carrier.prbs)};
 }
 
@@ -65,7 +78,8 @@ JobWorkspace JobShape::carve_workspace(Carver& buffer) const {
   const int receivers = size_.receivers(direction_);
   return {buffer.take<float>(transmitters, prbs * tx * tx), buffer.take<float>(transmitters, prbs),
           buffer.take<float>(size_.has_distant_links() ? receivers : 0, prbs),
-          buffer.take<float>(receivers, prbs * rx * rx)};
+          buffer.take<float>(receivers, prbs * rx * rx),
+          buffer.take<float>(tx == max_ports ? capacity_.measured : 0, prbs * 2 * tx * tx)};
 }
 
 JobInput JobShape::input(std::byte* buffer) const {

@@ -8,12 +8,12 @@
 #include <ltemimo/radio.hpp>
 
 #include "core/complex.hpp"
+#include "core/random.hpp"
+#include "lte/block_rules.hpp"
 #include "lte/codebook.hpp"
 #include "scenario/dimensions.hpp"
 
 namespace ltemimo {
-
-inline constexpr int max_rx_antennas = 8;
 
 struct JobHeader {
   int tti;
@@ -37,12 +37,24 @@ struct Transmission {
 };
 
 /// Takes a legal grant.
-[[nodiscard]] Transmission make_transmission(const BlockRules& rules, const Grant& grant, float prb_power_mw);
+[[nodiscard]] Transmission make_transmission(Direction direction, const BlockRules& rules, const Grant& grant,
+                                             float prb_power_mw);
+
+/// A user that reports CSI or sounds.
+struct Measurement {
+  int user;
+  float prb_mw;        ///< What its data is expected to be sent with.
+  float error_linear;  ///< The SINR that is measured, over the true one.
+};
+
+/// With a log-normal error of `error_db`.
+[[nodiscard]] Measurement make_measurement(Direction direction, DropSeed seed, int tti, int user, float prb_mw,
+                                           double error_db);
 
 struct JobInput {
   JobHeader* header;
   Transmission* transmissions;  ///< [seat], see `Roster`.
-  int* measured;                ///< Users that report CSI or sound.
+  Measurement* measured;
 };
 
 struct Decoded {
@@ -51,15 +63,16 @@ struct Decoded {
 };
 
 struct CapturedPrb {
-  Complex<float> channel[max_rx_antennas][max_ports];
-  Complex<float> covariance[max_rx_antennas][max_rx_antennas];
+  Complex<float> channel[max_ports][max_ports];
+  Complex<float> covariance[max_ports][max_ports];
   float sinr_linear[max_ports];
 };
 
 struct JobOutput {
   Decoded* decoded;    ///< [seat]
-  CsiReport* reports;  ///< [measured]; downlink only.
-  float* snr_per_mw;   ///< [measured][padded PRB]; uplink only, like the next.
+  Decoded* cancelled;  ///< [seat]: each of two codewords without the other. Only from a SIC receiver.
+  CsiReport* reports;  ///< [measured]; in the uplink only from several transmit antennas.
+  float* snr_per_mw;   ///< [measured][sounded codeword][padded PRB]; uplink only, like the next.
   float* sinr_per_mw;
   CapturedPrb* captured;  ///< [capture][PRB]
 };
@@ -76,7 +89,13 @@ struct JobWorkspace {
   float* tx_mw;          ///< [transmitter][padded PRB]: their traces.
   float* distant;        ///< [receiver][padded PRB]: interference over links that are not explicit.
   float* rx_covariance;  ///< [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users.
+  float* matched;        ///< [measured][padded PRB] of `Matched`, where that is too large for a team's scratch.
 };
+
+/// How many rows a sounding has.
+[[nodiscard]] LTEMIMO_HOST_DEVICE int sounded_codewords(const Dimensions& size) {
+  return size.antennas.uplink.user > 1 ? max_codewords : 1;
+}
 
 struct JobCapacity {
   int measured = 0;

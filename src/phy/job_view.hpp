@@ -6,6 +6,7 @@
 #include "lte/codebook.hpp"
 #include "phy/job.hpp"
 #include "phy/mutual_information.hpp"
+#include "phy/receiver.hpp"
 
 namespace ltemimo {
 
@@ -15,16 +16,18 @@ struct CqiLevel {
   float efficiency;
 };
 
+/// Of one direction.
 struct PhyTables {
-  Codebooks codebooks;
+  Codebook codebooks[port_orders];  ///< By the `port_order` of the cell's ports; the uplink has only the first.
   InformationTable information;
   CqiLevel cqi[max_cqi + 1];
 };
 
 struct CellRadio {
   int ports;
-  float prb_power_mw;  ///< Its even share.
-  float idle_port_mw;  ///< What the CRS leaves on each port of a PRB that has no data.
+  int crs_ports;
+  float idle_port_mw;        ///< What the CRS leaves on each of them in a PRB that has no data.
+  float high_rank_elements;  ///< The resource elements that are left above rank 2, over those below.
 };
 
 /// An explicit link from outside a receiver's cell.
@@ -38,10 +41,13 @@ struct Incoming {
 struct DirectionView {
   Direction direction;
   Receiver receiver;
+  Estimation estimation;
+  float distortion;  ///< EVM squared.
   CsiMode csi_mode;
   int max_rank;
   ChannelView channel;
   const PhyTables* tables;
+  const PrecoderColumn* precoder_columns;
   const CellRadio* cells;
   const int* first_seat;  ///< As in `Roster`, like the next two.
   const int* user_at;
@@ -64,7 +70,18 @@ struct JobView : DirectionView {
   }
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE const Codebook& codebook(int cell) const {
-    return tables->codebooks[downlink() ? cells[cell].ports / 2 : 0];
+    return tables->codebooks[downlink() ? port_order(cells[cell].ports) : 0];
+  }
+
+  // The antennas that a link really has, and the node that receives.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int tx_antennas(const Link& link) const {
+    return downlink() ? link.antennas.downlink.cell : link.antennas.uplink.user;
+  }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int rx_antennas(const Link& link) const {
+    return downlink() ? link.antennas.downlink.user : link.antennas.uplink.cell;
+  }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int receiver_of(int user) const {
+    return downlink() ? user : serving_link(user).cell;
   }
 
   /// The index of `prb` in a row of an array that has one row of padded PRBs for each node.
@@ -98,33 +115,6 @@ LTEMIMO_HOST_DEVICE bool touches(const PrbSet& prbs, int prb) {
   } else {
     return prbs.overlaps(PrbSet::run(prb, Lanes<Real>::count));
   }
-}
-
-/// Puts `scale` times the top left corner of a codebook's entry into one lane, less the layers outside the mask.
-template <class Real, int Tx, int Layers>
-LTEMIMO_HOST_DEVICE void set_precoder(Matrix<Real, Tx, Layers>& w, int lane_index,
-                                      const Matrix<float, max_ports, max_ports>& entry, float scale,
-                                      unsigned layer_mask) {
-  LTEMIMO_UNROLL
-  for (int i = 0; i < Tx * Layers; ++i) {
-    const Complex<float> value = entry.at[i / Layers][i % Layers] * ((layer_mask >> i % Layers & 1U) != 0 ? scale : 0);
-    set_lane(w.at[i / Layers][i % Layers].re, lane_index, value.re);
-    set_lane(w.at[i / Layers][i % Layers].im, lane_index, value.im);
-  }
-}
-
-/// sqrt(power) W on the PRBs of a transmission, and zero on the others.
-template <class Real, int Tx, int Layers>
-LTEMIMO_HOST_DEVICE Matrix<Real, Tx, Layers> scaled_precoder(const JobView& job, int cell, const Transmission& sent,
-                                                             int prb) {
-  const auto& precoders = job.codebook(cell).precoders[sent.rank - 1];
-  const float amplitude = square_root(sent.precoder_mw);
-  Matrix<Real, Tx, Layers> w{};
-  for (int i = 0; i < Lanes<Real>::count; ++i) {
-    if (sent.prbs.contains(prb + i))
-      set_precoder(w, i, precoders[sent.pmi[(prb + i) / job.carrier().subband_prbs]], amplitude, sent.layer_mask);
-  }
-  return w;
 }
 
 }  // namespace ltemimo

@@ -6,30 +6,45 @@
 #include "core/stage.hpp"
 #include "phy/decode.hpp"
 #include "phy/interference.hpp"
-#include "phy/measure.hpp"
+#include "phy/report_csi.hpp"
+#include "phy/sound.hpp"
 
 namespace ltemimo {
 
-/// Calls `use<Many, Few>()` with the given antenna counts: up to 4 x 4, or 8 x 1.
-template <class Use>
-void with_antennas(int many, int few, const Use& use) {
-  const auto try_each = [&]<int Few, int... Many>() {
-    ((many == Many && few == Few ? use.template operator()<Many, Few>() : void()), ...);
+/// Calls `use<AtCell, AtUser>()` with the given antenna counts, which `dimensions_of` keeps to these.
+template <Direction Of, class Use>
+void with_antennas(const Dimensions& size, const Use& use) {
+  const auto try_each = [&]<int AtCell, int... AtUser>() {
+    ((size.antennas[Of].cell == AtCell && size.antennas[Of].user == AtUser ? use.template operator()<AtCell, AtUser>()
+                                                                           : void()),
+     ...);
   };
-  try_each.template operator()<1, 1, 2, 4, 8>();
+  try_each.template operator()<1, 1, 2, 4>();
   try_each.template operator()<2, 1, 2, 4>();
   try_each.template operator()<4, 1, 2, 4>();
+  if constexpr (Of == Direction::downlink) {
+    try_each.template operator()<8, 2, 4, 8>();
+  } else {
+    try_each.template operator()<8, 1, 4>();
+  }
+}
+
+template <class Use>
+void with_antennas(const Dimensions& size, Direction direction, const Use& use) {
+  direction == Direction::downlink ? with_antennas<Direction::downlink>(size, use)
+                                   : with_antennas<Direction::uplink>(size, use);
 }
 
 template <class Launcher>
 void launch_fading(const Launcher& launcher, const ChannelView& channel, const FadingHeader* input, int max_samples) {
   for (const Direction direction : directions) {
     if (!channel.size.enabled[direction]) continue;
-    const LinkAntennas antennas = channel.size.antennas[direction];
     ChannelView own = channel;
-    if (direction == Direction::uplink && channel.own_uplink_rays)
+    if (direction == Direction::uplink && channel.own_uplink_rays) {
       own.link_rays += std::size_t{1} * channel.size.users * channel.size.links;
-    with_antennas(antennas.cell, antennas.user, [&]<int AtCell, int AtUser>() {
+      ++own.paths;
+    }
+    with_antennas(channel.size, direction, [&]<int AtCell, int AtUser>() {
       launcher.run(SumRays<typename Launcher::Real, AtUser, AtCell>{own, direction, input},
                    max_samples * channel.size.links);
     });
@@ -41,7 +56,7 @@ template <class Launcher>
 void launch_receivers(const Launcher& launcher, const JobView& job) {
   using Real = typename Launcher::Real;
   const Dimensions& size = job.channel.size;
-  with_antennas(size.rx_antennas(job.direction), size.tx_antennas(job.direction), [&]<int Rx, int Tx>() {
+  const auto launch = [&]<int Rx, int Tx>() {
     launcher.run(Radiate<Real, Tx>{job}, size.transmitters(job.direction));
     if (size.has_distant_links()) {
       launcher.multiply({job.distant_gain, job.workspace.tx_mw, job.workspace.distant, size.receivers(job.direction),
@@ -49,7 +64,12 @@ void launch_receivers(const Launcher& launcher, const JobView& job) {
     }
     launcher.run(SumInterference<Real, Rx, Tx>{job}, size.receivers(job.direction) * tile_count(size.carrier));
     launcher.run(Decode<Real, Rx, Tx>{job}, size.users);
-  });
+  };
+  if (job.downlink()) {
+    with_antennas<Direction::downlink>(size, [&]<int Tx, int Rx>() { launch.template operator()<Rx, Tx>(); });
+  } else {
+    with_antennas<Direction::uplink>(size, launch);
+  }
 }
 
 /// Follows `launch_receivers`.
@@ -57,12 +77,15 @@ template <class Launcher>
 void launch_measurements(const Launcher& launcher, const JobView& job, const JobShape& shape) {
   using Real = typename Launcher::Real;
   const Dimensions& size = job.channel.size;
-  with_antennas(size.rx_antennas(job.direction), size.tx_antennas(job.direction), [&]<int Rx, int Tx>() {
-    if (!job.downlink()) {
-      launcher.run(Sound<Real, Rx>{job}, shape.capacity().measured);
-    } else if constexpr (Rx <= max_ports) {
-      launcher.run(ReportCsi<Real, Rx, Tx>{job}, shape.capacity().measured);
-    }
+  const int most = shape.capacity().measured;
+  if (job.downlink()) {
+    with_antennas<Direction::downlink>(size,
+                                       [&]<int Tx, int Rx>() { launcher.run(ReportCsi<Real, Rx, Tx>{job}, most); });
+    return;
+  }
+  with_antennas<Direction::uplink>(size, [&]<int Rx, int Tx>() {
+    if constexpr (Tx > 1) launcher.run(ReportCsi<Real, Rx, Tx>{job}, most);
+    launcher.run(Sound<Real, Rx, Tx>{job}, most);
   });
 }
 

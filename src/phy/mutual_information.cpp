@@ -24,6 +24,7 @@ double bit_information(int bits_per_axis, double snr_linear) {
       std::array<double, modulation_count> agreeing{};
       for (int level = 0; level < levels; ++level) {
         const double distance = (sent - level) * spacing_sigmas + step * step_sigmas;
+        if (std::abs(distance) > 2 * steps * step_sigmas) continue;  // Lost in the rounding of the sums.
         const double likelihood = std::exp(-distance * distance / 2);
         all += likelihood;
         if (level == sent) weight = likelihood;

@@ -4,8 +4,8 @@
 
 namespace ltemimo {
 
-/// A value for QPSK, 16QAM and 64QAM.
-struct PerModulation {
+/// A value for QPSK, 16QAM, 64QAM and 256QAM.
+struct alignas(16) PerModulation {
   float of[modulation_count];
 
   LTEMIMO_HOST_DEVICE void add(const PerModulation& other, float weight) {
@@ -38,6 +38,15 @@ struct InformationTable {
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE PerModulation at(float sinr_linear) const {
     return at_log2(binary_log(at_least(sinr_linear, 1e-20F)));
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float at(float sinr_linear, int modulation) const {
+    // Selected, not indexed, so that the four stay in registers.
+    const PerModulation all = at(sinr_linear);
+    float chosen = all.of[0];
+    LTEMIMO_UNROLL
+    for (int m = 1; m < modulation_count; ++m) chosen = m == modulation ? all.of[m] : chosen;
+    return chosen;
   }
 
   /// The inverse of `at_log2` for one modulation.

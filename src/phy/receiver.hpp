@@ -1,11 +1,10 @@
 #pragma once
 
 // Linear receivers for y = H x + n, where x has unit power on each layer and n has covariance R.
-// IRC knows all of R. MRC and MMSE know only its diagonal D, the power at each antenna.
-
-#include <ltemimo/scenario.hpp>
+// IRC and SIC know all of R. MRC, MMSE and ZF know only its diagonal D, the power at each antenna.
 
 #include "core/matrix.hpp"
+#include "scenario/dimensions.hpp"
 
 namespace ltemimo {
 
@@ -15,24 +14,38 @@ template <class Real, int N>
 struct Matched {
   Hermitian<Real, N> signal;  ///< H^H M^-1 H
   Hermitian<Real, N> noise;   ///< H^H M^-1 R M^-1 H. Unset for IRC, where it equals `signal`.
+
+  /// Combines two copies of the same symbols whose noises are independent.
+  LTEMIMO_HOST_DEVICE Matched& operator+=(const Matched& other) {
+    signal += other.signal;
+    noise += other.noise;
+    return *this;
+  }
 };
 
 /// R must be at least I, as it is in units of the thermal noise.
 template <class Real, int Rx, int Tx>
 LTEMIMO_HOST_DEVICE Matched<Real, Tx> match(Receiver receiver, const Matrix<Real, Rx, Tx>& h,
                                             const Hermitian<Real, Rx>& r) {
-  if (receiver == Receiver::mmse_irc) return {outer(adjoint(whiten(r, h))), {}};
-  const auto filter =
-      make_matrix<Real, Tx, Rx>([&](int tx, int rx) { return conj(h.at[rx][tx]) * (Real{1.0F} / r.diagonal(rx)); });
-  return {hermitian_product(filter, adjoint(h)), sandwich(filter, r)};
+  if (rejects_interference(receiver))
+    return {out_of_line<Real, (Rx * Tx > 16)>([&] { return outer(adjoint(whiten(r, h))); }), {}};
+  return out_of_line<Real>([=] {
+    const auto filter =
+        make_matrix<Real, Tx, Rx>([&](int tx, int rx) { return conj(h.at[rx][tx]) * (Real{1.0F} / r.diagonal(rx)); });
+    return Matched<Real, Tx>{hermitian_product(filter, adjoint(h)), sandwich(filter, r)};
+  });
 }
 
 /// The same for the channel H W.
 template <class Real, int Tx, int Layers>
 LTEMIMO_HOST_DEVICE Matched<Real, Layers> precode(Receiver receiver, const Matched<Real, Tx>& m,
                                                   const Matrix<Real, Tx, Layers>& w) {
-  Matched<Real, Layers> precoded{sandwich(adjoint(w), m.signal), {}};
-  if (receiver != Receiver::mmse_irc) precoded.noise = sandwich(adjoint(w), m.noise);
+  const auto through = [](const Hermitian<Real, Tx>& part, const Matrix<Real, Tx, Layers>& precoder) {
+    return out_of_line<Real, (Tx > 4)>([&] { return sandwich(adjoint(precoder), part); });
+  };
+  Matched<Real, Layers> precoded{through(m.signal, w), {}};
+  if (!rejects_interference(receiver))
+    precoded.noise = out_of_line<Real>([&m, w, through] { return through(m.noise, w); });
   return precoded;
 }
 
@@ -41,45 +54,84 @@ struct LayerSinrs {
   Real linear[Layers];
 };
 
-/// A layer that is not sent has an SINR of 0, and does not disturb the others.
 template <class Real, int Layers>
-LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> layer_sinrs(Receiver receiver, const Matched<Real, Layers>& m) {
+LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> sinrs_with_rejection(const Hermitian<Real, Layers>& g) {
+  // 1 / [(I + G)^-1]_ll - 1, which for one layer is G itself.
+  const Hermitian<Real, Layers> error = regularised_inverse(g);
   LayerSinrs<Real, Layers> sinr;
-  if (receiver == Receiver::mmse_irc) {
-    // 1 / [(I + G)^-1]_ll - 1, which for one layer is G itself.
-    const Hermitian<Real, Layers> error = regularised_inverse(m.signal);
-    LTEMIMO_UNROLL
-    for (int l = 0; l < Layers; ++l) {
-      sinr.linear[l] = at_least(Layers == 1 ? m.signal.diagonal(0) : Real{1.0F} / error.diagonal(l) - 1.0F, Real{0.0F});
-    }
-    return sinr;
-  }
-
-  // MMSE follows the matched filter with (I + G)^-1, which for one layer is only a scale.
-  Matched<Real, Layers> output = m;
-  if (Layers > 1 && receiver == Receiver::mmse) {
-    const Matrix<Real, Layers, Layers> equaliser = unpack(regularised_inverse(m.signal));
-    output.noise = sandwich(equaliser, m.noise);
-    // (I + G)^-1 G = I - (I + G)^-1. Only magnitudes matter below.
-    LTEMIMO_UNROLL
-    for (int i = 0; i < Layers * Layers; ++i) {
-      const int row = i / Layers;
-      const int col = i % Layers;
-      if (row >= col)
-        output.signal.set(row, col, broadcast<Real>({row == col ? 1.0F : 0.0F, 0}) - equaliser.at[row][col]);
-    }
-  }
   LTEMIMO_UNROLL
-  for (int l = 0; l < Layers; ++l) {
+  for (int l = 0; l < Layers; ++l)
+    sinr.linear[l] = at_least(Layers == 1 ? g.diagonal(0) : Real{1.0F} / error.diagonal(l) - 1.0F, Real{0.0F});
+  return sinr;
+}
+
+template <class Real, int Layers>
+LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> sinrs_without_rejection(Receiver receiver,
+                                                                     const Matched<Real, Layers>& m) {
+  // MMSE follows the matched filter with (I + G)^-1, which for one layer is only a scale.
+  constexpr int cubed = Layers * Layers * Layers;
+  Matched<Real, Layers> output = m;
+  if (Layers > 1 && receiver != Receiver::mrc) {
+    if (receiver == Receiver::zf) {
+      // Zero forcing is MMSE's limit at no noise. Stopping at 60 dB keeps it defined where G is singular.
+      const Real boost = at_least(Real{1e6F} / at_least(m.signal.trace(), Real{1e-9F}), Real{1.0F});
+      output.signal *= boost;
+      output.noise *= boost * boost;
+    }
+    const Matrix<Real, Layers, Layers> equaliser = unpack(regularised_inverse(output.signal));
+    output.noise = sandwich(equaliser, output.noise);
+    // (I + G)^-1 G = I - (I + G)^-1. Only magnitudes matter below.
+    loop<cubed>(0, Layers, [&](int row) {
+      loop<cubed>(0, row + 1, [&](int col) {
+        output.signal.set(row, col, broadcast<Real>({row == col ? 1.0F : 0.0F, 0}) - equaliser.at[row][col]);
+      });
+    });
+  }
+  LayerSinrs<Real, Layers> sinr;
+  loop<cubed>(0, Layers, [&](int l) {
     Real impairment = at_least(output.noise.diagonal(l), Real{1e-30F});
     LTEMIMO_UNROLL
     for (int other = 0; other < Layers; ++other) {
       if (other != l) impairment += abs_squared(output.signal.get(l, other));
     }
     sinr.linear[l] = output.signal.diagonal(l) / impairment * output.signal.diagonal(l);
-  }
+  });
   return sinr;
 }
+
+/// A layer that is not sent has an SINR of 0, and does not disturb the others.
+template <class Real, int Layers>
+LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> layer_sinrs(Receiver receiver, const Matched<Real, Layers>& m) {
+  if (rejects_interference(receiver))
+    return out_of_line<Real, (Layers > 4)>([&] { return sinrs_with_rejection(m.signal); });
+  return out_of_line<Real, (Layers > 1)>([=] { return sinrs_without_rejection(receiver, m); });
+}
+
+/// How much a receiver has to go on. 0 stands for perfect knowledge.
+struct Estimation {
+  float pilots;
+  float covariance_samples;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool ideal() const { return pilots == 0 && covariance_samples == 0; }
+
+  /// The factor on the power of H that costs as much as the errors do, for `antennas` rows and `layers` columns in use.
+  template <class Real, int Rx, int Layers>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real efficiency(const Matrix<Real, Rx, Layers>& h, const Hermitian<Real, Rx>& r,
+                                                    int antennas, int layers) const {
+    // Of a filter from K samples of R on N antennas: (K - N + 2) / (K + 1). Reed, Mallett and Brennan, 1974.
+    const float adaptive = covariance_samples == 0
+                               ? 1
+                               : (covariance_samples + static_cast<float>(2 - antennas)) / (covariance_samples + 1);
+    if (pilots == 0) return Real{adaptive};
+    // Of an MMSE estimate from n pilots at the SINR s of one layer at one antenna, with its error taken as noise:
+    // n s / (1 + (n + L) s). Hassibi and Hochwald, 2003.
+    Real sinr{0.0F};
+    loop<Rx * Layers>(0, Rx * Layers,
+                      [&](int i) { sinr += abs_squared(h.at[i / Layers][i % Layers]) / r.diagonal(i / Layers); });
+    sinr *= Real{1 / static_cast<float>(antennas * layers)};
+    return sinr * (adaptive * pilots) / (sinr * (pilots + static_cast<float>(layers)) + 1.0F);
+  }
+};
 
 /// SC-FDMA's despreading gives every symbol the SINR 1 / mean(1 / (1 + s)) - 1, where s is that of each subcarrier.
 /// As a ratio of two sums it keeps its precision at both ends.

@@ -5,6 +5,7 @@
 
 #include "core/units.hpp"
 #include "phy/error_model.hpp"
+#include "scenario/link_rules.hpp"
 
 namespace ltemimo {
 namespace {
@@ -19,28 +20,46 @@ auto share(Memory& memory, const Array& array) {
   return share(memory, array.data(), array.size());
 }
 
+PhyTables make_tables(const Scenario& scenario, Direction direction) {
+  PhyTables tables{};
+  for (int order = 0; order < port_orders; ++order) {
+    tables.codebooks[order] =
+        codebook_of(scenario, direction, direction == Direction::downlink ? 1 << order : scenario.users.tx_antennas);
+  }
+  tables.information = information_table();
+  const CqiTable& levels = cqi_table_of(scenario, direction);
+  const auto thresholds = cqi_thresholds(levels);
+  for (int cqi = 0; cqi <= max_cqi; ++cqi) {
+    tables.cqi[cqi] = {modulation_index(levels[cqi].bits_per_symbol), thresholds[cqi],
+                       static_cast<float>(levels[cqi].efficiency())};
+  }
+  return tables;
+}
+
 }  // namespace
 
 Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads)
     : drop_{make_drop(scenario, drop, grid, threads)}, slots_{grid.total_slots()} {
-  std::ranges::copy(downlink_codebooks(), tables_.codebooks);
-  tables_.information = information_table();
-  for (int cqi = 0; cqi <= max_cqi; ++cqi) {
-    tables_.cqi[cqi] = {modulation_index(cqi_table[cqi].bits_per_symbol), cqi_thresholds()[cqi],
-                        static_cast<float>(cqi_table[cqi].efficiency())};
-  }
   for (const Cell& cell : drop_.network.cells) {
+    const DownlinkOverhead overhead = downlink_overhead(scenario, cell.ports);
     const double prb_mw = to_linear(cell.power_dbm) / drop_.size.carrier.prbs;
     cells_.push_back(
-        {cell.ports, static_cast<float>(prb_mw), static_cast<float>(prb_mw * crs_share(cell.ports) / cell.ports)});
+        {cell.ports, overhead.crs_ports,
+         static_cast<float>(prb_mw * crs_share(overhead.crs_ports) / overhead.crs_ports),
+         static_cast<float>(overhead.elements_per_prb(3)) / static_cast<float>(overhead.elements_per_prb(2))});
   }
   for (const Direction direction : directions) {
     if (drop_.size.enabled[direction]) incoming_[direction] = list_incoming(direction);
+    tables_[direction] = make_tables(scenario, direction);
+    const LinkSettings& link = link_settings(scenario, direction);
     DirectionView& view = settings_[direction];
     view.direction = direction;
-    view.receiver = link_settings(scenario, direction).receiver;
-    view.csi_mode = scenario.downlink.csi_mode;
-    view.max_rank = std::min(scenario.downlink.max_rank, layer_limit(scenario));
+    view.receiver = link.receiver;
+    view.estimation = {static_cast<float>(link.channel_estimation_pilots.value_or(0)),
+                       static_cast<float>(link.covariance_samples.value_or(0))};
+    view.distortion = static_cast<float>(link.evm_pct * link.evm_pct / 1e4);
+    view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
+    view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));
     view.channel.size = drop_.size;
     view.channel.identity = scenario.channel.fading == Fading::identity;
     const bool delay_line = is_delay_line(scenario.channel.fading);
@@ -81,14 +100,15 @@ PerDirection<DirectionView> Scene::place(Memory& memory) const {
     channel.responses[direction] =
         reinterpret_cast<float*>(memory.allocate(slots_ * slot_bytes(drop_.size, direction)));
   }
-  const PhyTables* tables = share(memory, &tables_, 1);
+  const PrecoderColumn* columns = share(memory, precoder_columns());
   const CellRadio* cells = share(memory, cells_);
 
   PerDirection<DirectionView> views = settings_;
   for (const Direction direction : directions) {
     DirectionView& view = views[direction];
     view.channel = channel;
-    view.tables = tables;
+    view.tables = share(memory, &tables_[direction], 1);
+    view.precoder_columns = columns;
     view.cells = cells;
     view.first_seat = share(memory, roster_.first_seat);
     view.user_at = share(memory, roster_.user_at);

@@ -48,7 +48,7 @@ class Scene {
   Drop drop_;
   Roster roster_{drop_.network};
   std::int64_t slots_;
-  PhyTables tables_{};
+  PerDirection<PhyTables> tables_{};
   std::vector<CellRadio> cells_;
   PerDirection<IncomingLinks> incoming_;
   PerDirection<DirectionView> settings_{};  // The views without their pointers.

@@ -16,10 +16,12 @@ std::int64_t user_count(const Scenario& scenario) {
 }
 
 Dimensions dimensions_of(const Scenario& scenario) {
-  Dimensions size{.carrier = make_carrier(scenario.carrier.bandwidth_mhz),
-                  .cells = static_cast<int>(cell_count(scenario)),
-                  .users = static_cast<int>(user_count(scenario)),
-                  .enabled = {scenario.downlink.enabled, scenario.uplink.enabled}};
+  Dimensions size{
+      .carrier = make_carrier(scenario.carrier.bandwidth_mhz),
+      .cells = static_cast<int>(cell_count(scenario)),
+      .users = static_cast<int>(user_count(scenario)),
+      .enabled = {scenario.downlink.enabled, scenario.uplink.enabled},
+      .cancels = {scenario.downlink.receiver == Receiver::mmse_sic, scenario.uplink.receiver == Receiver::mmse_sic}};
   size.links = std::min(scenario.channel.explicit_links, size.cells);
 
   const auto count_cell = [&](const CellSpec& cell) {
@@ -38,18 +40,13 @@ Dimensions dimensions_of(const Scenario& scenario) {
     if (scenario.users.four_antenna_fraction < 1) count_user({});
     if (scenario.users.four_antenna_fraction > 0) count_user({.antennas = 4});
   }
-  size.antennas.uplink.user = 1;
+  size.antennas.uplink.user = scenario.users.tx_antennas;
+  // The stages exist for every pair up to 4 x 4, and for these few beyond.
+  auto& [downlink, uplink] = size.antennas;
+  if (downlink.user == 8) downlink.cell = 8;
+  if (downlink.cell == 8) downlink.user = std::max(downlink.user, 2);
+  if (uplink.cell == 8 && uplink.user == 2) uplink.user = 4;
   return size;
-}
-
-BlockRules block_rules(const Scenario& scenario, Direction direction) {
-  return {direction, scenario.users.category, scenario.downlink.transmission_mode.value_or(4) == 4};
-}
-
-int layer_limit(const Scenario& scenario) {
-  if (scenario.downlink.transmission_mode == 6) return 1;
-  constexpr int most = 4;
-  return scenario.users.category ? std::min(categories[*scenario.users.category - 1].layers, most) : most;
 }
 
 }  // namespace ltemimo

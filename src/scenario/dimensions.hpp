@@ -4,7 +4,6 @@
 #include <ltemimo/scenario.hpp>
 
 #include "core/per_direction.hpp"
-#include "lte/block_rules.hpp"
 #include "lte/carrier.hpp"
 
 namespace ltemimo {
@@ -23,6 +22,7 @@ struct Dimensions {
   int links = 0;  ///< Explicit ones, for each user.
   PerDirection<LinkAntennas> antennas{};
   PerDirection<bool> enabled{};
+  PerDirection<bool> cancels{};  ///< The receivers are SIC.
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool has_distant_links() const { return links < cells; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int transmitters(Direction d) const {
@@ -49,10 +49,10 @@ struct Dimensions {
   return scenario.uplink;
 }
 
-[[nodiscard]] BlockRules block_rules(const Scenario& scenario, Direction direction);
-
-/// The most downlink layers that the transmission mode and the users' category allow.
-[[nodiscard]] int layer_limit(const Scenario& scenario);
+/// Whether it knows the whole covariance of the interference, and not only its power at each antenna.
+[[nodiscard]] LTEMIMO_HOST_DEVICE constexpr bool rejects_interference(Receiver receiver) {
+  return receiver == Receiver::mmse_irc || receiver == Receiver::mmse_sic;
+}
 
 /// EPA, EVA or ETU.
 [[nodiscard]] constexpr bool is_delay_line(Fading fading) {

@@ -60,7 +60,7 @@ inline constexpr std::string_view fading_names[]{"clusters", "identity", "epa", 
 inline constexpr std::string_view correlation_names[]{"low", "medium", "medium_a", "high"};
 inline constexpr std::string_view line_of_sight_names[]{"random", "always", "never"};
 inline constexpr std::string_view polarisation_names[]{"cross", "vertical"};
-inline constexpr std::string_view receiver_names[]{"mrc", "mmse", "mmse_irc"};
+inline constexpr std::string_view receiver_names[]{"mrc", "mmse", "mmse_irc", "zf", "mmse_sic"};
 inline constexpr std::string_view scheduler_names[]{"proportional_fair", "round_robin"};
 inline constexpr std::string_view csi_mode_names[]{"wideband", "subband_cqi", "subband"};
 
@@ -84,8 +84,7 @@ inline constexpr Rule tilt_deg{-90, 90};
 inline constexpr Rule frequency_ghz{0.4, 100};
 inline constexpr Rule noise_figure_db{0, 50};
 inline constexpr Rule speed_kmh{0, 500};
-inline constexpr Rule antennas{.choices = list<1, 2, 4>};
-inline constexpr Rule rx_antennas{.choices = list<1, 2, 4, 8>};
+inline constexpr Rule antennas{.choices = list<1, 2, 4, 8>};
 
 }  // namespace rules
 
@@ -95,10 +94,16 @@ void visit_link_settings(const std::string& table, Settings& s, const Visit& vis
   visit(table + ".receiver", s.receiver, receiver_names);
   visit(table + ".scheduler", s.scheduler, scheduler_names);
   visit(table + ".fairness_window_ms", s.fairness_window_ms, Rule{1, 1e6});
+  visit(table + ".multi_user", s.multi_user, rules::none);
+  visit(table + ".max_rank", s.max_rank, Rule{1, 8});
   visit(table + ".max_mcs", s.max_mcs, Rule{0, 28});
   visit(table + ".max_transmissions", s.max_transmissions, Rule{1, 28});
   visit(table + ".bler_target", s.bler_target, Rule{0.0001, 0.9});
   visit(table + ".outer_loop_step_db", s.outer_loop_step_db, Rule{0, 5});
+  visit(table + ".channel_estimation_pilots", s.channel_estimation_pilots, Rule{1, 1e6});
+  visit(table + ".covariance_samples", s.covariance_samples, Rule{8, 1e6});  // No fewer than any receiver's antennas.
+  visit(table + ".measurement_error_db", s.measurement_error_db, Rule{0, 10});
+  visit(table + ".evm_pct", s.evm_pct, Rule{0, 50});
 }
 
 /// Everything but the lists of cells and users, table by table.
@@ -127,7 +132,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("cells.tilt_deg", s.cells.tilt_deg, rules::tilt_deg);
   visit("cells.mechanical_tilt_deg", s.cells.mechanical_tilt_deg, rules::tilt_deg);
   visit("cells.ports", s.cells.ports, rules::antennas);
-  visit("cells.rx_antennas", s.cells.rx_antennas, rules::rx_antennas);
+  visit("cells.rx_antennas", s.cells.rx_antennas, rules::antennas);
   visit("cells.noise_figure_db", s.cells.noise_figure_db, rules::noise_figure_db);
   visit("cells.feeder_loss_db", s.cells.feeder_loss_db, Rule{0, 30});
 
@@ -154,6 +159,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("users.radius_m", s.users.radius_m, Rule{1, 1e5});
   visit("users.area_m", s.users.area_m, rules::coordinate_m);
   visit("users.antennas", s.users.antennas, rules::antennas);
+  visit("users.tx_antennas", s.users.tx_antennas, Rule{.choices = rules::list<1, 2, 4>});
   visit("users.four_antenna_fraction", s.users.four_antenna_fraction, rules::fraction);
   visit("users.polarisation", s.users.polarisation, polarisation_names);
   visit("users.power_dbm", s.users.power_dbm, Rule{-40, 40});
@@ -170,8 +176,8 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("channel.explicit_links", s.channel.explicit_links, Rule{.low = 1, .high = max_cells, .or_all = true});
 
   visit_link_settings("downlink", s.downlink, visit);
-  visit("downlink.transmission_mode", s.downlink.transmission_mode, Rule{.choices = rules::list<1, 4, 6>});
-  visit("downlink.max_rank", s.downlink.max_rank, Rule{1, 4});
+  visit("downlink.transmission_mode", s.downlink.transmission_mode, Rule{.choices = rules::list<1, 2, 3, 4, 6, 9>});
+  visit("downlink.use_256qam", s.downlink.use_256qam, rules::none);
   visit("downlink.control_symbols", s.downlink.control_symbols, Rule{1, 4});
   visit("downlink.csi_mode", s.downlink.csi_mode, csi_mode_names);
   visit("downlink.csi_period_ms", s.downlink.csi_period_ms, Rule{1, 1000});
@@ -182,6 +188,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("uplink.alpha", s.uplink.alpha, Rule{.choices = rules::alphas});
   visit("uplink.target_sinr_db", s.uplink.target_sinr_db, Rule{-10, 40});
   visit("uplink.control_prbs", s.uplink.control_prbs, Rule{0, 98});
+  visit("uplink.average_interference", s.uplink.average_interference, rules::none);
   visit("uplink.sounding_period_ms", s.uplink.sounding_period_ms, Rule{1, 1000});
   visit("uplink.sounding_delay_ms", s.uplink.sounding_delay_ms, Rule{5, 100});
 }
@@ -199,7 +206,7 @@ void visit_entry(Spec& s, const Visit& visit) {
     visit("tilt_deg", s.tilt_deg, rules::tilt_deg);
     visit("mechanical_tilt_deg", s.mechanical_tilt_deg, rules::tilt_deg);
     visit("ports", s.ports, rules::antennas);
-    visit("rx_antennas", s.rx_antennas, rules::rx_antennas);
+    visit("rx_antennas", s.rx_antennas, rules::antennas);
   } else {
     visit("x_m", s.x_m, rules::coordinate_m);
     visit("y_m", s.y_m, rules::coordinate_m);

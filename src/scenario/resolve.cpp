@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 #include <ltemimo/scenario.hpp>
+#include <set>
 
 #include "scenario/dimensions.hpp"
 #include "scenario/fields.hpp"
+#include "scenario/link_rules.hpp"
 #include "scenario/model_defaults.hpp"
 
 namespace ltemimo {
@@ -146,25 +148,54 @@ void check_channel(const Scenario& s) {
 
 /// Also fills in the mode, unless cells differ in it.
 void check_transmission_mode(Scenario& s) {
-  int one_port_cells = 0;
-  int other_cells = 0;
-  const auto count = [&](const std::string& key, int ports) {
-    ++(ports == 1 ? one_port_cells : other_cells);
-    const std::optional<int> mode = s.downlink.transmission_mode;
-    if (mode == 1 && ports > 1) {
-      refuse("downlink.transmission_mode", "is 1, which uses one port, but {0} is {1}. Use mode 4, or set {0} to 1.",
+  std::set<int> modes;
+  const auto check = [&](const std::string& key, int ports) {
+    const int mode = transmission_mode(s, ports);
+    modes.insert(mode);
+    const int most = mode == 1 ? 1 : mode == 9 ? 8 : 4;
+    if (ports > most || (mode > 1 && ports == 1)) {
+      refuse("downlink.transmission_mode", "is {0}, which uses {1}, but {2} is {3}. Remove it, or change {2}.", mode,
+             mode == 1   ? "one port"
+             : mode == 9 ? "2, 4 or 8 ports"
+                         : "2 or 4 ports",
              key, ports);
     }
-    if (mode > 1 && ports == 1) {
-      refuse("downlink.transmission_mode",
-             "is {1}, which precodes over 2 or 4 ports, but {0} is 1. Use mode 1, or raise {0}.", key, *mode);
-    }
   };
-  if (*s.layout.sites > 0) count("cells.ports", s.cells.ports);
+  if (*s.layout.sites > 0) check("cells.ports", s.cells.ports);
   for (std::size_t i = 0; i < s.cell.size(); ++i) {
-    count(s.cell[i].ports ? fmt::format("cell[{}].ports", i) : "cells.ports", s.cell[i].ports.value_or(s.cells.ports));
+    check(s.cell[i].ports ? fmt::format("cell[{}].ports", i) : "cells.ports", s.cell[i].ports.value_or(s.cells.ports));
   }
-  if (one_port_cells == 0 || other_cells == 0) default_to(s.downlink.transmission_mode, other_cells == 0 ? 1 : 4);
+  if (s.downlink.multi_user && !modes.contains(9)) {
+    refuse("downlink.multi_user", "needs transmission mode 9, on 2, 4 or 8 ports, but the mode is {}.", *modes.begin());
+  }
+  if (modes.size() == 1) s.downlink.transmission_mode = *modes.begin();
+}
+
+void check_tx_antennas(const Scenario& s) {
+  const auto check = [&](const std::string& key, int antennas) {
+    if (antennas >= s.users.tx_antennas) return;
+    refuse("users.tx_antennas", "is {}, but {} is {}, and they are among those. Lower the one or raise the other.",
+           s.users.tx_antennas, key, antennas);
+  };
+  if (user_count(s) > std::ssize(s.user) && s.users.four_antenna_fraction < 1)
+    check("users.antennas", s.users.antennas);
+  for (std::size_t i = 0; i < s.user.size(); ++i) {
+    const std::optional<int> own = s.user[i].antennas;
+    check(own ? fmt::format("user[{}].antennas", i) : "users.antennas", own.value_or(s.users.antennas));
+  }
+}
+
+void check_receivers(const Scenario& s) {
+  for (const Direction direction : directions) {
+    const LinkSettings& link = link_settings(s, direction);
+    if (rejects_interference(link.receiver)) continue;
+    const auto refuse_key = [&](const char* key) {
+      refuse(fmt::format("{}.{}", name_of(direction), key),
+             R"(needs a {}.receiver of "mmse_irc" or "mmse_sic". Choose one, or remove it.)", name_of(direction));
+    };
+    if (link.covariance_samples) refuse_key("covariance_samples");
+    if (link.multi_user && direction == Direction::uplink) refuse_key("multi_user");
+  }
 }
 
 void check_links(const Scenario& s) {
@@ -193,6 +224,8 @@ Scenario resolve(Scenario scenario) {
   check_users(scenario);
   check_channel(scenario);
   check_transmission_mode(scenario);
+  check_tx_antennas(scenario);
+  check_receivers(scenario);
   check_links(scenario);
   return scenario;
 }

@@ -8,8 +8,6 @@
 namespace ltemimo::testing {
 namespace {
 
-double db(double linear) { return 10 * std::log10(linear); }
-
 /// Captures every user's link on one PRB, in both directions.
 PhyRequest capture_all(const Network& network, Tti tti, int prb) {
   DirectionRequest request;
@@ -69,6 +67,19 @@ TEST_P(EachBackend, SamplesEqualTheExactRaySum) {
   scenario.cells.antenna.column_spacing_wavelengths = 4;
   scenario.channel.model = ChannelModel::umi;
   EXPECT_LT(worst_error_db(scenario, engine(), consecutive(0, 12)), -70);
+}
+
+TEST_P(EachBackend, SamplesEqualTheExactRaySumOnEightPortsAndOnSeveralUplinkAntennas) {
+  for (const auto& [antennas, tx_antennas, rx_antennas] : {std::array{8, 4, 8}, {4, 2, 8}, {2, 2, 4}, {4, 4, 2}}) {
+    Scenario scenario = two_sites();
+    scenario.users.speed_kmh = 120;
+    scenario.users.tx_antennas = tx_antennas;
+    scenario.cell[0].ports = 8;
+    scenario.cell[0].rx_antennas = rx_antennas;
+    scenario.cell[1].rx_antennas = 2;
+    for (UserSpec& user : scenario.user) user.antennas = &user == &scenario.user[1] ? tx_antennas : antennas;
+    EXPECT_LT(worst_error_db(scenario, engine(), consecutive(0, 3)), -70) << antennas << " " << tx_antennas;
+  }
 }
 
 TEST_P(EachBackend, InterpolationStaysUnderMinus35Db) {

@@ -26,8 +26,9 @@ namespace ltemimo::testing {
 namespace {
 
 TEST_P(EachBackend, StepsAllocateNothing) {
+  for (const Scenario& scenario : {small_network(), elaborate_network()}) {
   int outcomes = 0;
-  Simulation simulation{small_network(),
+  Simulation simulation{scenario,
                         {.engine = engine(), .on_tti = [&](const TtiOutcome& /*outcome*/) { ++outcomes; }}};
   const int before = allocations;
   ASSERT_GT(before, 0);
@@ -35,6 +36,7 @@ TEST_P(EachBackend, StepsAllocateNothing) {
   simulation.finish();
   EXPECT_EQ(allocations, before);
   EXPECT_EQ(outcomes, 60);
+}
 }
 
 }  // namespace

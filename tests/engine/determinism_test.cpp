@@ -87,6 +87,14 @@ TEST_P(EachBackend, ResultsDoNotDependOnThreadsStreamsOrderOrLaunchMode) {
   }
 }
 
+TEST_P(EachBackend, NorDoTheyWithEveryOptionOfTheRadio) {
+  const EngineOptions serial{.backend = GetParam(), .threads = 1, .downlink_streams = 1, .uplink_streams = 1};
+  const Results results = run(elaborate_network(), {.engine = serial});
+  EXPECT_GT(results.downlink.multi_user_fraction, 0);
+  EXPECT_GT(results.uplink.multi_user_fraction, 0);
+  EXPECT_EQ(users_csv(run(elaborate_network(), {.engine = {.backend = GetParam(), .threads = 3}})), users_csv(results));
+}
+
 TEST_P(EachBackend, SimulationsOnSeveralThreadsDoNotDisturbEachOther) {
   const auto simulate = [](int seed) {
     Scenario scenario = mixed_network();

@@ -7,25 +7,6 @@
 namespace ltemimo::testing {
 namespace {
 
-/// Every TTI's outcome, kept.
-struct Trace {
-  std::vector<std::vector<GrantOutcome>> downlink;
-  std::vector<std::vector<GrantOutcome>> uplink;
-  std::vector<std::vector<CsiReport>> csi;
-  Results results;
-};
-
-Trace trace(const Scenario& scenario, SimulationOptions options) {
-  Trace kept;
-  options.on_tti = [&](const TtiOutcome& outcome) {
-    kept.downlink.emplace_back(outcome.downlink.begin(), outcome.downlink.end());
-    kept.uplink.emplace_back(outcome.uplink.begin(), outcome.uplink.end());
-    kept.csi.emplace_back(outcome.csi.begin(), outcome.csi.end());
-  };
-  kept.results = run(scenario, options);
-  return kept;
-}
-
 /// Gives the first candidate the same PRBs and MCS whenever they are free.
 SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs = {}) {
   struct Fixed : Scheduler {

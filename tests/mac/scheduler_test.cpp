@@ -22,7 +22,7 @@ struct Offer {
   std::vector<PrbSet> shares(Scheduler& scheduler) const {
     std::vector<Allocation> allocations;
     scheduler.schedule(opportunity, allocations);
-    check_allocations(opportunity, allocations);
+    check_allocations(opportunity, allocations, opportunity.direction);
     std::vector<PrbSet> prbs(bits.size());
     for (const Allocation& allocation : allocations) prbs[allocation.user] = allocation.prbs;
     return prbs;
@@ -80,15 +80,27 @@ TEST(ProportionalFair, StopsSpreadingAPowerLimitedUser) {
 
 TEST(RoundRobin, SharesEqually) {
   for (const Direction direction : {Direction::downlink, Direction::uplink}) {
-    const Offer offer{direction, 10, 7};
+    Offer offer{direction, 10, 7};
     const auto scheduler = make_scheduler(SchedulerKind::round_robin, direction, 7);
     std::vector<int> prbs(7);
-    for (int tti = 0; tti < 7; ++tti) {
+    for (Tti& tti = offer.opportunity.tti = 1; tti <= 7 * 200; ++tti) {
       const std::vector<PrbSet> shares = offer.shares(*scheduler);
       for (int user = 0; user < 7; ++user) prbs[user] += shares[user].size();
     }
-    EXPECT_THAT(prbs, ::testing::Each(50));
+    EXPECT_THAT(prbs, ::testing::Each(50 * 200));
   }
+}
+
+TEST(RoundRobin, KeepsUplinkUsersInTheirPlacesRoundARetransmission) {
+  Offer offer{Direction::uplink, 10, 11};
+  offer.opportunity.tti = 1;
+  const auto scheduler = make_scheduler(SchedulerKind::round_robin, Direction::uplink, 11);
+  std::vector<PrbSet> places = offer.shares(*scheduler);
+  std::vector<Candidate> others{offer.opportunity.candidates.begin(), offer.opportunity.candidates.end()};
+  others.erase(others.begin() + 3);
+  offer.opportunity.candidates = others;
+  offer.opportunity.free -= std::exchange(places[3], {});
+  EXPECT_EQ(offer.shares(*scheduler), places);
 }
 
 TEST(Allocations, ThatBreakARuleAreRefusedByName) {
@@ -96,7 +108,7 @@ TEST(Allocations, ThatBreakARuleAreRefusedByName) {
     return [=] {
       Offer offer{direction, 10, 2};
       offer.opportunity.free -= PrbSet::run(45, 3);
-      check_allocations(offer.opportunity, allocations);
+      check_allocations(offer.opportunity, allocations, direction);
     };
   };
   const PrbSet three = PrbSet::run(0, 3);

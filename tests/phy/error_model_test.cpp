@@ -40,8 +40,8 @@ TEST(ErrorModel, LiesNearAnIndependentDecoder) {
 TEST(ErrorModel, PassesThroughTheMeasuredPointsAboveTheBicmLimit) {
   LTEMIMO_NEEDS_REFERENCE_DATA();
   for (const Row& row : reference_table("lte/performance/awgn_snr10_measured.csv")) {
-    if (row.at("mcs_table") != "64qam") continue;
-    const BlockFormat format = full_band(row.whole("mcs"));
+    const BlockRules rules{Direction::downlink, {}, false, row.at("mcs_table") == "256qam"};
+    const BlockFormat format = block_format(rules, row.whole("mcs"), 1, 50, 6900);
     EXPECT_NEAR(snr_10_db(format), row.real("srsran_exact_8it_db"), 0.02);
     const auto carries_block = [&](double snr_db) {
       return 1.0 * information_at(snr_db, format.bits_per_symbol) * format.coded_bits >= format.bits;

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <set>
 
+#include "lte/codebook.hpp"
 #include "support/fixtures.hpp"
 #include "support/oracle.hpp"
 
@@ -10,51 +12,33 @@ namespace {
 
 using ::testing::Each;
 
-constexpr std::array receivers{Receiver::mrc, Receiver::mmse, Receiver::mmse_irc};
+constexpr std::array receivers{Receiver::mrc, Receiver::mmse, Receiver::mmse_irc, Receiver::zf};
 
-double db(double linear) { return 10 * std::log10(linear); }
-
-Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
-  Scenario scenario;
-  scenario.layout.sites = 1;
-  scenario.carrier.bandwidth_mhz = 3;
-  scenario.cells.power_dbm = 30;
-  scenario.cells.ports = ports;
-  scenario.cells.rx_antennas = rx_antennas;
-  scenario.users.count = 8;
-  scenario.users.antennas = antennas;
-  scenario.downlink.receiver = scenario.uplink.receiver = receiver;
-  return scenario;
+const PrecoderSet& precoders(int ports, int rank, Direction direction = Direction::downlink) {
+  return codebook(direction == Direction::downlink ? Precoding::closed_loop : Precoding::uplink, ports).of_rank[rank - 1];
 }
 
-int first_pmi(int ports, int rank) { return ports == 2 && rank == 2 ? 1 : 0; }
-int pmi_count(int ports, int rank) { return ports == 2 ? 4 / rank : ports * ports; }
-
 /// Grants of random PRBs, ranks and precoders for everybody, so that they also collide within a cell.
-PhyRequest random_request(const Network& network, std::mt19937& random) {
+PhyRequest random_request(const Network& network, std::mt19937& random, int tx_antennas = 1) {
   const auto below = [&](int count) { return static_cast<int>(random() % count); };
+  const auto any_pmi = [&](const PrecoderSet& set) {
+    return static_cast<std::uint8_t>(set.first_pmi + below(set.groups * set.group_size));
+  };
   PhyRequest request;
   for (int user = 0; user < std::ssize(network.users); ++user) {
-    const int ports = network.cells[network.users[user].cell].ports;
+    const Cell& cell = network.cells[network.users[user].cell];
     Grant grant{.user = user, .prbs = PrbSet::run(below(10), 1 + below(6)), .power_dbm = 15};
+    grant.rank = 1 + below(std::min(tx_antennas, cell.rx_antennas));
+    grant.pmi.fill(any_pmi(precoders(tx_antennas, grant.rank, Direction::uplink)));
     request.uplink.grants.push_back(grant);
-    grant.rank = 1 + below(std::min(ports, network.users[user].antennas));
-    for (std::uint8_t& pmi : grant.pmi)
-      pmi = static_cast<std::uint8_t>(first_pmi(ports, grant.rank) + below(pmi_count(ports, grant.rank)));
+    grant.rank = 1 + below(std::min(cell.ports, network.users[user].antennas));
+    for (std::uint8_t& pmi : grant.pmi) pmi = any_pmi(precoders(cell.ports, grant.rank));
     if (user % 3 == 0) grant.prbs = PrbSet::run(0, 2) | PrbSet::run(10, 4);
     request.downlink.grants.push_back(grant);
     request.downlink.capture.push_back(user);
     request.uplink.capture.push_back(user);
   }
   return request;
-}
-
-/// The relative error that an SINR may have. Single precision rounds a covariance by 2^-24 of its size, which counts
-/// against a noise of 1.
-double sinr_tolerance(const Capture& capture) {
-  double size = 0;
-  for (const PrbCapture& prb : capture.prbs) size = std::max(size, covariance_of(capture, prb).trace().real());
-  return 2e-3 + 4 * 0x1p-24 * size;
 }
 
 void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& grant, const Capture& capture,
@@ -66,7 +50,7 @@ void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& gr
   const double tolerance = sinr_tolerance(capture);
   for (const PrbCapture& prb : capture.prbs) {
     const Mat h = std::sqrt(prb_mw) * channel_of(capture, prb) *
-                  precoder(capture.tx_antennas, grant.rank, grant.pmi[prb.prb / 4]);
+                  precoder(capture.tx_antennas, grant.rank, grant.pmi[prb.prb / 4], downlink ? Direction::downlink : Direction::uplink);
     const std::vector<double> expected = textbook_sinrs(receiver, h, covariance_of(capture, prb));
 
     for (int layer = 0; layer < grant.rank; ++layer) {
@@ -86,11 +70,12 @@ void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& gr
 TEST_P(EachBackend, ReceiversMatchEigenForEveryAntennaCount) {
   std::mt19937 random{5};
   for (const Receiver receiver : receivers) {
-    for (int shape = 0; shape < 9; ++shape) {
+    for (int shape = 0; shape < 16; ++shape) {
       SCOPED_TRACE(::testing::Message() << "receiver " << static_cast<int>(receiver) << ", shape " << shape);
-      Phy phy{one_site(receiver, 1 << shape / 3, 1 << shape % 3, 1 << shape % 4),
-              {.engine = engine(), .max_captures = 8}};
-      const PhyRequest request = random_request(phy.network(), random);
+      Scenario scenario = one_site(receiver, 1 << shape / 4, 1 << shape % 4, 1 << shape / 4);
+      scenario.users.tx_antennas = std::min(scenario.users.antennas, 4);
+      Phy phy{scenario, {.engine = engine(), .max_captures = 8}};
+      const PhyRequest request = random_request(phy.network(), random, scenario.users.tx_antennas);
       const PhyResult result = exchange(phy, request);
       for (int i = 0; i < 8; ++i) {
         expect_textbook_reception(receiver, true, request.downlink.grants[i], result.downlink_captures[i],
@@ -119,8 +104,8 @@ TEST_P(EachBackend, ACodewordAloneTakesAllThePowerOnItsOwnLayers) {
 /// [PMI]: the Shannon capacity of the PRBs from `first` to `end`.
 std::vector<double> capacities(Receiver receiver, const Capture& capture, int rank, int first, int end) {
   const int ports = capture.tx_antennas;
-  std::vector<double> bits(first_pmi(ports, rank) + pmi_count(ports, rank));
-  for (int pmi = first_pmi(ports, rank); pmi < std::ssize(bits); ++pmi) {
+  std::vector<double> bits(precoders(ports, rank).last_pmi() + 1);
+  for (int pmi = precoders(ports, rank).first_pmi; pmi < std::ssize(bits); ++pmi) {
     for (int prb = first; prb < end; ++prb) {
       const Mat h = std::sqrt(1000.0 / 15) * channel_of(capture, capture.prbs[prb]) * precoder(ports, rank, pmi);
       for (const double sinr : textbook_sinrs(receiver, h, covariance_of(capture, capture.prbs[prb])))
@@ -155,6 +140,40 @@ TEST_P(EachBackend, ReportedPrecodersAreEigensBest) {
     }
   }
   for (int rank = 1; rank <= 4; ++rank) EXPECT_GT(reports_of_rank.at(rank), 0) << "Rank " << rank << " went untested.";
+}
+
+TEST_P(EachBackend, EightPortReportsTakeEigensBestGroupOfBeams) {
+  std::set<int> ranks;
+  for (const int antennas : {2, 4, 8}) {
+    Scenario scenario = one_site(Receiver::mmse_irc, 8, antennas, 1);
+    scenario.cell = {{.azimuth_deg = 0}};
+    scenario.layout.sites = 0;
+    scenario.users.count = 5;
+    scenario.users.radius_m = 200;
+    scenario.users.indoor_fraction = 0.4;
+    scenario.cells.antenna.column_spacing_wavelengths = 10;
+    Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
+    for (int user = 0; user < 5; ++user) {
+      const PhyResult result = exchange(
+          phy, {user, {.grants = {{.user = user, .prbs = PrbSet::run(0, 15)}}, .measure = {user}, .capture = {0}}});
+      const CsiReport& report = result.csi.at(0);
+      ranks.insert(report.rank);
+      const PrecoderSet& set = precoders(8, report.rank);
+      std::vector<double> group_bits(set.groups);
+      double reported_bits = 0;
+      for (int subband = 0; subband < 4; ++subband) {
+        const std::vector<double> bits = capacities(Receiver::mmse_irc, result.downlink_captures[0], report.rank,
+                                                    4 * subband, std::min(4 * subband + 4, 15));
+        for (int group = 0; group < set.groups; ++group)
+          group_bits[group] += std::ranges::max(std::span{bits}.subspan(group * set.group_size, set.group_size));
+        reported_bits += bits.at(report.pmi[subband]);
+        EXPECT_EQ(report.pmi[subband] / set.group_size, report.wideband_pmi / set.group_size);
+      }
+      EXPECT_GE(reported_bits, std::ranges::max(group_bits) * (1 - 1e-3));
+    }
+  }
+  EXPECT_LE(*ranks.begin(), 2);
+  EXPECT_GT(*ranks.rbegin(), 4);
 }
 
 TEST_P(EachBackend, RankRisesWithSnrUpToItsLimit) {
@@ -227,8 +246,8 @@ TEST_P(EachBackend, SoundingMatchesEigen) {
                     .capture = {0}}});
     for (const PrbCapture& prb : result.uplink_captures[0].prbs) {
       const Mat h = channel_of(result.uplink_captures[0], prb);
-      EXPECT_NEAR(db(result.soundings[0].snr_per_mw[prb.prb]), db(h.squaredNorm()), 0.001);
-      EXPECT_NEAR(db(result.soundings[0].sinr_per_mw[prb.prb]),
+      EXPECT_NEAR(db(result.soundings[0].snr_per_mw[0][prb.prb]), db(h.squaredNorm()), 0.001);
+      EXPECT_NEAR(db(result.soundings[0].sinr_per_mw[0][prb.prb]),
                   db(textbook_sinrs(receiver, h, covariance_of(result.uplink_captures[0], prb))[0]), 0.01);
     }
   }

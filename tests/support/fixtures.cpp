@@ -48,6 +48,51 @@ Scenario small_network() {
   return scenario;
 }
 
+Scenario elaborate_network() {
+  Scenario scenario = small_network();
+  scenario.layout.sites = 1;
+  scenario.cells.ports = 8;
+  scenario.users.count = 18;
+  scenario.users.tx_antennas = 2;
+  scenario.users.four_antenna_fraction = 0.5;
+  scenario.channel.explicit_links = 2;
+  scenario.downlink.use_256qam = true;
+  scenario.uplink.target_sinr_db = 10;
+  for (LinkSettings* link : std::array<LinkSettings*, 2>{&scenario.downlink, &scenario.uplink}) {
+    link->receiver = Receiver::mmse_sic;
+    link->multi_user = true;
+    link->channel_estimation_pilots = 12;
+    link->covariance_samples = 24;
+    link->measurement_error_db = 1;
+    link->evm_pct = 3;
+  }
+  return scenario;
+}
+
+Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
+  Scenario scenario;
+  scenario.layout.sites = 1;
+  scenario.carrier.bandwidth_mhz = 3;
+  scenario.cells.power_dbm = 30;
+  scenario.cells.ports = ports;
+  scenario.cells.rx_antennas = rx_antennas;
+  scenario.users.count = 8;
+  scenario.users.antennas = antennas;
+  scenario.downlink.receiver = scenario.uplink.receiver = receiver;
+  return scenario;
+}
+
+Trace trace(const Scenario& scenario, SimulationOptions options) {
+  Trace kept;
+  options.on_tti = [&](const TtiOutcome& outcome) {
+    kept.downlink.emplace_back(outcome.downlink.begin(), outcome.downlink.end());
+    kept.uplink.emplace_back(outcome.uplink.begin(), outcome.uplink.end());
+    kept.csi.emplace_back(outcome.csi.begin(), outcome.csi.end());
+  };
+  kept.results = run(scenario, options);
+  return kept;
+}
+
 Scratch::Scratch() {
   std::string name = std::filesystem::temp_directory_path() / "ltemimo-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error{"No temporary directory"};

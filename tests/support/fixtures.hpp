@@ -32,6 +32,22 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
 /// Seven wrapped sites and few users, with everything on.
 [[nodiscard]] Scenario small_network();
 
+/// The same with every option of the radio that has a stage or a state of its own.
+[[nodiscard]] Scenario elaborate_network();
+
+/// Three sectors at 30 dBm on 15 PRBs, and eight users.
+[[nodiscard]] Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas);
+
+/// Every TTI's outcome, kept.
+struct Trace {
+  std::vector<std::vector<GrantOutcome>> downlink;
+  std::vector<std::vector<GrantOutcome>> uplink;
+  std::vector<std::vector<CsiReport>> csi;
+  Results results;
+};
+
+[[nodiscard]] Trace trace(const Scenario& scenario, SimulationOptions options);
+
 /// Submits a request and waits for it.
 inline PhyResult exchange(Phy& phy, const PhyRequest& request) {
   phy.submit(request);

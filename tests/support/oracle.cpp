@@ -79,20 +79,25 @@ Mat covariance_of(const Capture& capture, const PrbCapture& prb) {
   return from_rows(prb.covariance, capture.rx_antennas, capture.rx_antennas);
 }
 
-Mat precoder(int ports, int rank, int pmi) {
+Mat precoder(int ports, int rank, int pmi, Direction direction) {
+  const Codebook& book = codebook(direction == Direction::downlink ? Precoding::closed_loop : Precoding::uplink, ports);
   Mat w(ports, rank);
   for (int i = 0; i < ports * rank; ++i) {
-    const Complex<float> entry = downlink_codebooks()[ports / 2].precoders[rank - 1][pmi].at[i / rank][i % rank];
+    const Complex<float> entry = precoder_columns()[book.column(rank, pmi) + i % rank].at[i / rank];
     w(i / rank, i % rank) = {entry.re, entry.im};
   }
   return w;
 }
 
+Mat solve(const Mat& a, const Mat& b) { return a.partialPivLu().solve(b); }
+
 std::vector<double> textbook_sinrs(Receiver receiver, const Mat& h, const Mat& noise) {
   const Mat own = h * h.adjoint();
-  Mat assumed = receiver == Receiver::mmse_irc ? noise : Mat{noise.diagonal().asDiagonal()};
-  if (receiver != Receiver::mrc) assumed += own;
-  const Mat weights = assumed.partialPivLu().solve(h);
+  const bool knows_all = receiver == Receiver::mmse_irc || receiver == Receiver::mmse_sic;
+  Mat assumed = knows_all ? noise : Mat{noise.diagonal().asDiagonal()};
+  if (knows_all || receiver == Receiver::mmse) assumed += own;
+  Mat weights = solve(assumed, h);
+  if (receiver == Receiver::zf) weights = solve(h.adjoint() * weights, weights.adjoint()).adjoint();
   std::vector<double> sinrs;
   for (int layer = 0; layer < h.cols(); ++layer) {
     const Mat w = weights.col(layer);
@@ -102,6 +107,12 @@ std::vector<double> textbook_sinrs(Receiver receiver, const Mat& h, const Mat& n
     sinrs.push_back(std::norm(gains(0, layer)) / impairment);
   }
   return sinrs;
+}
+
+double sinr_tolerance(const Capture& capture) {
+  double size = 0;
+  for (const PrbCapture& prb : capture.prbs) size = std::max(size, covariance_of(capture, prb).trace().real());
+  return 2e-3 + 4 * 0x1p-24 * size;
 }
 
 struct RaySum::Ray {
@@ -140,11 +151,11 @@ RaySum::RaySum(const Scenario& scenario, int cell, int user) {
       const std::array<Vector2cd, 2> coupling{Vector2cd{phase(0), cross * phase(1)},
                                               Vector2cd{cross * phase(2), phase(3)}};
 
-      Mat gain(down ? terminal.antennas : 1, down ? station.ports : station.rx_antennas);
+      Mat gain(down ? terminal.antennas : s.users.tx_antennas, down ? station.ports : station.rx_antennas);
       for (int port = 0; port < gain.cols(); ++port) {
         const Vector2cd field = port_field(s.cells.antenna, station, port, static_cast<int>(gain.cols()), departure);
         for (int antenna = 0; antenna < gain.rows(); ++antenna) {
-          const auto [position, horizontal] = place_of(antenna, terminal.antennas, s.users.polarisation);
+          const auto [position, horizontal] = place_of(antenna, static_cast<int>(gain.rows()), s.users.polarisation);
           gain(antenna, port) = scale * drawn->amplitude[i] * coupling[horizontal].cwiseProduct(field).sum() *
                                 turn(0.5 * position * arrival.r.dot(Basis{pi / 2, terminal.array_axis_deg * degree}.r));
         }

@@ -1,0 +1,70 @@
+#include "mac/pairing.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "lte/transport_block.hpp"
+
+namespace ltemimo {
+
+Pairing::Pairing(Direction direction, const Carrier& carrier, const BlockRules& rules, const LinkKnowledge& knowledge,
+                 int members)
+    : direction_{direction},
+      carrier_{carrier},
+      top_modulation_{modulation_index(rules.mcs.back().bits_per_symbol)},
+      knowledge_{&knowledge} {
+  offers_.reserve(static_cast<std::size_t>(members) * std::min(members, carrier.prbs));
+}
+
+/// The bits that the best modulation would carry on one element of each PRB, over the user's average.
+float Pairing::worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const {
+  const int rank = knowledge_->rank(bidder.member);
+  float bits = 0;
+  for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
+    const PerModulation information =
+        knowledge_->expected_information(bidder.member, prbs, codeword, bidder.offset_log2 + offset_log2);
+    float best = 0;
+    for (int m = 0; m <= top_modulation_; ++m) best = std::max(best, information.of[m] * static_cast<float>(2 * m + 2));
+    bits += best * static_cast<float>(codeword_layers(rank, codeword));
+  }
+  return bits * static_cast<float>(prbs.size()) / bidder.average_bits;
+}
+
+/// Empty if no grant could hold them. The uplink gives up PRBs to reach a legal count.
+PrbSet Pairing::legal_union(PrbSet a, PrbSet b) const {
+  const PrbSet both = a | b;
+  if (direction_ == Direction::uplink)
+    return both.contiguous() ? PrbSet::run(both.first(), legal_uplink_prbs(both.size())) : PrbSet{};
+  return both.contiguous() || carrier_.in_whole_groups(both) ? both : PrbSet{};
+}
+
+void Pairing::pair(std::span<Bidder> bidders) {
+  for (Bidder& bidder : bidders) bidder.worth = bidder.prbs.empty() ? 0 : worth(bidder, bidder.prbs, 0);
+  offers_.clear();
+  for (int first = 0; first < std::ssize(bidders); ++first) {
+    const Bidder& a = bidders[first];
+    for (int second = 0; second < std::ssize(bidders) && !a.prbs.empty(); ++second) {
+      const Bidder& b = bidders[second];
+      if (second <= first && !b.prbs.empty()) continue;
+      const PrbSet prbs = legal_union(a.prbs, b.prbs);
+      if (prbs.empty()) continue;
+      const auto a_offset = knowledge_->paired_offset_log2(a.member, b.member, prbs);
+      const auto b_offset = knowledge_->paired_offset_log2(b.member, a.member, prbs);
+      if (!a_offset || !b_offset) continue;
+      const float gain = worth(a, prbs, *a_offset + a.paired_offset_log2) +
+                         worth(b, prbs, *b_offset + b.paired_offset_log2) - a.worth - b.worth;
+      if (gain > 0) offers_.push_back({gain, first, second, prbs});
+    }
+  }
+  std::ranges::sort(offers_, {}, [](const Offer& offer) { return std::tuple{-offer.gain, offer.first, offer.second}; });
+  for (const Offer& offer : offers_) {
+    Bidder& a = bidders[offer.first];
+    Bidder& b = bidders[offer.second];
+    if (a.partner >= 0 || b.partner >= 0) continue;
+    a.prbs = b.prbs = offer.prbs;
+    a.partner = b.member;
+    b.partner = a.member;
+  }
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "lte/carrier.hpp"
+#include "mac/link_knowledge.hpp"
+
+namespace ltemimo {
+
+/// Multi-user MIMO for any scheduler. Two users both take the PRBs that either was given, if that raises the sum of
+/// their expected rates over their averages. The pair that gains most goes first.
+class Pairing {
+ public:
+  /// A candidate, and what the scheduler gave it.
+  struct Bidder {
+    int member;
+    PrbSet prbs;  ///< May be empty.
+    float average_bits;
+    float offset_log2;         ///< Of its outer loop.
+    float paired_offset_log2;  ///< What that adds when it shares PRBs.
+    int partner = -1;          ///< A member, once it has one.
+    float worth = 0;
+  };
+
+  Pairing(Direction direction, const Carrier& carrier, const BlockRules& rules, const LinkKnowledge& knowledge,
+          int members);
+
+  /// Sets `prbs` and `partner` of those that pair up.
+  void pair(std::span<Bidder> bidders);
+
+ private:
+  struct Offer {
+    float gain;
+    int first;
+    int second;
+    PrbSet prbs;
+  };
+
+  [[nodiscard]] float worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const;
+  [[nodiscard]] PrbSet legal_union(PrbSet a, PrbSet b) const;
+
+  Direction direction_;
+  Carrier carrier_;
+  int top_modulation_;
+  const LinkKnowledge* knowledge_;
+  std::vector<Offer> offers_;
+};
+
+}  // namespace ltemimo

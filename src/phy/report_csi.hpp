@@ -1,0 +1,194 @@
+#pragma once
+
+#include <algorithm>
+
+#include "phy/measured_link.hpp"
+
+namespace ltemimo {
+
+/// The stage that finds one user's rank, PMI and CQI, TS 36.213 §7.2. At each rank it takes the precoders of the
+/// highest Shannon capacity, and then the rank whose CQIs promise the most bits. core/stage.hpp says what a stage is.
+template <class Real, int Rx, int Tx, int Layers = std::min(Rx, Tx)>
+struct ReportCsi {
+  static constexpr int team_threads = 256;
+  static constexpr int lanes = Lanes<Real>::count;
+  static constexpr int max_packs = max_padded_prbs / lanes;
+
+  /// With eight ports the matched channels would not fit a thread block's shared memory.
+  static constexpr bool matched_in_workspace = Tx == max_ports;
+
+  struct Scratch {
+    Matched<Real, Tx> matched[matched_in_workspace ? 1 : max_packs];
+    Real capacity[max_packs][max_group_precoders];
+    float subband_capacity[max_subbands][max_group_precoders];
+    PerModulation information[max_padded_prbs][max_codewords];
+    // Of the rank on trial. The entry after the last subband is the wideband one.
+    std::uint8_t pmi[max_subbands + 1];
+    std::uint8_t cqi[max_codewords][max_subbands + 1];
+    // The best of the group on trial, and the capacity of the best group so far.
+    std::uint8_t group_pmi[max_subbands + 1];
+    float group_capacity[max_subbands + 1];
+    float best_capacity;
+    float best_bits;
+  };
+
+  JobView job;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return job.input.header->measured; }
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
+    const Measurement measurement = job.input.measured[item];
+    Matched<Real, Tx>* matched = scratch.matched;
+    if constexpr (matched_in_workspace)
+      matched = reinterpret_cast<Matched<Real, Tx>*>(job.workspace.matched + job.at(item, 0) * 2 * Tx * Tx);
+    team.for_each(packs(), [&](int pack) {
+      const MeasuredLink<Real, Rx, Tx> link{job, measurement, pack * lanes};
+      matched[pack] = match(job.receiver, link.channel, link.covariance);
+    });
+    try_ranks_from<1>(team, scratch, matched, item, job.serving_link(measurement.user));
+  }
+
+ private:
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int packs() const { return divide_up(job.carrier().prbs, lanes); }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int wideband() const { return job.carrier().subbands(); }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int first_prb(int band) const {
+    return band == wideband() ? 0 : band * job.carrier().subband_prbs;
+  }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int end_prb(int band) const {
+    return band + 1 >= wideband() ? job.carrier().prbs : first_prb(band + 1);
+  }
+
+  /// Ranks 5 to 8 share the code of `Width` 8, with columns of zeros.
+  template <int Width, class Team>
+  LTEMIMO_HOST_DEVICE void try_ranks_from(const Team& team, Scratch& scratch, const Matched<Real, Tx>* matched,
+                                          int item, const Link& link) const {
+    const Codebook& codebook = job.codebook(link.cell);
+    for (int rank = Width == max_ports ? 5 : Width; rank <= Width; ++rank) {
+      if (rank > job.max_rank || rank > job.rx_antennas(link) || rank > job.tx_antennas(link)) return;
+      LTEMIMO_ROLLED
+      for (int group = 0; group < codebook.of_rank[rank - 1].groups; ++group)
+        try_group<Width>(team, scratch, matched, codebook, rank, group);
+      team.for_each(packs(), [&](int pack) { find_information<Width>(scratch, matched[pack], codebook, rank, pack); });
+      team.for_each((wideband() + 1) * codeword_count(rank), [&](int i) {
+        const int band = i / codeword_count(rank);
+        const int codeword = i % codeword_count(rank);
+        scratch.cqi[codeword][band] =
+            choose_cqi(scratch, job.csi_mode == CsiMode::wideband ? wideband() : band, codeword);
+      });
+      team.for_each(1, [&](int /*only*/) { keep_if_best(scratch, rank, item, link.cell); });
+    }
+    if constexpr (Width < Layers)
+      try_ranks_from<(Width < 4 ? Width + 1 : max_ports)>(team, scratch, matched, item, link);
+  }
+
+  /// Finds each band's best precoder in the group, and keeps them if no earlier group did better.
+  template <int Width, class Team>
+  LTEMIMO_HOST_DEVICE void try_group(const Team& team, Scratch& scratch, const Matched<Real, Tx>* matched,
+                                     const Codebook& codebook, int rank, int group) const {
+    const PrecoderSet& set = codebook.of_rank[rank - 1];
+    const int count = set.group_size;
+    const int first = set.first_pmi + group * count;
+    team.for_each(packs() * count, [&](int i) {
+      const PrecoderColumn* columns = job.precoder_columns + codebook.column(rank, first + i % count);
+      const auto w = broadcast<Real>(precoder_at<Tx, Width>(columns, 1, (1U << rank) - 1));
+      const auto sinr = layer_sinrs(job.receiver, precode(job.receiver, matched[i / count], w));
+      Real bits{0.0F};
+      LTEMIMO_UNROLL
+      for (int layer = 0; layer < Width; ++layer) bits += binary_log(sinr.linear[layer] + 1.0F);
+      scratch.capacity[i / count][i % count] = bits;
+    });
+    team.for_each(wideband() * count, [&](int i) {
+      float sum = 0;
+      for (int prb = first_prb(i / count); prb < end_prb(i / count); ++prb)
+        sum += lane(scratch.capacity[prb / lanes][i % count], prb % lanes);
+      scratch.subband_capacity[i / count][i % count] = sum;
+    });
+    std::uint8_t* best_pmi = set.groups == 1 ? scratch.pmi : scratch.group_pmi;
+    team.for_each(wideband() + 1, [&](int band) {
+      const bool whole = band == wideband() || job.csi_mode != CsiMode::subband;
+      float best = -1;
+      for (int candidate = 0; candidate < count; ++candidate) {
+        float sum = 0;
+        for (int b = whole ? 0 : band; b < (whole ? wideband() : band + 1); ++b)
+          sum += scratch.subband_capacity[b][candidate];
+        if (candidate > 0 && !(sum > best)) continue;
+        best = sum;
+        best_pmi[band] = static_cast<std::uint8_t>(first + candidate);
+      }
+      scratch.group_capacity[band] = best;
+    });
+    if (set.groups > 1) team.for_each(1, [&](int /*only*/) { keep_group_if_best(scratch, group); });
+  }
+
+  LTEMIMO_HOST_DEVICE void keep_group_if_best(Scratch& scratch, int group) const {
+    float capacity = 0;
+    for (int band = 0; band < wideband(); ++band) capacity += scratch.group_capacity[band];
+    if (group > 0 && !(capacity > scratch.best_capacity)) return;
+    scratch.best_capacity = capacity;
+    for (int band = 0; band <= wideband(); ++band) scratch.pmi[band] = scratch.group_pmi[band];
+  }
+
+  /// Each codeword's mean over its layers and the open loop's phases, with the precoders that were chosen.
+  template <int Width>
+  LTEMIMO_HOST_DEVICE void find_information(Scratch& scratch, const Matched<Real, Tx>& matched,
+                                            const Codebook& codebook, int rank, int pack) const {
+    const int prb = pack * lanes;
+    const PrecoderSet& set = codebook.of_rank[rank - 1];
+    for (int i = 0; i < lanes * max_codewords; ++i)
+      scratch.information[prb + i / max_codewords][i % max_codewords] = {};
+    for_each_decoding_step(job.receiver, rank, [&](unsigned layer_mask, int only) {
+      const auto precoded = [&](int turn) {
+        return precode(job.receiver, matched,
+                       subband_precoders<Real, Tx, Width>(job, codebook, rank, scratch.pmi, turn, 1, layer_mask, prb,
+                                                          [&](int each) { return each < job.carrier().prbs; }));
+      };
+      for_each_phase<Real, Width>(job.receiver, set, precoded, [&](const LayerSinrs<Real, Width>& sinr) {
+        loop<Width * Width * Width>(0, Width, [&](int layer) {
+          const int codeword = codeword_of(rank, layer);
+          if (layer >= rank || (only >= 0 && codeword != only)) return;
+          const float weight = 1 / static_cast<float>(codeword_layers(rank, codeword) * set.phases);
+          LTEMIMO_ROLLED
+          for (int i = 0; i < lanes; ++i)
+            scratch.information[prb + i][codeword].add(job.tables->information.at(lane(sinr.linear[layer], i)), weight);
+        });
+      });
+    });
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE std::uint8_t choose_cqi(const Scratch& scratch, int band, int codeword) const {
+    PerModulation mean{};
+    const float weight = 1 / static_cast<float>(end_prb(band) - first_prb(band));
+    for (int prb = first_prb(band); prb < end_prb(band); ++prb) mean.add(scratch.information[prb][codeword], weight);
+    int best = 0;
+    LTEMIMO_UNROLL
+    for (int cqi = 1; cqi <= max_cqi; ++cqi) {
+      if (mean.of[job.tables->cqi[cqi].modulation] >= job.tables->cqi[cqi].information) best = cqi;
+    }
+    return static_cast<std::uint8_t>(best);
+  }
+
+  LTEMIMO_HOST_DEVICE void keep_if_best(Scratch& scratch, int rank, int item, int cell) const {
+    float bits = 0;
+    for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
+      for (int band = 0; band < wideband(); ++band) {
+        const int layer_prbs = codeword_layers(rank, codeword) * (end_prb(band) - first_prb(band));
+        bits += static_cast<float>(layer_prbs) * job.tables->cqi[scratch.cqi[codeword][band]].efficiency;
+      }
+    }
+    if (rank > 2 && job.downlink()) bits *= job.cells[cell].high_rank_elements;
+    if (rank > 1 && bits <= scratch.best_bits) return;
+    scratch.best_bits = bits;
+    CsiReport& report = job.output.reports[item];
+    report = {.user = job.input.measured[item].user,
+              .rank = static_cast<std::uint8_t>(rank),
+              .wideband_pmi = scratch.pmi[wideband()]};
+    for (int band = 0; band < wideband(); ++band) report.pmi[band] = scratch.pmi[band];
+    for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
+      report.wideband_cqi[codeword] = scratch.cqi[codeword][wideband()];
+      for (int band = 0; band < wideband(); ++band) report.cqi[codeword][band] = scratch.cqi[codeword][band];
+    }
+  }
+};
+
+}  // namespace ltemimo

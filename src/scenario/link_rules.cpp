@@ -1,0 +1,43 @@
+#include "scenario/link_rules.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+namespace {
+
+bool has_one_layer(const Scenario& scenario) {
+  const int mode = scenario.downlink.transmission_mode.value_or(4);
+  return mode == 1 || mode == 2 || mode == 6;
+}
+
+}  // namespace
+
+int transmission_mode(const Scenario& scenario, int ports) {
+  const int suited = ports == 1 ? 1 : ports == 8 || scenario.downlink.multi_user ? 9 : 4;
+  return scenario.downlink.transmission_mode.value_or(suited);
+}
+
+const Codebook& codebook_of(const Scenario& scenario, Direction direction, int ports) {
+  if (direction == Direction::uplink) return codebook(Precoding::uplink, ports);
+  return codebook(transmission_mode(scenario, ports) <= 3 ? Precoding::open_loop : Precoding::closed_loop, ports);
+}
+
+DownlinkOverhead downlink_overhead(const Scenario& scenario, int ports) {
+  const int control_symbols = scenario.downlink.control_symbols.value();
+  // Mode 9 keeps two CRS ports, for the control channels.
+  if (transmission_mode(scenario, ports) == 9) return {control_symbols, 2, ports};
+  return {control_symbols, ports};
+}
+
+BlockRules block_rules(const Scenario& scenario, Direction direction) {
+  return {direction, scenario.users.category, !has_one_layer(scenario),
+          direction == Direction::downlink && scenario.downlink.use_256qam};
+}
+
+int layer_limit(const Scenario& scenario, Direction direction) {
+  if (direction == Direction::uplink) return scenario.users.tx_antennas;
+  if (has_one_layer(scenario)) return 1;
+  return scenario.users.category ? categories[*scenario.users.category - 1].layers : max_ports;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,27 @@
+#pragma once
+
+// What follows from a scenario's transmission mode, modulation and UE category. `ports` are the transmitter's.
+
+#include <ltemimo/scenario.hpp>
+
+#include "lte/block_rules.hpp"
+#include "lte/carrier.hpp"
+#include "lte/codebook.hpp"
+
+namespace ltemimo {
+
+/// Of the downlink. It is unset in a resolved scenario whose cells differ in it.
+[[nodiscard]] int transmission_mode(const Scenario& scenario, int ports);
+
+[[nodiscard]] const Codebook& codebook_of(const Scenario& scenario, Direction direction, int ports);
+[[nodiscard]] DownlinkOverhead downlink_overhead(const Scenario& scenario, int ports);
+[[nodiscard]] BlockRules block_rules(const Scenario& scenario, Direction direction);
+
+[[nodiscard]] inline const CqiTable& cqi_table_of(const Scenario& scenario, Direction direction) {
+  return direction == Direction::downlink && scenario.downlink.use_256qam ? cqi_table_256qam : cqi_table;
+}
+
+/// The most layers that the transmission mode and the users' category allow.
+[[nodiscard]] int layer_limit(const Scenario& scenario, Direction direction);
+
+}  // namespace ltemimo
