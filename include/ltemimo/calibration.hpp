@@ -7,6 +7,7 @@
 #include <ltemimo/engine.hpp>
 #include <ltemimo/errors.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,10 +35,14 @@ struct CalibrationRow {
   std::optional<double> tolerance;
   /// The tolerance is a percentage of the median or of the single figure. Otherwise it holds at every percentile.
   bool relative = false;
+  std::string known_miss;  ///< Why the row is expected to miss its tolerance; empty if it is not.
 
   /// Ours less the reference, in the tolerance's terms, where that is largest. Unset without a reference.
   [[nodiscard]] std::optional<double> error() const;
+  /// It is outside its tolerance, whether or not the cause is known.
   [[nodiscard]] bool missed() const;
+  /// It missed, and `known_miss` does not account for that. No cause accounts for a result that is not finite.
+  [[nodiscard]] bool failed() const;
 };
 
 struct CalibrationOptions {
@@ -52,9 +57,11 @@ struct CalibrationOptions {
 [[nodiscard]] std::vector<CalibrationRow> calibrate(const std::vector<std::filesystem::path>& paths,
                                                     const CalibrationOptions& options = {});
 
-/// The heading of a table of rows, and one line of it.
+/// The heading of a table of rows, and one row of it. A known miss has its cause on a second line.
 [[nodiscard]] std::string calibration_heading();
 [[nodiscard]] std::string to_text(const CalibrationRow& row);
+/// One sentence that counts the verdicts.
+[[nodiscard]] std::string calibration_tally(std::span<const CalibrationRow> rows);
 
 /// Writes calibration.csv and calibration.html. Earlier ones stay until both are on the disk. @throws Error
 void write_calibration(const std::vector<CalibrationRow>& rows, const std::filesystem::path& directory);

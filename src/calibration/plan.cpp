@@ -59,12 +59,23 @@ std::pair<Metric, CalibrationRow> read_row(const Document& document, const std::
   if (row.relative && document.find(key + ".tolerance") != nullptr)
     throw refuse("has both tolerance and tolerance_pct. Remove one.");
   read(row.relative ? "tolerance_pct" : "tolerance", row.tolerance, Rule{0, 1e6});
+  read("known_miss", row.known_miss, rules::none);
+  if (const std::string cause = key + ".known_miss"; document.find(cause) != nullptr) {
+    if (row.known_miss.find_first_not_of(" \t\r\n") == std::string::npos)
+      throw document.error(cause, cause + " is empty. Give the cause of the miss, or remove the key.");
+    if (!row.tolerance) throw refuse("has known_miss, but no tolerance to miss. Add one, or use note.");
+  }
 
   row.reference = read_list<double>(document, key + ".reference", Rule{-1e9, 1e9});
   const std::size_t wanted = is_throughput(*metric) ? 1 : curve_points;
   if ((row.tolerance || !row.reference.empty()) && row.reference.size() != wanted) {
     throw refuse(fmt::format("has {} reference values. Give {}.", row.reference.size(),
                              wanted == 1 ? "one" : "the 19 percentiles 5, 10, ... 95"));
+  }
+  if (const auto fall = std::ranges::is_sorted_until(row.reference); fall != row.reference.end()) {
+    const std::string value = fmt::format("{}.reference[{}]", key, fall - row.reference.begin());
+    throw document.error(value, fmt::format("{} is {}, which is below the {} before it. Percentiles cannot fall.",
+                                            value, *fall, *std::prev(fall)));
   }
   if (row.relative && row.reference[wanted / 2] == 0)
     throw refuse("is a percentage of a reference of 0. Use tolerance.");
@@ -91,8 +102,29 @@ const char* missing_for(Metric metric, const Variant& variant) {
   return usable ? nullptr : "2 antennas at every user, and 2 or 4 ports at every cell that fill its port_rows";
 }
 
+/// The file's scenario, under a variant's `set` and then the caller's overrides.
+Scenario scenario_of(const Document& document, const fs::path& path, const std::string& set_key,
+                     const std::vector<std::string>& overrides) {
+  std::vector<std::string> all = read_list<std::string>(document, set_key, rules::none);
+  all.insert(all.end(), overrides.begin(), overrides.end());
+  try {
+    return resolve(load_scenario(path, all));
+  } catch (const InputError& error) {
+    try {
+      std::ignore = load_scenario(path, overrides);
+    } catch (const InputError& without_set) {
+      if (std::string_view{without_set.what()} == error.what()) throw;  // It is not the variant's fault.
+    }
+    // The reader takes every override to come from the command line.
+    constexpr std::string_view origin = "command line: ";
+    std::string_view message = error.what();
+    if (message.starts_with(origin)) message.remove_prefix(origin.size());
+    throw document.error(set_key, fmt::format("{}: {}", set_key, message));
+  }
+}
+
 void read_file(const fs::path& path, const CalibrationOptions& options, std::vector<Variant>& plan) {
-  const Document document{path, {}};
+  const Document document{path, options.overrides};
   for (const std::string& key :
        tables_of(document, "calibration", "calibration", {"name", "set", "port_rows", "provenance", "source", "row"})) {
     const FieldReader read{document, key + "."};
@@ -102,18 +134,11 @@ void read_file(const fs::path& path, const CalibrationOptions& options, std::vec
     read("provenance", shared.provenance, Names{provenance_names});
     read("source", shared.source, rules::none);
 
-    auto overrides = read_list<std::string>(document, key + ".set", rules::none);
-    overrides.insert(overrides.end(), options.overrides.begin(), options.overrides.end());
-    Variant variant;
-    try {
-      variant.scenario = resolve(load_scenario(path, overrides));
-    } catch (const InputError& error) {
-      throw document.error(key, fmt::format("{} cannot be set up: {}", key, error.what()));
-    }
+    Variant variant{scenario_of(document, path, key + ".set", options.overrides)};
     read("port_rows", variant.port_rows, rules::antennas);
-    for (const std::string& row_key :
-         tables_of(document, key + ".row", "calibration.row",
-                   {"metric", "reference", "tolerance", "tolerance_pct", "provenance", "source", "note"})) {
+    for (const std::string& row_key : tables_of(
+             document, key + ".row", "calibration.row",
+             {"metric", "reference", "tolerance", "tolerance_pct", "known_miss", "provenance", "source", "note"})) {
       auto row = read_row(document, row_key, shared);
       if (is_throughput(row.first) && !options.throughput) continue;
       if (const char* missing = missing_for(row.first, variant))

@@ -26,9 +26,16 @@ std::string_view provenance_of(const CalibrationRow& row) {
   return row.reference.empty() ? "" : calibration::provenance_names[static_cast<int>(row.provenance)];
 }
 
+bool is_known_miss(const CalibrationRow& row) { return row.missed() && !row.failed(); }
+
 const char* verdict_of(const CalibrationRow& row) {
+  if (row.missed()) return row.failed() ? "MISS" : "known miss";
   if (row.reference.empty()) return "no reference";
-  return !row.tolerance ? "not judged" : row.missed() ? "MISS" : "pass";
+  return row.tolerance ? "pass" : "not judged";
+}
+
+const char* class_of(const CalibrationRow& row) {
+  return row.failed() ? R"( class="miss")" : row.missed() ? R"( class="known")" : "";
 }
 
 constexpr std::array<std::string_view, 9> headings{"Scenario", "Variant",   "Metric",  "Ours",        "Reference",
@@ -57,15 +64,16 @@ std::string line_of(const Columns& c) {
 
 std::string calibration_csv(const std::vector<CalibrationRow>& rows) {
   std::string text =
-      "format_version,scenario,variant,metric,percentile,ours,interval,reference,provenance,source,verdict\n";
+      "format_version,scenario,variant,metric,percentile,ours,interval,reference,provenance,source,verdict,cause\n";
   for (const CalibrationRow& row : rows) {
     for (int i = 0; i < std::ssize(row.ours); ++i) {
-      text += fmt::format("{},{},{},{},{},{:.6g},{},{},{},{},{}\n", calibration_format_version, csv_text(row.scenario),
-                          csv_text(row.variant), csv_text(row.metric),
+      text += fmt::format("{},{},{},{},{},{:.6g},{},{},{},{},{},{}\n", calibration_format_version,
+                          csv_text(row.scenario), csv_text(row.variant), csv_text(row.metric),
                           row.ours.size() > 1 ? fmt::to_string(percentile_of(i)) : "", row.ours[i],
                           row.interval ? fmt::format("{:.3g}", *row.interval) : "",
                           i < std::ssize(row.reference) ? fmt::to_string(row.reference[i]) : "", provenance_of(row),
-                          row.reference.empty() ? "" : csv_text(row.source), lower_case(verdict_of(row)));
+                          row.reference.empty() ? "" : csv_text(row.source), lower_case(verdict_of(row)),
+                          is_known_miss(row) ? csv_text(row.known_miss) : "");
     }
   }
   return text;
@@ -100,24 +108,25 @@ std::string plot_of(const CalibrationRow& row) {
   return svg + "</svg>";
 }
 
-std::string section_of(std::span<const CalibrationRow> rows) {
+std::string section_of(std::span<const CalibrationRow> rows, const std::string& anchor) {
   std::string table;
   std::string plots;
   for (std::size_t i = 1; i < headings.size(); ++i) table += fmt::format("<th>{}", headings[i]);
   table += "<th>Source";
   for (const CalibrationRow& row : rows) {
     const auto columns = columns_of(row);
-    table += row.missed() ? "\n<tr class=\"miss\">" : "\n<tr>";
+    table += fmt::format("\n<tr{}>", class_of(row));
     for (std::size_t i = 1; i < columns.size(); ++i) table += "<td>" + markup_text(columns[i]);
     table +=
         fmt::format("<td>{} <i>{}</i>", row.reference.empty() ? "" : markup_text(row.source), markup_text(row.note));
+    if (is_known_miss(row)) table += "<br>Cause: " + markup_text(row.known_miss);
     if (row.ours.size() < 2) continue;
-    plots += fmt::format("\n<figure><figcaption{}>{} <b>{}</b>: {}{}</figcaption>{}</figure>",
-                         row.missed() ? " class=\"miss\"" : "", markup_text(row.variant), markup_text(row.metric),
-                         verdict_of(row), row.reference.empty() ? "" : fmt::format(" ({})", provenance_of(row)),
-                         plot_of(row));
+    plots += fmt::format("\n<figure><figcaption{}>{} <b>{}</b>: {}{}</figcaption>{}</figure>", class_of(row),
+                         markup_text(row.variant), markup_text(row.metric), verdict_of(row),
+                         row.reference.empty() ? "" : fmt::format(" ({})", provenance_of(row)), plot_of(row));
   }
-  return fmt::format("\n<h2>{}</h2>\n<table><tr>{}</table>{}", markup_text(rows.front().scenario), table, plots);
+  return fmt::format("\n<h2 id=\"{}\">{}</h2>\n<div><table><tr>{}</table></div>{}", anchor,
+                     markup_text(rows.front().scenario), table, plots);
 }
 
 std::string calibration_html(const std::vector<CalibrationRow>& rows) {
@@ -127,8 +136,10 @@ std::string calibration_html(const std::vector<CalibrationRow>& rows) {
 body { font: 14px/1.4 system-ui, sans-serif; max-width: 1340px; margin: 2em auto; padding: 0 1em }
 table { border-collapse: collapse; width: 100%; margin-bottom: 1em }
 th, td { border-bottom: 1px solid #ddd; padding: 2px 10px 2px 0; text-align: left; vertical-align: top }
-td:not(:last-child) { white-space: nowrap }
-.miss { color: #b00020; font-weight: bold }
+th, td:not(:last-child) { white-space: nowrap } th { min-width: 5.5em } th:nth-child(2) { min-width: 9em }
+th:last-child { width: 100%; min-width: 22em } div { overflow-x: auto }
+ul { list-style: none; padding: 0 } li a { display: inline-block; min-width: 15em }
+.miss { color: #b00020; font-weight: bold } .known { color: #9a5200 }
 figure { display: inline-block; width: 330px; margin: 0 0 1em; font-size: 12px }
 svg path { stroke: #e4e4e4 } svg text { font-size: 10px; text-anchor: middle; fill: #555 }
 polyline { fill: none; stroke-width: 2 } .ours { stroke: #1f6fd0 } .reference { stroke: #111; stroke-dasharray: 4 3 }
@@ -136,20 +147,27 @@ polyline { fill: none; stroke-width: 2 } .ours { stroke: #1f6fd0 } .reference { 
 <h1>Calibration</h1>
 )";
   page += fmt::format(
-      "<p>ltemimo {}: {} of {} judged rows miss their tolerance. Ours is the blue curve, and the reference the dashed "
+      "<p>ltemimo {}. {} Ours is the blue curve, and the reference the dashed "
       "one. Tables give a curve's median. An error in percent is that of the median or the single figure; any other is "
       "the largest over percentiles 5 to 95.\n<p><b>Published</b> references are other organisations' results. "
       "<b>Computed</b> ones come from other code for the same formulas. <b>Recalled</b> ones are from memory of a "
-      "report, "
-      "have not been checked against it, and show no conformance.",
-      version(), std::ranges::count_if(rows, &CalibrationRow::missed),
-      std::ranges::count_if(rows, [](const CalibrationRow& row) { return row.tolerance.has_value(); }));
+      "report, have not been checked against it, and show no conformance.",
+      version(), calibration_tally(rows));
+  std::string contents;
+  std::string sections;
   for (auto first = rows.begin(); first != rows.end();) {
     const auto end = std::find_if(first, rows.end(), [&](const auto& row) { return row.scenario != first->scenario; });
-    page += section_of({first, end});
+    const std::span<const CalibrationRow> part{first, end};
+    const std::string anchor = fmt::format("row{}", first - rows.begin());
+    const auto& worst = *std::ranges::max_element(part, {}, [](const auto& row) {
+      return std::pair{row.failed(), row.missed()};
+    });
+    contents += fmt::format("\n<li{}><a href=\"#{}\">{}</a> {}", class_of(worst), anchor, markup_text(first->scenario),
+                            calibration_tally(part));
+    sections += section_of(part, anchor);
     first = end;
   }
-  return page + "\n</html>\n";
+  return fmt::format("{}\n<ul>{}</ul>{}\n</html>\n", page, contents, sections);
 }
 
 }  // namespace
@@ -168,8 +186,23 @@ std::optional<double> CalibrationRow::error() const {
 
 bool CalibrationRow::missed() const { return tolerance && !(std::abs(error().value_or(NAN)) <= *tolerance); }
 
+bool CalibrationRow::failed() const {
+  return missed() && (known_miss.empty() || !std::isfinite(error().value_or(NAN)));
+}
+
 std::string calibration_heading() { return line_of(headings); }
-std::string to_text(const CalibrationRow& row) { return line_of(columns_of(row)); }
+
+std::string to_text(const CalibrationRow& row) {
+  return line_of(columns_of(row)) + (is_known_miss(row) ? fmt::format("  Cause: {}\n", row.known_miss) : "");
+}
+
+std::string calibration_tally(std::span<const CalibrationRow> rows) {
+  const auto judged = std::ranges::count_if(rows, [](const CalibrationRow& row) { return row.tolerance.has_value(); });
+  const auto known = std::ranges::count_if(rows, is_known_miss);
+  const auto failed = std::ranges::count_if(rows, &CalibrationRow::failed);
+  return fmt::format("Passes: {}; known misses: {}; other misses: {}; rows not judged: {}.", judged - known - failed,
+                     known, failed, std::ssize(rows) - judged);
+}
 
 void write_calibration(const std::vector<CalibrationRow>& rows, const std::filesystem::path& directory) {
   const NamedText files[]{{"calibration.html", calibration_html(rows)}, {"calibration.csv", calibration_csv(rows)}};

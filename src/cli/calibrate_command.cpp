@@ -33,12 +33,11 @@ int calibrate_command(const Arguments& arguments) {
                 {arguments.engine, arguments.overrides, !arguments.channel_only, print});
   write_calibration(rows, out);
 
-  const auto missed = std::ranges::count_if(rows, &CalibrationRow::missed);
   fmt::print("\nA curve shows its median, and its largest error over percentiles 5 to 95 unless that is in percent.\n");
   if (std::ranges::count(rows, Provenance::recalled, &CalibrationRow::provenance) > 0)
     fmt::print("Recalled references have not been checked against their report, and show no conformance.\n");
-  fmt::print("Rows that miss their tolerance: {}. The curves are in {}\n", missed, (out / "calibration.html").string());
-  return missed == 0 ? exit_status::success : exit_status::regression;
+  fmt::print("{}\nThe curves are in {}\n", calibration_tally(rows), (out / "calibration.html").string());
+  return std::ranges::any_of(rows, &CalibrationRow::failed) ? exit_status::regression : exit_status::success;
 }
 
 }  // namespace ltemimo::cli
