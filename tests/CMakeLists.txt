@@ -16,7 +16,8 @@ endfunction()
 
 ltemimo_test(ltemimo_tests
   api/api_test.cpp
-  channel/fading_test.cpp channel/large_scale_test.cpp channel/layout_test.cpp
+  channel/delay_line_test.cpp channel/fading_test.cpp channel/large_scale_test.cpp channel/layout_test.cpp
+  channel/models_test.cpp
   core/core_test.cpp core/timing_test.cpp
   detector/recorder_test.cpp detector/verdict_test.cpp
   engine/determinism_test.cpp

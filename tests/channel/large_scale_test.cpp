@@ -24,28 +24,6 @@ double median(Values values) {
   return values[values.size() / 2];
 }
 
-TEST(PathLoss, MatchesEveryReferencePoint) {
-  EXPECT_NEAR(path_loss_db(ChannelModel::umi, true, {100, 10, 1.5}, 2, 1), 80.45, 0.01);
-  LTEMIMO_NEEDS_REFERENCE_DATA();
-  int points = 0;
-  for (const Row& row : reference_table("channel/pathloss-points.csv")) {
-    if (row.at("model") != "TR38.901" || !row.at("scenario").starts_with("UM")) continue;
-    const ChannelModel model = row.at("scenario") == "UMa" ? ChannelModel::uma : ChannelModel::umi;
-    const LinkGeometry geometry{row.real("d2d_m"), row.real("h_bs_m"), row.real("h_ut_m")};
-    EXPECT_NEAR(path_loss_db(model, row.at("condition") == "LOS", geometry, row.real("fc_ghz"), 1),
-                row.real("pathloss_db"), 0.01);
-    ++points;
-  }
-  EXPECT_GT(points, 70);
-}
-
-TEST(LineOfSight, HasTheProbabilitiesOfTheModel) {
-  EXPECT_NEAR(los_probability(ChannelModel::umi, {100, 10, 1.5}), 0.23098, 1e-5);
-  EXPECT_NEAR(los_probability(ChannelModel::uma, {100, 25, 1.5}), 0.34767, 1e-5);
-  EXPECT_NEAR(los_probability(ChannelModel::uma, {100, 25, 22.5}), 0.55427, 1e-5);
-  EXPECT_EQ(los_probability(ChannelModel::uma, {0, 25, 1.5}), 1);
-}
-
 TEST(Building, HasTheModelsWallsDepthAndSpread) {
   EXPECT_NEAR(Building{Building::Wall::low_loss}.loss_db(2), 11.83, 0.01);
   EXPECT_NEAR(Building{Building::Wall::high_loss}.loss_db(3.5), 26.85, 0.01);
@@ -124,26 +102,6 @@ TEST_F(ManySites, SpreadsFollowTheTableAt6Ghz) {
   EXPECT_NEAR(correlation(shadowing, departure), -0.6, error);
   EXPECT_NEAR(correlation(delay, departure), 0.4, error);
   EXPECT_NEAR(median(measured_delay), 1, 0.1);
-}
-
-TEST(Attachment, MeetsThePublishedLargeScaleMediansOfUma) {
-  // TR 38.901 §7.8.1 at 6 GHz: the medians over 20 companies in R1-165974, within 2 dB and 1 dB.
-  Scenario scenario;
-  scenario.run.duration_ms = 0;
-  scenario.carrier = {.bandwidth_mhz = 20, .frequency_ghz = 6};
-  scenario.layout.sites = 19;
-  scenario.cells.power_dbm = 49;
-  scenario.users.count = 10'000;
-  scenario.users.high_loss_fraction = 0.5;
-  scenario.channel = {.fading = Fading::identity, .explicit_links = 1};
-  Values loss;
-  Values geometry;
-  for (const UserResult& user : run(scenario, {.engine = {.backend = Backend::cpu}}).users) {
-    loss.push_back(user.coupling_loss_db);
-    geometry.push_back(user.geometry_db);
-  }
-  EXPECT_NEAR(median(loss), 120.0, 2);
-  EXPECT_NEAR(median(geometry), 5.8, 1);
 }
 
 }  // namespace

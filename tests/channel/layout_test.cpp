@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <complex>
 
 #include "channel/antenna.hpp"
 #include "channel/user_drop.hpp"
@@ -15,9 +16,13 @@ PortResponse<float> respond(const AntennaSettings& settings, double tilt_deg, do
                                              static_cast<float>(zenith_deg / 360));
 }
 
-double gain_dbi(int elements, double tilt_deg, double zenith_deg, double azimuth_deg) {
-  const PortResponse<float> port = respond({.elements_per_port = elements}, tilt_deg, zenith_deg, azimuth_deg);
+double gain_dbi(const AntennaSettings& settings, double tilt_deg, double zenith_deg, double azimuth_deg) {
+  const PortResponse<float> port = respond(settings, tilt_deg, zenith_deg, azimuth_deg);
   return to_db(port.theta * port.theta + port.phi * port.phi);
+}
+
+double gain_dbi(int elements, double tilt_deg, double zenith_deg, double azimuth_deg) {
+  return gain_dbi({.elements_per_port = elements}, tilt_deg, zenith_deg, azimuth_deg);
 }
 
 Results attach(Scenario scenario) {
@@ -26,13 +31,108 @@ Results attach(Scenario scenario) {
 }
 
 TEST(Antenna, HasTheGainsOfTheModel) {
-  EXPECT_NEAR(gain_dbi(1, 12, 90, 0), 8.00, 0.01);
-  EXPECT_NEAR(gain_dbi(1, 12, 102, 60), -2.63, 0.01);
+  EXPECT_NEAR(gain_dbi(1, 0, 90, 0), 8.00, 0.01);
+  EXPECT_NEAR(gain_dbi(1, 0, 102, 60), -2.63, 0.01);
   EXPECT_NEAR(gain_dbi(10, 12, 102, 0), 17.59, 0.01);
   EXPECT_NEAR(gain_dbi(10, 12, 95, 0), 11.95, 0.01);
   EXPECT_NEAR(gain_dbi(10, 12, 90, 30), -12.82, 0.01);
-  EXPECT_NEAR(gain_dbi(4, 30, 120, 0) - gain_dbi(1, 30, 120, 0), 6.02, 0.01);
+  EXPECT_NEAR(gain_dbi(4, 30, 120, 0) - gain_dbi(1, 0, 120, 0), 6.02, 0.01);
   EXPECT_NEAR(360 * respond({}, 0, 90, 30).column_step_turns, 90, 0.01);
+}
+
+TEST(Antenna, ALoneElementTiltsItsPatternAndHasASideLobeFloor) {
+  // TR 36.814 Case 1: 14 - min(min(12 (a / 70)^2, 25) + min(12 ((e - tilt) / 10)^2, 20), 25), with e below the horizon.
+  const AntennaSettings sector{.gain_dbi = 14,
+                               .horizontal_beamwidth_deg = 70,
+                               .vertical_beamwidth_deg = 10,
+                               .front_to_back_db = 25,
+                               .side_lobe_db = 20,
+                               .elements_per_port = 1};
+  EXPECT_NEAR(gain_dbi(sector, 15, 105, 0), 14, 0.01);
+  EXPECT_NEAR(gain_dbi(sector, 15, 100, 35), 14 - 3 - 3, 0.01);
+  EXPECT_NEAR(gain_dbi(sector, 15, 90, 0), 14 - 20, 0.01);
+  EXPECT_NEAR(gain_dbi(sector, 15, 150, 35), 14 - 20 - 3, 0.01);
+  EXPECT_NEAR(gain_dbi(sector, 15, 90, 70), 14 - 25, 0.01);
+}
+
+TEST(Antenna, APanelIsTheSumOfItsElements) {
+  const AntennaSettings panel{.elements_per_port = 4, .columns_per_port = 3, .element_spacing_wavelengths = 0.7};
+  RandomStream random{{1, 0}, Purpose::clusters, 0};
+  for (int draw = 0; draw < 200; ++draw) {
+    const double zenith_deg = random.uniform(1, 179);
+    const double azimuth_deg = random.uniform(-180, 180);
+    const double up = std::cos(to_rad(zenith_deg)) - std::cos(to_rad(102.0));
+    const double across = std::sin(to_rad(zenith_deg)) * std::sin(to_rad(azimuth_deg));
+    std::complex<double> sum = 0;
+    for (int row = 0; row < 4; ++row) {
+      for (int column = 0; column < 3; ++column) sum += std::polar(1.0, two_pi * 0.7 * (row * up + column * across));
+    }
+    EXPECT_NEAR(to_linear(gain_dbi(panel, 12, zenith_deg, azimuth_deg) - gain_dbi(1, 0, zenith_deg, azimuth_deg)),
+                std::norm(sum) / 12, 0.005);
+  }
+}
+
+TEST_P(EachBackend, AFeederLosesTheSameBothWays) {
+  const auto sinrs_db = [&](double feeder_loss_db) {
+    Scenario scenario = flat_link_at(10);
+    scenario.cells.feeder_loss_db = feeder_loss_db;
+    Phy phy{scenario, {.engine = engine()}};
+    const DirectionRequest request{.grants = {{.user = 0, .prbs = PrbSet::run(5, 1), .power_dbm = 10}}};
+    const PhyResult result = exchange(phy, {0, request, request});
+    return std::array{result.downlink[0][0].sinr_db, result.uplink[0][0].sinr_db,
+                      -phy.network().users[0].coupling_loss_db};
+  };
+  const auto without = sinrs_db(0);
+  const auto with = sinrs_db(2.5);
+  for (std::size_t i = 0; i < with.size(); ++i) EXPECT_NEAR(without[i] - with[i], 2.5, 0.01) << i;
+}
+
+TEST(Attachment, IsEvenAmongTheCellsWithinTheHandoverMargin) {
+  constexpr int users = 3000;
+  Scenario scenario = flat_link(200);
+  scenario.cell = {{.power_dbm = 38.5}, {.power_dbm = 40}, {.power_dbm = 39.5}};
+  scenario.user.assign(users, {.x_m = 200});
+  const std::map<double, std::array<double, 3>> shares{
+      {0, {0, 1, 0}}, {0.4, {0, 1, 0}}, {1, {0, 0.5, 0.5}}, {2, {1.0 / 3, 1.0 / 3, 1.0 / 3}}};
+  for (const auto& [margin_db, share] : shares) {
+    scenario.users.handover_margin_db = margin_db;
+    const Results results = attach(scenario);
+    for (int cell = 0; cell < 3; ++cell) {
+      EXPECT_NEAR(1.0 * results.cells[cell].users / users, share[cell],
+                  4 * std::sqrt(share[cell] * (1 - share[cell]) / users))
+          << margin_db;
+    }
+    // Geometry is that of the cell that was chosen, and noise is 40 dB below it.
+    const double total_mw = to_linear(38.5) + to_linear(40.0) + to_linear(39.5);
+    for (const UserResult& user : results.users) {
+      const double own_mw = to_linear(results.cells[user.cell].power_dbm);
+      ASSERT_NEAR(user.geometry_db, to_db(own_mw / (total_mw - own_mw)), 0.01);
+    }
+  }
+}
+
+TEST_P(EachBackend, HandsetsOfTwoAndFourAntennasShareANetwork) {
+  constexpr int users = 400;
+  Scenario scenario = flat_link();
+  scenario.cells.ports = 4;
+  scenario.channel.fading = Fading::epa;
+  scenario.carrier.bandwidth_mhz = 1.4;
+  scenario.run = {.duration_ms = users, .warmup_ms = 0};
+  scenario.uplink.enabled = false;
+  scenario.downlink.scheduler = SchedulerKind::round_robin;
+  scenario.downlink.csi_period_ms = 40;
+  scenario.users = {.count = users, .indoor_fraction = 0, .antennas = 2, .four_antenna_fraction = 0.25};
+  std::vector<int> ranks(users);
+  const auto observe = [&](const TtiOutcome& outcome) {
+    for (const GrantOutcome& sent : outcome.downlink) ranks[sent.grant.user] = sent.grant.rank;
+  };
+  const Results results = run(scenario, {.engine = engine(), .on_tti = observe});
+  std::map<int, int> highest_rank;
+  for (const UserResult& user : results.users)
+    highest_rank[user.antennas] = std::max(highest_rank[user.antennas], ranks[user.user]);
+  EXPECT_EQ(highest_rank, (std::map<int, int>{{2, 2}, {4, 4}}));
+  EXPECT_NEAR(std::ranges::count(results.users, 4, &UserResult::antennas), 0.25 * users,
+              4 * std::sqrt(0.25 * 0.75 * users));
 }
 
 TEST(Layout, WrapsByTheShiftsOfTheHexagon) {
@@ -68,6 +168,7 @@ TEST(Layout, ThePatternsFloorCapsTheGeometry) {
   Scenario scenario = flat_link();
   scenario.cell.clear();
   scenario.layout.sites = 1;
+  scenario.cells.tilt_deg = 0;
   scenario.cells.antenna = {.horizontal_beamwidth_deg = 70, .front_to_back_db = 20, .elements_per_port = 1};
   const Point boresight = Point::polar(100, 30);
   scenario.user = {{.x_m = boresight.x, .y_m = boresight.y, .height_m = 25}};
