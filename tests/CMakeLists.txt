@@ -16,6 +16,7 @@ endfunction()
 
 ltemimo_test(ltemimo_tests
   api/api_test.cpp
+  calibration/calibration_test.cpp
   channel/delay_line_test.cpp channel/fading_test.cpp channel/large_scale_test.cpp channel/layout_test.cpp
   channel/models_test.cpp
   core/core_test.cpp core/timing_test.cpp
@@ -50,9 +51,10 @@ add_test(NAME streams.check COMMAND ltemimo_cli streams check --junit streams.xm
 set_tests_properties(streams.check PROPERTIES LABELS driver SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 
 add_test(NAME cli COMMAND tests/cli/cli_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME cli.calibrate COMMAND tests/cli/calibrate_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.streams COMMAND tests/cli/streams_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME package.install COMMAND tests/package/package_test.sh install "${PROJECT_BINARY_DIR}")
 add_test(NAME package.fetch COMMAND tests/package/package_test.sh fetch)
-set_tests_properties(cli cli.streams package.install package.fetch
+set_tests_properties(cli cli.calibrate cli.streams package.install package.fetch
   PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
 set_tests_properties(package.install package.fetch PROPERTIES LABELS package)
