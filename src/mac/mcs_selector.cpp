@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lte/transport_block.hpp"
+
 namespace ltemimo {
 
 McsSelector::McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb,
@@ -34,6 +36,13 @@ int McsSelector::select(int layers, int prbs, int elements, const PerModulation&
   while (mcs > 0 && !meets_target(mcs)) --mcs;
   // Where the modulation changes, two schemes carry the same block, and the lower one is safer.
   return mcs > 0 && table[mcs - 1].tbs_index == table[mcs].tbs_index && meets_target(mcs - 1) ? mcs - 1 : mcs;
+}
+
+float McsSelector::expected_bits(int layers, int prbs, const PerModulation& information) const {
+  const int mcs = select(layers, prbs, prbs * elements_per_prb_, information, max_mcs_);
+  const float lowest = required_[(prbs - 1) * max_layers_ + layers - 1][0];
+  return static_cast<float>(transport_block_bits(rules_.mcs[mcs].tbs_index, prbs, layers)) *
+         std::min(information.of[0] / lowest, 1.0F);
 }
 
 int McsSelector::ceiling(int layers, int prbs, int elements, int most_bits) const {

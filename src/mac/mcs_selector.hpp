@@ -19,6 +19,9 @@ class McsSelector {
   /// Up to `ceiling`; MCS 0 if none is expected to.
   [[nodiscard]] int select(int layers, int prbs, int elements, const PerModulation& information, int ceiling) const;
 
+  /// The size of the block that `select` would give in an ordinary subframe. Below MCS 0 it falls with the information.
+  [[nodiscard]] float expected_bits(int layers, int prbs, const PerModulation& information) const;
+
   /// The highest MCS that the settings allow and, under a category, that has a legal code rate and at most `most_bits`.
   [[nodiscard]] int ceiling(int layers, int prbs, int elements, int most_bits) const;
 

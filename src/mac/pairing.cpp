@@ -7,27 +7,22 @@
 
 namespace ltemimo {
 
-Pairing::Pairing(Direction direction, const Carrier& carrier, const BlockRules& rules, const LinkKnowledge& knowledge,
-                 int members)
-    : direction_{direction},
-      carrier_{carrier},
-      top_modulation_{modulation_index(rules.mcs.back().bits_per_symbol)},
-      knowledge_{&knowledge} {
+Pairing::Pairing(Direction direction, const Carrier& carrier, const McsSelector& selector,
+                 const LinkKnowledge& knowledge, int members)
+    : direction_{direction}, carrier_{carrier}, selector_{&selector}, knowledge_{&knowledge} {
   offers_.reserve(static_cast<std::size_t>(members) * std::min(members, carrier.prbs));
 }
 
-/// The bits that the best modulation would carry on one element of each PRB, over the user's average.
+/// The bits that link adaptation would send, over the user's average.
 float Pairing::worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const {
   const int rank = knowledge_->rank(bidder.member);
   float bits = 0;
   for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
     const PerModulation information =
         knowledge_->expected_information(bidder.member, prbs, codeword, bidder.offset_log2 + offset_log2);
-    float best = 0;
-    for (int m = 0; m <= top_modulation_; ++m) best = std::max(best, information.of[m] * static_cast<float>(2 * m + 2));
-    bits += best * static_cast<float>(codeword_layers(rank, codeword));
+    bits += selector_->expected_bits(codeword_layers(rank, codeword), prbs.size(), information);
   }
-  return bits * static_cast<float>(prbs.size()) / bidder.average_bits;
+  return bits / bidder.average_bits;
 }
 
 /// Empty if no grant could hold them. The uplink gives up PRBs to reach a legal count.

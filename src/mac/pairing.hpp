@@ -5,6 +5,7 @@
 
 #include "lte/carrier.hpp"
 #include "mac/link_knowledge.hpp"
+#include "mac/mcs_selector.hpp"
 
 namespace ltemimo {
 
@@ -23,7 +24,7 @@ class Pairing {
     float worth = 0;
   };
 
-  Pairing(Direction direction, const Carrier& carrier, const BlockRules& rules, const LinkKnowledge& knowledge,
+  Pairing(Direction direction, const Carrier& carrier, const McsSelector& selector, const LinkKnowledge& knowledge,
           int members);
 
   /// Sets `prbs` and `partner` of those that pair up.
@@ -42,7 +43,7 @@ class Pairing {
 
   Direction direction_;
   Carrier carrier_;
-  int top_modulation_;
+  const McsSelector* selector_;
   const LinkKnowledge* knowledge_;
   std::vector<Offer> offers_;
 };

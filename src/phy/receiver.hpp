@@ -76,6 +76,8 @@ LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> sinrs_without_rejection(Receiver re
       // Zero forcing is MMSE's limit at no noise. Stopping at 60 dB keeps it defined where G is singular.
       const Real boost = at_least(Real{1e6F} / at_least(m.signal.trace(), Real{1e-9F}), Real{1.0F});
       output.signal *= boost;
+      // There the filter amplifies the rounding of the noise too, which must not come out as less noise.
+      output.noise.add_to_diagonal(m.noise.trace() * 0x1p-22F);
       output.noise *= boost * boost;
     }
     const Matrix<Real, Layers, Layers> equaliser = unpack(regularised_inverse(output.signal));

@@ -79,7 +79,7 @@ TEST(SiteList, ErrorsNameTheLineAndTheValue) {
       {"name,x_m,y_m\n\"Mill,0,0\nB,500,0\nDish 12\",0,500\n", "runs on over other rows"},
       {"x_m,y_m,power_dbm\n0,0,20\n0,0,46\n", "sites.csv:3: the row has the place, height and azimuth of line 2"},
       {"x_m,y_m,height_m,power_dbm\n0,0,30,46\n500,0,3", "looks cut off"},
-      {"x_m,y_m,ports\n1,2,3\n", "Use 1, 2 or 4"},
+      {"x_m,y_m,ports\n1,2,3\n", "Use 1, 2, 4 or 8"},
       {"x_m,y_m,x_m\n1,2,3\n", "2 columns are called"},
       {"x_m,y_m,name\n1,2,\"open\n3,4,b\n", "sites.csv:2: a quote opens here"},
       {"x_m,y_m,name\n1,2,Op\xE9ra\n", "Save the file as UTF-8"}};

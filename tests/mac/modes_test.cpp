@@ -76,7 +76,7 @@ TEST_P(EachBackend, TheUplinkSendsUpToFourLayers) {
 TEST_P(EachBackend, ACategoryLimitsBitsLayersAndUplinkModulation) {
   // The largest blocks of 100 PRBs within TS 36.306's bits for a TTI.
   for (const auto& [category, rank, downlink_bits, uplink_bits] :
-       {std::array{1, 1, 8760, 4584}, {3, 2, 2 * 51024, 51024}, {4, 2, 2 * 75376, 51024}, {5, 4, 2 * 149776, 75376}}) {
+       {std::array{1, 1, 10296, 4584}, {3, 2, 2 * 51024, 51024}, {4, 2, 2 * 75376, 51024}, {5, 4, 2 * 149776, 75376}}) {
     Scenario scenario = ideal_link(4, 20);
     scenario.users.category = category;
     scenario.uplink.p0_dbm -= 25;
@@ -170,6 +170,7 @@ TEST_P(EachBackend, SicBeatsIrcWhichBeatsZeroForcing) {
     Scenario scenario = one_site(receiver, 2, 2, 2);
     scenario.run = {.duration_ms = 300, .warmup_ms = 100};
     scenario.layout.sectors = 1;
+    scenario.cells.power_dbm = 10;
     scenario.users.tx_antennas = 2;
     scenario.users.indoor_fraction = 0;
     scenario.channel.fading = Fading::eva;

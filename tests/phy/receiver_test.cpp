@@ -15,7 +15,8 @@ using ::testing::Each;
 constexpr std::array receivers{Receiver::mrc, Receiver::mmse, Receiver::mmse_irc, Receiver::zf};
 
 const PrecoderSet& precoders(int ports, int rank, Direction direction = Direction::downlink) {
-  return codebook(direction == Direction::downlink ? Precoding::closed_loop : Precoding::uplink, ports).of_rank[rank - 1];
+  return codebook(direction == Direction::downlink ? Precoding::closed_loop : Precoding::uplink, ports)
+      .of_rank[rank - 1];
 }
 
 /// Grants of random PRBs, ranks and precoders for everybody, so that they also collide within a cell.
@@ -41,18 +42,32 @@ PhyRequest random_request(const Network& network, std::mt19937& random, int tx_a
   return request;
 }
 
+/// What an ill-conditioned G = H^H D^-1 H adds to the relative error. ZF stops at 1e-6 of its trace, in signal and in
+/// noise, and takes the matched noise as up to 2^-22 of its own trace too high.
+double zero_forcing_tolerance(const Mat& h, const Mat& noise, double sinr) {
+  const Mat filter = solve(noise.diagonal().asDiagonal(), h).adjoint();
+  const Mat g = filter * h;
+  const Mat inverse = solve(g, Mat::Identity(g.rows(), g.rows()));
+  return 2e-6 * (g.trace() * inverse.trace()).real() +
+         0x1p-22 * Mat{filter * noise * filter.adjoint()}.trace().real() * inverse.squaredNorm() * sinr;
+}
+
 void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& grant, const Capture& capture,
                                const Reception& reception) {
   const double prb_mw = std::pow(10, grant.power_dbm.value() / 10) / grant.prbs.size();
   const int first_layers = std::max(grant.rank / 2, 1);
   std::array<std::vector<double>, 2> by_codeword;
   ASSERT_EQ(capture.prbs.size(), grant.prbs.size());
-  const double tolerance = sinr_tolerance(capture);
+  double tolerance = sinr_tolerance(capture);
   for (const PrbCapture& prb : capture.prbs) {
     const Mat h = std::sqrt(prb_mw) * channel_of(capture, prb) *
-                  precoder(capture.tx_antennas, grant.rank, grant.pmi[prb.prb / 4], downlink ? Direction::downlink : Direction::uplink);
+                  precoder(capture.tx_antennas, grant.rank, grant.pmi[prb.prb / 4],
+                           downlink ? Direction::downlink : Direction::uplink);
     const std::vector<double> expected = textbook_sinrs(receiver, h, covariance_of(capture, prb));
-
+    if (receiver == Receiver::zf) {
+      const double slack = zero_forcing_tolerance(h, covariance_of(capture, prb), std::ranges::max(expected));
+      tolerance = std::max(tolerance, sinr_tolerance(capture) + slack);
+    }
     for (int layer = 0; layer < grant.rank; ++layer) {
       ASSERT_NEAR(prb.sinr_linear[layer], expected[layer], tolerance * expected[layer] + 1e-5);
       by_codeword[layer < first_layers ? 0 : 1].push_back(expected[layer]);
@@ -119,6 +134,8 @@ TEST_P(EachBackend, ReportedPrecodersAreEigensBest) {
   std::array<int, 5> reports_of_rank{};
   for (const Receiver receiver : receivers) {
     for (const auto& [ports, antennas] : {std::pair{2, 2}, {4, 1}, {4, 2}, {4, 4}}) {
+      SCOPED_TRACE(::testing::Message() << "receiver " << static_cast<int>(receiver) << ", " << ports << " x "
+                                        << antennas);
       Scenario scenario = one_site(receiver, ports, antennas, 1);
       scenario.users.count = 12;
       scenario.users.indoor_fraction = 0;
