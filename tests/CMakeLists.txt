@@ -58,3 +58,6 @@ add_test(NAME package.fetch COMMAND tests/package/package_test.sh fetch)
 set_tests_properties(cli cli.calibrate cli.streams package.install package.fetch
   PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
 set_tests_properties(package.install package.fetch PROPERTIES LABELS package)
+
+# The lint preset's sources lie in the build tree, where clang-tidy looks for this folder's settings.
+configure_file(.clang-tidy .clang-tidy COPYONLY)

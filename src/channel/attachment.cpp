@@ -195,6 +195,9 @@ class Attachment {
     const Multipath& rays = traced_[traced_index_[cell.site]];
     if (clusters_) {
       couple_at_cell(rays, world_.ray_antennas[number], drop_.link_rays[index]);
+      // M.2135 draws phases for each link, where the three-dimensional models draw them for each site.
+      if (model_.planar())
+        part_from_site(rays.taps, {world_.seed, Purpose::cell_correlation, number, user_}, drop_.link_rays[index]);
       return;
     }
     for (const Direction d : directions) {

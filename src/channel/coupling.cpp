@@ -38,6 +38,14 @@ PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, 
   return gain;
 }
 
+void part_from_site(int taps, RandomStream random, LinkRays& link) {
+  for (int i = 0; i < used_rays(taps); ++i) {
+    const float sign = random.below(2) == 0 ? 1 : -1;
+    link.theta[i] *= sign;
+    link.phi[i] *= sign;
+  }
+}
+
 PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, double cross_power) {
   const PortResponse<float> port =
       antenna.respond(static_cast<float>(path.azimuth_deg() / 360), static_cast<float>(path.zenith_deg() / 360));

@@ -34,7 +34,7 @@ CellMac::CellMac(const MacContext& context, int cell, std::unique_ptr<LinkKnowle
   const int users_per_prb = context.settings.multi_user ? 2 : 1;
   const std::size_t most_grants = std::min<std::size_t>(users_.size(), users_per_prb * context.carrier.prbs);
   if (context.settings.multi_user) {
-    pairing_.emplace(context.direction, context.carrier, context.selector, *knowledge_,
+    pairing_.emplace(context.direction, context.carrier, context.selector, *knowledge_, context.settings.bler_target,
                      static_cast<int>(users_.size()));
     bidders_.reserve(users_.size());
   }

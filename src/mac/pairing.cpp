@@ -8,8 +8,13 @@
 namespace ltemimo {
 
 Pairing::Pairing(Direction direction, const Carrier& carrier, const McsSelector& selector,
-                 const LinkKnowledge& knowledge, int members)
-    : direction_{direction}, carrier_{carrier}, selector_{&selector}, knowledge_{&knowledge} {
+                 const LinkKnowledge& knowledge, double bler_target, int members)
+    : direction_{direction},
+      carrier_{carrier},
+      selector_{&selector},
+      knowledge_{&knowledge},
+      // A pair holds its PRBs a second time if either of the two fails.
+      harq_factor_{static_cast<float>((1 + bler_target) / (2 - (1 - bler_target) * (1 - bler_target)))} {
   offers_.reserve(static_cast<std::size_t>(members) * std::min(members, carrier.prbs));
 }
 
@@ -46,8 +51,9 @@ void Pairing::pair(std::span<Bidder> bidders) {
       const auto a_offset = knowledge_->paired_offset_log2(a.member, b.member, prbs);
       const auto b_offset = knowledge_->paired_offset_log2(b.member, a.member, prbs);
       if (!a_offset || !b_offset) continue;
-      const float gain = worth(a, prbs, *a_offset + a.paired_offset_log2) +
-                         worth(b, prbs, *b_offset + b.paired_offset_log2) - a.worth - b.worth;
+      const float together =
+          worth(a, prbs, *a_offset + a.paired_offset_log2) + worth(b, prbs, *b_offset + b.paired_offset_log2);
+      const float gain = harq_factor_ * together - a.worth - b.worth;
       if (gain > 0) offers_.push_back({gain, first, second, prbs});
     }
   }

@@ -25,7 +25,7 @@ class Pairing {
   };
 
   Pairing(Direction direction, const Carrier& carrier, const McsSelector& selector, const LinkKnowledge& knowledge,
-          int members);
+          double bler_target, int members);
 
   /// Sets `prbs` and `partner` of those that pair up.
   void pair(std::span<Bidder> bidders);
@@ -45,6 +45,7 @@ class Pairing {
   Carrier carrier_;
   const McsSelector* selector_;
   const LinkKnowledge* knowledge_;
+  float harq_factor_;
   std::vector<Offer> offers_;
 };
 

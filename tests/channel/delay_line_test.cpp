@@ -103,6 +103,7 @@ class Ensemble {
     scenario.cells.ports = scenario.cells.rx_antennas = settings.cell_antennas;
     scenario.cells.noise_figure_db = scenario.users.noise_figure_db = noise_figure_db;
     scenario.users.antennas = settings.user_antennas;
+    scenario.users.tx_antennas = settings.user_antennas;
     scenario.users.speed_kmh = settings.speed_kmh;
     scenario.users.count = users;
     scenario.downlink.enabled = settings.direction == Direction::downlink;
@@ -201,13 +202,11 @@ TEST_P(EachBackend, AntennasCorrelateAsInTheStandardsPrintedMatrices) {
           Ensemble::Settings{.correlation = row.at("level") == "high" ? Correlation::high : Correlation::medium,
                              .direction = downlink ? Direction::downlink : Direction::uplink,
                              .cell_antennas = downlink ? row.whole("n_tx") : receivers,
-                             .user_antennas = downlink ? receivers : 1},
+                             .user_antennas = downlink ? receivers : row.whole("n_tx")},
           engine());
       ensemble->advance_to(0);
     }
-    // Of the uplink's matrices, this takes the part that belongs to the user's first antenna.
-    if (downlink || column < receivers)
-      expect_coherence(ensemble->at(column / receivers, column % receivers), ensemble->at(0, 0), row.real("value"));
+    expect_coherence(ensemble->at(column / receivers, column % receivers), ensemble->at(0, 0), row.real("value"));
   }
 }
 

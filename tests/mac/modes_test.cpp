@@ -115,7 +115,7 @@ TEST_P(EachBackend, InterferenceOverThermalAndThePowerLimitFollowTheLinkBudget) 
 /// Two static users in plain sight of a row of four antennas, whose beams have nulls 30 degrees apart.
 Scenario two_beams(double apart_deg, bool multi_user) {
   Scenario scenario;
-  scenario.run = {.duration_ms = 100, .warmup_ms = 100};
+  scenario.run = {.duration_ms = 100, .warmup_ms = 300, .drops = 10};
   scenario.carrier.bandwidth_mhz = 3;
   scenario.cells.ports = scenario.cells.rx_antennas = 4;
   scenario.cells.antenna.polarisation = scenario.users.polarisation = Polarisation::vertical;

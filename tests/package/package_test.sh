@@ -18,8 +18,9 @@ else
   cp -r CMakeLists.txt cmake cuda include src "$work/repository"
   git -C "$work/repository" add .
   git -C "$work/repository" -c user.name=test -c user.email=test@example.invalid commit -q -m "Snapshot"
-  # Unoptimised and for one GPU, it builds in a third of the time.
-  options=(-DLTEMIMO_GIT_URL="file://$work/repository" -DCMAKE_BUILD_TYPE=None -DCMAKE_CUDA_ARCHITECTURES=75-virtual)
+  # Unoptimised, in few files and for one GPU, it builds in a fraction of the time.
+  options=(-DLTEMIMO_GIT_URL="file://$work/repository" -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON
+    -DCMAKE_CUDA_ARCHITECTURES=75-virtual)
 fi
 
 cmake -S "$work/driver" -B "$work/build" -G Ninja --no-warn-unused-cli "${options[@]}"

@@ -136,8 +136,9 @@ TEST_P(EachBackend, CancellationLeavesACodewordAloneAtItsOwnPower) {
 
 TEST_P(EachBackend, SoundingTakesEigensBestUplinkPrecoder) {
   std::array<int, 5> soundings_of_rank{};
-  for (const auto& [tx, rx] : {std::pair{2, 2}, {2, 8}, {4, 4}, {4, 8}}) {
-    Scenario scenario = one_site(Receiver::mmse_sic, 2, 4, rx);
+  for (const auto& tx_and_rx : {std::pair{2, 2}, {2, 8}, {4, 4}, {4, 8}}) {
+    const int tx = tx_and_rx.first;
+    Scenario scenario = one_site(Receiver::mmse_sic, 2, 4, tx_and_rx.second);
     scenario.users.tx_antennas = tx;
     scenario.users.power_dbm = 0;  // Every user is at this cap.
     scenario.uplink.p0_dbm = 0;
