@@ -47,6 +47,8 @@ struct Radiate {
 };
 
 /// One receiver's covariance on one tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
+/// A user that reports CSI gets a second one, in which each Q is the same power spread evenly over the ports. Its
+/// neighbours will have changed their precoders before the report is used, and that is their mean.
 template <class Real, int Rx, int Tx>
 struct SumInterference {
   static constexpr int team_threads = 128;
@@ -68,13 +70,26 @@ struct SumInterference {
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
     const int receiver = item / tile_count(job.carrier());
-    const PrbSet wanted = wanted_prbs(receiver);
     const int first_prb = item % tile_count(job.carrier()) * tile_prbs;
-    if (!wanted.overlaps(PrbSet::run(first_prb, tile_prbs))) return;
+    const PrbSet all = PrbSet::run(0, job.carrier().prbs);
+    PrbSet wanted;
+    if (job.downlink()) {
+      const Transmission& sent = job.input.transmissions[job.seat_of[receiver]];
+      if (sent.measures) sum_tile<true>(team, scratch, receiver, first_prb, all);
+      wanted = sent.prbs;
+    } else if (job.first_seat[receiver] < job.first_seat[receiver + 1]) {
+      wanted = all;  // A cell that has users listens everywhere.
+    }
+    if (wanted.overlaps(PrbSet::run(first_prb, tile_prbs))) sum_tile<false>(team, scratch, receiver, first_prb, wanted);
+  }
 
+ private:
+  template <bool Even, class Team>
+  LTEMIMO_HOST_DEVICE void sum_tile(const Team& team, Scratch& scratch, int receiver, int first_prb,
+                                    PrbSet wanted) const {
     team.for_each(shares * packs, [&](int i) {
       const int prb = first_prb + i % packs * lanes;
-      if (touches<Real>(wanted, prb)) scratch.partial[i / packs][i % packs] = sum_share(receiver, i / packs, prb);
+      if (touches<Real>(wanted, prb)) scratch.partial[i / packs][i % packs] = sum_share<Even>(receiver, i / packs, prb);
     });
     team.for_each(packs, [&](int pack) {
       const int prb = first_prb + pack * lanes;
@@ -85,19 +100,11 @@ struct SumInterference {
       if (job.channel.size.has_distant_links())
         white += Lanes<Real>::load(job.workspace.distant + job.at(receiver, prb));
       r.add_to_diagonal(white);
-      job.rx_covariance<Real, Rx>(receiver, prb) = r;
+      job.rx_covariance<Real, Rx>(Even ? job.measuring_row(receiver) : receiver, prb) = r;
     });
   }
 
- private:
-  /// Where it has something to decode or measure. A cell that has users listens everywhere.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE PrbSet wanted_prbs(int receiver) const {
-    const PrbSet all = PrbSet::run(0, job.carrier().prbs);
-    if (!job.downlink()) return job.first_seat[receiver] < job.first_seat[receiver + 1] ? all : PrbSet{};
-    const Transmission& sent = job.input.transmissions[job.seat_of[receiver]];
-    return sent.measures ? all : sent.prbs;
-  }
-
+  template <bool Even>
   [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb) const {
     const Incoming* links = job.incoming + job.incoming_begin[receiver];
     const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
@@ -112,8 +119,13 @@ struct SumInterference {
       }
       for (; active != 0; active &= active - 1) {
         const Incoming link = links[first + lowest_bit(active) * shares];
-        sum += sandwich(job.response<Real, Rx, Tx>(link.user, link.link, prb),
-                        job.tx_covariance<Real, Tx>(link.transmitter, prb));
+        const Matrix<Real, Rx, Tx> h = job.response<Real, Rx, Tx>(link.user, link.link, prb);
+        if constexpr (Even) {
+          const Real mw = Lanes<Real>::load(job.workspace.tx_mw + job.at(link.transmitter, prb));
+          sum += outer(h) *= mw * (1 / static_cast<float>(job.cells[link.transmitter].ports));
+        } else {
+          sum += sandwich(h, job.tx_covariance<Real, Tx>(link.transmitter, prb));
+        }
       }
     }
     return sum;

@@ -78,7 +78,7 @@ JobWorkspace JobShape::carve_workspace(Carver& buffer) const {
   const int receivers = size_.receivers(direction_);
   return {buffer.take<float>(transmitters, prbs * tx * tx), buffer.take<float>(transmitters, prbs),
           buffer.take<float>(size_.has_distant_links() ? receivers : 0, prbs),
-          buffer.take<float>(receivers, prbs * rx * rx),
+          buffer.take<float>(direction_ == Direction::downlink ? 2 * receivers : receivers, prbs * rx * rx),
           buffer.take<float>(tx == max_ports ? capacity_.measured : 0, prbs * 2 * tx * tx)};
 }
 

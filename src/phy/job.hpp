@@ -88,8 +88,10 @@ struct JobWorkspace {
   float* tx_covariance;  ///< [transmitter][padded PRB] of Hermitian matrices, in mW.
   float* tx_mw;          ///< [transmitter][padded PRB]: their traces.
   float* distant;        ///< [receiver][padded PRB]: interference over links that are not explicit.
-  float* rx_covariance;  ///< [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users.
-  float* matched;        ///< [measured][padded PRB] of `Matched`, where that is too large for a team's scratch.
+  /// [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users. The downlink has as many
+  /// rows again for CSI.
+  float* rx_covariance;
+  float* matched;  ///< [measured][padded PRB] of `Matched`, where that is too large for a team's scratch.
 };
 
 /// How many rows a sounding has.

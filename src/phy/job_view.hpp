@@ -84,6 +84,11 @@ struct JobView : DirectionView {
     return downlink() ? user : serving_link(user).cell;
   }
 
+  /// The row of `rx_covariance` that a receiver measures against.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int measuring_row(int node) const {
+    return downlink() ? channel.size.users + node : node;
+  }
+
   /// The index of `prb` in a row of an array that has one row of padded PRBs for each node.
   [[nodiscard]] LTEMIMO_HOST_DEVICE std::size_t at(int node, int prb) const {
     return std::size_t{1} * node * padded_prbs(carrier()) + prb;

@@ -11,7 +11,7 @@ struct MeasuredLink {
   LTEMIMO_HOST_DEVICE MeasuredLink(const JobView& job, const Measurement& measurement, int prb)
       : channel{job.response<Real, Rx, Tx>(measurement.user, 0, prb) *
                 Real{square_root(measurement.prb_mw * measurement.error_linear)}},
-        covariance{job.rx_covariance<Real, Rx>(job.receiver_of(measurement.user), prb)} {
+        covariance{job.rx_covariance<Real, Rx>(job.measuring_row(job.receiver_of(measurement.user)), prb)} {
     if (job.distortion == 0) return;
     const auto ports = static_cast<float>(job.tx_antennas(job.serving_link(measurement.user)));
     covariance += out_of_line<Real>([h = channel] { return outer(h); }) *=

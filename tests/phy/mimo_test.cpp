@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "lte/codebook.hpp"
 #include "support/fixtures.hpp"
@@ -19,7 +20,8 @@ constexpr double one_site_prb_mw = 1000.0 / 15;
 Mat cdd_precoder(int ports, int rank, int i) {
   Mat du(rank, rank);
   for (int m = 0; m < rank; ++m) {
-    for (int n = 0; n < rank; ++n) du(m, n) = std::polar(1 / std::sqrt(rank), -2 * std::numbers::pi * m * (n + i) / rank);
+    for (int n = 0; n < rank; ++n)
+      du(m, n) = std::polar(1 / std::sqrt(rank), -2 * std::numbers::pi * m * (n + i) / rank);
   }
   return (ports == 2 ? Mat{Mat::Identity(2, 2) / std::sqrt(2)} : precoder(4, rank, 12 + i / rank % 4)) * du;
 }
@@ -104,6 +106,37 @@ TEST_P(EachBackend, OpenLoopInterferenceIsItsMeanOverTheCycleWithEachPortsDistor
   }
 }
 
+TEST_P(EachBackend, ReportsMeetANeighboursPowerAndNotItsPrecoder) {
+  // Rank 4 on four ports sends the same on each, whatever the PMI.
+  Phy phy{one_site(Receiver::mmse_irc, 4, 4, 1), {.engine = engine(), .max_captures = 1}};
+  Phy other{one_site(Receiver::mmse_irc, 4, 4, 1), {.engine = engine()}};
+  DirectionRequest even{.measure = {0}, .capture = {0}};
+  DirectionRequest beams{.measure = {0}};
+  std::set<int> cells;
+  for (int user = 0; user < 8; ++user) {
+    if (!cells.insert(phy.network().users[user].cell).second) continue;
+    even.grants.push_back({.user = user, .prbs = PrbSet::run(0, 15), .rank = 4});
+    beams.grants.push_back({.user = user, .prbs = PrbSet::run(0, 15), .pmi = {3, 8, 1, 14}});
+  }
+  ASSERT_GT(cells.size(), 1);
+  const PhyResult result = exchange(phy, {0, even});
+  const CsiReport report = exchange(other, {0, beams}).csi.at(0);
+  EXPECT_EQ(std::tie(report.rank, report.pmi, report.cqi),
+            std::tie(result.csi[0].rank, result.csi[0].pmi, result.csi[0].cqi));
+
+  const Capture& capture = result.downlink_captures[0];
+  for (int subband = 0; subband < 3; ++subband) {
+    std::array<double, 16> nats{};
+    for (int i = 0; i < 4 * 16; ++i) {
+      const PrbCapture& prb = capture.prbs[4 * subband + i / 16];
+      const Mat h = std::sqrt(one_site_prb_mw) * channel_of(capture, prb) * precoder(4, report.rank, i % 16);
+      for (const double sinr : textbook_sinrs(Receiver::mmse_irc, h, covariance_of(capture, prb)))
+        nats.at(i % 16) += std::log1p(sinr);
+    }
+    EXPECT_GE(nats.at(report.pmi[subband]), std::ranges::max(nats) * (1 - 1e-3));
+  }
+}
+
 TEST_P(EachBackend, CancellationLeavesACodewordAloneAtItsOwnPower) {
   // Half the power for each of two layers is what one codeword alone has from 3 dB less.
   for (const Direction direction : {Direction::downlink, Direction::uplink}) {
@@ -156,7 +189,8 @@ TEST_P(EachBackend, SoundingTakesEigensBestUplinkPrecoder) {
         return textbook_sinrs(Receiver::mmse_irc, channel_of(capture, prb) * w, covariance_of(capture, prb));
       };
       const auto nats = [](std::span<const double> layers) {
-        return std::transform_reduce(layers.begin(), layers.end(), 0.0, std::plus{}, [](double s) { return std::log1p(s); });
+        return std::transform_reduce(layers.begin(), layers.end(), 0.0, std::plus{},
+                                     [](double s) { return std::log1p(s); });
       };
       std::vector<double> capacity(codebook(Precoding::uplink, tx).of_rank[rank - 1].last_pmi() + 1);
       for (const PrbCapture& prb : capture.prbs) {
@@ -171,7 +205,8 @@ TEST_P(EachBackend, SoundingTakesEigensBestUplinkPrecoder) {
       EXPECT_GE(capacity.at(sounding.pmi), std::ranges::max(capacity) * (1 - 1e-3));
     }
   }
-  for (int rank = 1; rank <= 4; ++rank) EXPECT_GT(soundings_of_rank.at(rank), 0) << "Rank " << rank << " went untested.";
+  for (int rank = 1; rank <= 4; ++rank)
+    EXPECT_GT(soundings_of_rank.at(rank), 0) << "Rank " << rank << " went untested.";
 }
 
 /// Of one PRB for user 0, in the downlink and the uplink.
