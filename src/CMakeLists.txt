@@ -3,6 +3,8 @@ add_library(ltemimo::ltemimo ALIAS ltemimo)
 target_include_directories(ltemimo PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(ltemimo PUBLIC cxx_std_20)
+# Or an unoptimised program's copies of the same templates would replace the library's own.
+target_link_options(ltemimo PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(ltemimo PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

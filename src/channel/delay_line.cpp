@@ -17,7 +17,7 @@ constexpr Tap eva[]{{0, 0},      {30, -1.5}, {150, -1.4}, {310, -3.6},  {370, -0
 constexpr Tap etu[]{{0, -1}, {50, -1}, {120, -1}, {200, 0}, {230, 0}, {500, 0}, {1600, -3}, {2300, -5}, {5000, -7}};
 
 /// Each of the standard's taps takes this many of ours, since more rays bring a link closer to the ensemble.
-constexpr int copies = 2;
+constexpr int copies_per_tap = 2;
 
 // The correlation of the outermost antennas, for each `Correlation`. The uplink has no medium A, and takes medium.
 constexpr PerDirection<std::array<double, 4>> cell_correlation{{0, 0.3, 0.3, 0.9}, {0, 0.9, 0.9, 0.9}};
@@ -36,15 +36,15 @@ void draw_delay_line(Fading fading, RandomStream random, Multipath& rays) {
   double total = 0;
   for (const Tap& tap : taps) total += to_linear(tap.power_db);
   rays = {};
-  rays.taps = copies * static_cast<int>(taps.size());
-  constexpr int count = copies * rays_per_tap;
+  rays.taps = copies_per_tap * static_cast<int>(taps.size());
+  constexpr int count = copies_per_tap * rays_per_tap;
   for (int tap = 0; tap < rays.taps; ++tap) {
-    const Tap& profile = taps[tap / copies];
+    const Tap& profile = taps[tap / copies_per_tap];
     rays.delay_s[tap] = static_cast<float>(1e-9 * profile.delay_ns);
     for (int ray = 0; ray < rays_per_tap; ++ray) {
       const int i = ray_index(tap, ray);
       rays.amplitude[i] = static_cast<float>(std::sqrt(to_linear(profile.power_db) / total / count));
-      rays.aoa_turns[i] = static_cast<float>((tap % copies * rays_per_tap + ray + random.uniform()) / count);
+      rays.aoa_turns[i] = static_cast<float>((tap % copies_per_tap * rays_per_tap + ray + random.uniform()) / count);
       rays.zoa_turns[i] = 0.25F;
       for (const Direction direction : directions) rays.phases[direction][i] = random.word();
     }

@@ -27,16 +27,15 @@ namespace {
 
 TEST_P(EachBackend, StepsAllocateNothing) {
   for (const Scenario& scenario : {small_network(), elaborate_network()}) {
-  int outcomes = 0;
-  Simulation simulation{scenario,
-                        {.engine = engine(), .on_tti = [&](const TtiOutcome& /*outcome*/) { ++outcomes; }}};
-  const int before = allocations;
-  ASSERT_GT(before, 0);
-  while (simulation.now() < 60) simulation.step();
-  simulation.finish();
-  EXPECT_EQ(allocations, before);
-  EXPECT_EQ(outcomes, 60);
-}
+    int outcomes = 0;
+    Simulation simulation{scenario, {.engine = engine(), .on_tti = [&](const TtiOutcome& /*outcome*/) { ++outcomes; }}};
+    const int before = allocations;
+    ASSERT_GT(before, 0);
+    while (simulation.now() < 60) simulation.step();
+    simulation.finish();
+    EXPECT_EQ(allocations, before);
+    EXPECT_EQ(outcomes, 60);
+  }
 }
 
 }  // namespace

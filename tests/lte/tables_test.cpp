@@ -135,7 +135,8 @@ TEST(Codebook, MatchesTheStandard) {
     for (const int ports : {2, 4}) {
       const Codebook& book = codebook(precoding, ports);
       std::map<int, int> last_index;
-      for (const Row& row : reference_table("lte/tables/codebook_" + (name + ("_" + std::to_string(ports))) + "port.csv")) {
+      for (const Row& row :
+           reference_table("lte/tables/codebook_" + (name + ("_" + std::to_string(ports))) + "port.csv")) {
         const int rank = row.whole("rank");
         const int index = last_index[rank] = row.whole("index");
         if (index < book.of_rank[rank - 1].first_pmi) continue;
