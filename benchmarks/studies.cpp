@@ -65,6 +65,7 @@ std::vector<Study> studies() {
        {{"Single-user"}, {"Multi-user", in_both("multi_user=true")}}},
       {"3-kmh", down, {}, loops},
       {"120-kmh", down, {"users.speed_kmh=120"}, loops},
+      {"120-kmh-wide", down, {"users.speed_kmh=120", "cells.antenna.column_spacing_wavelengths=10"}, loops},
       {"explicit-links",
        both,
        {"layout.sites=19", "run.warmup_ms=100"},

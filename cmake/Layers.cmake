@@ -4,6 +4,8 @@ target_include_directories(ltemimo_options INTERFACE "${PROJECT_SOURCE_DIR}/incl
 set(ltemimo_cxx_options
     -Wall -Wextra -Wshadow
     -Wno-psabi # Vector arguments never cross the library's boundary.
+    # GCC 12 takes addresses that its own loop optimiser makes for null, and then drops the stores of 8 x 8 products.
+    -fno-delete-null-pointer-checks
     -fno-math-errno -fno-semantic-interposition)
 set(ltemimo_cuda_options --expt-relaxed-constexpr --use_fast_math)
 if(LTEMIMO_WARNINGS_AS_ERRORS)

@@ -1,7 +1,7 @@
 #include <bitset>
 #include <random>
 
-#include "core/complex.hpp"
+#include "core/matrix.hpp"
 #include "core/pack.hpp"
 #include "core/random.hpp"
 #include "core/thread_pool.hpp"
@@ -36,6 +36,21 @@ TEST(Pack, FunctionsMatchTheStandardLibrary) {
     ASSERT_NEAR(got[2] / positive, 1, 1e-6);
     ASSERT_NEAR(got[3], x, 1e-5);
     ASSERT_NEAR(got[4], std::atan2(y, x), 1e-5);
+  }
+}
+
+// The size at which loops stay rolled, and the one that GCC 12 gets wrong without cmake/Layers.cmake's option.
+TEST(Matrix, ProductsOfEightByEightMatchTheirClosedForms) {
+  // The DFT matrix F has F F^H = 8 I.
+  const auto dft = make_matrix<float, 8, 8>([](int row, int col) { return phasor(static_cast<float>(row * col) / 8); });
+  const Hermitian<float, 8> gram = outer(dft);
+  const Hermitian<float, 8> twice = sandwich(dft, gram);
+  const Hermitian<float, 8> inverse = regularised_inverse(gram);
+  for (int i = 0; i < 64; ++i) {
+    const double identity = i / 8 == i % 8 ? 1 : 0;
+    ASSERT_NEAR(gram.parts[i / 8][i % 8], 8 * identity, 1e-4);
+    ASSERT_NEAR(twice.parts[i / 8][i % 8], 64 * identity, 1e-3);
+    ASSERT_NEAR(inverse.parts[i / 8][i % 8], identity / 9, 1e-5);
   }
 }
 
