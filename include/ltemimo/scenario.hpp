@@ -151,7 +151,7 @@ struct ChannelSettings {
   LineOfSight line_of_sight = LineOfSight::random;
   bool line_of_sight_to_wall = true;  ///< Whether an indoor user's chance of it leaves out the distance indoors.
   bool shadowing = true;
-  int explicit_links = 32;  ///< Each user's strongest cells that get channel matrices, or `all_links`.
+  int explicit_links = 8;  ///< Each user's strongest cells that get channel matrices, or `all_links`.
 };
 
 /// What both directions have.
