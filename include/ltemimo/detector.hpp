@@ -83,6 +83,9 @@ enum class Cause {
 struct Thresholds {
   double relative = 0.2;   ///< 0.2 is 20% slower. A 99th percentile's is five times this.
   double absolute_us = 5;  ///< A 99th percentile's is ten times this.
+  /// Added to the absolute threshold for each callback that a figure waits for. A healthy host can wake the driver's
+  /// thread this much later for minutes on end, in one process after another.
+  double callback_us = 50;
 };
 
 struct StreamCheck {

@@ -124,6 +124,10 @@ void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {
         ->type_name("X")
         ->capture_default_str()
         ->check(CLI::Range(0.0, 1e9).description(""));
+    command->add_option("--callback-us", arguments.thresholds.callback_us, "Plus this for each callback it waits for")
+        ->type_name("X")
+        ->capture_default_str()
+        ->check(CLI::Range(0.0, 1e9).description(""));
   }
   for (CLI::App* command : {&record, &compare, &check})
     add_path(*command, "--case", arguments.case_directory,

@@ -15,13 +15,22 @@ Estimate mean_logarithm(std::vector<double> samples) {
   return estimate_mean(samples, least_deviation);
 }
 
+/// One thread of the driver runs all callbacks. If it is the limit, a TTI waits for those of its own jobs, and a job
+/// for those of all that are in flight.
+int awaited_callbacks(const Case& where, const Figure& figure) {
+  if (where.completion != Completion::callback) return 0;
+  if (&figure == &tti_time) return where.all_streams() / where.streams;
+  return &figure == &latency_median || &figure == &latency_tail ? where.all_streams() : 0;
+}
+
 /// How many are three times slower than the baseline's slowest, in a tenth of the cases.
-int count_rogue_processes(const Recording& baseline, const Recording& recording) {
+int count_rogue_processes(const Recording& baseline, const Recording& recording, double callback_us) {
   int rogues = 0;
   for (int process = 0; process < recording.processes; ++process) {
     const auto is_rogue_in = [&](const Figure& figure) {
       const auto slower = [&](const Case& each) {
-        return recording.samples(each, figure)->at(process) > 3 * std::ranges::max(*baseline.samples(each, figure));
+        return recording.samples(each, figure)->at(process) - callback_us * awaited_callbacks(each, figure) >
+               3 * std::ranges::max(*baseline.samples(each, figure));
       };
       return 10 * std::ranges::count_if(matrix(), slower) >= std::ssize(matrix());
     };
@@ -40,7 +49,7 @@ std::string Change::text() const {
 }
 
 Comparison::Comparison(const Recording& baseline, const Recording& recording, const Thresholds& thresholds)
-    : thresholds_{thresholds}, rogue_processes_{count_rogue_processes(baseline, recording)} {
+    : thresholds_{thresholds}, rogue_processes_{count_rogue_processes(baseline, recording, thresholds.callback_us)} {
   for (const Figure& control : controls) changes_.push_back({&control, std::nullopt});
   for (const Case& each : matrix()) {
     for (const Figure* figure : time_figures) changes_.push_back({figure, each});
@@ -59,13 +68,15 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
     change.factor = std::exp(worsening.value);
     change.least_factor = std::exp(worsening.lower_bound(false_alarm_rate / static_cast<double>(size())));
     change.regressed = beyond_thresholds(change, change.least_factor);
+    change.within_wake_up = !change.regressed && beyond_thresholds(change, change.least_factor, false);
   }
 }
 
-bool Comparison::beyond_thresholds(const Change& change, double factor) const {
+bool Comparison::beyond_thresholds(const Change& change, double factor, bool allow_wake_up) const {
   const Figure& figure = *change.figure;
   const bool tail = figure.kind == Kind::tail;
-  const double absolute = figure.least_change > 0 ? figure.least_change : thresholds_.absolute_us * (tail ? 10 : 1);
+  double absolute = figure.least_change > 0 ? figure.least_change : thresholds_.absolute_us * (tail ? 10 : 1);
+  if (allow_wake_up && change.where) absolute += thresholds_.callback_us * awaited_callbacks(*change.where, figure);
   return factor > 1 + thresholds_.relative * (tail ? 5 : 1) &&
          change.before * (figure.more_is_worse ? factor - 1 : 1 - 1 / factor) > absolute;
 }
@@ -73,8 +84,17 @@ bool Comparison::beyond_thresholds(const Change& change, double factor) const {
 std::vector<Change> Comparison::regressions() const {
   std::vector<Change> found;
   std::ranges::copy_if(changes_, std::back_inserter(found), &Change::regressed);
+  const auto worst = std::ranges::max_element(found, {}, &Change::least_factor);
+  if (worst != found.end() && worst->where && awaited_callbacks(*worst->where, *worst->figure) > 0)
+    std::ranges::copy_if(changes_, std::back_inserter(found), &Change::within_wake_up);
   std::ranges::stable_sort(found, std::greater{}, &Change::least_factor);
   return found;
+}
+
+std::string Comparison::late_callbacks() const {
+  const Change& worst = std::ranges::max(
+      changes_, {}, [](const Change& change) { return change.within_wake_up ? change.least_factor : 0; });
+  return worst.within_wake_up ? worst.text() : "";
 }
 
 std::optional<double> Comparison::factor(const Case& where, const Figure& figure) const {

@@ -21,6 +21,7 @@ struct Change {
   double factor = 1;        ///< Above 1 is worse, whichever way the figure runs.
   double least_factor = 1;  ///< Its lower confidence bound.
   bool regressed = false;
+  bool within_wake_up = false;  ///< It would have regressed, but for the allowance for callbacks.
 
   [[nodiscard]] std::string text() const;
 };
@@ -30,7 +31,8 @@ class Comparison {
  public:
   Comparison(const Recording& baseline, const Recording& recording, const Thresholds& thresholds);
 
-  /// The worst first.
+  /// The worst first. If that one waits for callbacks, those within their allowance count too, as evidence of the
+  /// cause.
   [[nodiscard]] std::vector<Change> regressions() const;
 
   /// Nothing if the matrix has no such case.
@@ -39,10 +41,13 @@ class Comparison {
   /// Why the lack of a regression is no pass; empty if it is one.
   [[nodiscard]] std::string doubt() const;
 
+  /// The worst figure that only the allowance for callbacks excuses; empty if there is none.
+  [[nodiscard]] std::string late_callbacks() const;
+
   [[nodiscard]] std::size_t size() const { return changes_.size(); }
 
  private:
-  [[nodiscard]] bool beyond_thresholds(const Change& change, double factor) const;
+  [[nodiscard]] bool beyond_thresholds(const Change& change, double factor, bool allow_wake_up = true) const;
 
   Thresholds thresholds_;
   std::vector<Change> changes_;

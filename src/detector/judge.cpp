@@ -74,6 +74,11 @@ class Judge {
     if (!report_.changes.empty())
       return condemn(diagnose(recording_, breaches_, comparison_ ? &*comparison_ : nullptr));
     if (comparison_) {
+      if (const std::string late = comparison_->late_callbacks(); !late.empty()) {
+        report_.notes.push_back(fmt::format(
+            "Callbacks come later, but by less than the {} us each that a healthy host can add. The worst is {}.",
+            thresholds_.callback_us, late));
+      }
       const std::string doubt = comparison_->doubt();
       require("The samples agree well enough", Verdict::inconclusive, doubt.empty() ? "" : doubt + advice);
     }
@@ -195,7 +200,7 @@ StreamReport judge_streams(const StreamRecording& recording) {
 
 StreamReport compare_streams(const StreamRecording& baseline, const StreamRecording& recording,
                              const Thresholds& thresholds) {
-  for (const double threshold : {thresholds.relative, thresholds.absolute_us}) {
+  for (const double threshold : {thresholds.relative, thresholds.absolute_us, thresholds.callback_us}) {
     if (!std::isfinite(threshold) || threshold < 0)
       throw InputError{fmt::format("A threshold is {}. It must be 0 or more.", threshold)};
   }

@@ -95,6 +95,16 @@ TEST(Verdict, HealthyRecordingsPassAloneAndAgainstEachOther) {
   }
 }
 
+TEST(Verdict, AHostThatWakesTheCallbackThreadLateIsNotedAndPasses) {
+  const Recording base = recorded("healthy-prompt-callbacks");
+  const Recording late = recorded("healthy-late-callbacks");
+  const StreamReport report = compare(base, late);
+  EXPECT_EQ(report.verdict, Verdict::pass) << report.summary;
+  EXPECT_THAT(report.notes, Contains(HasSubstr("Callbacks come later")));
+  EXPECT_EQ(compare(base, late, {.callback_us = 0}).verdict, Verdict::regression);
+  EXPECT_EQ(compare(late, recorded("callbacks")).cause, Cause::slow_callbacks);
+}
+
 TEST(Verdict, RandomNoiseRaisesNoAlarm) {
   const Recording base = recorded("healthy-1");
   std::mt19937 random{11};
