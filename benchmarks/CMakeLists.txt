@@ -2,6 +2,6 @@ foreach(benchmark IN ITEMS backend_agreement detector_rates real_time speed stud
   add_executable(${benchmark} ${benchmark}.cpp)
   target_link_libraries(${benchmark} PRIVATE ltemimo::ltemimo ltemimo_options fmt::fmt)
 endforeach()
-foreach(benchmark IN ITEMS detector_rates studies)
-  target_include_directories(${benchmark} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+foreach(benchmark IN ITEMS detector_rates studies timing_cost)
+  target_include_directories(${benchmark} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 endforeach()

@@ -1,6 +1,6 @@
 // Usage: timing_cost [ROUNDS [SCENARIO.toml]]
-// What each level of timing costs on the GPU. Processes differ by far more than that, so the levels take short turns in
-// one. Exits with 1 unless the basic level is shown to cost under 2%.
+// What each level of timing costs on the GPU. Simulations differ by far more than that, so the levels take short turns
+// in one. Exits with 1 unless the basic level is shown to cost under 2%.
 
 #include <fmt/format.h>
 
@@ -8,6 +8,10 @@
 #include <array>
 #include <cmath>
 #include <ltemimo/ltemimo.hpp>
+
+#include "api/preparation.hpp"
+#include "cuda/cuda_executor.hpp"
+#include "engine/closed_loop.hpp"
 
 namespace {
 
@@ -20,11 +24,41 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-double block_us_per_tti(ltemimo::Simulation& simulation) {
-  constexpr int ttis = 60;
-  for (int tti = 0; tti < 20; ++tti) simulation.step();  // Its threads have been asleep, and its pipeline empty.
+/// A CUDA back end at each level, of which one at a time takes the jobs. The MAC and its threads are then the same for
+/// all. Each sees the fading of its own turns, which changes no job's work.
+class EachLevel final : public ltemimo::Executor {
+ public:
+  /// While `level` is negative, every one takes the fading, which fills their rings.
+  EachLevel(const ltemimo::Workload& workload, ltemimo::ThreadPool& threads, int first, const int& level)
+      : level_{level} {
+    for (int turn = first; turn < first + 3; ++turn)
+      executors_[turn % 3] = ltemimo::cuda::make_executor(workload, {.timing = TimingLevel{turn % 3}}, threads);
+  }
+
+  void submit(const ltemimo::Job& job) override {
+    ltemimo::Job& copy = copies_[&job] = job;
+    copy.timed = level_ > 0;
+    executors_[std::max(level_, 0)]->submit(copy);
+    if (level_ >= 0 || job.queue != ltemimo::Queue::fading) return;
+    executors_[1]->submit(copy);
+    executors_[2]->submit(copy);
+  }
+  void wait(const ltemimo::Job& job) override {
+    for (const auto& executor : executors_) executor->wait(copies_[&job]);
+  }
+  [[nodiscard]] const ltemimo::JobLog& log() const override { return executors_[0]->log(); }
+
+ private:
+  const int& level_;
+  std::map<const ltemimo::Job*, ltemimo::Job> copies_;
+  std::array<std::unique_ptr<ltemimo::Executor>, 3> executors_;
+};
+
+double block_us_per_tti(ltemimo::ClosedLoop& loop) {
+  constexpr int ttis = 40;
+  for (int tti = 0; tti < 8; ++tti) loop.step();  // Until the jobs of the level before are done.
   const Clock::time_point start = Clock::now();
-  for (int tti = 0; tti < ttis; ++tti) simulation.step();
+  for (int tti = 0; tti < ttis; ++tti) loop.step();
   return Microseconds{Clock::now() - start}.count() / ttis;
 }
 
@@ -34,20 +68,25 @@ struct Round {
   double detailed;
 };
 
-/// Three new simulations, one at each level, take turns of a few milliseconds. `first` rotates their order.
+/// A new simulation, whose levels take turns of a few milliseconds. `first` rotates their order.
 Round measure_round(const ltemimo::Scenario& scenario, int first) {
-  std::vector<ltemimo::Simulation> simulations;
-  for (int turn = first; turn < first + 3; ++turn) {
-    simulations.emplace_back(
-        scenario, ltemimo::SimulationOptions{
-                      .engine = {.backend = ltemimo::Backend::cuda, .timing = static_cast<TimingLevel>(turn % 3)}});
-    while (simulations.back().now() < scenario.run.warmup_ms) simulations.back().step();
-  }
+  int level = -1;
+  const ltemimo::EngineOptions engine{.backend = ltemimo::Backend::cuda};
+  ltemimo::ClosedLoop loop{ltemimo::resolve(scenario),
+                           {.engine = with_thread_count(engine, choose_platform(engine))},
+                           0,
+                           [&](const auto& workload, const auto& /*options*/, auto& threads) {
+                             return std::make_unique<EachLevel>(workload, threads, first, level);
+                           }};
+  while (loop.now() < 300) loop.step();
   std::array<std::vector<double>, 3> series;
-  for (int block = 0; block < 15; ++block) {
+  for (int block = 0; block < 30; ++block) {
     std::array<double, 3> us{};
-    for (int turn = 0; turn < 3; ++turn) us[(first + turn) % 3] = block_us_per_tti(simulations[turn]);
-    for (int level = 0; level < 3; ++level) series[level].push_back(level == 0 ? us[0] : us[level] / us[0]);
+    for (int turn = first; turn < first + 3; ++turn) {
+      level = (block % 2 == 0 ? turn : 2 * turn) % 3;
+      us[level] = block_us_per_tti(loop);
+    }
+    for (int each = 0; each < 3; ++each) series[each].push_back(each == 0 ? us[0] : us[each] / us[0]);
   }
   return {median(series[0]), median(series[1]), median(series[2])};
 }
@@ -85,7 +124,7 @@ double print_cost(const char* level, std::vector<double> ratios) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const int rounds = std::max(argc > 1 ? std::stoi(argv[1]) : 31, 7);
+  const int rounds = std::max(argc > 1 ? std::stoi(argv[1]) : 21, 7);
   const ltemimo::Scenario scenario = ltemimo::load_scenario(argc > 2 ? argv[2] : "scenarios/reference.toml");
   fmt::print("The bookkeeping alone takes {:.2f} us a job.\n", bookkeeping_us());
   std::vector<double> off_us;
