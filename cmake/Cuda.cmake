@@ -3,7 +3,7 @@
 set(ltemimo_with_cuda OFF)
 if(LTEMIMO_CUDA STREQUAL "AUTO")
   find_package(CUDAToolkit 12 QUIET)
-  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublas)
+  if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublas AND TARGET CUDA::cufft)
     set(ltemimo_with_cuda ON)
   endif()
 elseif(LTEMIMO_CUDA)

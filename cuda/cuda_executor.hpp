@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/executor.hpp"
+#include "link/device.hpp"
 
 namespace ltemimo::cuda {
 
@@ -16,5 +17,8 @@ namespace ltemimo::cuda {
 /// A stream pool for each direction, and one stream for the fading.
 [[nodiscard]] std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options,
                                                       ThreadPool& threads);
+
+/// A stream pool for the bit-true chain.
+[[nodiscard]] std::unique_ptr<chain::Device> make_link(const EngineOptions& options, int streams, ThreadPool& threads);
 
 }  // namespace ltemimo::cuda

@@ -37,6 +37,10 @@ std::unique_ptr<Executor> make_executor(const Workload& /*workload*/, const Engi
   refuse();
 }
 
+std::unique_ptr<chain::Device> make_link(const EngineOptions& /*options*/, int /*streams*/, ThreadPool& /*threads*/) {
+  refuse();
+}
+
 void run_probe(detector::ProbeSender& /*sender*/) { refuse(); }
 
 }  // namespace cuda

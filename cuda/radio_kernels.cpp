@@ -4,18 +4,6 @@
 
 namespace ltemimo::cuda {
 
-std::byte* RadioKernels::DeviceMemory::allocate(std::size_t bytes) {
-  return buffers_.emplace_back(allocate_device(bytes)).get();
-}
-
-const std::byte* RadioKernels::DeviceMemory::share(std::span<const std::byte> data) {
-  std::byte* copy = allocate(data.size());
-  require(cudaMemcpyAsync(copy, data.data(), data.size(), cudaMemcpyHostToDevice, cudaStreamPerThread),
-          "uploading the channel");
-  require(cudaStreamSynchronize(cudaStreamPerThread), "uploading the channel");
-  return copy;
-}
-
 RadioKernels::RadioKernels(const Workload& workload)
     : views_{workload.scene.place(memory_)}, shapes_{workload.shapes}, max_samples_{workload.max_samples} {}
 

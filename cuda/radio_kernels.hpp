@@ -4,6 +4,7 @@
 #include <ltemimo/streams.hpp>
 
 #include "cuda/blas.hpp"
+#include "cuda/device_memory.hpp"
 #include "engine/executor.hpp"
 
 namespace ltemimo::cuda {
@@ -19,15 +20,6 @@ class RadioKernels {
   [[nodiscard]] StreamPool::Kernels phy(Direction direction, int streams);
 
  private:
-  class DeviceMemory final : public Memory {
-   public:
-    std::byte* allocate(std::size_t bytes) override;
-    const std::byte* share(std::span<const std::byte> data) override;
-
-   private:
-    std::vector<DeviceBuffer> buffers_;
-  };
-
   DeviceMemory memory_;
   PerDirection<DirectionView> views_;
   PerDirection<std::optional<JobShape>> shapes_;

@@ -16,7 +16,8 @@ ltemimo_layer(core
   USES Threads::Threads fmt::fmt spdlog::spdlog)
 target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
 ltemimo_layer(lte
-  SOURCES lte/carrier.cpp lte/codebook.cpp lte/tbs_tables.cpp lte/tbs_translations.cpp lte/transport_block.cpp
+  SOURCES lte/carrier.cpp lte/code_blocks.cpp lte/codebook.cpp lte/resource_grid.cpp lte/tbs_tables.cpp
+          lte/tbs_translations.cpp lte/transport_block.cpp
   USES ltemimo_core)
 ltemimo_layer(scenario
   SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/link_rules.cpp scenario/resolve.cpp
@@ -34,14 +35,20 @@ ltemimo_layer(mac
   SOURCES mac/cell_mac.cpp mac/downlink_knowledge.cpp mac/grant_rules.cpp mac/mcs_selector.cpp mac/network_mac.cpp
           mac/pairing.cpp mac/schedulers.cpp mac/uplink_knowledge.cpp
   USES ltemimo_phy)
+ltemimo_layer(link
+  SOURCES link/air_tables.cpp link/audit_tally.cpp link/captured_channel.cpp link/channel_statistics.cpp
+          link/code_tables.cpp link/coding_batch.cpp link/episode.cpp link/error_curves.cpp link/fourier.cpp
+          link/link_format.cpp link/link_runner.cpp link/link_tally.cpp link/trials.cpp
+  USES ltemimo_phy Eigen3::Eigen)
 ltemimo_layer(engine
-  SOURCES engine/closed_loop.cpp engine/executor.cpp engine/open_loop.cpp engine/pacer.cpp engine/pipeline.cpp
-          engine/results_builder.cpp
-  USES ltemimo_mac)
+  SOURCES engine/auditor.cpp engine/closed_loop.cpp engine/executor.cpp engine/open_loop.cpp engine/pacer.cpp
+          engine/pipeline.cpp engine/results_builder.cpp
+  USES ltemimo_link ltemimo_mac)
 ltemimo_layer(io
-  SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
+  SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/link_cases.cpp io/link_files.cpp io/link_plot.cpp
+          io/link_requirements.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
           io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/text.cpp io/timeline_file.cpp
-  USES ltemimo_scenario nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  USES ltemimo_link nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
        "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
 ltemimo_layer(calibration
   SOURCES calibration/link_statistics.cpp calibration/measure.cpp calibration/plan.cpp calibration/report.cpp
@@ -54,16 +61,19 @@ ltemimo_layer(detector
 ltemimo_embed(ltemimo_detector controls_reproducer cuda/probes/reproducer/controls.cu)
 ltemimo_embed(ltemimo_detector streams_reproducer cuda/probes/reproducer/streams.cu)
 ltemimo_layer(cpu
-  SOURCES cpu/cpu_executor.cpp cpu/fading.cpp cpu/measurements.cpp cpu/multiply.cpp cpu/receivers.cpp
+  SOURCES cpu/cpu_executor.cpp cpu/cpu_link.cpp cpu/fading.cpp cpu/measurements.cpp cpu/multiply.cpp
+          cpu/receivers.cpp
   USES ltemimo_engine Eigen3::Eigen)
 add_subdirectory(../cuda ../cuda)
 ltemimo_layer(api
-  SOURCES api/calibration.cpp api/detector.cpp api/phy.cpp api/preparation.cpp api/simulation.cpp
+  SOURCES api/calibration.cpp api/coding.cpp api/detector.cpp api/link.cpp api/phy.cpp api/preparation.cpp
+          api/simulation.cpp api/waveform.cpp
   USES ltemimo_calibration ltemimo_cpu ltemimo_cuda ltemimo_detector)
 
 if(LTEMIMO_BUILD_CLI)
   find_package(CLI11 REQUIRED)
-  add_executable(ltemimo_cli cli/calibrate_command.cpp cli/commands.cpp cli/main.cpp cli/streams_command.cpp)
+  add_executable(ltemimo_cli cli/calibrate_command.cpp cli/commands.cpp cli/link_command.cpp cli/main.cpp
+    cli/streams_command.cpp)
   add_executable(ltemimo::cli ALIAS ltemimo_cli)
   target_include_directories(ltemimo_cli PRIVATE .)
   # `calibrate` finds its scenarios from any directory, installed or not.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ltemimo/audit.hpp>
 #include <ltemimo/engine.hpp>
 #include <ltemimo/network.hpp>
 #include <ltemimo/scenario.hpp>
@@ -83,6 +84,7 @@ struct Results {
   std::vector<CellResult> cells;
   Timing timing;
   std::vector<std::string> warnings;
+  Audit audit;
 };
 
 }  // namespace ltemimo

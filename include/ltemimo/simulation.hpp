@@ -18,6 +18,9 @@ struct BlockOutcome {
   int transmission = 0;  ///< 1 for new data, 2 for the first retransmission, and so on.
   bool decoded = false;
   double sinr_db = 0;  ///< As `CodewordReception::sinr_db`.
+  int coded_bits = 0;
+  double information = 0;           ///< For each of those, 0 to 1.
+  bool after_cancellation = false;  ///< A SIC receiver took the other codeword out first.
 };
 
 struct GrantOutcome {
@@ -51,6 +54,9 @@ struct SimulationOptions {
   /// Holds each step back to this multiple of real time, from 0.001 to 1,000; 0 runs freely. The clock starts at the
   /// first step, and again after the warm-up.
   double pace = 0;
+  /// The share of the measured transport blocks that also go through the real coder and decoder, 0 to 1, for
+  /// `Results::audit`. It changes no other result.
+  double audit_fraction = 0;
 };
 
 /// Runs every drop of `scenario`. With a duration of 0 it only drops and attaches the users.

@@ -13,6 +13,7 @@
 
 #include "channel/large_scale.hpp"
 #include "cpu/cpu_executor.hpp"
+#include "cpu/cpu_link.hpp"
 #include "cuda/cuda_executor.hpp"
 
 namespace ltemimo {
@@ -68,6 +69,10 @@ Platform choose_platform(const EngineOptions& options) {
 
 ExecutorFactory executor_factory(const Platform& platform) {
   return platform.backend == Backend::cuda ? cuda::make_executor : make_cpu_executor;
+}
+
+chain::DeviceFactory link_factory(const Platform& platform) {
+  return platform.backend == Backend::cuda ? cuda::make_link : make_cpu_link;
 }
 
 EngineOptions with_thread_count(EngineOptions options, const Platform& platform) {

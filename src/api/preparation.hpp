@@ -6,10 +6,13 @@
 
 #include "core/require_range.hpp"
 #include "engine/pipeline.hpp"
+#include "link/device.hpp"
 
 namespace ltemimo {
 
 [[nodiscard]] ExecutorFactory executor_factory(const Platform& platform);
+
+[[nodiscard]] chain::DeviceFactory link_factory(const Platform& platform);
 
 /// With a number in place of the default for `threads`.
 [[nodiscard]] EngineOptions with_thread_count(EngineOptions options, const Platform& platform);

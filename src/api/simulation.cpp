@@ -8,13 +8,16 @@
 namespace ltemimo {
 namespace {
 
-Footprint footprint_of_run(const Scenario& scenario, const EngineOptions& options, const Platform& platform) {
-  const auto shape = scenario.run.duration_ms > 0 ? std::optional{ClosedLoop::largest_shape(scenario)} : std::nullopt;
+Footprint footprint_of_run(const Scenario& scenario, const EngineOptions& options, const Platform& platform,
+                           bool audited = false) {
+  const auto shape =
+      scenario.run.duration_ms > 0 ? std::optional{ClosedLoop::largest_shape(scenario, audited)} : std::nullopt;
   return measure_footprint(scenario, shape, options, platform, scenario.run.drops);
 }
 
-void require_pace(double pace) {
-  if (pace != 0) require_range("The pace", pace, 0.001, 1000);
+void require_options(const SimulationOptions& options) {
+  if (options.pace != 0) require_range("The pace", options.pace, 0.001, 1000);
+  require_range("The audit's fraction", options.audit_fraction, 0, 1);
 }
 
 /// For a run of no duration, which needs no back end.
@@ -32,11 +35,11 @@ Footprint check(const Scenario& scenario, const EngineOptions& options) {
 }
 
 Results run(const Scenario& scenario, const SimulationOptions& options) {
-  require_pace(options.pace);
+  require_options(options);
   const Scenario resolved = resolve(scenario);
   const RunSettings& plan = resolved.run;
   const Platform platform = choose_platform(options.engine);
-  footprint_of_run(resolved, options.engine, platform);
+  footprint_of_run(resolved, options.engine, platform, options.audit_fraction > 0);
 
   SimulationOptions settled = options;
   settled.engine = with_thread_count(options.engine, platform);
@@ -55,7 +58,7 @@ Results run(const Scenario& scenario, const SimulationOptions& options) {
       log_network(network, drop, platform);
       continue;
     }
-    ClosedLoop loop{resolved, settled, drop, executor_factory(platform)};
+    ClosedLoop loop{resolved, settled, drop, executor_factory(platform), link_factory(platform)};
     log_network(loop.network(), drop, platform);
     while (loop.now() < ttis_per_drop && go_on(drop, loop.now())) loop.step();
     loop.finish();
@@ -66,7 +69,8 @@ Results run(const Scenario& scenario, const SimulationOptions& options) {
 
 struct Simulation::State {
   State(Platform chosen, const Scenario& scenario, SimulationOptions options, int drop)
-      : platform{std::move(chosen)}, loop{scenario, std::move(options), drop, executor_factory(platform)} {}
+      : platform{std::move(chosen)},
+        loop{scenario, std::move(options), drop, executor_factory(platform), link_factory(platform)} {}
 
   Platform platform;
   ClosedLoop loop;
@@ -76,10 +80,11 @@ struct Simulation::State {
 
 Simulation::Simulation(const Scenario& scenario, SimulationOptions options, int drop) {
   require_drop_number(drop);
-  require_pace(options.pace);
+  require_options(options);
   const Scenario resolved = resolve(scenario);
   const Platform platform = choose_platform(options.engine);
-  measure_footprint(resolved, ClosedLoop::largest_shape(resolved), options.engine, platform, 1);
+  measure_footprint(resolved, ClosedLoop::largest_shape(resolved, options.audit_fraction > 0), options.engine, platform,
+                    1);
   options.engine = with_thread_count(options.engine, platform);
   state_ = std::make_unique<State>(platform, resolved, std::move(options), drop);
   log_network(network(), drop, platform);

@@ -14,24 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The keys of a list's elements. A lone value stands for a list of one.
-std::vector<std::string> elements_of(const Document& document, const std::string& key) {
-  const toml::node* node = document.find(key);
-  if (node == nullptr) return {};
-  if (!node->is_array()) return {key};
-  std::vector<std::string> keys(node->as_array()->size());
-  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = fmt::format("{}[{}]", key, i);
-  return keys;
-}
-
-template <class T>
-std::vector<T> read_list(const Document& document, const std::string& key, const Rule& rule) {
-  std::vector<T> values;
-  for (const std::string& element : elements_of(document, key))
-    FieldReader{document}(element, values.emplace_back(), rule);
-  return values;
-}
-
 std::vector<std::string> tables_of(const Document& document, const std::string& key, const char* heading,
                                    const std::vector<std::string>& known) {
   std::vector<std::string> tables = elements_of(document, key);

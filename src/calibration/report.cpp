@@ -9,6 +9,7 @@
 #include "calibration/metrics.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
+#include "io/round_axis.hpp"
 #include "io/text.hpp"
 
 namespace ltemimo {
@@ -84,18 +85,14 @@ std::string plot_of(const CalibrationRow& row) {
   std::vector<double> all = row.ours;
   all.insert(all.end(), row.reference.begin(), row.reference.end());
   const auto [least, most] = std::ranges::minmax(all);
-  const double rough_step = std::max(most - least, 0.01) / 5;
-  const double decade = std::pow(10, std::floor(std::log10(rough_step)));
-  const double step = decade * (rough_step > 5 * decade ? 10 : rough_step > 2 * decade ? 5 : 2);
-  const double low = step * std::floor(least / step);
-  const int steps = static_cast<int>((most - low) / step) + 1;
-  const auto x = [&](double value) { return 36 + 260 * (value - low) / (steps * step); };
+  const RoundAxis axis{least, most};
+  const auto x = [&](double value) { return 36 + 260 * axis.share(value); };
   const auto y = [](int percent) { return 168 - 1.6 * percent; };
 
   std::string svg = R"(<svg viewBox="0 0 316 188" role="img">)";
-  for (int i = 0; i <= steps; ++i) {
-    svg += fmt::format(R"(<path d="M{0:.1f} 8V168"/><text x="{0:.1f}" y="182">{1:.5g}</text>)", x(low + i * step),
-                       low + i * step);
+  for (int i = 0; i <= axis.steps; ++i) {
+    svg += fmt::format(R"(<path d="M{0:.1f} 8V168"/><text x="{0:.1f}" y="182">{1:.5g}</text>)", x(axis.tick(i)),
+                       axis.tick(i));
   }
   for (int percent = 0; percent <= 100; percent += 25)
     svg += fmt::format(R"(<path d="M36 {0}H296"/><text x="17" y="{0}" dy="3">{1}%</text>)", y(percent), percent);

@@ -1,27 +1,12 @@
 #include "channel/delay_line.hpp"
 
-#include <span>
+#include "channel/delay_profiles.hpp"
 
 namespace ltemimo {
 namespace {
 
-struct Tap {
-  double delay_ns;
-  double power_db;
-};
-
-// TS 36.101 Tables B.2.1-2 to B.2.1-4
-constexpr Tap epa[]{{0, 0}, {30, -1}, {70, -2}, {90, -3}, {110, -8}, {190, -17.2}, {410, -20.8}};
-constexpr Tap eva[]{{0, 0},      {30, -1.5}, {150, -1.4}, {310, -3.6},  {370, -0.6},
-                    {710, -9.1}, {1090, -7}, {1730, -12}, {2510, -16.9}};
-constexpr Tap etu[]{{0, -1}, {50, -1}, {120, -1}, {200, 0}, {230, 0}, {500, 0}, {1600, -3}, {2300, -5}, {5000, -7}};
-
 /// Each of the standard's taps takes this many of ours, since more rays bring a link closer to the ensemble.
 constexpr int copies_per_tap = 2;
-
-// The correlation of the outermost antennas, for each `Correlation`. The uplink has no medium A, and takes medium.
-constexpr PerDirection<std::array<double, 4>> cell_correlation{{0, 0.3, 0.3, 0.9}, {0, 0.9, 0.9, 0.9}};
-constexpr PerDirection<std::array<double, 4>> user_correlation{{0, 0.9, 0.3874, 0.9}, {0, 0.3, 0.3, 0.9}};
 
 float draw_step_turns(double correlation, int antennas, RandomStream& random) {
   if (correlation == 0 || antennas == 1) return static_cast<float>(random.uniform());
@@ -31,8 +16,7 @@ float draw_step_turns(double correlation, int antennas, RandomStream& random) {
 }  // namespace
 
 void draw_delay_line(Fading fading, RandomStream random, Multipath& rays) {
-  using Taps = std::span<const Tap>;
-  const Taps taps = fading == Fading::epa ? Taps{epa} : fading == Fading::eva ? Taps{eva} : Taps{etu};
+  const std::span<const Tap> taps = delay_profile(fading);
   double total = 0;
   for (const Tap& tap : taps) total += to_linear(tap.power_db);
   rays = {};

@@ -3,28 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <atomic>
-#include <csignal>
 #include <fstream>
 #include <ltemimo/ltemimo.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/progress_bar.hpp"
+#include "cli/stop_signal.hpp"
 
 namespace ltemimo::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::atomic<int> stop_signal{0};
-
-/// The first signal ends the run after the current TTI; a second one kills it.
-void catch_stop_signals() {
-  struct sigaction action {};
-  action.sa_handler = [](int signal) { stop_signal = signal; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 bool holds_whole_results(const fs::path& out) {
   std::ifstream file{out / "summary.json"};
@@ -37,7 +26,7 @@ void print_setup(const Scenario& scenario, const LoadReport& report, const Footp
   for (const std::string& note : report.notes) fmt::print("{}\n", note);
   fmt::print("Network:  {} sites, {} cells, {} users, {} MHz at {} GHz\n", size.sites, size.cells, size.users,
              scenario.carrier.bandwidth_mhz, scenario.carrier.frequency_ghz);
-  fmt::print("Back end: {} ({})\n", platform.backend == Backend::cuda ? "cuda" : "cpu", platform.device);
+  print_platform(platform);
   fmt::print("Memory:   up to {:.0f} MiB, for {} explicit links each way\n",
              static_cast<double>(size.memory_bytes) / 0x1p20, size.explicit_links);
   std::fflush(stdout);
@@ -91,7 +80,28 @@ void print_summary(const Results& results) {
   }
 }
 
+void print_audit(const char* direction, const std::vector<AuditRow>& rows) {
+  if (rows.empty()) return;
+  fmt::print("\n{:<26}{:>8}{:>14}{:>26}{:>12}\n", fmt::format("Audit of the {}", direction), "Blocks", "Predicted, %",
+             "Failed, % (95% interval)", "Offset, dB");
+  for (const AuditRow& row : rows) {
+    if (row.mcs) continue;
+    const Proportion& failed = row.decoded_bler;
+    fmt::print(
+        "{:<26}{:>8}{:>14.1f}{:>26}{:>12}\n",
+        row.rank ? fmt::format("First, at rank {}", *row.rank) : fmt::format("Transmission {}", row.transmission),
+        row.blocks, 100 * row.predicted_bler,
+        fmt::format("{:.1f} ({:.1f} to {:.1f})", 100 * failed.value, 100 * failed.low, 100 * failed.high),
+        row.offset_db ? fmt::format("{:+.2f}", *row.offset_db) : "");
+  }
+}
+
 }  // namespace
+
+void print_platform(const Platform& platform) {
+  fmt::print("Back end: {} ({})\n", platform.backend == Backend::cuda ? "cuda" : "cpu", platform.device);
+  std::fflush(stdout);
+}
 
 bool same_place(const fs::path& a, const fs::path& b) {
   const auto place = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)) / ""; };
@@ -119,7 +129,7 @@ int run_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
   fs::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
   check_results_directory(out);
-  for (const char* name : {"cells.csv", "users.csv", "summary.json"}) {
+  for (const char* name : {"audit.csv", "cells.csv", "users.csv", "summary.json"}) {
     refuse_to_replace("--out", out / name, report.files);
     if (same_place(arguments.timeline, out / name) || same_place(arguments.timeline, out))
       throw InputError{"--timeline would replace the run's results. Choose another file."};
@@ -141,13 +151,16 @@ int run_command(const Arguments& arguments) {
                                 bar.show(progress);
                                 return stop_signal == 0;
                               },
-                          .pace = arguments.pace});
+                          .pace = arguments.pace,
+                          .audit_fraction = arguments.audit_fraction});
   }();
   if (results.partial && holds_whole_results(out)) out /= "partial";
   write_results(results, out);
   if (!arguments.timeline.empty()) write_timeline(results.timing.jobs.timeline, arguments.timeline);
   for (const std::string& warning : results.warnings) fmt::print(stderr, "warning: {}\n", warning);
   if (results.ttis > 0) print_summary(results);
+  print_audit("downlink", results.audit.downlink);
+  print_audit("uplink", results.audit.uplink);
   fmt::print("{} are in {}\n", results.partial ? "Interrupted. The partial results" : "The results", out.string());
   return results.partial ? exit_status::signalled + stop_signal : exit_status::success;
 }

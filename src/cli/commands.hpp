@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <ltemimo/engine.hpp>
+#include <ltemimo/link.hpp>
 #include <string>
 #include <vector>
 
@@ -18,15 +18,22 @@ inline constexpr int signalled = 128;  ///< Plus the signal's number, as in a sh
 }  // namespace exit_status
 
 struct Arguments {
-  std::filesystem::path scenario;
+  std::filesystem::path scenario;  ///< Or a link case.
   std::vector<std::string> overrides;
   EngineOptions engine;
   std::filesystem::path out;  ///< Empty: results/ and the scenario's file name.
   std::filesystem::path timeline;
   double pace = 0;
+  double audit_fraction = 0;
   std::vector<std::filesystem::path> calibrations;  ///< Empty: the shipped ones.
   bool channel_only = false;
+  std::optional<int> subframes;  ///< Of a link, like the next two.
+  std::optional<std::int64_t> seed;
+  bool find_margins = false;
+  int curve_blocks = ErrorCurveOptions{}.blocks;
 };
+
+void print_platform(const Platform& platform);
 
 /// Whether two paths, which need not exist, lead to one place.
 [[nodiscard]] bool same_place(const std::filesystem::path& a, const std::filesystem::path& b);
@@ -39,5 +46,7 @@ void refuse_to_replace(const char* flag, const std::filesystem::path& output,
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int calibrate_command(const Arguments& arguments);
+int link_command(const Arguments& arguments);
+int curves_command(const Arguments& arguments);
 
 }  // namespace ltemimo::cli

@@ -30,27 +30,7 @@ CLI::Option* add_path(CLI::App& command, const char* name, std::filesystem::path
   return command.add_option(name, path, help)->type_name(type)->check(refuse_empty);
 }
 
-/// What `run`, `check` and `calibrate` share.
-void add_scenario_options(CLI::App& command, Arguments& arguments) {
-  command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  command.add_option("--set", arguments.overrides, "Override a key of the scenario; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  // These follow --set, so they win over it.
-  const auto add_shorthand = [&](const char* flag, const std::string& key, const std::string& help) {
-    command
-        .add_option_function<std::string>(
-            flag, [&arguments, key](const std::string& value) { arguments.overrides.push_back(key + "=" + value); },
-            help)
-        ->type_name("N");
-  };
-  add_shorthand("--duration-ms", "run.duration_ms",
-                "Measured time after the warm-up; 0 only drops and attaches the users");
-  add_shorthand("--seed", "run.seed", "Seed of every random draw");
-  add_shorthand("--drops", "run.drops", "Independent drops to pool");
-
-  EngineOptions& engine = arguments.engine;
+void add_engine_options(CLI::App& command, EngineOptions& engine) {
   add_choice(command, "--backend", engine.backend,
              {{"auto", Backend::automatic}, {"cpu", Backend::cpu}, {"cuda", Backend::cuda}},
              "Default: auto, which takes the GPU if there is one");
@@ -74,6 +54,32 @@ void add_scenario_options(CLI::App& command, Arguments& arguments) {
       "--verbose", [] { set_logger(spdlog::stderr_logger_mt("ltemimo")); }, "Show the library's log");
 }
 
+void add_overrides(CLI::App& command, Arguments& arguments) {
+  command.add_option("--set", arguments.overrides, "Override a key of the file; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+/// What `run`, `check` and `calibrate` share.
+void add_scenario_options(CLI::App& command, Arguments& arguments) {
+  command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_overrides(command, arguments);
+  // These follow --set, so they win over it.
+  const auto add_shorthand = [&](const char* flag, const std::string& key, const std::string& help) {
+    command
+        .add_option_function<std::string>(
+            flag, [&arguments, key](const std::string& value) { arguments.overrides.push_back(key + "=" + value); },
+            help)
+        ->type_name("N");
+  };
+  add_shorthand("--duration-ms", "run.duration_ms",
+                "Measured time after the warm-up; 0 only drops and attaches the users");
+  add_shorthand("--seed", "run.seed", "Seed of every random draw");
+  add_shorthand("--drops", "run.drops", "Independent drops to pool");
+  add_engine_options(command, arguments.engine);
+}
+
 void add_timing_options(CLI::App& run, Arguments& arguments) {
   add_choice(run, "--timing", arguments.engine.timing,
              {{"off", TimingLevel::off}, {"basic", TimingLevel::basic}, {"detailed", TimingLevel::detailed}},
@@ -87,6 +93,20 @@ void add_timing_options(CLI::App& run, Arguments& arguments) {
       throw CLI::ValidationError{"--timeline needs --timing basic or detailed"};
     arguments.engine.timeline_jobs = 20'000;
   });
+}
+
+void add_link_options(CLI::App& link, Arguments& arguments) {
+  link.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  add_path(link, "CASE", arguments.scenario, "A TOML case, or a CSV table of demodulation requirements", "FILE")
+      ->required();
+  add_path(link, "--out", arguments.out, "Where the results go; default: results/ and the case's file name", "DIR");
+  link.add_option("--subframes", arguments.subframes, "For each SNR, in place of the case's stopping rules")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000'000).description(""));
+  link.add_option("--seed", arguments.seed, "Seed of every random draw")->type_name("N");
+  link.add_flag("--margins", arguments.find_margins, "Also find the SNR at which each requirement is just met");
+  add_overrides(link, arguments);
+  add_engine_options(link, arguments.engine);
 }
 
 void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {
@@ -144,6 +164,9 @@ int dispatch(int argc, char** argv) {
   run.add_option("--out", arguments.out, "Where the results go; default: results/ and the scenario's file name")
       ->type_name("DIR");
   add_timing_options(run, arguments);
+  run.add_option("--audit", arguments.audit_fraction,
+                 "Send this share of the blocks through the real coder and decoder")
+      ->type_name("FRACTION");
   CLI::App& check = *app.add_subcommand("check", "Validate a scenario; print its sizes, assumed values and memory");
   add_scenario_options(check, arguments);
   for (CLI::App* command : {&run, &check})
@@ -154,6 +177,12 @@ int dispatch(int argc, char** argv) {
   add_scenario_options(calibrate, arguments);
   add_path(calibrate, "--out", arguments.out, "Where the report goes; default: results/calibration", "DIR");
   calibrate.add_flag("--channel-only", arguments.channel_only, "Leave out the throughputs, which take longest");
+  CLI::App& link = *app.add_subcommand("link", "Send real bits over one link, and measure its errors and throughput");
+  add_link_options(link, arguments);
+  CLI::App& curves = *app.add_subcommand("curves", "Measure the error curves behind the network's block errors");
+  add_path(curves, "--out", arguments.out, "Where they go", "FILE.csv")->required();
+  curves.add_option("--blocks", arguments.curve_blocks, "For each curve")->type_name("N")->capture_default_str();
+  add_engine_options(curves, arguments.engine);
   StreamsArguments streams_arguments;
   CLI::App& streams = *app.add_subcommand("streams", "Find regressions in the CUDA driver's handling of streams");
   add_streams_commands(streams, streams_arguments);
@@ -165,6 +194,8 @@ int dispatch(int argc, char** argv) {
   if (streams.got_subcommand("record")) return record_streams_command(streams_arguments);
   if (streams.got_subcommand("compare")) return compare_streams_command(streams_arguments);
   if (streams.got_subcommand("check")) return check_streams_command(streams_arguments);
+  if (link.parsed()) return link_command(arguments);
+  if (curves.parsed()) return curves_command(arguments);
   if (calibrate.parsed()) return calibrate_command(arguments);
   return run.parsed() ? run_command(arguments) : check_command(arguments);
 }

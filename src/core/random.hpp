@@ -37,6 +37,12 @@ enum class Purpose : std::uint8_t {
   cell_correlation,
   downlink_measurement,
   uplink_measurement,
+  downlink_audit,
+  uplink_audit,
+  payload,
+  link_fading,
+  link_noise,
+  other_layers,
 };
 
 struct DropSeed {

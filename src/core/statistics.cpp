@@ -35,6 +35,10 @@ double sorted_quantile(std::span<const double> values, double fraction) {
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], position - std::floor(position));
 }
 
+double normal_tail(double score) { return std::erfc(score / std::numbers::sqrt2) / 2; }
+
+double normal_score(double tail) { return solve_falling(normal_tail, tail, -8, 8); }
+
 double student_t(double tail, int degrees_of_freedom) {
   double low = 0;
   double high = std::numbers::pi / 2;

@@ -9,6 +9,20 @@ namespace ltemimo {
 [[nodiscard]] double quantile(std::vector<double> values, double fraction);
 [[nodiscard]] double sorted_quantile(std::span<const double> values, double fraction);
 
+/// Where a falling function passes `value`.
+template <class Function>
+double solve_falling(const Function& function, double value, double low, double high) {
+  for (int halving = 0; halving < 24; ++halving) {
+    const double middle = (low + high) / 2;
+    (function(middle) > value ? low : high) = middle;
+  }
+  return high;
+}
+
+/// That the standard normal distribution exceeds `score`, and the inverse.
+[[nodiscard]] double normal_tail(double score);
+[[nodiscard]] double normal_score(double tail);
+
 /// The t that Student's distribution exceeds with probability `tail`, which is under 1/2.
 [[nodiscard]] double student_t(double tail, int degrees_of_freedom);
 

@@ -4,7 +4,7 @@
 
 namespace ltemimo {
 
-PipelineShape ClosedLoop::largest_shape(const Scenario& scenario) {
+PipelineShape ClosedLoop::largest_shape(const Scenario& scenario, bool audited) {
   const Dimensions size = dimensions_of(scenario);
   PipelineShape shape{.window = fdd_timing.feedback_ms, .depth = fdd_timing.feedback_ms + 1};
   for (const Direction direction : directions) {
@@ -12,28 +12,34 @@ PipelineShape ClosedLoop::largest_shape(const Scenario& scenario) {
     const int lag_ms = NetworkMac::measurement_lag_ms(scenario, direction);
     shape.window = std::min(shape.window, lag_ms);
     shape.depth = std::max(shape.depth, lag_ms + 1);
-    shape.capacity[direction] = {.measured = size.users};
+    shape.capacity[direction] = {size.users, audited ? Auditor::captured_prbs(scenario, direction) : 0};
   }
   return shape;
 }
 
-ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor)
+ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor,
+                       const chain::DeviceFactory& make_link)
     : scenario_{std::move(scenario)},
       options_{std::move(options)},
       drop_{drop},
       threads_{options_.engine.threads},
-      shape_{largest_shape(scenario_)},
+      shape_{largest_shape(scenario_, options_.audit_fraction > 0)},
       grid_{scenario_, shape_.window},
       scene_{scenario_, drop, grid_, threads_} {
-  const bool observed = static_cast<bool>(options_.on_tti);
+  const bool observed = options_.on_tti || options_.audit_fraction > 0;
   const PerDirection<const SchedulerFactory*> factories{&options_.downlink_scheduler, &options_.uplink_scheduler};
   for (const Direction direction : directions) {
     if (!link_settings(scenario_, direction).enabled) continue;
-    shape_.capacity[direction] =
+    shape_.capacity[direction].measured =
         macs_[direction]
             .emplace(scenario_, network(), scene_.roster(), drop, direction, *factories[direction], observed)
-            .capacity();
+            .capacity()
+            .measured;
     if (observed) outcomes_[direction].reserve(network().users.size());
+    if (options_.audit_fraction == 0) continue;
+    constexpr int audit_streams = 2;
+    auditors_[direction] = std::make_unique<Auditor>(scenario_, scene_, drop, direction, options_.audit_fraction,
+                                                     make_link(options_.engine, audit_streams, threads_));
   }
   for (int cell = 0; cell < std::ssize(network().cells); ++cell) {
     for (const Direction direction : directions) {
@@ -81,6 +87,9 @@ void ClosedLoop::advance() {
     if (measured >= 0) mac.learn(cell, pipeline_->record(direction, measured));
     mac.transmit(cell, pipeline_->record(direction, tti).input);
   });
+  for (const Direction direction : directions) {
+    if (auditors_[direction]) auditors_[direction]->choose(pipeline_->record(direction, tti).input);
+  }
   pipeline_->submit(tti, tti >= scenario_.run.warmup_ms);
   if (answered >= 0) deliver(answered);
 }
@@ -98,14 +107,16 @@ void ClosedLoop::finish() {
 void ClosedLoop::deliver(Tti tti) {
   delivered_ = tti + 1;
   last_delivery_ = Clock::now();
-  if (!options_.on_tti) return;
+  if (!options_.on_tti && options_.audit_fraction == 0) return;
   for (const Direction direction : directions) {
     std::vector<GrantOutcome>& all = outcomes_[direction];
     all.clear();
     if (const std::optional<NetworkMac>& mac = macs_[direction]) {
       for (const CellMac& cell : mac->cells()) all.insert(all.end(), cell.outcomes().begin(), cell.outcomes().end());
     }
+    if (auditors_[direction]) auditors_[direction]->examine(pipeline_->record(direction, tti), all);
   }
+  if (!options_.on_tti) return;
   TtiOutcome outcome{drop_, tti, tti >= scenario_.run.warmup_ms, outcomes_.downlink, outcomes_.uplink, {}};
   if (macs_.downlink) {
     const JobRecord& job = pipeline_->record(Direction::downlink, tti);
@@ -122,11 +133,13 @@ void ClosedLoop::report(ResultsBuilder& results) const {
   if (record.ttis > 0) record.measured_time = last_delivery_ - measuring_since_;
   for (const Direction direction : directions) {
     if (const std::optional<NetworkMac>& mac = macs_[direction]) record.cells[direction] = mac->cells();
+    if (auditors_[direction]) record.audits[direction] = &auditors_[direction]->tally();
   }
   record.channel = &scene_.drop();
   record.jobs = &pipeline_->log();
   if (pacer_ && now() > scenario_.run.warmup_ms) record.deadlines = &pacer_->tally();
   record.pace = options_.pace;
+  record.audit_fraction = options_.audit_fraction;
   results.add(record);
 }
 

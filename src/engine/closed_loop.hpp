@@ -4,6 +4,7 @@
 #include <ltemimo/simulation.hpp>
 #include <optional>
 
+#include "engine/auditor.hpp"
 #include "engine/pacer.hpp"
 #include "engine/pipeline.hpp"
 #include "engine/results_builder.hpp"
@@ -15,11 +16,12 @@ namespace ltemimo {
 /// the results do not depend on when jobs finish.
 class ClosedLoop {
  public:
-  /// Takes a resolved scenario.
-  ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor);
+  /// Takes a resolved scenario. An audit needs `make_link`.
+  ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor,
+             const chain::DeviceFactory& make_link = {});
 
   /// With room for any drop's jobs.
-  [[nodiscard]] static PipelineShape largest_shape(const Scenario& scenario);
+  [[nodiscard]] static PipelineShape largest_shape(const Scenario& scenario, bool audited = false);
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const SimulationOptions& options() const { return options_; }
@@ -53,6 +55,7 @@ class ClosedLoop {
   std::vector<std::pair<Direction, int>> callers_cells_;  // Those with the driver's schedulers.
   std::optional<Pipeline> pipeline_;
   PerDirection<std::vector<GrantOutcome>> outcomes_;
+  PerDirection<std::unique_ptr<Auditor>> auditors_;
   std::optional<Pacer> pacer_;
   Tti delivered_ = 0;
   Clock::duration setup_time_{};

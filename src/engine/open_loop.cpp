@@ -24,7 +24,7 @@ void copy_corner(const Complex<float> (&from)[Rows][Cols], int rows, int cols, s
 
 PipelineShape OpenLoop::shape_of(const Scenario& scenario, const PhyOptions& options) {
   const auto users = static_cast<int>(user_count(scenario));
-  const JobCapacity capacity{users, options.max_captures};
+  const JobCapacity capacity{users, options.max_captures * make_carrier(scenario.carrier.bandwidth_mhz).prbs};
   return {.window = options.window, .depth = options.window, .capacity = {capacity, capacity}};
 }
 
@@ -60,7 +60,7 @@ void OpenLoop::check(Direction direction, Tti tti, const DirectionRequest& reque
   if (!link_settings(scenario_, direction).enabled && !(request.grants.empty() && request.measure.empty())) {
     refuse(fmt::format("is not empty, but {}.enabled is false.", name_of(direction)));
   }
-  if (std::ssize(request.capture) > shape_.capacity[direction].captures) {
+  if (std::ssize(request.capture) * network().prbs > shape_.capacity[direction].captured_prbs) {
     refuse(fmt::format("has {} captures. Raise PhyOptions::max_captures.", request.capture.size()));
   }
   const auto check_distinct = [&](const auto& list, const auto& index_of, std::size_t count, const char* what) {
@@ -106,8 +106,8 @@ void OpenLoop::write_job(Direction direction, const Submission& submission) cons
   const BlockRules rules = block_rules(scenario_, direction);
   for (const Grant& grant : request.grants)
     entry(grant.user) = make_transmission(direction, rules, grant, prb_power_mw(direction, grant));
-  std::uint16_t captures = 0;
-  for (const int grant : request.capture) entry(request.grants[grant].user).capture = ++captures;
+  for (int i = 0; i < std::ssize(request.capture); ++i)
+    entry(request.grants[request.capture[i]].user).capture = 1 + i * network().prbs;
   std::ranges::transform(request.measure, input.measured, [&](int user) {
     entry(user).measures = true;
     return make_measurement(direction, seed_, input.header->tti, user,
@@ -168,10 +168,11 @@ void OpenLoop::read_captures(Direction direction, const DirectionRequest& reques
     capture.tx_antennas = downlink ? cell_of(grant).ports : scenario_.users.tx_antennas;
     capture.prbs.resize(grant.prbs.size());
     PrbSet rest = grant.prbs;
+    const CapturedPrb* next = pipeline_.record(direction, collected_).output.captured + i * network().prbs;
     for (PrbCapture& to : capture.prbs) {
       to.prb = rest.first();
       rest -= PrbSet::run(to.prb, 1);
-      const CapturedPrb& from = pipeline_.record(direction, collected_).output.captured[i * network().prbs + to.prb];
+      const CapturedPrb& from = *next++;
       copy_corner(from.channel, capture.rx_antennas, capture.tx_antennas, to.channel);
       copy_corner(from.covariance, capture.rx_antennas, capture.rx_antennas, to.covariance);
       to.sinr_linear.assign(from.sinr_linear, from.sinr_linear + grant.rank);

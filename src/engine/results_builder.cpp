@@ -24,6 +24,10 @@ ResultsBuilder::ResultsBuilder(Scenario scenario, Platform platform, int timelin
 
 void ResultsBuilder::add(const DropRecord& record) {
   const Network& network = record.network;
+  results_.audit.fraction = record.audit_fraction;
+  for (const Direction d : directions) {
+    if (record.audits[d] != nullptr) audits_[d] += *record.audits[d];
+  }
   const std::size_t first_cell = results_.cells.size();
   for (int cell = 0; cell < std::ssize(network.cells); ++cell) {
     PerDirection<Tally> tally{};
@@ -93,6 +97,8 @@ DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const 
 
 Results ResultsBuilder::build(int drops_wanted) && {
   results_.partial = cut_short_ || results_.drops < drops_wanted;
+  results_.audit.downlink = audits_.downlink.rows();
+  results_.audit.uplink = audits_.uplink.rows();
   results_.downlink = summarise_direction(Direction::downlink);
   const std::vector<double>& rises_db = interference_over_thermal_db_;
   results_.uplink = {

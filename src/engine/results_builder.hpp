@@ -5,6 +5,7 @@
 
 #include "channel/drop.hpp"
 #include "engine/pacer.hpp"
+#include "link/audit_tally.hpp"
 #include "mac/cell_mac.hpp"
 
 namespace ltemimo {
@@ -21,6 +22,8 @@ struct DropRecord {
   const JobLog* jobs = nullptr;
   double pace = 0;
   const DeadlineTally* deadlines = nullptr;
+  double audit_fraction = 0;
+  PerDirection<const chain::AuditTally*> audits{};
 };
 
 /// Pools drops.
@@ -49,6 +52,7 @@ class ResultsBuilder {
   int timeline_jobs_;
   std::optional<JobLog> jobs_;
   DeadlineTally deadlines_;
+  PerDirection<chain::AuditTally> audits_;
 };
 
 }  // namespace ltemimo

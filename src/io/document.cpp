@@ -99,6 +99,15 @@ InputError Document::wrong_value(const std::string& key, const toml::node& node,
   return error(key, &node, fmt::format("{} is {}. Use {}.", key, show(node), wanted));
 }
 
+void Document::require_format(int latest_version) const {
+  int version = latest_version;
+  FieldReader{*this}("format_version", version, Rule{1, 1e6});
+  if (version <= latest_version) return;
+  throw error("format_version",
+              fmt::format("format_version is {}, but this ltemimo reads up to {}. Use a later release.", version,
+                          latest_version));
+}
+
 void Document::refuse_unknown_keys(const std::string& table, const std::vector<std::string>& known) const {
   const std::string prefix = table.empty() ? "" : table + ".";
   std::vector<std::pair<std::string, const toml::table*>> open{{"", table.empty() ? &root_ : find(table)->as_table()}};
@@ -120,6 +129,15 @@ void Document::refuse_unknown_keys(const std::string& table, const std::vector<s
       open.emplace_back(key + ".", node.as_table());
     }
   }
+}
+
+std::vector<std::string> elements_of(const Document& document, const std::string& key) {
+  const toml::node* node = document.find(key);
+  if (node == nullptr) return {};
+  if (!node->is_array()) return {key};
+  std::vector<std::string> keys(node->as_array()->size());
+  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = fmt::format("{}[{}]", key, i);
+  return keys;
 }
 
 void FieldReader::read(const std::string& key, const toml::node& node, bool& value, const Rule& /*rule*/) const {

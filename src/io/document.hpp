@@ -27,6 +27,9 @@ class Document {
   /// "KEY is VALUE. Use WANTED."
   [[nodiscard]] InputError wrong_value(const std::string& key, const toml::node& node, const std::string& wanted) const;
 
+  /// Throws if `format_version` is later. Call it first, since a later format may have keys that this one lacks.
+  void require_format(int latest_version) const;
+
   /// Throws for the first key under `table` (the root if empty) that is not among `known`, which are relative to it.
   void refuse_unknown_keys(const std::string& table, const std::vector<std::string>& known) const;
 
@@ -69,5 +72,16 @@ struct FieldReader {
     value = static_cast<Enum>(choice(key, node, names));
   }
 };
+
+/// The keys of a list's elements. A lone value stands for a list of one.
+[[nodiscard]] std::vector<std::string> elements_of(const Document& document, const std::string& key);
+
+template <class T>
+std::vector<T> read_list(const Document& document, const std::string& key, const Rule& rule) {
+  std::vector<T> values;
+  for (const std::string& element : elements_of(document, key))
+    FieldReader{document}(element, values.emplace_back(), rule);
+  return values;
+}
 
 }  // namespace ltemimo

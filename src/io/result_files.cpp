@@ -19,6 +19,10 @@ namespace fs = std::filesystem;
 constexpr std::string_view written_mark =
     "# Written by ltemimo, which replaces this file with each run into this directory.";
 
+constexpr std::string_view audit_header =
+    "direction,transmission,rank,mcs,blocks,failures,predicted_bler,decoded_bler,decoded_bler_low,decoded_bler_high,"
+    "offset_db";
+
 Json json_of(const Latency& latency) {
   return {{"mean_us", latency.mean_us},
           {"p50_us", latency.p50_us},
@@ -85,23 +89,49 @@ Json json_of(const UplinkSummary& summary) {
   return json;
 }
 
+Json json_of(const std::vector<AuditRow>& rows) {
+  if (rows.empty()) return nullptr;
+  const AuditRow& first = rows.front();
+  return {
+      {"first_transmissions", first.blocks},          {"predicted_bler", first.predicted_bler},
+      {"decoded_bler", first.decoded_bler.value},     {"decoded_bler_low", first.decoded_bler.low},
+      {"decoded_bler_high", first.decoded_bler.high}, {"offset_db", first.offset_db ? Json(*first.offset_db) : Json()}};
+}
+
+std::string audit_csv(const Audit& audit) {
+  const auto or_all = [](std::optional<int> value) { return value ? fmt::to_string(*value) : "all"; };
+  std::string text{audit_header};
+  for (const auto& [direction, rows] : {std::pair{"downlink", &audit.downlink}, {"uplink", &audit.uplink}}) {
+    for (const AuditRow& r : *rows) {
+      text +=
+          fmt::format("\n{},{},{},{},{},{},{:.5f},{:.5f},{:.5f},{:.5f},{}", direction, r.transmission, or_all(r.rank),
+                      or_all(r.mcs), r.blocks, r.failures, r.predicted_bler, r.decoded_bler.value, r.decoded_bler.low,
+                      r.decoded_bler.high, r.offset_db ? fmt::format("{:.2f}", *r.offset_db) : "");
+    }
+  }
+  return text + "\n";
+}
+
 std::string summary_json(const Results& results) {
   const std::size_t drops = std::max(results.drops, 1);
-  const Json json{{"format_version", format_version},
-                  {"version", version()},
-                  {"name", to_valid_utf8(results.scenario.name)},
-                  {"backend", results.platform.backend == Backend::cuda ? "cuda" : "cpu"},
-                  {"device", results.platform.device},
-                  {"partial", results.partial},
-                  {"seed", results.scenario.run.seed},
-                  {"drops", results.drops},
-                  {"cells", results.cells.size() / drops},
-                  {"users", results.users.size() / drops},
-                  {"ttis", results.ttis},
-                  {"downlink", json_of(results.downlink)},
-                  {"uplink", json_of(results.uplink)},
-                  {"timing", json_of(results.timing)},
-                  {"warnings", results.warnings}};
+  Json json{{"format_version", format_version},
+            {"version", version()},
+            {"name", to_valid_utf8(results.scenario.name)},
+            {"backend", results.platform.backend == Backend::cuda ? "cuda" : "cpu"},
+            {"device", results.platform.device},
+            {"partial", results.partial},
+            {"seed", results.scenario.run.seed},
+            {"drops", results.drops},
+            {"cells", results.cells.size() / drops},
+            {"users", results.users.size() / drops},
+            {"ttis", results.ttis},
+            {"downlink", json_of(results.downlink)},
+            {"uplink", json_of(results.uplink)},
+            {"timing", json_of(results.timing)},
+            {"warnings", results.warnings}};
+  if (const Audit& audit = results.audit; audit.fraction > 0)
+    json["audit"] = {
+        {"fraction", audit.fraction}, {"downlink", json_of(audit.downlink)}, {"uplink", json_of(audit.uplink)}};
   return json.dump(2) + "\n";
 }
 
@@ -140,7 +170,7 @@ void check_results_directory(const fs::path& directory) {
   };
   require_writable_directory(directory);
   std::error_code error;
-  for (const char* name : {"scenario.toml", "cells.csv", "users.csv", "summary.json"}) {
+  for (const char* name : {"scenario.toml", "audit.csv", "cells.csv", "users.csv", "summary.json"}) {
     if (fs::is_directory(directory / name, error)) refuse(directory / name, "is a directory");
   }
   if (std::string line;
@@ -159,11 +189,16 @@ void check_output_file(const fs::path& path) {
 void write_results(const Results& results, const fs::path& directory) {
   check_results_directory(directory);
   // Scripts wait for the summary, so it comes last.
-  const NamedText files[]{{"scenario.toml", fmt::format("{}\n{}", written_mark, to_toml(results.scenario))},
-                          {"cells.csv", cells_csv(results)},
-                          {"users.csv", users_csv(results)},
-                          {"summary.json", summary_json(results)}};
+  std::vector<NamedText> files{{"scenario.toml", fmt::format("{}\n{}", written_mark, to_toml(results.scenario))},
+                               {"cells.csv", cells_csv(results)},
+                               {"users.csv", users_csv(results)},
+                               {"summary.json", summary_json(results)}};
+  if (results.audit.fraction > 0) files.insert(files.begin(), {"audit.csv", audit_csv(results.audit)});
   write_together(directory, files);
+  // An earlier run's audit must not pass for this one's.
+  if (std::string line;
+      results.audit.fraction == 0 && std::getline(std::ifstream{directory / "audit.csv"}, line) && line == audit_header)
+    fs::remove(directory / "audit.csv");
 }
 
 }  // namespace ltemimo

@@ -14,16 +14,6 @@ auto append_to(std::vector<std::string>& keys) {
   return [&keys](const std::string& key, const auto& /*value*/, const auto& /*rule*/) { keys.push_back(key); };
 }
 
-/// Comes before all else, since a later format may have keys that this one lacks.
-void check_format_version(const Document& document) {
-  int version = format_version;
-  FieldReader{document}("format_version", version, Rule{1, 1e6});
-  if (version <= format_version) return;
-  throw document.error("format_version",
-                       fmt::format("format_version is {}, but this ltemimo reads up to {}. Use a later release.",
-                                   version, format_version));
-}
-
 template <class Spec>
 std::vector<Spec> read_entries(const Document& document, const std::string& name) {
   const toml::node* node = document.find(name);
@@ -105,7 +95,7 @@ std::optional<SiteFile> read_site_file(const Document& document, const std::file
 Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                        LoadReport* report) {
   const Document document{path, overrides};
-  check_format_version(document);
+  document.require_format(format_version);
   Scenario scenario;
   std::vector<std::string> known{"format_version", "cell",          "user",       "layout.sites_file",
                                  "layout.columns", "layout.filter", "calibration"};

@@ -7,8 +7,6 @@
 namespace ltemimo {
 namespace {
 
-constexpr int symbols_per_subframe = 14;
-
 /// The value for 1, 2 or 4 ports.
 constexpr int by_ports(int ports, std::array<int, 3> values) { return values[ports / 2]; }
 

@@ -8,6 +8,7 @@ namespace ltemimo {
 
 inline constexpr int max_prbs = 100;
 inline constexpr int subcarriers_per_prb = 12;
+inline constexpr int symbols_per_subframe = 14;
 inline constexpr double prb_bandwidth_hz = 180e3;
 
 /// How a carrier is divided in frequency.

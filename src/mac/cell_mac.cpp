@@ -221,6 +221,7 @@ void CellMac::feed_back(Tti tti, const Decoded* decoded, const Decoded* cancelle
       if (!process.grant.sends(codeword)) continue;
       blocks[codeword] =
           receive(process, codeword, (taken_out == 1 - codeword ? cancelled : decoded)[process.member], tally);
+      blocks[codeword].after_cancellation = taken_out == 1 - codeword;
     }
     used |= process.grant.prbs;
 
@@ -266,7 +267,8 @@ bool CellMac::decodes(const Process& process, int codeword, const SoftBuffer& so
 
 BlockOutcome CellMac::receive(Process& process, int codeword, const Decoded& decoded, Tally& tally) {
   Block& block = process.blocks[codeword];
-  block.soft.combine(format_of(process, codeword), decoded.information[codeword]);
+  const BlockFormat format = format_of(process, codeword);
+  block.soft.combine(format, decoded.information[codeword]);
   const bool success = decodes(process, codeword, block.soft);
 
   if (block.transmissions == 1) {
@@ -279,7 +281,9 @@ BlockOutcome CellMac::receive(Process& process, int codeword, const Decoded& dec
   }
   block.pending = !success && block.transmissions < context_->settings.max_transmissions;
   if (!block.pending) (success ? tally.delivered_bits : tally.dropped_bits) += block.bits;
-  return {block.bits, block.transmissions, success, context_->keep_outcomes ? to_db(decoded.sinr_linear[codeword]) : 0};
+  return {block.bits,        block.transmissions,
+          success,           context_->keep_outcomes ? to_db(decoded.sinr_linear[codeword]) : 0,
+          format.coded_bits, decoded.information[codeword]};
 }
 
 }  // namespace ltemimo

@@ -85,10 +85,13 @@ struct Decode {
       });
     });
     if (sent.capture == 0 || layer_mask != sent.layer_mask) return;
-    const int end = job.carrier().prbs - prb < lanes ? job.carrier().prbs - prb : lanes;
+    int place = sent.capture - 1;
     LTEMIMO_ROLLED
-    for (int i = 0; i < end; ++i) {
-      CapturedPrb& to = job.output.captured[(sent.capture - 1) * job.carrier().prbs + prb + i];
+    for (int before = sent.first_prb; before < prb; ++before) place += sent.prbs.contains(before) ? 1 : 0;
+    LTEMIMO_ROLLED
+    for (int i = 0; i < lanes; ++i) {
+      if (!sent.prbs.contains(prb + i)) continue;
+      CapturedPrb& to = job.output.captured[place++];
       capture(h, r, i, to);
       for (int layer = 0; layer < sent.rank; ++layer)
         to.sinr_linear[layer] = flat_sinr(scratch.terms[layer][prb + i], 1);

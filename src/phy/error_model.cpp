@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/statistics.hpp"
 #include "core/units.hpp"
 #include "lte/carrier.hpp"
 #include "lte/transport_block.hpp"
@@ -42,18 +43,6 @@ struct Decoder {
   float spread;
 };
 
-double gaussian_tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
-
-/// Where a falling function passes `value`.
-template <class Function>
-double solve_falling(const Function& function, double value, double low, double high) {
-  for (int halving = 0; halving < 24; ++halving) {
-    const double middle = (low + high) / 2;
-    (function(middle) > value ? low : high) = middle;
-  }
-  return high;
-}
-
 float code_rate(const BlockFormat& format) {
   return static_cast<float>(segment(format.bits).total_bits) / static_cast<float>(format.coded_bits);
 }
@@ -80,9 +69,7 @@ Decoder decoder_of(const Waterfall& point) {
         information_table().at(static_cast<float>(to_linear(snr_db))).of[modulation_index(point.bits_per_symbol)],
         rate);
   };
-  const auto z_at = [&](double bler) {
-    return solve_falling(gaussian_tail, 1 - std::pow(1 - bler, 1.0 / code.blocks), -8, 8);
-  };
+  const auto z_at = [&](double bler) { return normal_score(1 - std::pow(1 - bler, 1.0 / code.blocks)); };
   const double sigma = (margin_at(point.snr_10_db) - margin_at(point.snr_50_db)) / (z_at(0.1) - z_at(0.5));
   return {rate, static_cast<float>(margin_at(point.snr_10_db) - sigma * z_at(0.1)),
           static_cast<float>(sigma * std::sqrt(1.0 * code.total_bits / code.blocks))};
@@ -126,7 +113,7 @@ double error_probability(const BlockFormat& format, float information) {
   const float z = (margin(information, rate, stored_rate) - decoder.gap) * std::sqrt(block_bits) / decoder.spread;
   // Most blocks lie far to one side, where the tail is below the resolution of a draw.
   if (std::abs(z) > 7) return z > 0 ? 0 : 1;
-  const double one_fails = gaussian_tail(z);
+  const double one_fails = normal_tail(z);
   return code.blocks == 1 ? one_fails : 1 - std::pow(1 - one_fails, code.blocks);
 }
 

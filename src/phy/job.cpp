@@ -36,25 +36,6 @@ Measurement make_measurement(Direction direction, DropSeed seed, int tti, int us
   return {user, prb_mw, static_cast<float>(to_linear(error_db * RandomStream{seed, purpose, user, tti}.normal()))};
 }
 
-/// Cuts arrays from a buffer one after another. With no buffer it only counts.
-class JobShape::Carver {
- public:
-  explicit Carver(std::byte* buffer = nullptr) : buffer_{buffer} {}
-
-  template <class T>
-  T* take(std::size_t rows, std::size_t cols = 1) {
-    constexpr std::size_t alignment = 64;
-    T* array = buffer_ == nullptr ? nullptr : reinterpret_cast<T*>(buffer_ + used_bytes_);
-    used_bytes_ += divide_up(rows * cols * sizeof(T), alignment) * alignment;
-    return array;
-  }
-  [[nodiscard]] std::size_t used_bytes() const { return used_bytes_; }
-
- private:
-  std::byte* buffer_;
-  std::size_t used_bytes_ = 0;
-};
-
 JobInput JobShape::carve_input(Carver& buffer) const {
   return {buffer.take<JobHeader>(1), buffer.take<Transmission>(size_.users),
           buffer.take<Measurement>(capacity_.measured)};
@@ -67,7 +48,7 @@ JobOutput JobShape::carve_output(Carver& buffer) const {
   const int prbs = padded_prbs(size_.carrier);
   return {buffer.take<Decoded>(size_.users),   buffer.take<Decoded>(size_.cancels[direction_] ? size_.users : 0),
           buffer.take<CsiReport>(reports),     buffer.take<float>(soundings, prbs),
-          buffer.take<float>(soundings, prbs), buffer.take<CapturedPrb>(capacity_.captures, size_.carrier.prbs)};
+          buffer.take<float>(soundings, prbs), buffer.take<CapturedPrb>(capacity_.captured_prbs)};
 }
 
 JobWorkspace JobShape::carve_workspace(Carver& buffer) const {

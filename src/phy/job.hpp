@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <ltemimo/radio.hpp>
 
+#include "core/carver.hpp"
 #include "core/complex.hpp"
 #include "core/random.hpp"
 #include "lte/block_rules.hpp"
@@ -24,8 +25,8 @@ struct JobHeader {
 /// What one user does in a job. All zeros is nothing.
 struct Transmission {
   PrbSet prbs;
-  float precoder_mw;      ///< The power on a PRB if all the layers of its rank were sent.
-  std::uint16_t capture;  ///< Where its matrices go, counted from 1; 0 for nowhere.
+  float precoder_mw;  ///< The power on a PRB if all the layers of its rank were sent.
+  int capture;        ///< Where its first PRB's matrices go, counted from 1; 0 for nowhere.
   std::uint8_t first_prb;
   std::uint8_t last_prb;
   std::uint8_t prb_count;
@@ -74,7 +75,7 @@ struct JobOutput {
   CsiReport* reports;  ///< [measured]; in the uplink only from several transmit antennas.
   float* snr_per_mw;   ///< [measured][sounded codeword][padded PRB]; uplink only, like the next.
   float* sinr_per_mw;
-  CapturedPrb* captured;  ///< [capture][PRB]
+  CapturedPrb* captured;  ///< A grant's PRBs follow each other.
 };
 
 /// A job's buffers on the host.
@@ -101,7 +102,7 @@ struct JobWorkspace {
 
 struct JobCapacity {
   int measured = 0;
-  int captures = 0;
+  int captured_prbs = 0;
 };
 
 /// Where each array lies in the three buffers of a job. A buffer must be aligned to 64 bytes.
@@ -121,7 +122,6 @@ class JobShape {
   [[nodiscard]] std::size_t workspace_bytes() const;
 
  private:
-  class Carver;
   JobInput carve_input(Carver& buffer) const;
   JobOutput carve_output(Carver& buffer) const;
   JobWorkspace carve_workspace(Carver& buffer) const;

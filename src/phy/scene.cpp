@@ -38,6 +38,11 @@ PhyTables make_tables(const Scenario& scenario, Direction direction) {
 
 }  // namespace
 
+Estimation estimation_of(const LinkSettings& link) {
+  return {static_cast<float>(link.channel_estimation_pilots.value_or(0)),
+          static_cast<float>(link.covariance_samples.value_or(0))};
+}
+
 Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads)
     : drop_{make_drop(scenario, drop, grid, threads)}, slots_{grid.total_slots()} {
   for (const Cell& cell : drop_.network.cells) {
@@ -55,8 +60,7 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
     DirectionView& view = settings_[direction];
     view.direction = direction;
     view.receiver = link.receiver;
-    view.estimation = {static_cast<float>(link.channel_estimation_pilots.value_or(0)),
-                       static_cast<float>(link.covariance_samples.value_or(0))};
+    view.estimation = estimation_of(link);
     view.distortion = static_cast<float>(link.evm_pct * link.evm_pct / 1e4);
     view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
     view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "api/preparation.hpp"
+
+namespace ltemimo {
+
+/// The platform that some options choose, with its host threads.
+struct LinkBackEnd {
+  explicit LinkBackEnd(const EngineOptions& chosen)
+      : options{chosen}, platform{choose_platform(chosen)}, threads{with_thread_count(chosen, platform).threads} {}
+
+  [[nodiscard]] std::unique_ptr<chain::Device> make_device(int streams) {
+    return link_factory(platform)(options, streams, threads);
+  }
+
+  EngineOptions options;
+  Platform platform;
+  ThreadPool threads;
+};
+
+}  // namespace ltemimo

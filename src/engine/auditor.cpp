@@ -1,0 +1,129 @@
+#include "engine/auditor.hpp"
+
+#include <utility>
+
+#include "scenario/link_rules.hpp"
+
+namespace ltemimo {
+namespace {
+
+chain::TrialLimits limits_of(const Scenario& scenario, const Dimensions& size, Direction direction) {
+  constexpr int most_bits_per_symbol = 8;
+  constexpr int most_phases = 16;
+  const int layers = divide_up(std::min(size.antennas[direction].user, size.antennas[direction].cell), max_codewords);
+  const int elements = size.carrier.prbs * subcarriers_per_prb * symbols_per_subframe;
+  return {link_settings(scenario, direction).max_transmissions, elements * layers * most_bits_per_symbol,
+          size.carrier.prbs * layers * most_phases, elements};
+}
+
+}  // namespace
+
+Auditor::Auditor(const Scenario& scenario, const Scene& scene, int drop, Direction direction, double fraction,
+                 std::unique_ptr<chain::Device> device)
+    : scenario_{scenario},
+      scene_{scene},
+      seed_{scenario.run.seed, drop},
+      direction_{direction},
+      fraction_{fraction},
+      rules_{block_rules(scenario, direction)},
+      trials_{std::move(device), limits_of(scenario, scene.drop().size, direction)} {}
+
+int Auditor::captured_prbs(const Scenario& scenario, Direction direction) {
+  const Dimensions size = dimensions_of(scenario);
+  const int users_per_prb = link_settings(scenario, direction).multi_user ? 2 : 1;
+  return std::min(size.cells * users_per_prb, size.users) * size.carrier.prbs;
+}
+
+bool Auditor::is_drawn(int user, int codeword, int tti) const {
+  const Purpose purpose = direction_ == Direction::downlink ? Purpose::downlink_audit : Purpose::uplink_audit;
+  return tti >= scenario_.run.warmup_ms &&
+         RandomStream{seed_, purpose, user * max_codewords + codeword, tti}.uniform() < fraction_;
+}
+
+void Auditor::choose(const JobInput& input) const {
+  const int tti = input.header->tti;
+  int captured = 0;
+  for (int seat = 0; seat < std::ssize(scene_.roster().user_at); ++seat) {
+    Transmission& sent = input.transmissions[seat];
+    if (sent.prb_count == 0) continue;
+    const int user = scene_.roster().user_at[seat];
+    const auto is_wanted = [&](int codeword) {
+      return is_drawn(user, codeword, tti) || pending_.contains({user, codeword, tti});
+    };
+    if (is_wanted(0) || (sent.rank > 1 && is_wanted(1)))
+      sent.capture = 1 + std::exchange(captured, captured + sent.prb_count);
+  }
+}
+
+void Auditor::examine(const JobRecord& job, std::span<const GrantOutcome> outcomes) {
+  const int tti = job.input.header->tti;
+  for (const GrantOutcome& outcome : outcomes) {
+    const Grant& grant = outcome.grant;
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      const BlockOutcome& fate = outcome.blocks[codeword];
+      auto earlier = pending_.extract({grant.user, codeword, tti});
+      if (!earlier && !(fate.transmission == 1 && is_drawn(grant.user, codeword, tti))) continue;
+      Block block = earlier ? std::move(earlier.mapped()) : Block{};
+      const CodewordFormat format = block.sent.emplace_back(transmission_of(job, outcome, codeword)).format;
+      block.heard.push_back({{fate.bits, format.bits_per_symbol, fate.coded_bits, rules_.soft_bits},
+                             static_cast<float>(fate.information)});
+
+      const chain::AuditTally::Kind kind{fate.transmission, grant.rank, grant.mcs[codeword]};
+      tally_.predict(kind, block.heard);
+      trials_.add(fate.bits, block.sent.front().passage.draws, block.sent,
+                  [this, kind](const chain::BlockResult& result) { tally_.count(kind, result.correct()); });
+      if (!fate.decoded && fate.transmission < link_settings(scenario_, direction_).max_transmissions)
+        pending_[{grant.user, codeword, tti + fdd_timing.round_trip_ms}] = std::move(block);
+    }
+  }
+}
+
+chain::KnownTransmission Auditor::transmission_of(const JobRecord& job, const GrantOutcome& outcome,
+                                                  int codeword) const {
+  const bool downlink = direction_ == Direction::downlink;
+  const Grant& grant = outcome.grant;
+  const BlockOutcome& fate = outcome.blocks[codeword];
+  const Network& network = scene_.drop().network;
+  const Cell& cell = network.cells[outcome.cell];
+  const LinkSettings& settings = link_settings(scenario_, direction_);
+  const Transmission& sent = job.input.transmissions[scene_.roster().seat_of[grant.user]];
+  const int ports = downlink ? cell.ports : scenario_.users.tx_antennas;
+  const int bits_per_symbol = rules_.mcs[grant.mcs[codeword]].bits_per_symbol;
+  const int layers = codeword_layers(grant.rank, codeword);
+  const int elements = fate.coded_bits / (layers * bits_per_symbol);
+  const int tti = job.input.header->tti;
+
+  chain::KnownTransmission known =
+      chain::through_receiver({direction_, settings.receiver, estimation_of(settings),
+                               downlink ? network.users[grant.user].antennas : cell.rx_antennas, ports,
+                               codebook_of(scenario_, direction_, ports), scene_.drop().size.carrier.subband_prbs, sent,
+                               job.output.captured + sent.capture - 1, codeword, fate.after_cancellation, elements});
+  constexpr std::array redundancy_versions{0, 2, 3, 1};  // TS 36.213 §8.6.1, and the downlink's choice too.
+  known.format = {fate.coded_bits, bits_per_symbol, layers * known.passage.branches,
+                  redundancy_versions[(fate.transmission - 1) % redundancy_versions.size()], rules_.soft_bits};
+  known.tti = tti;
+  known.passage.draws = {seed_, (grant.user * max_codewords + codeword) * 2 + (downlink ? 0 : 1), tti};
+  if (downlink) known.prbs = prbs_of_elements(outcome, tti, elements);
+  return known;
+}
+
+std::vector<std::uint8_t> Auditor::prbs_of_elements(const GrantOutcome& outcome, int tti, int elements) const {
+  const PrbSet prbs = outcome.grant.prbs;
+  const DownlinkOverhead overhead = downlink_overhead(scenario_, scene_.drop().network.cells[outcome.cell].ports);
+  const std::vector<ResourceElement> places = pdsch_places(scene_.drop().size.carrier, prbs, tti % subframes_per_frame,
+                                                           overhead.crs_ports, overhead.control_symbols);
+  std::vector<std::uint8_t> ranks(elements);
+  for (int i = 0; i < elements; ++i) {
+    // Mode 9's further reference signals thin the places evenly.
+    const int prb = places[i * places.size() / elements].subcarrier / subcarriers_per_prb;
+    ranks[i] = static_cast<std::uint8_t>((prbs & PrbSet::run(0, prb)).size());
+  }
+  return ranks;
+}
+
+const chain::AuditTally& Auditor::tally() {
+  trials_.flush();
+  return tally_;
+}
+
+}  // namespace ltemimo

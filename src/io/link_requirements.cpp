@@ -1,0 +1,202 @@
+#include "io/link_requirements.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ltemimo/errors.hpp>
+#include <sstream>
+
+#include "io/csv.hpp"
+#include "io/text.hpp"
+#include "link/case_fields.hpp"
+#include "link/link_format.hpp"
+
+namespace ltemimo {
+namespace {
+
+constexpr int most_rows = 10'000;
+constexpr int subframes_of_a_row = 2000;
+
+/// One row, by its columns' titles.
+class Requirement {
+ public:
+  Requirement(const std::filesystem::path& path, const CsvRow& header, const CsvRow& row)
+      : path_{path}, header_{header}, row_{row} {}
+
+  [[nodiscard]] InputError error(const std::string& problem) const {
+    return InputError{fmt::format("{}:{}: {}", path_.string(), row_.line, problem)};
+  }
+
+  /// Empty if the table has no such column.
+  [[nodiscard]] std::string text(const char* title) const {
+    const auto column = static_cast<std::size_t>(std::ranges::find(header_.fields, title) - header_.fields.begin());
+    return column < std::min(header_.fields.size(), row_.fields.size()) ? row_.fields[column] : "";
+  }
+
+  template <class T = int>
+  [[nodiscard]] std::optional<T> optional(const char* title, const Rule& rule) const {
+    if (text(title).empty() || lower_case(text(title)) == "n/a") return std::nullopt;
+    const std::optional<double> value = parse_number(text(title));
+    if (!value || !rule.allows(*value)) throw wrong(title, rule.describe());
+    if (std::is_integral_v<T> && *value != std::floor(*value)) throw wrong(title, "a whole number");
+    return static_cast<T>(*value);
+  }
+
+  template <class T = int>
+  [[nodiscard]] T number(const char* title, const Rule& rule) const {
+    if (const std::optional<T> value = optional<T>(title, rule)) return *value;
+    throw wrong(title, rule.describe());
+  }
+
+  [[nodiscard]] int choice(const char* title, Names names) const {
+    std::string name = lower_case(text(title));
+    std::ranges::replace_if(
+        name, [](char c) { return c == ' ' || c == '-'; }, '_');
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) throw wrong(title, describe(names));
+    return static_cast<int>(found - names.begin());
+  }
+
+  [[nodiscard]] InputError wrong(const char* title, const std::string& wanted) const {
+    if (std::ranges::count(header_.fields, title) == 0)
+      return error(fmt::format("this row needs a column {}, which the header lacks. Add it.", title));
+    return error(
+        fmt::format("{} is {}. Use {}.", title, text(title).empty() ? "empty" : in_quotes(text(title)), wanted));
+  }
+
+ private:
+  const std::filesystem::path& path_;
+  const CsvRow& header_;
+  const CsvRow& row_;
+};
+
+LinkHarq harq_of(const Requirement& row) {
+  LinkHarq harq{row.number("max_transmissions", {1, chain::most_transmissions}),
+                std::max(row.optional("harq_processes", {1, 100}).value_or(0), fdd_timing.round_trip_ms),
+                {}};
+  std::string versions = row.text("rv_sequence");
+  std::ranges::replace_if(
+      versions, [](char c) { return std::string_view{",;{}"}.find(c) != std::string_view::npos; }, ' ');
+  std::istringstream words{versions};
+  for (int version = 0; words >> version;) harq.redundancy_versions.push_back(version);
+  if (!words.eof() || harq.redundancy_versions.empty() ||
+      std::ranges::any_of(harq.redundancy_versions, [](int version) { return version < 0 || version > 3; }))
+    throw row.wrong("rv_sequence", R"(versions from 0 to 3, such as "0 2 3 1")");
+  return harq;
+}
+
+void read_downlink(const Requirement& row, LinkCase& link_case) {
+  LinkSignal& signal = link_case.signal;
+  const int mode = row.number("tm", {.choices = rules::list<1, 2, 3, 4, 6>});
+  signal.transmission_mode = std::min(mode, 4);
+  if (mode == 2) signal.layers = 1;
+  signal.control_symbols = row.number("control_symbols", {1, 4});
+  if (const int bits = row.optional("tbs_sf0", {0, max_transport_block_bits}).value_or(0); bits > 0) {
+    signal.use_subframe_0 = true;
+    signal.block_bits_subframe_0 = bits;
+  }
+  signal.rho_a_db = row.optional<double>("rho_a_db", {-20, 20});
+  signal.rho_b_db = row.optional<double>("rho_b_db", {-20, 20});
+  link_case.receiver.category = row.optional("category", {1, 12});
+  if (mode < 4) return;
+  link_case.receiver.pmi_prbs = row.optional("pmi_granularity_prb", {1, 100});
+  link_case.receiver.pmi_delay_ms =
+      row.optional("pmi_delay_ms", {1, chain::max_pmi_delay_ms}).value_or(LinkReceiver{}.pmi_delay_ms);
+}
+
+chain::LinkFormat format_of(const Requirement& row, const LinkCase& link_case) {
+  try {
+    return chain::LinkFormat{link_case};
+  } catch (const InputError& error) {
+    throw row.error(error.what());
+  }
+}
+
+/// The table does not say where the PRBs lie, so they take the lowest place that gives its numbers of coded bits.
+void place_prbs(const Requirement& row, LinkCase& link_case) {
+  const chain::LinkFormat lowest = format_of(row, link_case);
+  if (row.optional("codewords", {1, 2}).value_or(lowest.codewords()) != lowest.codewords())
+    throw row.wrong("codewords", fmt::format("{} with these layers", lowest.codewords()));
+  const auto fits = [&](const chain::LinkFormat& format, const char* title, int subframe) {
+    const int bits = format.codeword(subframe, 0).coded_bits;
+    return !format.carries_data(subframe) || row.optional(title, {0, 1e9}).value_or(bits) == bits;
+  };
+  const auto misfit = [&](const char* title, int subframe) {
+    return row.wrong(title, fmt::format("{}, which its PRBs hold at the lower band edge, or leave it empty",
+                                        lowest.codeword(subframe, 0).coded_bits));
+  };
+  if (!fits(lowest, "g", 1)) throw misfit("g", 1);
+  while (!fits(format_of(row, link_case), "g_sf0", 0)) {
+    if (++link_case.signal.first_prb + lowest.prbs().size() > lowest.carrier().prbs) throw misfit("g_sf0", 0);
+  }
+}
+
+LinkCase case_of(const Requirement& row) {
+  constexpr std::string_view links[]{"dl", "ul"};
+  LinkCase link_case{.name = row.text("id")};
+  link_case.signal = {.direction = static_cast<Direction>(row.choice("link", links)),
+                      .bandwidth_mhz = row.number<double>("bandwidth_mhz", {.choices = rules::bandwidths_mhz}),
+                      .prbs = row.number("n_prb", {1, max_prbs}),
+                      .tx_antennas = row.number("n_tx", {.choices = rules::list<1, 2, 4>}),
+                      .layers = row.number("layers", {1, 4}),
+                      .bits_per_symbol = row.number("qm", {.choices = rules::list<2, 4, 6, 8>}),
+                      .block_bits = row.number("tbs", {1, max_transport_block_bits})};
+  link_case.channel.model = static_cast<LinkChannel>(row.choice("channel", chain::link_channel_names));
+  if (link_case.channel.model != LinkChannel::awgn) {
+    link_case.channel.doppler_hz = row.number<double>("doppler_hz", {0, 1500});
+    link_case.channel.correlation = static_cast<Correlation>(row.choice("correlation", correlation_names));
+  }
+  link_case.receiver.antennas = row.number("n_rx", rules::antennas);
+  link_case.harq = harq_of(row);
+  link_case.sweep = {{row.number<double>("snr_db", chain::snr_rule)}, subframes_of_a_row, subframes_of_a_row};
+  link_case.required_throughput_pct = row.optional<double>("throughput_pct", {0, 100});
+  if (link_case.signal.direction == Direction::downlink) read_downlink(row, link_case);
+  place_prbs(row, link_case);
+  return link_case;
+}
+
+}  // namespace
+
+std::vector<LinkCase> read_requirements(const std::filesystem::path& path) {
+  const std::string text = read_text(path);
+  const auto refuse = [&](int line, const std::string& problem) {
+    return InputError{fmt::format("{}:{}: {}", path.string(), line, problem)};
+  };
+  for (const char delimiter : {',', ';', '\t'}) {
+    CsvRow header;
+    std::vector<LinkCase> cases;
+    const std::optional<int> open_quote = for_each_row(text, delimiter, [&](const CsvRow& row) {
+      if (header.fields.empty()) {
+        CsvRow titles = row;
+        std::ranges::transform(titles.fields, titles.fields.begin(), lower_case);
+        if (std::ranges::count(titles.fields, "id") == 0 || std::ranges::count(titles.fields, "snr_db") == 0)
+          return row.line < 100;
+        header = titles;
+        for (const std::string& title : titles.fields) {
+          if (!title.empty() && std::ranges::count(titles.fields, title) > 1)
+            throw refuse(row.line, fmt::format("several columns are called {}. Rename all but one.", in_quotes(title)));
+        }
+        return true;
+      }
+      if (row.fields.size() > header.fields.size() || row.written_fields < header.fields.size()) {
+        throw refuse(row.line,
+                     fmt::format("this row has {} fields, and the header {}. Complete it, and quote any field "
+                                 "that holds the delimiter.",
+                                 row.written_fields, header.fields.size()));
+      }
+      if (std::ssize(cases) == most_rows)
+        throw refuse(row.line, fmt::format("there are over {} rows. Split the table.", most_rows));
+      cases.push_back(case_of({path, header, row}));
+      return true;
+    });
+    if (header.fields.empty()) continue;
+    if (open_quote) throw refuse(*open_quote, "a quote is never closed. Close it, or remove it.");
+    if (cases.empty()) throw refuse(header.line, "the header has no rows under it. Add one for each case.");
+    return cases;
+  }
+  throw refuse(1,
+               "no header has the columns id and snr_db. docs/link.md lists the columns of a table of requirements.");
+}
+
+}  // namespace ltemimo
