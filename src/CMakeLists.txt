@@ -31,6 +31,7 @@ ltemimo_layer(channel
 ltemimo_layer(phy
   SOURCES phy/error_model.cpp phy/job.cpp phy/mutual_information.cpp phy/roster.cpp phy/scene.cpp
   USES ltemimo_channel)
+ltemimo_embed(ltemimo_phy error_curves src/phy/error_curves.csv)
 ltemimo_layer(mac
   SOURCES mac/cell_mac.cpp mac/downlink_knowledge.cpp mac/grant_rules.cpp mac/mcs_selector.cpp mac/network_mac.cpp
           mac/pairing.cpp mac/schedulers.cpp mac/uplink_knowledge.cpp

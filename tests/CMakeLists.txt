@@ -24,7 +24,7 @@ ltemimo_test(ltemimo_tests
   detector/recorder_test.cpp detector/verdict_test.cpp
   engine/determinism_test.cpp
   io/scenario_file_test.cpp io/site_list_test.cpp
-  link/coding_test.cpp link/waveform_test.cpp
+  link/audit_test.cpp link/coding_test.cpp link/link_test.cpp link/waveform_test.cpp
   lte/tables_test.cpp
   mac/closed_loop_test.cpp mac/modes_test.cpp mac/scheduler_test.cpp
   phy/error_model_test.cpp phy/mimo_test.cpp phy/receiver_test.cpp

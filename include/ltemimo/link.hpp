@@ -135,7 +135,7 @@ struct ErrorCurve {
 
 struct ErrorCurveOptions {
   EngineOptions engine{};
-  int blocks = 6000;  ///< For each curve, from 30 to 1,000,000, beside 192 that find it.
+  int blocks = 12'000;  ///< For each curve, from 30 to 1,000,000, beside 192 that find it.
   std::vector<int> bits_per_symbol{2, 4, 6, 8};
   std::vector<int> block_bits{40, 104, 256, 512, 1024, 2048, 4096, 6144};
   std::vector<double> code_rates{0.08, 0.15, 0.25, 0.333, 0.4, 0.45, 0.5,  0.55,

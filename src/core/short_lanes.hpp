@@ -22,7 +22,6 @@ struct ShortLanes;
 template <>
 struct ShortLanes<int> {
   static constexpr int count = 1;
-  using Stored = std::int16_t;
 
   template <class T>
   LTEMIMO_HOST_DEVICE static int load(const T* from) {
@@ -78,17 +77,21 @@ struct alignas(32) ShortPack {
 template <>
 struct ShortLanes<ShortPack> {
   static constexpr int count = 16;
-  using Stored = ShortPack;
 
   static ShortPack load(const std::int16_t* from) {
     ShortPack pack;
     std::memcpy(&pack.v, from, sizeof pack.v);
     return pack;
   }
+  /// It reads 32 bytes. GCC 12 makes one instruction of this, and five of a conversion that reads 16.
   static ShortPack load(const std::int8_t* from) {
-    std::int8_t __attribute__((vector_size(16))) bytes;
+    using Wide = std::int16_t __attribute__((vector_size(64)));
+    std::int8_t __attribute__((vector_size(32))) bytes;
     std::memcpy(&bytes, from, sizeof bytes);
-    return ShortPack{__builtin_convertvector(bytes, ShortVector)};
+    const Wide wide = __builtin_convertvector(bytes, Wide);
+    ShortPack pack;
+    std::memcpy(&pack.v, &wide, sizeof pack.v);
+    return pack;
   }
   static void store(std::int16_t* to, ShortPack value) { std::memcpy(to, &value.v, sizeof value.v); }
 

@@ -30,7 +30,13 @@ struct Combine {
     team.for_each(code.filler_bits, [=](int i) { soft[code.place(i)] = soft[code.plane() + code.place(i)] = max_llr; });
     const Llr* llrs = job.llrs;
     for (int share = block.first_share; share < block.first_share + block.shares; ++share) {
-      for_each_sent_bit(team, job.tables + code.order_at, job.shares[share], [=](int sent, int place) {
+      const Share heard = job.shares[share];
+      const std::int16_t* order = job.tables + code.order_at;
+      if (!block.combines && share == block.first_share && heard.coded_bits <= heard.reading.length) {
+        for_each_sent_bit(team, order, heard, [=](int sent, int place) { soft[place] = llrs[sent]; });
+        continue;
+      }
+      for_each_sent_bit(team, order, heard, [=](int sent, int place) {
         soft[place] = static_cast<Llr>(smaller(larger(soft[place] + llrs[sent], -max_llr), max_llr));
       });
     }

@@ -64,8 +64,9 @@ struct TurboDecode {
  private:
   static constexpr int max_extrinsic = 640;
   static constexpr int impossible = -4096;
-  /// Forward metrics are kept only this far apart, and those between are computed again, so that they fit registers.
-  static constexpr int span = 8;
+  static constexpr int drift_steps = 8;
+  /// Forward metrics are kept only this far apart, and those between are computed again: as many as fit the registers.
+  static constexpr int span = Each::count == 1 ? drift_steps : 2;
 
   struct Metrics {
     Short of[trellis_states];
@@ -95,18 +96,19 @@ struct TurboDecode {
 
   /// Takes `behind` one step back, and gives that step's a-posteriori LLR.
   LTEMIMO_HOST_DEVICE static Short backward(const Metrics& ahead, Metrics& behind, const Step& step) {
-    const Metrics after = behind;
+    Metrics before;
     Short best_of_0{0};
     Short best_of_1{0};
     LTEMIMO_UNROLL
     for (int state = 0; state < trellis_states; ++state) {
       const int feedback = input_bit(state, 0);
-      const Short with_0 = step.along(after.of[next_state(state, feedback)], state, feedback);
-      const Short with_1 = step.along(after.of[next_state(state, 1 - feedback)], state, 1 - feedback);
-      behind.of[state] = larger(with_0, with_1);
+      const Short with_0 = step.along(behind.of[next_state(state, feedback)], state, feedback);
+      const Short with_1 = step.along(behind.of[next_state(state, 1 - feedback)], state, 1 - feedback);
+      before.of[state] = larger(with_0, with_1);
       best_of_0 = state == 0 ? ahead.of[0] + with_0 : larger(ahead.of[state] + with_0, best_of_0);
       best_of_1 = state == 0 ? ahead.of[0] + with_1 : larger(ahead.of[state] + with_1, best_of_1);
     }
+    behind = before;
     return best_of_0 - best_of_1;
   }
 
@@ -150,7 +152,15 @@ struct TurboDecode {
 
   template <int Decoder, class Team>
   LTEMIMO_HOST_DEVICE void half_iteration(const Team& team, Scratch& scratch, const Code& code, const Llr* soft) const {
-    team.for_each(code.stride / Each::count, [&](int i) { sweep<Decoder>(scratch, code, soft, i * Each::count); });
+    team.for_each(code.stride / Each::count, [&](int i) {
+      const Window<Decoder> window{code, job.interleaver(code), soft, scratch.belief, i * Each::count};
+      Metrics onwards = load(scratch.forward_from[Decoder], window.slot);
+      Metrics backwards = load(scratch.backward_from[Decoder], window.slot);
+      sweep(window, onwards, backwards);
+      normalise(onwards);
+      store(scratch.forward_to, window.slot, onwards);
+      store(scratch.backward_to, window.slot, backwards);
+    });
     team.for_each(code.windows - 1, [&](int window) {
       const int left = code.slot(window);
       const int right = code.slot(window + 1);
@@ -161,66 +171,77 @@ struct TurboDecode {
     });
   }
 
-  /// One constituent decoder over the windows from `slot`, one in each lane.
+  /// The places of one lane's steps, or of a pack's.
   template <int Decoder>
-  LTEMIMO_HOST_DEVICE void sweep(Scratch& scratch, const Code code, const Llr* soft, int slot) const {
-    const GroupPermutation order = job.interleaver(code);
-    const Llr* parity = soft + (1 + Decoder) * code.plane();
-    // Steps beyond the last row are loaded, so that no branch stands between the loads, and never used.
-    const auto place = [&](int row) { return smaller(row, code.rows - 1) * code.stride + slot; };
-    const auto read = [&](const auto* from, int row) {
-      return Decoder == 0 ? Each::load(from + place(row)) : Each::gather(from, order, place(row));
-    };
-    const auto step_at = [&](int row) { return Step{read(scratch.belief, row) >> 1, Each::load(parity + place(row))}; };
+  struct Window {
+    Code code;
+    GroupPermutation order;
+    const Llr* soft;
+    std::int16_t* belief;
+    int slot;
 
-    typename Each::Stored kept[max_rows / span][trellis_states];
-    Metrics metrics = load(scratch.forward_from[Decoder], slot);
-    for (int first = 0; first < code.rows; first += span) {
+    /// Rows beyond the last are loaded and never used, so that no branch stands between the loads.
+    [[nodiscard]] LTEMIMO_HOST_DEVICE int place(int row) const {
+      return smaller(row, code.rows - 1) * code.stride + slot;
+    }
+    template <class T>
+    [[nodiscard]] LTEMIMO_HOST_DEVICE Short read(const T* from, int row) const {
+      return Decoder == 0 ? Each::load(from + place(row)) : Each::gather(from, order, place(row));
+    }
+    [[nodiscard]] LTEMIMO_HOST_DEVICE Step step(int row) const {
+      return {read(belief, row) >> 1, Each::load(soft + (1 + Decoder) * code.plane() + place(row))};
+    }
+
+    LTEMIMO_HOST_DEVICE void update(int row, const Step& step, Short channel, Short llr) const {
+      const Short extrinsic = llr - step.input;
+      const Short scaled = extrinsic - ((extrinsic + 2) >> 2);
+      const Short sum = channel + smaller(larger(scaled, -max_extrinsic), max_extrinsic);
+      if constexpr (Decoder == 0) {
+        Each::store(belief + place(row), sum + sum);
+      } else {
+        // A tie decides for 1, or silence would pass the CRC as a block of zeros.
+        Each::scatter(belief, order, place(row), sum + sum - ((llr - 1) >> 15));
+      }
+    }
+  };
+
+  /// One constituent decoder, which takes the metrics from a window's near ends to its far ones.
+  template <int Decoder>
+  LTEMIMO_HOST_DEVICE static void sweep(const Window<Decoder> window, Metrics& onwards, Metrics& backwards) {
+    const int rows = window.code.rows;
+    alignas(Short) std::int16_t kept[max_rows / span][trellis_states][Each::count];
+    for (int first = 0; first < rows; first += span) {
       Step steps[span];
       LTEMIMO_UNROLL
-      for (int i = 0; i < span; ++i) steps[i] = step_at(first + i);
+      for (int i = 0; i < span; ++i) steps[i] = window.step(first + i);
+      normalise(onwards);
       LTEMIMO_UNROLL
-      for (int state = 1; state < trellis_states; ++state) kept[first / span][state] = metrics.of[state];
+      for (int state = 1; state < trellis_states; ++state) Each::store(kept[first / span][state], onwards.of[state]);
       LTEMIMO_UNROLL
       for (int i = 0; i < span; ++i) {
-        if (first + i < code.rows) metrics = forward(metrics, steps[i]);
+        if (first + i < rows) onwards = forward(onwards, steps[i]);
       }
-      normalise(metrics);
     }
-    store(scratch.forward_to, slot, metrics);
-
-    metrics = load(scratch.backward_from[Decoder], slot);
-    for (int first = (code.rows - 1) / span * span; first >= 0; first -= span) {
+    for (int first = (rows - 1) / span * span; first >= 0; first -= span) {
       Step steps[span];
       Short channel[span];
       Metrics ahead[span];
       LTEMIMO_UNROLL
       for (int i = 0; i < span; ++i) {
-        steps[i] = step_at(first + i);
-        channel[i] = read(soft, first + i);
+        steps[i] = window.step(first + i);
+        channel[i] = window.read(window.soft, first + i);
       }
       LTEMIMO_UNROLL
       for (int state = 0; state < trellis_states; ++state)
-        ahead[0].of[state] = state == 0 ? Short{0} : Short{kept[first / span][state]};
+        ahead[0].of[state] = state == 0 ? Short{0} : Each::load(kept[first / span][state]);
       LTEMIMO_UNROLL
       for (int i = 1; i < span; ++i) ahead[i] = forward(ahead[i - 1], steps[i - 1]);
       LTEMIMO_UNROLL
       for (int i = span - 1; i >= 0; --i) {
-        if (first + i >= code.rows) continue;
-        const Short llr = backward(ahead[i], metrics, steps[i]);
-        const Short extrinsic = llr - steps[i].input;
-        const Short scaled = extrinsic - ((extrinsic + 2) >> 2);
-        const Short sum = channel[i] + smaller(larger(scaled, -max_extrinsic), max_extrinsic);
-        if constexpr (Decoder == 0) {
-          Each::store(scratch.belief + place(first + i), sum + sum);
-        } else {
-          // A tie decides for 1, or silence would pass the CRC as a block of zeros.
-          Each::scatter(scratch.belief, order, place(first + i), sum + sum - ((llr - 1) >> 15));
-        }
+        if (first + i < rows) window.update(first + i, steps[i], channel[i], backward(ahead[i], backwards, steps[i]));
       }
-      normalise(metrics);
+      if (first % drift_steps == 0) normalise(backwards);
     }
-    store(scratch.backward_to, slot, metrics);
   }
 
   template <class Team>

@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "core/per_direction.hpp"
 #include "link/channel_statistics.hpp"
 #include "lte/resource_grid.hpp"
 #include "support/fixtures.hpp"

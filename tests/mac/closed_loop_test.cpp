@@ -115,9 +115,9 @@ TEST_P(EachBackend, FirstTransmissionBlerSettlesAtItsTarget) {
 }
 
 TEST_P(EachBackend, HarqCombinesEightMillisecondsLaterAndThenGivesUp) {
-  // MCS 0 needs -6.1 dB. Three copies gain 4.8 dB and two gain 3, so at -10.4 dB it takes exactly three.
+  // MCS 0 needs -6.35 dB. Three copies gain 4.8 dB and two gain 3, so at -10.7 dB it takes exactly three.
   for (const int limit : {4, 2}) {
-    Scenario scenario = flat_link_at(-10.4);
+    Scenario scenario = flat_link_at(-10.7);
     scenario.run = {.duration_ms = 52, .warmup_ms = 0};
     scenario.downlink.control_symbols = 2;
     scenario.uplink.control_prbs = 0;

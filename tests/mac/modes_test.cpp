@@ -169,6 +169,7 @@ TEST_P(EachBackend, SicBeatsIrcWhichBeatsZeroForcing) {
   const auto carried = [&](Receiver receiver) {
     Scenario scenario = one_site(receiver, 2, 2, 2);
     scenario.run = {.duration_ms = 300, .warmup_ms = 100};
+    scenario.run.drops = 12;  // The uplink gains about 3%, and its drops scatter by 5%.
     scenario.layout.sectors = 1;
     scenario.cells.power_dbm = 10;
     scenario.users.tx_antennas = 2;

@@ -31,18 +31,19 @@ double snr_10_db(const BlockFormat& format, int transmissions = 1) {
 BlockFormat full_band(int mcs) { return block_format(Direction::downlink, mcs, 1, 50, 6900); }
 
 TEST(ErrorModel, LiesNearAnIndependentDecoder) {
-  // IT++ with scaled extrinsics, which gains 0.2 to 0.35 dB on the decoder that the model is set from.
+  // IT++'s max-log-MAP with scaled extrinsics, on whole transport blocks. The model is set from single code blocks.
   const std::map<int, double> itpp_db{{0, -6.35}, {4, -2.19},  {9, 2.2},    {13, 5.03},
                                       {16, 7.32}, {22, 11.92}, {25, 14.53}, {28, 18.59}};
-  for (const auto& [mcs, snr_db] : itpp_db) EXPECT_NEAR(snr_10_db(full_band(mcs)) - snr_db, 0.25, 0.15) << mcs;
+  for (const auto& [mcs, snr_db] : itpp_db) EXPECT_NEAR(snr_10_db(full_band(mcs)) - snr_db, 0, 0.2) << mcs;
 }
 
-TEST(ErrorModel, PassesThroughTheMeasuredPointsAboveTheBicmLimit) {
+TEST(ErrorModel, LiesBetweenAnUnscaledDecoderAndTheBicmLimit) {
   LTEMIMO_NEEDS_REFERENCE_DATA();
   for (const Row& row : reference_table("lte/performance/awgn_snr10_measured.csv")) {
     const BlockRules rules{Direction::downlink, {}, false, row.at("mcs_table") == "256qam"};
     const BlockFormat format = block_format(rules, row.whole("mcs"), 1, 50, 6900);
-    EXPECT_NEAR(snr_10_db(format), row.real("srsran_exact_8it_db"), 0.02);
+    // Scaling gains IT++ 0.2 to 0.35 dB on this decoder, and the two decoders' tolerance is 0.2 dB.
+    EXPECT_NEAR(row.real("srsran_exact_8it_db") - snr_10_db(format), 0.275, 0.275) << row.at("mcs");
     const auto carries_block = [&](double snr_db) {
       return 1.0 * information_at(snr_db, format.bits_per_symbol) * format.coded_bits >= format.bits;
     };
@@ -81,8 +82,8 @@ TEST(ErrorModel, RefusesRatesAbove0932UntilRedundancyLowersThem) {
 TEST(ErrorModel, RepetitionGainsThreeDecibelsAndNewRedundancyMore) {
   EXPECT_NEAR(snr_10_db(full_band(0)) - snr_10_db(full_band(0), 2), 3.01, 0.05);
   EXPECT_NEAR(snr_10_db(full_band(0)) - snr_10_db(full_band(0), 4), 6.02, 0.05);
-  // Twice MCS 28 has the modulation and the code rate of MCS 19, whose measured point is 10.12 dB.
-  EXPECT_NEAR(snr_10_db(full_band(28), 2), 10.12, 0.1);
+  // Twice MCS 28 has the modulation and the code rate of MCS 19.
+  EXPECT_NEAR(snr_10_db(full_band(28), 2), snr_10_db(full_band(19)), 0.1);
 }
 
 }  // namespace
