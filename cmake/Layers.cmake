@@ -18,13 +18,20 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-# ltemimo_layer(NAME SOURCES file... [USES target...]): one folder's objects, which go into the library.
+# For code that takes longer to compile than to run.
+set(ltemimo_light_optimisation "$<$<COMPILE_LANGUAGE:CXX>:$<$<CONFIG:Release>:-O1>$<$<CONFIG:Sanitize>:-O0>>")
+
+# ltemimo_layer(NAME [COLD] SOURCES file... [USES target...]): one folder's objects, which go into the library.
+# No simulation spends its time in a cold one.
 function(ltemimo_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "COLD" "" "SOURCES;USES")
   add_library(ltemimo_${name} OBJECT ${layer_SOURCES})
   target_include_directories(ltemimo_${name} PUBLIC "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(ltemimo_${name} PUBLIC ltemimo_options ${layer_USES})
   set_target_properties(ltemimo_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  if(layer_COLD)
+    target_compile_options(ltemimo_${name} PRIVATE ${ltemimo_light_optimisation})
+  endif()
   if(NOT CMAKE_BUILD_TYPE)
     # A parent project that names no build type still gets a fast simulator.
     target_compile_options(ltemimo_${name} PRIVATE -O3)

@@ -15,11 +15,13 @@ ltemimo_layer(core
           core/version.cpp
   USES Threads::Threads fmt::fmt spdlog::spdlog)
 target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
+# In a unity build, GCC would take it for a header, and warn of its private types.
+set_source_files_properties(core/job_log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ltemimo_layer(lte
   SOURCES lte/carrier.cpp lte/code_blocks.cpp lte/codebook.cpp lte/resource_grid.cpp lte/tbs_tables.cpp
           lte/tbs_translations.cpp lte/transport_block.cpp
   USES ltemimo_core)
-ltemimo_layer(scenario
+ltemimo_layer(scenario COLD
   SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/link_rules.cpp scenario/resolve.cpp
   USES ltemimo_lte)
 ltemimo_layer(channel
@@ -45,7 +47,7 @@ ltemimo_layer(engine
   SOURCES engine/auditor.cpp engine/closed_loop.cpp engine/executor.cpp engine/open_loop.cpp engine/pacer.cpp
           engine/pipeline.cpp engine/results_builder.cpp
   USES ltemimo_link ltemimo_mac)
-ltemimo_layer(io
+ltemimo_layer(io COLD
   SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/link_cases.cpp io/link_files.cpp io/link_plot.cpp
           io/link_requirements.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
           io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/text.cpp io/timeline_file.cpp
@@ -54,7 +56,7 @@ ltemimo_layer(io
 ltemimo_layer(calibration
   SOURCES calibration/link_statistics.cpp calibration/measure.cpp calibration/plan.cpp calibration/report.cpp
   USES ltemimo_channel ltemimo_io)
-ltemimo_layer(detector
+ltemimo_layer(detector COLD
   SOURCES detector/child_process.cpp detector/comparison.cpp detector/diagnosis.cpp detector/health.cpp
           detector/judge.cpp detector/matrix.cpp detector/notes.cpp detector/probe_link.cpp detector/recorder.cpp
           detector/recording.cpp detector/recording_file.cpp detector/report_files.cpp detector/vendor_case.cpp
@@ -66,7 +68,7 @@ ltemimo_layer(cpu
           cpu/receivers.cpp
   USES ltemimo_engine Eigen3::Eigen)
 add_subdirectory(../cuda ../cuda)
-ltemimo_layer(api
+ltemimo_layer(api COLD
   SOURCES api/calibration.cpp api/coding.cpp api/detector.cpp api/link.cpp api/phy.cpp api/preparation.cpp
           api/simulation.cpp api/waveform.cpp
   USES ltemimo_calibration ltemimo_cpu ltemimo_cuda ltemimo_detector)
@@ -77,6 +79,7 @@ if(LTEMIMO_BUILD_CLI)
     cli/streams_command.cpp)
   add_executable(ltemimo::cli ALIAS ltemimo_cli)
   target_include_directories(ltemimo_cli PRIVATE .)
+  target_compile_options(ltemimo_cli PRIVATE ${ltemimo_light_optimisation})
   # `calibrate` finds its scenarios from any directory, installed or not.
   file(RELATIVE_PATH bin_to_data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/ltemimo")
   set_property(TARGET ltemimo_cli APPEND PROPERTY COMPILE_DEFINITIONS LTEMIMO_BIN_TO_DATA="${bin_to_data}")

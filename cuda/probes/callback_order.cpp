@@ -13,14 +13,14 @@ namespace ltemimo::cuda {
 namespace {
 
 constexpr int streams = 8;
-constexpr int jobs = 32;
+constexpr int queued_jobs = 32;
 
 /// Job n, from 1, raises a counter on the device to n, downloads it, and calls back.
 class CountingStream {
  public:
   explicit CountingStream(LaunchMode launch) {
     require(cudaMemsetAsync(counter_.get(), 0, sizeof(int), stream()), "clearing a counter");
-    for (int job = 0; job <= jobs; ++job) tickets_[job] = {this, job};
+    for (int job = 0; job <= queued_jobs; ++job) tickets_[job] = {this, job};
     if (launch == LaunchMode::graph) graph_ = capture_graph(stream(), [&] { enqueue(tickets_[0]); });
   }
 
@@ -32,9 +32,9 @@ class CountingStream {
   }
 
   void check() const {
-    if (calls_ != jobs)
+    if (calls_ != queued_jobs)
       throw ProbeFault{Cause::wrong_callbacks,
-                       fmt::format("{} jobs on a stream made {} callbacks.", jobs, calls_.load())};
+                       fmt::format("{} jobs on a stream made {} callbacks.", queued_jobs, calls_.load())};
     if (misplaced_)
       throw ProbeFault{Cause::wrong_callbacks,
                        "A callback ran out of its stream's order, or before its job's download."};
@@ -64,7 +64,7 @@ class CountingStream {
   DeviceBuffer counter_ = allocate_device(sizeof(int));
   PinnedBuffer downloaded_ = allocate_pinned(sizeof(int));
   Owned<cudaGraphExec_t> graph_;
-  std::array<Ticket, jobs + 1> tickets_{};
+  std::array<Ticket, queued_jobs + 1> tickets_{};
   std::atomic<int> calls_{0};
   std::atomic<bool> misplaced_{false};
 };
@@ -75,7 +75,7 @@ void check_callback_order(LaunchMode launch) {
   // After a fault they are left to the end of the process: callbacks may still come, and to free memory might hang.
   std::array<CountingStream*, streams> all{};
   for (CountingStream*& each : all) each = new CountingStream{launch};
-  for (int job = 1; job <= jobs; ++job) {
+  for (int job = 1; job <= queued_jobs; ++job) {
     for (CountingStream* each : all) each->launch(job);
   }
   const TimePoint deadline = TimePoint::clock::now() + probe_timeout;
@@ -83,7 +83,8 @@ void check_callback_order(LaunchMode launch) {
     while (is_running(each->stream())) {
       if (TimePoint::clock::now() < deadline) continue;
       abandon(each->stream());
-      throw TimeoutError{fmt::format("A stream has not finished {} short jobs in {} s.", jobs, probe_timeout.count())};
+      throw TimeoutError{
+          fmt::format("A stream has not finished {} short jobs in {} s.", queued_jobs, probe_timeout.count())};
     }
     require(cudaStreamQuery(each->stream()), "running a job");
     each->check();

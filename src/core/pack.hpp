@@ -175,7 +175,11 @@ __attribute__((target("avx2,fma"), flatten)) void run_with_avx2(const Work& work
 
 template <class Work>
 void vectorised(const Work& work) {
+#ifdef LTEMIMO_ASSUME_AVX2  // The portable copy takes half of the time to compile.
+  run_with_avx2(work);
+#else
   uses_avx2() ? run_with_avx2(work) : work();
+#endif
 }
 
 #else

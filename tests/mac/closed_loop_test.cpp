@@ -35,7 +35,7 @@ int largest_block(int prbs, int layers, int elements) {
 }
 
 TEST_P(EachBackend, ALoneUserOnAnIdentityChannelGetsTheLargestBlockInEverySubframe) {
-  struct Case {
+  struct Expected {
     double bandwidth_mhz;
     int prbs;
     int ports;
@@ -43,8 +43,9 @@ TEST_P(EachBackend, ALoneUserOnAnIdentityChannelGetsTheLargestBlockInEverySubfra
     int elements_per_prb;
     int pbch_elements;
   };
-  for (const Case& c : {Case{10, 50, 1, 1, 150, 276}, Case{10, 50, 2, 1, 144, 264}, Case{20, 100, 4, 1, 136, 240},
-                        Case{3, 15, 2, 1, 144, 264}, Case{5, 25, 4, 1, 136, 240}, Case{1.4, 6, 1, 2, 138, 276}}) {
+  for (const Expected& c :
+       {Expected{10, 50, 1, 1, 150, 276}, Expected{10, 50, 2, 1, 144, 264}, Expected{20, 100, 4, 1, 136, 240},
+        Expected{3, 15, 2, 1, 144, 264}, Expected{5, 25, 4, 1, 136, 240}, Expected{1.4, 6, 1, 2, 138, 276}}) {
     Scenario scenario = flat_link_at(45);
     scenario.run = {.duration_ms = 40, .warmup_ms = 50};
     scenario.carrier.bandwidth_mhz = c.bandwidth_mhz;
@@ -207,12 +208,12 @@ TEST_P(EachBackend, SoundingTakesEffectAfterExactlyItsDelay) {
 }
 
 TEST_P(EachBackend, UplinkPowerFollowsTheLossUpToTheCapAndCoversOnlyTheGrant) {
-  struct Case {
+  struct Expected {
     double loss_db;
     int prbs;
     double power_dbm;
   };
-  for (const Case& c : {Case{100, 10, 10}, Case{130, 10, 23}, Case{130, 4, 23}}) {
+  for (const Expected& c : {Expected{100, 10, 10}, Expected{130, 10, 23}, Expected{130, 4, 23}}) {
     Scenario scenario = flat_link(1200);
     scenario.run.duration_ms = 0;
     scenario.cells.antenna.gain_dbi = run(scenario).users[0].coupling_loss_db - c.loss_db;

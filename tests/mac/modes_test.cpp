@@ -31,7 +31,7 @@ int bits_of(const std::vector<GrantOutcome>& tti) {
 }
 
 TEST_P(EachBackend, EachModeReachesThePeakOfItsTables) {
-  struct Case {
+  struct Expected {
     int mode;
     int antennas;
     bool use_256qam;
@@ -40,9 +40,10 @@ TEST_P(EachBackend, EachModeReachesThePeakOfItsTables) {
   };
   // At 20 MHz, from TS 36.213 §7.1.7.2. Four CRS ports leave 136 elements of a PRB, and I_TBS 33 needs 132.
   // Mode 9 has 132 up to rank 2 and 120 above it, where the code rate stops it at I_TBS 25, or 32 with 256QAM.
-  for (const Case& c : {Case{2, 2, false, 1, 75376}, Case{3, 2, false, 2, 2 * 75376}, Case{3, 4, false, 4, 2 * 149776},
-                        Case{6, 4, false, 1, 75376}, Case{4, 4, true, 4, 2 * 195816}, Case{9, 2, true, 2, 2 * 97896},
-                        Case{9, 8, false, 8, 2 * 254328}, Case{9, 8, true, 8, 2 * 339112}}) {
+  for (const Expected& c :
+       {Expected{2, 2, false, 1, 75376}, Expected{3, 2, false, 2, 2 * 75376}, Expected{3, 4, false, 4, 2 * 149776},
+        Expected{6, 4, false, 1, 75376}, Expected{4, 4, true, 4, 2 * 195816}, Expected{9, 2, true, 2, 2 * 97896},
+        Expected{9, 8, false, 8, 2 * 254328}, Expected{9, 8, true, 8, 2 * 339112}}) {
     Scenario scenario = ideal_link(c.antennas, 20);
     scenario.uplink.enabled = false;
     scenario.downlink.transmission_mode = c.mode;
