@@ -4,8 +4,7 @@ include(GoogleTest)
 add_library(ltemimo_fixtures OBJECT support/fixtures.cpp)
 target_include_directories(ltemimo_fixtures PUBLIC . "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(ltemimo_fixtures PUBLIC ltemimo ltemimo_options GTest::gmock_main)
-# Tests take longer to compile than to run.
-target_compile_options(ltemimo_fixtures PUBLIC $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<CONFIG:Sanitize>,-O0,-O1>>)
+target_compile_options(ltemimo_fixtures PUBLIC ${ltemimo_light_optimisation})
 
 # Tests run in the project's root, and reach the inner layers through the shared library.
 function(ltemimo_test name)
@@ -23,7 +22,7 @@ ltemimo_test(ltemimo_tests
   core/core_test.cpp core/timing_test.cpp
   detector/recorder_test.cpp detector/verdict_test.cpp
   engine/determinism_test.cpp
-  io/scenario_file_test.cpp io/site_list_test.cpp
+  io/link_files_test.cpp io/scenario_file_test.cpp io/site_list_test.cpp
   link/audit_test.cpp link/coding_test.cpp link/link_test.cpp link/waveform_test.cpp
   lte/tables_test.cpp
   mac/closed_loop_test.cpp mac/modes_test.cpp mac/scheduler_test.cpp
@@ -54,10 +53,11 @@ set_tests_properties(streams.check PROPERTIES LABELS driver SKIP_RETURN_CODE 77 
 
 add_test(NAME cli COMMAND tests/cli/cli_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.calibrate COMMAND tests/cli/calibrate_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME cli.link COMMAND tests/cli/link_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.streams COMMAND tests/cli/streams_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME package.install COMMAND tests/package/package_test.sh install "${PROJECT_BINARY_DIR}")
 add_test(NAME package.fetch COMMAND tests/package/package_test.sh fetch)
-set_tests_properties(cli cli.calibrate cli.streams package.install package.fetch
+set_tests_properties(cli cli.calibrate cli.link cli.streams package.install package.fetch
   PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
 set_tests_properties(package.install package.fetch PROPERTIES LABELS package)
 

@@ -63,13 +63,17 @@ class TurboCodec {
   std::unique_ptr<State> state_;
 };
 
-/// One coded block's transmission of `sent_bits`, §5.1.4.1. `soft_bits` is N_cb, if the receiver limits it.
-[[nodiscard]] Bits rate_match(BitSpan coded_block, int sent_bits, int redundancy_version,
-                              std::optional<int> soft_bits = {});
+/// Which of a coded block's bits are sent, §5.1.4.1.
+struct RateMatching {
+  int redundancy_version = 0;
+  std::optional<int> soft_bits{};  ///< N_cb, if the receiver limits it.
+  int filler_bits = 0;             ///< Zeros that the block starts with.
+};
 
-/// The reverse: adds a transmission's LLRs to those of a coded block, which start as zeros.
-void rate_recover(std::span<const float> llrs, std::span<float> coded_block, int redundancy_version,
-                  std::optional<int> soft_bits = {});
+[[nodiscard]] Bits rate_match(BitSpan coded_block, int sent_bits, const RateMatching& matching = {});
+
+/// The reverse: adds a transmission's LLRs to those of a coded block, which start as zeros. Filler is marked as sure.
+void rate_recover(std::span<const float> llrs, std::span<float> coded_block, const RateMatching& matching = {});
 
 /// One transmission of a transport block.
 struct CodewordFormat {

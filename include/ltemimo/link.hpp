@@ -28,27 +28,27 @@ struct LinkSignal {
 
   // The downlink alone.
   std::optional<int> transmission_mode{};  ///< 1 to 4. Unset: 1 on one antenna, and otherwise 4.
-  int control_symbols = 2;
+  std::optional<int> control_symbols{};    ///< Unset: 2.
   bool use_subframe_0 = false;
   bool use_subframe_5 = false;
   std::optional<int> block_bits_subframe_0{};
-  std::optional<double> rho_a_db{};  ///< A port's data over its CRS. Unset: 1 / `tx_antennas`.
+  std::optional<double> rho_a_db{};  ///< A sending port's data over its CRS. Unset: all of them together equal it.
   std::optional<double> rho_b_db{};  ///< The same in symbols that have CRS. Unset: as `rho_a_db`.
 };
 
 struct LinkPropagation {
   LinkChannel model = LinkChannel::awgn;
-  double doppler_hz = 5;
-  Correlation correlation = Correlation::low;
+  std::optional<double> doppler_hz{};        ///< Unset: 5. AWGN has neither this nor the next.
+  std::optional<Correlation> correlation{};  ///< Unset: low.
 };
 
 struct LinkReceiver {
   int antennas = 1;
   ChannelEstimation estimation = ChannelEstimation::real;
   DecoderOptions decoder{};
-  std::optional<int> category{};  ///< Limits the downlink's soft buffer.
-  std::optional<int> pmi_prbs{};  ///< That share a precoder in mode 4. Unset: the carrier's.
-  int pmi_delay_ms = 8;
+  std::optional<int> category{};      ///< Limits the downlink's soft buffer, and the uplink's modulation.
+  std::optional<int> pmi_prbs{};      ///< That share a precoder in mode 4. Unset: the carrier's.
+  std::optional<int> pmi_delay_ms{};  ///< Unset: 8.
 };
 
 struct LinkHarq {
@@ -60,7 +60,7 @@ struct LinkHarq {
 /// Each SNR has at least `min_subframes`, and stops on whichever of the other three comes first.
 struct LinkSweep {
   std::vector<double> snr_db{};
-  int min_subframes = 400;
+  std::optional<int> min_subframes{};  ///< Unset: 400, or `max_subframes` if that is less.
   int max_subframes = 10'000;
   int block_errors = 200;              ///< Of first transmissions.
   std::optional<double> bler_width{};  ///< Of the 95% interval, from its low end to its high one.

@@ -20,8 +20,13 @@ using SymbolSpan = std::span<const std::complex<float>>;
 /// QPSK to 256QAM at unit power, §7.1.
 [[nodiscard]] Symbols modulate(BitSpan bits, int bits_per_symbol);
 
-/// Max-log LLRs, for noise of this power in each symbol.
-[[nodiscard]] std::vector<float> demodulate(SymbolSpan symbols, int bits_per_symbol, float noise_power);
+/// Max-log LLRs. There is one power of noise for each symbol, or one for all.
+[[nodiscard]] std::vector<float> demodulate(SymbolSpan symbols, int bits_per_symbol,
+                                            std::span<const float> noise_power);
+
+/// The uplink's unitary DFT of each `subcarriers` symbols in turn, §5.3.3, and its inverse.
+[[nodiscard]] Symbols spread_uplink(SymbolSpan symbols, int subcarriers);
+[[nodiscard]] Symbols despread_uplink(SymbolSpan symbols, int subcarriers);
 
 /// The downlink's layer mapping and precoding in modes 1 to 4, §6.3.3 and §6.3.4. `symbols` go round `layers`, of which
 /// transmit diversity has 1. The result has each port's.
@@ -29,7 +34,7 @@ using SymbolSpan = std::span<const std::complex<float>>;
                                            int pmi = 0);
 
 /// One subframe's samples, §6.12 and §5.6. `grid` has 14 symbols of every subcarrier, from the lower band edge; the
-/// uplink's DFT comes before it. A sample has the power of a full grid's elements, times the share of the bins in use.
+/// uplink's has been spread. A sample has the power of a full grid's elements, times the share of the bins in use.
 [[nodiscard]] Symbols ofdm_modulate(SymbolSpan grid, Direction direction, double bandwidth_mhz);
 [[nodiscard]] Symbols ofdm_demodulate(SymbolSpan samples, Direction direction, double bandwidth_mhz);
 

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "api/link_back_end.hpp"
-#include "core/pack.hpp"
 #include "link/case_fields.hpp"
 #include "link/coding_batch.hpp"
 #include "link/program.hpp"
@@ -36,10 +35,6 @@ void require_format(const CodewordFormat& format, int payload_bits) {
                 least_soft_bits * segment(payload_bits).blocks, unlimited_bits);
 }
 
-void quantise_all(std::span<const float> llrs, chain::Llr* to) {
-  vectorised([&] { std::ranges::transform(llrs, to, [](float llr) { return chain::quantise(llr); }); });
-}
-
 std::unique_ptr<chain::Device> start_coding(LinkBackEnd& back_end, int streams, const chain::CodeTables& codes,
                                             Coding work, const chain::CodingLoad& capacity) {
   std::unique_ptr<chain::Device> device = back_end.make_device(streams);
@@ -51,16 +46,18 @@ std::unique_ptr<chain::Device> start_coding(LinkBackEnd& back_end, int streams, 
 
 /// Calls `use(i, index)` for each bit of a transmission, with its index in the coded block.
 template <class Use>
-void for_each_matched(std::size_t block_size, std::int64_t sent_bits, int version, std::optional<int> soft_bits,
-                      const Use& use) {
+void for_each_matched(std::size_t block_size, std::int64_t sent_bits, const RateMatching& matching, const Use& use) {
   chain::require_multiple("values in the coded block", block_size, turbo_streams);
   const auto bits = static_cast<std::int64_t>(block_size / turbo_streams) - tail_steps;
   chain::require_block_length(bits);
   require_range("The number of bits sent", sent_bits, 0, max_coded_bits);
-  require_range("The redundancy version", version, 0, 3);
-  require_range("The soft buffer's size", soft_bits.value_or(unlimited_bits), least_soft_bits, unlimited_bits);
-  const CircularBuffer buffer{static_cast<int>(bits), 0};
-  const auto [start, length] = buffer.reading(version, soft_bits.value_or(unlimited_bits));
+  require_range("The redundancy version", matching.redundancy_version, 0, 3);
+  require_range("The number of filler bits", matching.filler_bits, 0,
+                static_cast<int>(std::min<std::int64_t>(bits, 64)) - 1);
+  const int soft_bits = matching.soft_bits.value_or(unlimited_bits);
+  require_range("The soft buffer's size", soft_bits, least_soft_bits, unlimited_bits);
+  const CircularBuffer buffer{static_cast<int>(bits), matching.filler_bits};
+  const auto [start, length] = buffer.reading(matching.redundancy_version, soft_bits);
   for (int i = 0; i < sent_bits; ++i) use(i, buffer.order()[(start + i) % length]);
 }
 
@@ -174,7 +171,7 @@ TurboDecoded TurboCodec::decode(std::span<const float> llrs, const DecoderOption
       : crc == Crc::a ? chain::Check::a
                       : chain::Check::b,
       [&](const CodingView& host, int i, std::int64_t block) {
-        quantise_all(llrs.subspan(block * coded_bits, coded_bits), host.llrs + i * coded_bits);
+        chain::quantise_all(llrs.subspan(block * coded_bits, coded_bits), host.llrs + i * coded_bits);
       },
       [&](const CodingView& host, int i, std::int64_t block) {
         std::copy_n(host.decoded + i * bits, bits, &decoded.bits[block * bits]);
@@ -187,17 +184,19 @@ TurboDecoded TurboCodec::decode(std::span<const float> llrs, const DecoderOption
   return decoded;
 }
 
-Bits rate_match(BitSpan coded_block, int sent_bits, int redundancy_version, std::optional<int> soft_bits) {
+Bits rate_match(BitSpan coded_block, int sent_bits, const RateMatching& matching) {
   Bits sent;
-  for_each_matched(coded_block.size(), sent_bits, redundancy_version, soft_bits,
+  for_each_matched(coded_block.size(), sent_bits, matching,
                    [&](int /*i*/, int index) { sent.push_back(coded_block[index]); });
   return sent;
 }
 
-void rate_recover(std::span<const float> llrs, std::span<float> coded_block, int redundancy_version,
-                  std::optional<int> soft_bits) {
-  for_each_matched(coded_block.size(), std::ssize(llrs), redundancy_version, soft_bits,
+void rate_recover(std::span<const float> llrs, std::span<float> coded_block, const RateMatching& matching) {
+  for_each_matched(coded_block.size(), std::ssize(llrs), matching,
                    [&](int i, int index) { coded_block[index] += llrs[i]; });
+  constexpr float sure = 100;
+  for (int i = 0; i < matching.filler_bits; ++i)
+    coded_block[i] = coded_block[coded_block.size() / turbo_streams + i] = sure;
 }
 
 Bits encode_transport_block(BitSpan payload, const CodewordFormat& format, const EngineOptions& engine) {
@@ -237,7 +236,7 @@ DecodedTransportBlock decode_transport_block(int payload_bits, std::span<const R
   const CodingView& host = device->host(0).coding;
   chain::Llr* llrs = host.llrs + chain::BlockWriter{codes, host, options}.add(payload_bits, {}, formats);
   for (const ReceivedCodeword& received : transmissions)
-    quantise_all(received.llrs, std::exchange(llrs, llrs + received.llrs.size()));
+    chain::quantise_all(received.llrs, std::exchange(llrs, llrs + received.llrs.size()));
   device->launch(0);
   device->wait(0);
   return {{host.decoded, host.decoded + payload_bits}, host.results->crc_holds, host.results->iterations};

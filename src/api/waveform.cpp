@@ -18,7 +18,24 @@ chain::Ofdm ofdm_of(Direction direction, double bandwidth_mhz) {
   return chain::Ofdm::of(direction, make_carrier(bandwidth_mhz));
 }
 
+Symbols transformed(SymbolSpan symbols, int subcarriers, bool inverse) {
+  const int legal = subcarriers_per_prb * std::max(legal_uplink_prbs(subcarriers / subcarriers_per_prb), 1);
+  if (subcarriers != legal)
+    throw InputError{fmt::format("The uplink cannot have {} subcarriers. It can have {}.", subcarriers, legal)};
+  chain::require_multiple("symbols", symbols.size(), subcarriers);
+  std::vector<Complex<float>> values(symbols.size());
+  std::ranges::transform(symbols, values.begin(), inner);
+  chain::transform_on_host(values.data(), subcarriers, static_cast<int>(values.size() / subcarriers), inverse);
+  Symbols result(values.size());
+  std::ranges::transform(values, result.begin(),
+                         [&](Complex<float> z) { return standard(z) / std::sqrt(static_cast<float>(subcarriers)); });
+  return result;
+}
+
 }  // namespace
+
+Symbols spread_uplink(SymbolSpan symbols, int subcarriers) { return transformed(symbols, subcarriers, false); }
+Symbols despread_uplink(SymbolSpan symbols, int subcarriers) { return transformed(symbols, subcarriers, true); }
 
 Bits interleave_uplink(BitSpan coded, int unit_bits, int data_symbols) {
   require_range("The number of bits in a unit", unit_bits, 1, 32);
@@ -52,12 +69,13 @@ Symbols modulate(BitSpan bits, int bits_per_symbol) {
   return symbols;
 }
 
-std::vector<float> demodulate(SymbolSpan symbols, int bits_per_symbol, float noise_power) {
+std::vector<float> demodulate(SymbolSpan symbols, int bits_per_symbol, std::span<const float> noise_power) {
   chain::require_modulation(bits_per_symbol);
-  require_range("The noise's power", noise_power, 1e-20F, 1e20F);
+  if (noise_power.size() != 1) chain::require_count("powers of noise", noise_power.size(), symbols.size());
+  for (const float power : noise_power) require_range("The noise's power", power, 1e-20F, 1e20F);
   std::vector<float> llrs(symbols.size() * bits_per_symbol);
   for (std::size_t n = 0; n < symbols.size(); ++n) {
-    chain::demap(bits_per_symbol, inner(symbols[n]), 1 / noise_power,
+    chain::demap(bits_per_symbol, inner(symbols[n]), 1 / noise_power[n % noise_power.size()],
                  [&](int i, float llr) { llrs[n * bits_per_symbol + i] = llr; });
   }
   return llrs;

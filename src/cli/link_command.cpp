@@ -34,6 +34,8 @@ int link_command(const Arguments& arguments) {
     if (arguments.subframes) link_case.sweep.min_subframes = link_case.sweep.max_subframes = *arguments.subframes;
     link_case.seed = arguments.seed.value_or(link_case.seed);
     check(link_case);
+    if (arguments.find_margins && !link_case.required_throughput_pct)
+      throw InputError{fmt::format("--margins needs a required throughput, and \"{}\" has none.", link_case.name)};
     name_width = std::clamp(static_cast<int>(link_case.name.size()), name_width, 40);
   }
   print_platform(choose_platform(arguments.engine));
@@ -47,8 +49,9 @@ int link_command(const Arguments& arguments) {
     results.push_back(run_link(link_case, {arguments.engine, arguments.find_margins,
                                            [&](const LinkPoint& point) { print_point(link_case, name_width, point); },
                                            [] { return stop_signal == 0; }}));
-    if (const std::optional<double> margin = results.back().margin_db)
-      fmt::print("  The margin is {:+.1f} dB.\n", *margin);
+    const std::optional<double> margin = results.back().margin_db;
+    if (arguments.find_margins && stop_signal == 0)
+      fmt::print("  The margin is {}.\n", margin ? fmt::format("{:+.1f} dB", *margin) : "beyond 15 dB");
   }
   const int signal = stop_signal;
   if (signal != 0) out /= "partial";

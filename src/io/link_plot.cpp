@@ -28,12 +28,12 @@ class Panel {
   [[nodiscard]] std::string grid() const {
     std::string svg = label(left_ + 190, 350, "SNR, dB", "middle");
     for (int i = 0; i <= snr_.steps; ++i) {
-      svg += fmt::format("<path class=\"grid\" d=\"M{:.1f} 55V315\"/>", x(snr_.tick(i))) +
+      svg += fmt::format(R"(<path class="grid" d="M{:.1f} 55V315"/>)", x(snr_.tick(i))) +
              label(x(snr_.tick(i)), 331, fmt::format("{:.5g}", snr_.tick(i)), "middle");
     }
     for (int i = 0; i <= (decades_ > 0 ? decades_ : 5); ++i) {
       const double at = y(decades_ > 0 ? std::pow(10, -i) : i / 5.0);
-      svg += fmt::format("<path class=\"grid\" d=\"M{} {:.1f}h380\"/>", left_, at) +
+      svg += fmt::format(R"(<path class="grid" d="M{} {:.1f}h380"/>)", left_, at) +
              label(left_ - 6, at + 4,
                    decades_ == 0 ? fmt::format("{}%", 20 * i)
                    : i == 0      ? "1"

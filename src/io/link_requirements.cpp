@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <ltemimo/errors.hpp>
+#include <map>
 #include <sstream>
 
+#include "core/units.hpp"
 #include "io/csv.hpp"
 #include "io/text.hpp"
 #include "link/case_fields.hpp"
@@ -79,10 +81,12 @@ LinkHarq harq_of(const Requirement& row) {
   std::ranges::replace_if(
       versions, [](char c) { return std::string_view{",;{}"}.find(c) != std::string_view::npos; }, ' ');
   std::istringstream words{versions};
-  for (int version = 0; words >> version;) harq.redundancy_versions.push_back(version);
-  if (!words.eof() || harq.redundancy_versions.empty() ||
-      std::ranges::any_of(harq.redundancy_versions, [](int version) { return version < 0 || version > 3; }))
-    throw row.wrong("rv_sequence", R"(versions from 0 to 3, such as "0 2 3 1")");
+  const auto refuse = [&] { return row.wrong("rv_sequence", R"(versions from 0 to 3, such as "0 2 3 1")"); };
+  for (std::string word; words >> word;) {
+    if (word.size() != 1 || word[0] < '0' || word[0] > '3') throw refuse();
+    harq.redundancy_versions.push_back(word[0] - '0');
+  }
+  if (harq.redundancy_versions.empty()) throw refuse();
   return harq;
 }
 
@@ -90,26 +94,42 @@ void read_downlink(const Requirement& row, LinkCase& link_case) {
   LinkSignal& signal = link_case.signal;
   const int mode = row.number("tm", {.choices = rules::list<1, 2, 3, 4, 6>});
   signal.transmission_mode = std::min(mode, 4);
+  if (mode == 2 && signal.layers != 1 && signal.layers != signal.tx_antennas)
+    throw row.wrong("layers", "n_tx in mode 2");
+  if (mode == 6 && signal.layers != 1) throw row.wrong("layers", "1 in mode 6");
   if (mode == 2) signal.layers = 1;
   signal.control_symbols = row.number("control_symbols", {1, 4});
   if (const int bits = row.optional("tbs_sf0", {0, max_transport_block_bits}).value_or(0); bits > 0) {
     signal.use_subframe_0 = true;
     signal.block_bits_subframe_0 = bits;
+  } else if (row.optional("g_sf0", {0, 1e9}).value_or(0) > 0) {
+    throw row.wrong("tbs_sf0", "the size of subframe 0's block, or empty g_sf0 too");
   }
   signal.rho_a_db = row.optional<double>("rho_a_db", {-20, 20});
   signal.rho_b_db = row.optional<double>("rho_b_db", {-20, 20});
+  if (const std::optional<int> p_b = row.optional("p_b", {0, 3}); p_b && !signal.rho_b_db) {
+    if (!signal.rho_a_db) throw row.wrong("rho_a_db", "a number beside p_b");
+    // TS 36.213 Table 5.2-1
+    signal.rho_b_db = *signal.rho_a_db + to_db((5 - *p_b) / (signal.tx_antennas == 1 ? 5.0 : 4.0));
+  }
   link_case.receiver.category = row.optional("category", {1, 12});
   if (mode < 4) return;
   link_case.receiver.pmi_prbs = row.optional("pmi_granularity_prb", {1, 100});
-  link_case.receiver.pmi_delay_ms =
-      row.optional("pmi_delay_ms", {1, chain::max_pmi_delay_ms}).value_or(LinkReceiver{}.pmi_delay_ms);
+  link_case.receiver.pmi_delay_ms = row.optional("pmi_delay_ms", {1, chain::max_pmi_delay_ms});
 }
 
 chain::LinkFormat format_of(const Requirement& row, const LinkCase& link_case) {
   try {
     return chain::LinkFormat{link_case};
   } catch (const InputError& error) {
-    throw row.error(error.what());
+    const std::map<std::string, std::string> columns{
+        {"signal.prbs", "n_prb"},      {"signal.layers", "layers"},
+        {"signal.block_bits", "tbs"},  {"signal.control_symbols", "control_symbols"},
+        {"receiver.antennas", "n_rx"}, {"harq.redundancy_versions", "rv_sequence"}};
+    std::string message = error.what();
+    if (const auto column = columns.find(error.key()); column != columns.end())
+      message.replace(0, error.key().size(), column->second);
+    throw row.error(message);
   }
 }
 
@@ -151,7 +171,13 @@ LinkCase case_of(const Requirement& row) {
   link_case.harq = harq_of(row);
   link_case.sweep = {{row.number<double>("snr_db", chain::snr_rule)}, subframes_of_a_row, subframes_of_a_row};
   link_case.required_throughput_pct = row.optional<double>("throughput_pct", {0, 100});
-  if (link_case.signal.direction == Direction::downlink) read_downlink(row, link_case);
+  if (link_case.signal.direction == Direction::downlink) {
+    read_downlink(row, link_case);
+  } else if (row.optional("tm", {1, 2}) == 1 && link_case.signal.layers > 1) {
+    throw row.wrong("tm", "2 for two layers");
+  } else if (row.optional("tbs_sf0", {0, 1e9}).value_or(*link_case.signal.block_bits) != link_case.signal.block_bits) {
+    throw row.wrong("tbs_sf0", "the same as tbs in the uplink");
+  }
   place_prbs(row, link_case);
   return link_case;
 }

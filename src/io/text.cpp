@@ -66,6 +66,7 @@ std::string markup_text(const std::string& text) {
     } else {
       escaped += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;  // XML 1.0 cannot hold the others.
     }
+    if (escaped.ends_with("\uFFFE") || escaped.ends_with("\uFFFF")) escaped.back() = '\xBD';  // Nor these: U+FFFD.
   }
   return escaped;
 }

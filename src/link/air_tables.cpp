@@ -10,9 +10,6 @@
 namespace ltemimo::chain {
 namespace {
 
-/// Every path is this much later, so that its interpolation needs no future sample.
-constexpr int lead_samples = path_taps / 2 - 1;
-
 /// A sinc under Kaiser's window, which is flat to 0.03 dB over the subcarriers in use.
 double interpolation_weight(double samples_away) {
   constexpr double beta = 5;
@@ -23,6 +20,10 @@ double interpolation_weight(double samples_away) {
   return x == 0 ? 1 : window * std::sin(x) / x;
 }
 
+double doppler_of(const LinkCase& link_case) {
+  return link_case.channel.model == LinkChannel::awgn ? 0 : link_case.channel.doppler_hz.value_or(5);
+}
+
 Spread place_channel(const LinkCase& link_case, AirView& air, Device& device) {
   constexpr Tap direct[]{{0, 0}};
   constexpr Fading lines[]{Fading::identity, Fading::epa, Fading::eva, Fading::etu};
@@ -30,20 +31,26 @@ Spread place_channel(const LinkCase& link_case, AirView& air, Device& device) {
   const std::span<const Tap> profile =
       air.fades ? delay_profile(lines[static_cast<int>(link_case.channel.model)]) : direct;
   air.paths = static_cast<int>(profile.size());
-  air.doppler_turns_per_ms = static_cast<float>(link_case.channel.doppler_hz / 1000);
+  air.doppler_turns_per_ms = static_cast<float>(doppler_of(link_case) / 1000);
   air.mixing = device.place(mixing_matrix(link_case));
 
   const double sample_hz = air.ofdm.fft * subcarrier_hz;
   double total = 0;
   for (const Tap& path : profile) total += to_linear(path.power_db);
+  // The receiver's window starts a little before the first path, whose interpolation reaches back, if the prefix has
+  // room.
+  const int prefix = air.ofdm.prefix(1);
+  const int lead =
+      std::clamp(prefix - 1 - static_cast<int>(1e-9 * profile.back().delay_ns * sample_hz), 1, path_taps / 2 - 1);
+  double overlap = 0;
   std::map<int, FilterTap> taps;
   std::vector<Complex<float>> response(air.width * air.paths);
   for (int path = 0; path < air.paths; ++path) {
-    const double delay = 1e-9 * profile[path].delay_ns * sample_hz;
-    for (int n = static_cast<int>(delay); n < static_cast<int>(delay) + path_taps; ++n) {
-      const double weight =
-          std::sqrt(to_linear(profile[path].power_db) / total) * interpolation_weight(n - lead_samples - delay);
+    const double delay = lead + 1e-9 * profile[path].delay_ns * sample_hz;
+    for (int n = static_cast<int>(delay) + 1 - path_taps / 2; n <= static_cast<int>(delay) + path_taps / 2; ++n) {
+      const double weight = std::sqrt(to_linear(profile[path].power_db) / total) * interpolation_weight(n - delay);
       if (std::abs(weight) < 1e-9) continue;
+      overlap += weight * weight * std::max({-n, n - prefix, 0}) / air.ofdm.fft;
       taps[n].delay = n;
       taps[n].weight[path] = static_cast<float>(weight);
       for (int k = 0; k < air.width; ++k) {
@@ -54,12 +61,16 @@ Spread place_channel(const LinkCase& link_case, AirView& air, Device& device) {
     }
   }
   std::vector<FilterTap> filter;
+  filter.reserve(taps.size());
   for (const auto& entry : taps) filter.push_back(entry.second);
   air.taps = static_cast<int>(filter.size());
   air.filter = device.place(filter);
   air.path_response = device.place(response);
-  const double lead_s = lead_samples / sample_hz;
-  return {lead_s, lead_s + 1e-9 * profile.back().delay_ns, air.fades ? link_case.channel.doppler_hz : 0};
+  const double lead_s = lead / sample_hz;
+  const double doppler_hz = doppler_of(link_case);
+  // A sample outside the prefix is both lost and another symbol's. Doppler leaks (pi f T)^2 / 6: Li and Cimini, 2001.
+  const double self_noise = 2 * overlap + std::pow(std::numbers::pi * doppler_hz / subcarrier_hz, 2) / 6;
+  return {lead_s, lead_s + 1e-9 * profile.back().delay_ns, doppler_hz, self_noise};
 }
 
 void place_pilots(const LinkFormat& format, double pilot_power, AirView& air, Device& device) {
@@ -116,8 +127,9 @@ AirView place_air(const LinkFormat& format, std::span<const double> snr_db, Devi
   for (int kind = 0; kind < 3; ++kind) air.maps[kind] = place_map(format.places(std::array{0, 5, 1}[kind]), device);
 
   // The data has a power of 1 over all ports, and the uplink's pilots share it as the data does.
-  const double rho_a_db = signal.rho_a_db.value_or(-to_db(air.ports));
-  const double pilot_power = (uplink ? 1 : to_linear(-rho_a_db)) / air.ports;
+  const int sending_ports = air.precoder.diversity() ? 2 : air.ports;
+  const double rho_a_db = signal.rho_a_db.value_or(-to_db(sending_ports));
+  const double pilot_power = (uplink ? 1 : to_linear(-rho_a_db)) / sending_ports;
   place_pilots(format, pilot_power, air, device);
   std::ranges::fill(air.data_gain, 1);
   for (int port = 0; port < air.ports; ++port) {
@@ -130,8 +142,16 @@ AirView place_air(const LinkFormat& format, std::span<const double> snr_db, Devi
   air.smoothed_pilots = estimates ? std::min(air.pilot_count, uplink ? 36 : 16) : 0;
   std::vector<AirPoint> points;
   for (const double db : snr_db) {
-    AirPoint& point = points.emplace_back(AirPoint{static_cast<float>(std::sqrt(to_linear(db))), nullptr, {}});
-    if (estimates) point.smoothing = device.place(wiener_filters(air, spread, to_linear(db) * pilot_power, point));
+    AirPoint& point = points.emplace_back();
+    // All that the receiver expects beside a signal of power 1.
+    double impairment = to_linear(-db) + spread.self_noise;
+    if (estimates) {
+      const WienerFilters filters = wiener_filters(air, spread, pilot_power / impairment, point);
+      point.smoothing = device.place(filters.smoothing);
+      impairment += filters.error;
+    }
+    point.gain = static_cast<float>(std::sqrt(1 / impairment));
+    point.noise_gain = static_cast<float>(std::sqrt(to_linear(-db) / impairment));
   }
   air.points = device.place(points);
   return air;
@@ -150,7 +170,7 @@ AirView carve_air(AirView tables, int subframes, const CodingView& coding, Carve
   air.spread = work.take<Complex<float>>(subframes, spread_rows * air.width);
   air.spread_sinr = work.take<float>(subframes, spread_rows);
   air.sent = work.take<Complex<float>>(subframes, air.ports * symbols_per_subframe * air.ofdm.fft);
-  air.waveform = work.take<float>(subframes, air.ports * 2 * (quiet_samples + air.ofdm.samples()));
+  air.waveform = work.take<float>(subframes * air.ports * 2 * (quiet_samples + air.ofdm.samples()) + quiet_samples);
   air.gains = work.take<Complex<float>>(subframes, air.pairs() * air.paths * gain_times);
   air.received = work.take<Complex<float>>(subframes, air.antennas * symbols_per_subframe * air.ofdm.fft);
   air.estimate = work.take<Complex<float>>(subframes, air.pairs() * symbols_per_subframe * air.width);

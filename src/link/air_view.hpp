@@ -1,6 +1,7 @@
 #pragma once
 
-// What the stages between a link's coded bits and its LLRs read and write. Received values are in units of the noise.
+// What the stages between a link's coded bits and its LLRs read and write. What is received is scaled so that the
+// impairments that the receiver expects have a power of 1.
 
 #include "link/modulation.hpp"
 #include "link/ofdm.hpp"
@@ -17,7 +18,7 @@ inline constexpr int uplink_data_symbols = 12;
 inline constexpr int gain_times = symbols_per_subframe + 2;
 inline constexpr int max_paths = 9;
 inline constexpr int path_taps = 8;
-/// Zeros before a subframe's samples, for the longest delay.
+/// Zeros between one waveform and the next, for the longest delay.
 inline constexpr int quiet_samples = 192;
 
 using SubbandPmis = std::array<std::uint8_t, max_prbs>;
@@ -56,7 +57,8 @@ struct FilterTap {
 
 /// What depends on the SNR.
 struct AirPoint {
-  float gain;                                                 ///< 1 / the noise's amplitude.
+  float gain;  ///< Of the signal, like the next of the noise.
+  float noise_gain;
   const Complex<float>* smoothing;                            ///< [offset / 3][subcarrier][`AirView::smoothed_pilots`]
   float in_time[2][symbols_per_subframe][max_pilot_symbols];  ///< [port / 2]
 };

@@ -17,7 +17,9 @@ class AuditTally {
     int rank;
     int mcs;
 
-    auto operator<=>(const Kind&) const = default;
+    bool operator<(const Kind& other) const {
+      return std::tie(transmission, rank, mcs) < std::tie(other.transmission, other.rank, other.mcs);
+    }
   };
 
   struct Heard {

@@ -64,7 +64,8 @@ std::vector<Complex<float>> mixing_matrix(const LinkCase& link_case) {
     }
     return mixing;
   }
-  const auto r = antenna_correlation(link_case.signal.direction, link_case.channel.correlation, tx, rx);
+  const auto r =
+      antenna_correlation(link_case.signal.direction, link_case.channel.correlation.value_or(Correlation::low), tx, rx);
   // Eight close antennas are singular to rounding.
   const Square lower =
       square_of(pairs, [&](int row, int col) { return r[row * pairs + col] + (row == col ? 1e-9 : 0); })
@@ -74,8 +75,7 @@ std::vector<Complex<float>> mixing_matrix(const LinkCase& link_case) {
   return mixing;
 }
 
-std::vector<Complex<float>> wiener_filters(const AirView& air, const Spread& spread, double pilot_snr_linear,
-                                           AirPoint& point) {
+WienerFilters wiener_filters(const AirView& air, const Spread& spread, double pilot_snr_linear, AirPoint& point) {
   // E[H(f + d) H*(f)] for d in subcarriers.
   const auto in_frequency = [&](double apart) {
     const double x = pi * apart * subcarrier_hz * (spread.last_delay_s - spread.first_delay_s);
@@ -114,6 +114,7 @@ std::vector<Complex<float>> wiener_filters(const AirView& air, const Spread& spr
   const auto in_time = [&](int apart) {
     return std::cyl_bessel_j(0, 2 * pi * spread.doppler_hz * 1e-3 * std::abs(apart) / symbols_per_subframe);
   };
+  double error = 0;
   for (int port = 0; port < air.ports; port += 2) {
     const PortPilots& at = air.pilots[port];
     const Eigen::LLT<Square> pilots{square_of(at.symbols, [&](int row, int col) {
@@ -124,9 +125,10 @@ std::vector<Complex<float>> wiener_filters(const AirView& air, const Spread& spr
       for (int i = 0; i < at.symbols; ++i) wanted(i) = in_time(at.symbol[i] - symbol);
       const Column weights = pilots.solve(wanted);
       for (int i = 0; i < at.symbols; ++i) point.in_time[port / 2][symbol][i] = static_cast<float>(weights(i).real());
+      error += (1 - weights.dot(wanted).real()) / (symbols_per_subframe * divide_up(air.ports, 2));
     }
   }
-  return smoothing;
+  return {smoothing, error};
 }
 
 }  // namespace ltemimo::chain

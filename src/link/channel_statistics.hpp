@@ -21,10 +21,16 @@ struct Spread {
   double first_delay_s;
   double last_delay_s;
   double doppler_hz;
+  double self_noise;  ///< The share of the signal that leaks between symbols and subcarriers.
 };
 
-/// Gives `AirPoint::smoothing`, and fills `point.in_time`, for pilots at this SNR.
-[[nodiscard]] std::vector<Complex<float>> wiener_filters(const AirView& air, const Spread& spread,
-                                                         double pilot_snr_linear, AirPoint& point);
+struct WienerFilters {
+  std::vector<Complex<float>> smoothing;  ///< For `AirPoint`.
+  double error;                           ///< The estimate's mean square, for a channel of power 1.
+};
+
+/// For pilots at this SNR. It also fills `point.in_time`.
+[[nodiscard]] WienerFilters wiener_filters(const AirView& air, const Spread& spread, double pilot_snr_linear,
+                                           AirPoint& point);
 
 }  // namespace ltemimo::chain

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/pack.hpp"
 #include "lte/block_rules.hpp"
 
 namespace ltemimo::chain {
@@ -54,6 +55,20 @@ CodingLoad operator*(const CodingLoad& load, int count) {
 CodingLoad operator|(CodingLoad a, const CodingLoad& b) {
   for (const auto part : load_parts) a.*part = std::max(a.*part, b.*part);
   return a;
+}
+
+void quantise_all(std::span<const float> llrs, Llr* to) {
+  vectorised([=] {
+    constexpr std::size_t chunk = 64;
+    std::size_t done = 0;
+    for (; done + chunk <= llrs.size(); done += chunk) {
+      float levels[chunk];
+      for (std::size_t i = 0; i < chunk; i += Lanes<Pack>::count)
+        store(levels + i, llr_level(Lanes<Pack>::load(&llrs[done + i])));
+      for (std::size_t i = 0; i < chunk; ++i) to[done + i] = llr_at(levels[i]);
+    }
+    for (; done < llrs.size(); ++done) to[done] = quantise(llrs[done]);
+  });
 }
 
 BlockWriter::BlockWriter(const CodeTables& tables, const CodingView& host, const DecoderOptions& decoder)

@@ -22,6 +22,9 @@ enum class Coding {
 /// Enough for either.
 [[nodiscard]] CodingLoad operator|(CodingLoad a, const CodingLoad& b);
 
+/// `quantise`, on the vector unit.
+void quantise_all(std::span<const float> llrs, Llr* to);
+
 /// Fills a batch, from empty.
 class BlockWriter {
  public:

@@ -15,11 +15,14 @@ namespace ltemimo::chain {
 using Llr = std::int8_t;
 inline constexpr int max_llr = 127;
 
-/// In steps of 1/8, so that certainty ends at odds of e^16.
-LTEMIMO_HOST_DEVICE Llr quantise(float llr) {
-  // Truncation rounds what has been made positive.
-  return static_cast<Llr>(static_cast<int>(at_most(at_least(8 * llr, -max_llr), max_llr) + (max_llr + 0.5F)) - max_llr);
+/// In steps of 1/8, so that certainty ends at odds of e^16. It is made positive, so that truncation rounds it.
+template <class Real>
+LTEMIMO_HOST_DEVICE Real llr_level(const Real& llr) {
+  constexpr auto most = static_cast<float>(max_llr);
+  return at_most(at_least(llr * 8.0F, Real{-most}), Real{most}) + (most + 0.5F);
 }
+LTEMIMO_HOST_DEVICE Llr llr_at(float level) { return static_cast<Llr>(static_cast<int>(level) - max_llr); }
+LTEMIMO_HOST_DEVICE Llr quantise(float llr) { return llr_at(llr_level(llr)); }
 
 inline constexpr int max_windows = 32;
 inline constexpr int max_rows = max_code_block_bits / max_windows;

@@ -34,13 +34,13 @@ void Episode::skip_empty_subframes() {
 
 /// Whether the report that the next data needs is of a subframe that was not sent, and must now be, with pilots alone.
 bool Episode::must_listen() const {
-  return format_->closed_loop() && reported_tti_ != tti_of(turn_) - format_->link_case().receiver.pmi_delay_ms;
+  return format_->closed_loop() && reported_tti_ != tti_of(turn_) - format_->pmi_delay_ms();
 }
 
 Subframe Episode::send(BlockWriter& writer, const Scrambling& scrambling, int soft_at, int soft_bytes) {
   const LinkCase& link_case = format_->link_case();
   const int tti = tti_of(turn_);
-  if (must_listen()) return {index_, tti - link_case.receiver.pmi_delay_ms, 0, {}, {}};
+  if (must_listen()) return {index_, tti - format_->pmi_delay_ms(), 0, {}, {}};
   Subframe subframe{index_, tti, format_->elements(tti), {}, pmi_};
   for (int codeword = 0; codeword < format_->codewords(); ++codeword) {
     Block& block = blocks_[codeword];
@@ -63,7 +63,7 @@ int Episode::receive(const SubbandPmis& report, const BlockResult* results) {
   const int tti = tti_of(turn_);
   const bool listened = must_listen();
   pmi_ = report;
-  reported_tti_ = tti - (listened ? link_case.receiver.pmi_delay_ms : 0);
+  reported_tti_ = tti - (listened ? format_->pmi_delay_ms() : 0);
   if (listened) return 0;
   for (int codeword = 0; codeword < format_->codewords(); ++codeword) {
     Block& block = blocks_[codeword];

@@ -38,6 +38,13 @@ const LinkCase& with_values_checked(const LinkCase& c) {
   };
   check_list("sweep.snr_db", c.sweep.snr_db, max_sweep_points, snr_rule);
   check_list("harq.redundancy_versions", c.harq.redundancy_versions, most_transmissions, redundancy_version_rule);
+  require_key(c.sweep.min_subframes.value_or(0) <= c.sweep.max_subframes, "sweep.min_subframes",
+              "is above sweep.max_subframes, which is {}. Raise that.", c.sweep.max_subframes);
+  const bool fades = c.channel.model != LinkChannel::awgn;
+  require_key(fades || !c.channel.doppler_hz, "channel.doppler_hz",
+              "is set, but AWGN does not fade. Set channel.model.");
+  require_key(fades || !c.channel.correlation, "channel.correlation",
+              "is set, but AWGN does not fade. Set channel.model.");
   return c;
 }
 
@@ -49,10 +56,10 @@ void check_uplink(const LinkCase& c, int prbs) {
               "is {} on {} antennas. The uplink has 1 layer on 1, or 2 on 2.", s.layers, s.tx_antennas);
   for (const auto& [key, is_set] : {std::pair{"signal.transmission_mode", s.transmission_mode.has_value()},
                                     {"signal.use_256qam", s.use_256qam},
+                                    {"signal.control_symbols", s.control_symbols.has_value()},
                                     {"signal.block_bits_subframe_0", s.block_bits_subframe_0.has_value()},
                                     {"signal.rho_a_db", s.rho_a_db.has_value()},
-                                    {"signal.rho_b_db", s.rho_b_db.has_value()},
-                                    {"receiver.pmi_prbs", c.receiver.pmi_prbs.has_value()}})
+                                    {"signal.rho_b_db", s.rho_b_db.has_value()}})
     require_key(!is_set, key, "belongs to the downlink. Remove it.");
 }
 
@@ -61,12 +68,12 @@ void check_downlink(const LinkCase& c, const Carrier& carrier, int mode) {
   if (const char* problem = mode_problem(mode, s.tx_antennas, s.layers))
     require_key(false, "signal.layers", "is {} on {} antennas in mode {}. {}", s.layers, s.tx_antennas, mode, problem);
   const int least = carrier.prbs <= 10 ? 2 : 1;  // TS 36.211 Table 6.7-1
-  require_key(s.control_symbols >= least && s.control_symbols <= least + 2, "signal.control_symbols",
-              "is {}. At {} MHz, use {} to {}.", s.control_symbols, s.bandwidth_mhz, least, least + 2);
+  const int symbols = s.control_symbols.value_or(least);
+  require_key(symbols >= least && symbols <= least + 2, "signal.control_symbols", "is {}. At {} MHz, use {} to {}.",
+              symbols, s.bandwidth_mhz, least, least + 2);
   require_key(!s.use_256qam || s.mcs <= 27, "signal.mcs", "is {}, but 256QAM's table ends at 27.", s.mcs);
   require_key(s.use_subframe_0 || !s.block_bits_subframe_0, "signal.block_bits_subframe_0",
               "is set, but that subframe has no data. Set signal.use_subframe_0 = true.");
-  require_key(mode == 4 || !c.receiver.pmi_prbs, "receiver.pmi_prbs", "belongs to mode 4. Remove it.");
 }
 
 }  // namespace
@@ -90,6 +97,11 @@ LinkFormat::LinkFormat(LinkCase link_case)
   uplink() ? check_uplink(case_, count) : check_downlink(case_, carrier_, mode_);
   require_key(s.layers <= case_.receiver.antennas, "receiver.antennas",
               "is {}, but each of {} layers needs one. Raise it.", case_.receiver.antennas, s.layers);
+  require_key(closed_loop() || !case_.receiver.pmi_prbs, "receiver.pmi_prbs", "belongs to mode 4. Remove it.");
+  require_key(closed_loop() || !case_.receiver.pmi_delay_ms, "receiver.pmi_delay_ms", "belongs to mode 4. Remove it.");
+  const int coded_bits = codeword(1, 0).coded_bits * case_.harq.max_transmissions;
+  require_key(s.block_bits.value_or(0) < coded_bits, "signal.block_bits",
+              "is {}, but all its transmissions hold only {}. Lower it.", s.block_bits.value_or(0), coded_bits);
 }
 
 const PrecoderSet& LinkFormat::precoders() const {
@@ -107,11 +119,11 @@ bool LinkFormat::carries_data(int tti) const {
 
 int LinkFormat::elements(int tti) const {
   if (uplink()) return prbs_.size() * pusch_elements_per_prb(false);
-  return pdsch_elements(carrier_, prbs_, tti, case_.signal.tx_antennas, case_.signal.control_symbols);
+  return pdsch_elements(carrier_, prbs_, tti, case_.signal.tx_antennas, control_symbols());
 }
 
 std::vector<ResourceElement> LinkFormat::places(int tti) const {
-  if (!uplink()) return pdsch_places(carrier_, prbs_, tti % 10, case_.signal.tx_antennas, case_.signal.control_symbols);
+  if (!uplink()) return pdsch_places(carrier_, prbs_, tti % 10, case_.signal.tx_antennas, control_symbols());
   std::vector<ResourceElement> all;
   for (int symbol = 0; symbol < symbols_per_subframe; ++symbol) {
     if (symbol == dmrs_symbols[0] || symbol == dmrs_symbols[1]) continue;

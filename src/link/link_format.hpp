@@ -20,6 +20,8 @@ class LinkFormat {
   [[nodiscard]] bool closed_loop() const { return mode_ == 4; }
   [[nodiscard]] const PrecoderSet& precoders() const;
   [[nodiscard]] int codewords() const;
+  [[nodiscard]] int control_symbols() const { return case_.signal.control_symbols.value_or(2); }
+  [[nodiscard]] int pmi_delay_ms() const { return case_.receiver.pmi_delay_ms.value_or(fdd_timing.round_trip_ms); }
 
   // These take a TTI, or a subframe's number in its frame.
   [[nodiscard]] bool carries_data(int tti) const;

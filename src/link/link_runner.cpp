@@ -78,7 +78,7 @@ void LinkRunner::collect(int stream, Lanes& lanes, std::map<int, EpisodeTally>& 
 
 bool LinkRunner::is_enough(const PointTally& tally) const {
   const LinkSweep& sweep = format_->link_case().sweep;
-  if (tally.subframes() < sweep.min_subframes) return false;
+  if (tally.subframes() < sweep.min_subframes.value_or(400)) return false;
   if (tally.block_errors() >= sweep.block_errors) return true;
   if (!sweep.bler_width) return false;
   const Proportion bler = tally.bler();

@@ -8,7 +8,7 @@ namespace ltemimo::chain {
 
 /// The mean power of the QAM whose levels are the odd numbers.
 LTEMIMO_HOST_DEVICE float qam_power(int bits_per_symbol) {
-  return static_cast<float>(2 * ((1 << bits_per_symbol) - 1) / 3);
+  return static_cast<float>((1 << bits_per_symbol) - 1) * (2.0F / 3);
 }
 
 /// TS 36.211 §7.1, at unit power. Even bits go to the real axis: the first gives the sign, and each later one folds.

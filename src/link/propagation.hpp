@@ -97,6 +97,7 @@ struct Propagate {
     const Ofdm ofdm = air.ofdm;
     const Draws draws = air.draws(index, air.subframes[index].tti);
     const float gain = air.point().gain;
+    const float noise_gain = air.point().noise_gain;
     Complex<float>* to = air.received_at(index, antenna, symbol);
     team.for_each(ofdm.fft / lanes, [&](int pack) {
       const int n = pack * lanes;
@@ -114,8 +115,9 @@ struct Propagate {
       const Real place = Lanes<Real>::index() + static_cast<float>(n);
       const auto prefix = static_cast<float>(ofdm.prefix(symbol));
       const Real progress = (place + prefix) * (1 / (prefix + static_cast<float>(ofdm.fft)));
-      const Complex<Real> heard = (start + change * progress) * Real{gain} +
-                                  draws.noise<Real>((antenna * symbols_per_subframe + symbol) * ofdm.fft + n);
+      const Complex<Real> heard =
+          (start + change * progress) * Real{gain} +
+          draws.noise<Real>((antenna * symbols_per_subframe + symbol) * ofdm.fft + n) * Real{noise_gain};
       const Complex<Real> y = ofdm.prepared(heard, place);
       for (int l = 0; l < lanes; ++l) to[n + l] = {lane(y.re, l), lane(y.im, l)};
     });

@@ -72,7 +72,7 @@ struct JudgeBlock {
       scratch.bit_errors[part] =
           sum_part(part, block.bits, [&](int i) { return decoded[i] ^ job.payload[block.payload_at + i]; });
       scratch.raw_half_errors[part] = sum_part(part, block.coded_bits, [&](int i) {
-        const int llr = job.llrs[block.coded_at + i];
+        const Llr llr = job.llrs[block.coded_at + i];
         return 1 + smaller(larger(llr, -1), 1) * (2 * job.coded[block.coded_at + i] - 1);
       });
     });

@@ -13,10 +13,10 @@
 namespace ltemimo::testing {
 namespace {
 
-using Case = nlohmann::json;
+using Golden = nlohmann::json;
 
-Case golden(const std::string& name) {
-  Case cases = Case::parse(std::ifstream{reference_file("lte/vectors/" + name + ".json")}).at("cases");
+Golden golden(const std::string& name) {
+  Golden cases = Golden::parse(std::ifstream{reference_file("lte/vectors/" + name + ".json")}).at("cases");
   EXPECT_FALSE(cases.empty());
   return cases;
 }
@@ -27,7 +27,7 @@ Bits from_hex(const std::string& hex, int count) {
   return bits;
 }
 
-Bits three_streams(const Case& c) {
+Bits three_streams(const Golden& c) {
   Bits all;
   for (const char* stream : {"d0", "d1", "d2"}) {
     for (const std::uint8_t bit : from_hex(c[stream], c["k"].get<int>() + 4)) all.push_back(bit);
@@ -61,7 +61,7 @@ TEST(GoldenVectors, CrcSegmentationRateMatchingAndScrambling) {
   EXPECT_EQ(crc24(from_hex("313233343536373839", 72), Crc::a), 0xCDE703U);
   EXPECT_EQ(crc24(from_hex("313233343536373839", 72), Crc::b), 0x23EF52U);
   LTEMIMO_NEEDS_REFERENCE_DATA();
-  for (const Case& c : golden("crc")) {
+  for (const Golden& c : golden("crc")) {
     EXPECT_EQ(crc24(from_hex(c["input"], c["n_bits"]), Crc::a),
               std::stoul(c["crc24a"].get<std::string>(), nullptr, 16));
     EXPECT_EQ(crc24(from_hex(c["input"], c["n_bits"]), Crc::b),
@@ -73,11 +73,11 @@ TEST(GoldenVectors, CrcSegmentationRateMatchingAndScrambling) {
                 ::testing::ElementsAre(row.whole("c"), row.whole("k_plus"), row.whole("c_plus"), row.whole("k_minus"),
                                        row.whole("c_minus"), row.whole("f")));
   }
-  for (const Case& c : golden("rate_matching")) {
+  for (const Golden& c : golden("rate_matching")) {
     for (int version = 0; version < 4; ++version)
-      EXPECT_EQ(rate_match(three_streams(c), c["e"], version), from_hex(c["rv" + std::to_string(version)], c["e"]));
+      EXPECT_EQ(rate_match(three_streams(c), c["e"], {version}), from_hex(c["rv" + std::to_string(version)], c["e"]));
   }
-  for (const Case& c : golden("scrambling"))
+  for (const Golden& c : golden("scrambling"))
     EXPECT_EQ(gold_sequence(c["c_init"], c["n_bits"]), from_hex(c["sequence"], c["n_bits"]));
   const std::vector<Row> table = reference_table("lte/tables/qpp.csv");
   ASSERT_EQ(table.size(), qpp_table().size());
@@ -90,15 +90,15 @@ TEST(GoldenVectors, CrcSegmentationRateMatchingAndScrambling) {
 
 TEST_P(EachBackend, CodingMatchesTheGoldenVectors) {
   LTEMIMO_NEEDS_REFERENCE_DATA();
-  for (const Case& c : golden("turbo_encoder"))
+  for (const Golden& c : golden("turbo_encoder"))
     EXPECT_EQ(TurboCodec(c["k"], engine()).encode(from_hex(c["input"], c["k"])), three_streams(c)) << c["k"];
-  for (const Case& c : golden("dlsch")) {
+  for (const Golden& c : golden("dlsch")) {
     CodewordFormat format{c["g"], c["qm"], c["n_l"], c["rv"]};
     if (!c["n_ir"].is_null()) format.soft_bits = c["n_ir"].get<int>();
     EXPECT_EQ(encode_transport_block(from_hex(c["input"], c["tbs"]), format, engine()), from_hex(c["output"], c["g"]))
         << c["tbs"];
   }
-  for (const Case& c : golden("ulsch")) {
+  for (const Golden& c : golden("ulsch")) {
     const Bits coded = encode_transport_block(from_hex(c["input"], c["tbs"]), {c["g"], c["qm"], 1, c["rv"]}, engine());
     EXPECT_EQ(coded, from_hex(c["before_interleaver"], c["g"]));
     EXPECT_EQ(interleave_uplink(coded, c["qm"], c["n_symb"]), from_hex(c["output"], c["g"]));
@@ -201,10 +201,20 @@ TEST(RateMatching, RecoveryReturnsEachLlrToItsBit) {
   std::mt19937 random{10};
   const Bits coded = random_bits(3 * 108, random);
   std::vector<float> llrs;
-  for (const std::uint8_t bit : rate_match(coded, 2 * 324, 1)) llrs.push_back(bit == 0 ? 1 : -1);
+  for (const std::uint8_t bit : rate_match(coded, 2 * 324, {1})) llrs.push_back(bit == 0 ? 1 : -1);
   std::vector<float> recovered(coded.size());
-  rate_recover(llrs, recovered, 1);
+  rate_recover(llrs, recovered, {1});
   for (std::size_t i = 0; i < coded.size(); ++i) ASSERT_EQ(recovered[i], coded[i] == 0 ? 2 : -2);
+}
+
+TEST(Coding, TheStagesInTurnMakeTheWholeChainWithFiller) {
+  std::mt19937 random{11};
+  const Bits payload = random_bits(100, random);
+  const CodeBlockSizes sizes = code_block_sizes(100);
+  Bits block = with_crc(payload, Crc::a);
+  block.insert(block.begin(), sizes.filler_bits, 0);
+  const Bits coded = TurboCodec{sizes.large_bits, on_this_thread}.encode(block);
+  EXPECT_EQ(rate_match(coded, 500, {2, {}, sizes.filler_bits}), encode_transport_block(payload, {500, 2, 1, 2}));
 }
 
 TEST(Coding, RefusesWhatLteDoesNotHave) {
@@ -219,7 +229,7 @@ TEST(Coding, RefusesWhatLteDoesNotHave) {
       },
       throws_saying<InputError>("soft buffer"));
   EXPECT_THAT([] { return decode_transport_block(16, {}); }, throws_saying<InputError>("transmissions"));
-  EXPECT_THAT([] { return rate_match(Bits(), 10, 0); }, throws_saying<InputError>("no block"));
+  EXPECT_THAT([] { return rate_match(Bits(), 10); }, throws_saying<InputError>("no block"));
 }
 
 TEST(GoldenVectors, ModulationAndPrecoding) {
@@ -232,15 +242,15 @@ TEST(GoldenVectors, ModulationAndPrecoding) {
         std::abs(std::complex<double>{modulate(bits, row.whole("qm")).at(0)} - expected / std::sqrt(row.real("norm"))),
         2e-7);
   }
-  for (const Case& c : golden("precoding")) {
+  for (const Golden& c : golden("precoding")) {
     Symbols symbols;
     for (std::size_t i = 0; i < c["layers"][0].size(); ++i) {
-      for (const Case& layer : c["layers"]) symbols.emplace_back(layer[i][0], layer[i][1]);
+      for (const Golden& layer : c["layers"]) symbols.emplace_back(layer[i][0], layer[i][1]);
     }
     const bool diversity = c["scheme"] == "transmit_diversity";
     const std::vector<Symbols> ports = precode(symbols, diversity ? 2 : 3, c["ports"], diversity ? 1 : 2);
     for (std::size_t port = 0; port < ports.size(); ++port) {
-      const Case& expected = c["antenna_ports"][port];
+      const Golden& expected = c["antenna_ports"][port];
       ASSERT_EQ(ports[port].size(), expected.size());
       for (std::size_t i = 0; i < expected.size(); ++i)
         ASSERT_LT(std::abs(ports[port][i] - std::complex<float>(expected[i][0], expected[i][1])), 1e-6) << c["scheme"];

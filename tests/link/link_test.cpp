@@ -105,7 +105,7 @@ TEST_P(EachBackend, SlowDemodulationRequirementsAreMet) {
   std::vector<LinkCase> cases = load_link_cases(reference_file("lte/performance/link-requirements.csv"));
   ASSERT_EQ(cases.size(), 16);
   for (LinkCase& link : cases) {
-    link.sweep.max_subframes = 200;
+    link.sweep.min_subframes = link.sweep.max_subframes = 200;
     EXPECT_GT(point_of(link, engine()).throughput.value, 0.7) << link.name;
   }
 }
@@ -152,6 +152,28 @@ TEST_P(EachBackend, EstimationCostsLittleAndFreshPrecodersGain) {
   link.channel.doppler_hz = 300;
   expect_near(point_of(link, engine()).uncoded_ber, rayleigh_ber(std::pow(10, 0.3)), "a stale report");
   EXPECT_LT(known, 0.6 * rayleigh_ber(std::pow(10, 0.3)));
+}
+
+TEST_P(EachBackend, FourPortDiversityHasPilotsOfFullPower) {
+  // Two ports send on each element, so its -3 dB leave the CRS as strong as the data.
+  LinkCase link = fading_link(0, 200);
+  link.signal = {.bandwidth_mhz = 1.4, .tx_antennas = 4, .mcs = 0, .transmission_mode = 2};
+  link.receiver.estimation = ChannelEstimation::real;
+  const double by_default = point_of(link, engine()).uncoded_ber.value;
+  link.signal.rho_a_db = -3;
+  EXPECT_NEAR(point_of(link, engine()).uncoded_ber.value, by_default, 1e-3);
+  link.signal.rho_a_db = 0;
+  EXPECT_GT(point_of(link, engine()).uncoded_ber.value, by_default + 5e-3);
+}
+
+TEST_P(EachBackend, AVeryHighSnrDoesNotMakeTheReceiverOverconfident) {
+  const LinkCase link{.signal = {.bandwidth_mhz = 5, .tx_antennas = 4, .layers = 2, .mcs = 20, .transmission_mode = 3},
+                      .channel = {LinkChannel::etu, 300},
+                      .receiver = {.antennas = 2},
+                      .sweep = {{30, 60}, 30, 30}};
+  const LinkResult result = run_link(link, {engine()});
+  EXPECT_GT(result.points[0].throughput.value, 0.9);
+  EXPECT_GE(result.points[1].throughput.value, result.points[0].throughput.value);
 }
 
 TEST_P(EachBackend, HarqHalvesTheThroughputWhereEachBlockNeedsTwoTransmissions) {

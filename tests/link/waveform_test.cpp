@@ -21,7 +21,7 @@ TEST(Waveform, LlrsAreTheDifferenceOfTheNearestDistances) {
     const Symbols points = modulate(labels, bits_per_symbol);
     for (int trial = 0; trial < 50; ++trial) {
       const Symbols heard{{level(random), level(random)}};
-      const std::vector<float> llrs = demodulate(heard, bits_per_symbol, 0.1F);
+      const std::vector<float> llrs = demodulate(heard, bits_per_symbol, std::array{0.1F});
       for (int bit = 0; bit < bits_per_symbol; ++bit) {
         std::array nearest{1e9F, 1e9F};
         for (std::size_t i = 0; i < points.size(); ++i)
@@ -66,6 +66,15 @@ TEST(Waveform, SamplesFollowTheStandardsSums) {
     const Symbols back = ofdm_demodulate(samples, Direction::uplink, mhz);
     for (std::size_t i = 0; i < grid.size(); ++i) ASSERT_LT(std::abs(back[i] - grid[i]), 1e-4);
   }
+}
+
+TEST(Waveform, SpreadingTurnsOneSymbolIntoATurningPhase) {
+  Symbols symbols(72);
+  symbols[36 + 1] = 6;
+  const Symbols spread = spread_uplink(symbols, 36);
+  for (int k = 0; k < 36; ++k) ASSERT_LT(std::abs(spread[36 + k] - std::polar(1.0F, -two_pi * k / 36)), 1e-5);
+  EXPECT_NEAR(despread_uplink(spread, 36)[37].real(), 6, 1e-5);
+  EXPECT_THAT([] { return spread_uplink(Symbols(84), 84); }, throws_saying<InputError>("It can have 72"));
 }
 
 TEST(ResourceGrid, PilotsKeepClearOfTheDataAndOfEachOther) {
