@@ -16,11 +16,11 @@ Estimate mean_logarithm(std::vector<double> samples) {
 }
 
 /// One thread of the driver runs all callbacks. If it is the limit, a TTI waits for those of its own jobs, and a job
-/// for those of all that are in flight.
+/// for those of all that are in flight. It can also hold up the enqueue calls: typically by one, and at worst by all.
 int awaited_callbacks(const Case& where, const Figure& figure) {
-  if (where.completion != Completion::callback) return 0;
-  if (&figure == &tti_time) return where.all_streams() / where.streams;
-  return &figure == &latency_median || &figure == &latency_tail ? where.all_streams() : 0;
+  if (where.completion != Completion::callback || &figure == &overlap) return 0;
+  if (&figure == &enqueue_median) return 1;
+  return &figure == &tti_time ? where.all_streams() / where.streams : where.all_streams();
 }
 
 /// How many are three times slower than the baseline's slowest, in a tenth of the cases.

@@ -103,6 +103,8 @@ TEST(Verdict, AHostThatWakesTheCallbackThreadLateIsNotedAndPasses) {
   EXPECT_THAT(report.notes, Contains(HasSubstr("Callbacks come later")));
   EXPECT_EQ(compare(base, late, {.callback_us = 0}).verdict, Verdict::regression);
   EXPECT_EQ(compare(late, recorded("callbacks")).cause, Cause::slow_callbacks);
+  EXPECT_EQ(compare(base, recorded("healthy-held-up-enqueues")).verdict, Verdict::pass);
+  EXPECT_EQ(compare(base, recorded("healthy-held-up-enqueues"), {.callback_us = 0}).verdict, Verdict::regression);
 }
 
 TEST(Verdict, RandomNoiseRaisesNoAlarm) {
