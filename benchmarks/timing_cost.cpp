@@ -124,7 +124,7 @@ double print_cost(const char* level, std::vector<double> ratios) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const int rounds = std::max(argc > 1 ? std::stoi(argv[1]) : 21, 7);
+  const int rounds = std::max(argc > 1 ? std::stoi(argv[1]) : 31, 7);
   const ltemimo::Scenario scenario = ltemimo::load_scenario(argc > 2 ? argv[2] : "scenarios/reference.toml");
   fmt::print("The bookkeeping alone takes {:.2f} us a job.\n", bookkeeping_us());
   std::vector<double> off_us;
