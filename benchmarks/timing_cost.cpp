@@ -46,6 +46,9 @@ class EachLevel final : public ltemimo::Executor {
   void wait(const ltemimo::Job& job) override {
     for (const auto& executor : executors_) executor->wait(copies_[&job]);
   }
+  void refresh(const ltemimo::Changes& changes) override {
+    for (const auto& executor : executors_) executor->refresh(changes);
+  }
   [[nodiscard]] const ltemimo::JobLog& log() const override { return executors_[0]->log(); }
 
  private:

@@ -89,6 +89,7 @@ class CudaExecutor final : public Executor {
 
   void submit(const Job& job) override { (*resources_)[job.queue]->submit(job); }
   void wait(const Job& job) override { (*resources_)[job.queue]->wait(job); }
+  void refresh(const Changes& changes) override { resources_->kernels.memory().refresh(changes); }
   [[nodiscard]] const JobLog& log() const override { return log_; }
 
  private:

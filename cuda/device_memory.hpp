@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/memory.hpp"
@@ -7,7 +8,7 @@
 
 namespace ltemimo::cuda {
 
-class DeviceMemory final : public Memory {
+class DeviceMemory final : public SceneMemory {
  public:
   std::byte* allocate(std::size_t bytes) override { return buffers_.emplace_back(allocate_device(bytes)).get(); }
 
@@ -21,7 +22,18 @@ class DeviceMemory final : public Memory {
     std::byte* copy = allocate(data.size());
     complete(cudaMemcpyAsync(copy, data.data(), data.size(), cudaMemcpyHostToDevice, cudaStreamPerThread),
              "uploading a table");
+    copies_[data.data()] = copy;
     return copy;
+  }
+
+  void refresh(std::span<const std::span<const std::byte>> parts) override {
+    for (const std::span<const std::byte> part : parts) {
+      const auto& [original, copy] = *std::prev(copies_.upper_bound(part.data()));
+      require(cudaMemcpyAsync(copy + (part.data() - original), part.data(), part.size(), cudaMemcpyHostToDevice,
+                              cudaStreamPerThread),
+              "updating the channel");
+    }
+    complete(cudaSuccess, "updating the channel");
   }
 
  private:
@@ -31,6 +43,7 @@ class DeviceMemory final : public Memory {
   }
 
   std::vector<DeviceBuffer> buffers_;
+  std::map<const std::byte*, std::byte*> copies_;  // By where the host has each.
 };
 
 }  // namespace ltemimo::cuda

@@ -3,8 +3,8 @@
 
 namespace ltemimo::cuda {
 
-void CudaLauncher::fading(const ChannelView& channel, const FadingHeader* input, int max_samples) const {
-  launch_fading(*this, channel, input, max_samples);
+void CudaLauncher::fading(const FadingView& view, const FadingHeader* input, int max_samples) const {
+  launch_fading(*this, view, input, max_samples);
 }
 
 }  // namespace ltemimo::cuda

@@ -19,9 +19,11 @@ class RadioKernels {
   /// With new workspaces, for one pool of so many streams.
   [[nodiscard]] StreamPool::Kernels phy(Direction direction, int streams);
 
+  [[nodiscard]] SceneMemory& memory() { return memory_; }
+
  private:
   DeviceMemory memory_;
-  PerDirection<DirectionView> views_;
+  SceneViews views_;
   PerDirection<std::optional<JobShape>> shapes_;
   int max_samples_;
   std::deque<std::vector<Blas>> blas_;  // [pool][stream]

@@ -18,25 +18,28 @@ target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSI
 # In a unity build, GCC would take it for a header, and warn of its private types.
 set_source_files_properties(core/job_log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ltemimo_layer(lte
-  SOURCES lte/carrier.cpp lte/code_blocks.cpp lte/codebook.cpp lte/resource_grid.cpp lte/tbs_tables.cpp
-          lte/tbs_translations.cpp lte/transport_block.cpp
+  SOURCES lte/carrier.cpp lte/code_blocks.cpp lte/codebook.cpp lte/frame.cpp lte/resource_grid.cpp
+          lte/tbs_tables.cpp lte/tbs_translations.cpp lte/transport_block.cpp
   USES ltemimo_core)
 ltemimo_layer(scenario COLD
-  SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/link_rules.cpp scenario/resolve.cpp
+  SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/link_rules.cpp scenario/population.cpp
+          scenario/resolve.cpp scenario/resolve_network.cpp scenario/resolve_population.cpp
   USES ltemimo_lte)
 ltemimo_layer(channel
-  SOURCES channel/attachment.cpp channel/clusters.cpp channel/coupling.cpp channel/delay_line.cpp channel/deployment.cpp
+  SOURCES channel/attachment.cpp channel/changing_channel.cpp channel/clusters.cpp channel/coupling.cpp
+          channel/delay_line.cpp channel/deployment.cpp
           channel/drop.cpp channel/gaussian_field.cpp channel/geometry_laws.cpp channel/large_scale.cpp
-          channel/models.cpp channel/path_loss.cpp channel/propagation.cpp channel/range_warning.cpp channel/time_grid.cpp
-          channel/user_drop.cpp
+          channel/models.cpp channel/path_loss.cpp channel/propagation.cpp channel/range_warning.cpp channel/route.cpp
+          channel/surroundings.cpp channel/survey.cpp channel/time_grid.cpp channel/user_drop.cpp
   USES ltemimo_scenario)
 ltemimo_layer(phy
   SOURCES phy/error_model.cpp phy/job.cpp phy/mutual_information.cpp phy/roster.cpp phy/scene.cpp
   USES ltemimo_channel)
 ltemimo_embed(ltemimo_phy error_curves src/phy/error_curves.csv)
 ltemimo_layer(mac
-  SOURCES mac/cell_mac.cpp mac/downlink_knowledge.cpp mac/grant_rules.cpp mac/mcs_selector.cpp mac/network_mac.cpp
-          mac/pairing.cpp mac/schedulers.cpp mac/uplink_knowledge.cpp
+  SOURCES mac/bearer.cpp mac/carrier_feedback.cpp mac/carrier_mac.cpp mac/cell_mac.cpp mac/downlink_knowledge.cpp
+          mac/grant_rules.cpp mac/handover.cpp mac/mcs_selector.cpp mac/muting.cpp mac/network_mac.cpp
+          mac/packet_queue.cpp mac/pairing.cpp mac/schedulers.cpp mac/traffic_source.cpp mac/uplink_knowledge.cpp
   USES ltemimo_phy)
 ltemimo_layer(link
   SOURCES link/air_tables.cpp link/audit_tally.cpp link/captured_channel.cpp link/channel_statistics.cpp
@@ -44,13 +47,14 @@ ltemimo_layer(link
           link/link_format.cpp link/link_runner.cpp link/link_tally.cpp link/trials.cpp
   USES ltemimo_phy Eigen3::Eigen)
 ltemimo_layer(engine
-  SOURCES engine/auditor.cpp engine/closed_loop.cpp engine/executor.cpp engine/open_loop.cpp engine/pacer.cpp
-          engine/pipeline.cpp engine/results_builder.cpp
+  SOURCES engine/auditor.cpp engine/closed_loop.cpp engine/executor.cpp engine/mobility.cpp engine/open_loop.cpp
+          engine/pacer.cpp engine/pipeline.cpp engine/results_builder.cpp
   USES ltemimo_link ltemimo_mac)
 ltemimo_layer(io COLD
   SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/link_cases.cpp io/link_files.cpp io/link_plot.cpp
           io/link_requirements.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
-          io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/text.cpp io/timeline_file.cpp
+          io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/table.cpp io/text.cpp io/timed_tables.cpp
+          io/timeline_file.cpp
   USES ltemimo_link nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
        "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
 ltemimo_layer(calibration

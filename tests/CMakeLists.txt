@@ -18,14 +18,15 @@ ltemimo_test(ltemimo_tests
   api/api_test.cpp
   calibration/calibration_test.cpp
   channel/delay_line_test.cpp channel/fading_test.cpp channel/large_scale_test.cpp channel/layout_test.cpp
-  channel/models_test.cpp
+  channel/models_test.cpp channel/movement_test.cpp
   core/core_test.cpp core/timing_test.cpp
   detector/recorder_test.cpp detector/verdict_test.cpp
   engine/determinism_test.cpp
   io/link_files_test.cpp io/scenario_file_test.cpp io/site_list_test.cpp
   link/audit_test.cpp link/coding_test.cpp link/link_test.cpp link/waveform_test.cpp
   lte/tables_test.cpp
-  mac/closed_loop_test.cpp mac/modes_test.cpp mac/scheduler_test.cpp
+  mac/carriers_test.cpp mac/closed_loop_test.cpp mac/coordination_test.cpp mac/handover_test.cpp mac/modes_test.cpp
+  mac/scheduler_test.cpp mac/traffic_test.cpp
   phy/error_model_test.cpp phy/mimo_test.cpp phy/receiver_test.cpp
   support/oracle.cpp)
 target_link_libraries(ltemimo_tests PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json spdlog::spdlog)

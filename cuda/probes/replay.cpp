@@ -52,6 +52,7 @@ class SerialRecorder final : public Executor {
   }
 
   void wait(const Job& /*job*/) override {}
+  void refresh(const Changes& /*changes*/) override {}  // Nobody moves in the replayed scenario.
   [[nodiscard]] const JobLog& log() const override { return log_; }
 
  private:

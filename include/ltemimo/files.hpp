@@ -29,7 +29,16 @@ struct LoadReport {
 /// @throws InputError naming the file, line and value. `scenario` is then unchanged.
 void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report = nullptr);
 
-/// Reads and checks a TOML scenario and its site list. Each override is `KEY=VALUE`, as for `ltemimo run --set`.
+/// Appends a user for each track of a CSV file to `scenario.user`. docs/movement.md describes the format.
+/// @throws InputError naming the file, line and value. `scenario` is then unchanged.
+void add_tracks(Scenario& scenario, const std::filesystem::path& path);
+
+/// A packet trace from a CSV file, for `TrafficSettings::trace`. docs/traffic.md describes the format.
+/// @throws InputError naming the file, line and value.
+[[nodiscard]] std::vector<TracedPacket> load_trace(const std::filesystem::path& path);
+
+/// Reads and checks a TOML scenario and the files that it names. Each override is `KEY=VALUE`, as for `ltemimo run
+/// --set`.
 /// @throws InputError naming the file, line, key and value.
 [[nodiscard]] Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides = {},
                                      LoadReport* report = nullptr);

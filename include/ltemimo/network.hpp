@@ -6,7 +6,7 @@
 
 namespace ltemimo {
 
-/// A cell as it was deployed.
+/// A cell as it was deployed, or as a driver last changed it.
 struct Cell {
   std::string name;
   int site = 0;
@@ -19,9 +19,11 @@ struct Cell {
   double power_dbm = 0;
   int ports = 0;
   int rx_antennas = 0;
+  bool small = false;
+  bool on = true;
 };
 
-/// A user as it was dropped and attached.
+/// A user as it was dropped and attached, or as the latest update of a moving network left it.
 struct User {
   double x_m = 0;
   double y_m = 0;
@@ -29,17 +31,18 @@ struct User {
   double speed_kmh = 0;
   bool indoor = false;
   int antennas = 0;
-  int cell = 0;                 ///< The one with the highest RSRP.
+  int cell = 0;                 ///< The one that serves it.
   bool line_of_sight = false;   ///< To that cell; for an indoor user, from outside its building.
   double coupling_loss_db = 0;  ///< From that cell's port 0, antenna gains included. Positive.
   double geometry_db = 0;       ///< Wideband downlink SINR with every cell at full power.
+  std::optional<int> group{};   ///< Its index in `Scenario::group`.
 };
 
 /// One drop. Cells and users are identified everywhere by their index here.
 struct Network {
   std::vector<Cell> cells;
   std::vector<User> users;
-  int prbs = 0;                       ///< In the carrier.
+  int prbs = 0;                       ///< In the primary carrier.
   int subband_prbs = 0;               ///< In a CSI subband; the last one may have fewer.
   std::vector<std::string> warnings;  ///< Such as a channel model used outside its range.
 };

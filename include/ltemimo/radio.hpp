@@ -21,7 +21,7 @@ using PerSubband = std::array<std::uint8_t, max_subbands>;
 /// One transmission between a user and its serving cell.
 struct Grant {
   int user = 0;
-  int carrier = 0;  ///< A scenario has one carrier, number 0.
+  int carrier = 0;  ///< 0 is the primary one.
   PrbSet prbs{};
   int rank = 1;      ///< Layers. Two or more carry two codewords.
   PerSubband pmi{};  ///< See `CsiReport`. An uplink grant has one PMI in all its subbands.

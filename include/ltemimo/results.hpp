@@ -10,17 +10,50 @@
 
 namespace ltemimo {
 
+/// The packets of one direction that ended in the measured time. A full buffer has none.
+struct TrafficSummary {
+  std::int64_t delivered_packets = 0;
+  std::int64_t lost_packets = 0;
+  double mean_perceived_mbps = 0;  ///< Over users, like the next two: see `UserTraffic`.
+  double median_perceived_mbps = 0;
+  double edge_perceived_mbps = 0;  ///< The 5th percentile.
+  double mean_delay_ms = 0;        ///< Over delivered packets, like the next three.
+  double p50_delay_ms = 0;
+  double p95_delay_ms = 0;
+  double p99_delay_ms = 0;
+  double outage_fraction = 0;  ///< Of the users that had packets: those with over 2% of them lost or late.
+};
+
+/// One direction of one user's packets.
+struct UserTraffic {
+  std::int64_t delivered_packets = 0;
+  double mean_delay_ms = 0;
+  /// The mean of size over delay. If none was delivered, what its oldest packet has had so far; unset without one.
+  std::optional<double> perceived_mbps{};
+  bool in_outage = false;
+};
+
+struct HandoverSummary {
+  std::int64_t handovers = 0;   ///< That succeeded.
+  std::int64_t ping_pongs = 0;  ///< Among those.
+  std::int64_t handover_failures = 0;
+  std::int64_t radio_link_failures = 0;
+};
+
 /// One direction over the measured TTIs of all drops. A ratio with nothing under it is 0.
 struct DirectionSummary {
-  double cell_spectral_efficiency = 0;  ///< bit/s/Hz for each cell, over the nominal bandwidth
+  double cell_spectral_efficiency = 0;  ///< bit/s/Hz for each cell, over the nominal bandwidth of all carriers
   double edge_spectral_efficiency = 0;  ///< bit/s/Hz of the 5th-percentile user
   double mean_cell_mbps = 0;
+  std::int64_t offered_bits = 0;  ///< With those queued at the start: the sum of the next three.
   std::int64_t delivered_bits = 0;
-  std::int64_t dropped_bits = 0;  ///< In blocks that HARQ gave up.
+  std::int64_t dropped_bits = 0;
+  std::int64_t queued_bits = 0;  ///< At the end, with those in HARQ.
   double first_tx_bler = 0;
   double mean_rank = 0;            ///< Weighted by PRBs.
-  double prb_use = 0;              ///< The share of the carrier's PRBs that held data.
+  double prb_use = 0;              ///< The share of the PRBs, in that direction's subframes, that held data.
   double multi_user_fraction = 0;  ///< Of those: the share that two users held.
+  TrafficSummary traffic{};
 };
 
 struct UplinkSummary : DirectionSummary {
@@ -34,6 +67,9 @@ struct UserResult : User {
   double dl_mbps = 0;
   double ul_mbps = 0;
   double ul_full_power_fraction = 0;  ///< Of its grants.
+  UserTraffic dl_traffic{};
+  UserTraffic ul_traffic{};
+  int handovers = 0;
 };
 
 struct CellResult : Cell {
@@ -48,7 +84,8 @@ struct CellResult : Cell {
   double interference_over_thermal_db = 0;
 };
 
-/// The jobs of a simulation. The CPU back end counts as one stream for each kind; a direction that is off has none.
+/// The jobs of a simulation's primary carrier. The CPU back end counts as one stream for each kind; a direction that is
+/// off has none.
 struct JobTiming {
   PoolTiming downlink;
   PoolTiming uplink;
@@ -80,6 +117,7 @@ struct Results {
   Tti ttis = 0;  ///< Measured, in all drops together.
   DirectionSummary downlink;
   UplinkSummary uplink;
+  HandoverSummary mobility;
   std::vector<UserResult> users;  ///< Drop by drop.
   std::vector<CellResult> cells;
   Timing timing;

@@ -42,7 +42,10 @@ enum class Correlation { low, medium, medium_a, high };  ///< Between antennas, 
 enum class LineOfSight { random, always, never };
 enum class Polarisation { cross, vertical };
 enum class Receiver { mrc, mmse, mmse_irc, zf, mmse_sic };
-enum class SchedulerKind { proportional_fair, round_robin };
+enum class SchedulerKind { proportional_fair, round_robin, max_throughput, alpha_fair, delay_aware };
+enum class TrafficModel { full_buffer, none, ftp1, ftp3, constant_rate, voip, video, trace };
+enum class Movement { none, line, random_waypoint, street_grid, track };
+enum class Reuse { none, hard, fractional, soft };
 enum class CsiMode { wideband, subband_cqi, subband };  ///< `subband` has both CQI and PMI per subband.
 
 /// The value of `ChannelSettings::explicit_links` that makes every link explicit.
@@ -59,11 +62,19 @@ struct CarrierSettings {
   double bandwidth_mhz = 10;
   double frequency_ghz = 2;
   std::optional<double> uplink_frequency_ghz{};
+  std::optional<int> tdd_config{};        ///< TS 36.211 Table 4.2-2. Unset: FDD.
+  std::optional<int> special_subframe{};  ///< TS 36.211 Table 4.2-1
+};
+
+/// A further downlink carrier, which every cell sends at its full power and every user aggregates.
+struct SecondaryCarrier {
+  double frequency_ghz = 0;
+  double bandwidth_mhz = 10;
 };
 
 /// The hexagonal grid, and where the plane lies on Earth. x runs east and y north.
 struct LayoutSettings {
-  std::optional<int> sites{};  ///< 0, 1, 7, 19, 37... Unset: 7, or 0 if cells are listed.
+  std::optional<int> sites{};  ///< 0, 1, 7, 19, 37... Unset: 7, or 0 if cells other than small ones are listed.
   int sectors = 3;
   std::optional<double> isd_m{};
   std::optional<bool> wrap_around{};
@@ -98,6 +109,15 @@ struct CellSettings {
   AntennaSettings antenna{};
 };
 
+/// What cells that are `small` have in place of `CellSettings`.
+struct SmallCellSettings : CellSettings {
+  SmallCellSettings() : CellSettings{.antenna = {.gain_dbi = 5, .front_to_back_db = 0, .elements_per_port = 1}} {}
+
+  std::optional<ChannelModel> model{};  ///< Unset: the street-level model of `ChannelSettings::model`'s family.
+  double min_distance_m = 10;           ///< To any random user.
+  double range_expansion_db = 0;        ///< Added to their RSRP when users choose a cell.
+};
+
 /// One cell. Cells at the same position and height form a site.
 struct CellSpec {
   std::string name{};
@@ -110,12 +130,35 @@ struct CellSpec {
   std::optional<double> mechanical_tilt_deg{};
   std::optional<int> ports{};
   std::optional<int> rx_antennas{};
+  bool small = false;
+};
+
+struct TracedPacket {
+  double time_ms = 0;
+  int bytes = 0;
+  std::optional<int> user{};  ///< Unset: every user of the trace.
+};
+
+/// What a user has to send or receive. Setting a member that the model does not use is an error.
+struct TrafficSettings {
+  std::optional<TrafficModel> model{};  ///< Unset: `full_buffer`; in a group, all that the other users have.
+  std::optional<int> packet_bytes{};    ///< A file is one packet.
+  std::optional<double> files_per_s{};  ///< In each cell for `ftp1`, and for each user for `ftp3`.
+  std::optional<double> rate_kbps{};
+  std::optional<double> frames_per_s{};
+  std::vector<TracedPacket> trace{};  ///< By rising time.
+  std::optional<double> guaranteed_kbps{};
+  std::optional<double> delay_budget_ms{};  ///< A later packet counts towards outage.
+  std::optional<double> discard_ms{};       ///< What is still unsent of an older packet is dropped.
+  std::optional<bool> retransmit{};         ///< Whether what HARQ gives up returns to the queue.
+  std::optional<int> max_queued_packets{};  ///< Further ones are dropped as they arrive.
 };
 
 struct UserSettings {
   std::optional<int> count{};        ///< The total per drop, listed users included. Overrides `per_cell`.
   std::optional<double> per_cell{};  ///< Random users. Unset: 10, or 0 if users are listed.
-  double speed_kmh = 3;              ///< Sets the Doppler shift; nobody moves.
+  double speed_kmh = 3;              ///< Sets the Doppler shift; by itself it moves nobody.
+  Movement movement = Movement::none;
   std::optional<double> height_m{};  ///< Outdoors, and on the ground floor.
   std::optional<double> indoor_fraction{};
   std::optional<double> car_fraction{};  ///< Of the outdoor users.
@@ -133,7 +176,28 @@ struct UserSettings {
   double handover_margin_db = 0;  ///< A user attaches at random among the cells within this of the best.
 };
 
-/// One user, at the same place in every drop.
+/// Users with traffic, movement or a place of their own. What is unset is as for the other users.
+struct GroupSpec {
+  std::string name{};
+  double fraction = 0;  ///< Of the random users.
+  std::optional<double> speed_kmh{};
+  std::optional<Movement> movement{};
+  std::optional<double> heading_deg{};  ///< Of a line, clockwise from north. Unset: at random.
+  std::optional<double> indoor_fraction{};
+  std::optional<double> hotspot_radius_m{};  ///< They fall within this of the next, or else of a small cell.
+  std::optional<double> hotspot_x_m{};
+  std::optional<double> hotspot_y_m{};
+  TrafficSettings downlink{};
+  TrafficSettings uplink{};
+};
+
+struct Waypoint {
+  double time_ms = 0;  ///< From the start of the warm-up.
+  double x_m = 0;
+  double y_m = 0;
+};
+
+/// One user, which starts at the same place in every drop.
 struct UserSpec {
   double x_m = 0;
   double y_m = 0;
@@ -142,6 +206,43 @@ struct UserSpec {
   bool in_car = false;
   std::optional<double> speed_kmh{};
   std::optional<int> antennas{};
+  std::string group{};  ///< The name of one, if it is in any.
+  std::optional<Movement> movement{};
+  std::optional<double> heading_deg{};
+  std::vector<Waypoint> track{};  ///< By rising time. It replaces the position and the movement.
+};
+
+struct MobilitySettings {
+  int update_ms = 40;       ///< Between the points at which losses are worked out and RSRP is measured.
+  double segment_m = 20;    ///< A user draws new clusters and explicit links after this distance.
+  double cross_fade_m = 4;  ///< They take over from the old ones within this.
+  double block_m = 200;     ///< Between the streets of the grid.
+  double pause_ms = 0;      ///< At each random waypoint.
+};
+
+/// Event A3 and radio link failure, TS 36.331 §5.5.4.4 and §5.3.11.
+struct HandoverSettings {
+  std::optional<bool> enabled{};  ///< Unset: if anybody moves.
+  int filter_coefficient = 4;     ///< k of §5.5.3.2; 0 does not filter.
+  double offset_db = 1;
+  double hysteresis_db = 2;
+  int time_to_trigger_ms = 160;
+  int interruption_ms = 40;
+  double out_of_sync_db = -8;  ///< A geometry below this starts T310.
+  double in_sync_db = -6;      ///< One above this stops it.
+  int t310_ms = 1000;
+  int reestablishment_ms = 200;  ///< The interruption after a failure.
+  int ping_pong_ms = 1000;       ///< A return to the last cell within this counts as one.
+};
+
+/// How cells keep out of each other's way.
+struct CoordinationSettings {
+  std::string blank_subframes{};  ///< Such as "10000000", repeated: where it has a 1, only small cells send PDSCH.
+  Reuse reuse = Reuse::none;
+  std::optional<double> edge_geometry_db{};    ///< Under `fractional` and `soft` reuse, users below it are at the edge.
+  std::optional<double> edge_band_fraction{};  ///< Of the carrier, for the three edge bands of `fractional` together.
+  std::optional<double> centre_power_db{};     ///< Under `soft`, on a centre PRB against an edge one.
+  bool muting = false;                         ///< A site's cells leave downlink subbands empty for each other.
 };
 
 struct ChannelSettings {
@@ -159,8 +260,10 @@ struct LinkSettings {
   bool enabled = true;
   Receiver receiver = Receiver::mmse_irc;
   SchedulerKind scheduler = SchedulerKind::proportional_fair;
+  std::optional<double> fairness_exponent{};  ///< The alpha of `alpha_fair`.
   double fairness_window_ms = 100;
-  bool multi_user = false;  ///< Whether two users of a cell may share PRBs.
+  std::optional<int> max_grants{};  ///< That the control channel carries for one cell, carrier and TTI.
+  bool multi_user = false;          ///< Whether two users of a cell may share PRBs.
   int max_rank = 8;
   int max_mcs = 28;
   int max_transmissions = 4;
@@ -171,6 +274,7 @@ struct LinkSettings {
   std::optional<int> covariance_samples{};         ///< That it averages for the interference's covariance.
   double measurement_error_db = 0;                 ///< The deviation of the SINR behind each CSI report or sounding.
   double evm_pct = 0;                              ///< Of the transmitters.
+  TrafficSettings traffic{};
 };
 
 struct DownlinkSettings : LinkSettings {
@@ -192,6 +296,7 @@ struct UplinkSettings : LinkSettings {
   bool average_interference = true;
   int sounding_period_ms = 10;
   int sounding_delay_ms = 8;  ///< From the measurement to the first transmission that uses it.
+  int scheduling_request_period_ms = 10;
 };
 
 /// Everything that decides a simulation's results.
@@ -207,6 +312,12 @@ struct Scenario {
   UplinkSettings uplink{};
   std::vector<CellSpec> cell{};  ///< `[[cell]]` entries and the site list's cells, numbered after the grid's.
   std::vector<UserSpec> user{};  ///< `[[user]]` entries, numbered before the random users.
+  std::vector<GroupSpec> group{};
+  std::vector<SecondaryCarrier> secondary_carrier{};  ///< Carriers 1 to 4.
+  SmallCellSettings small_cells{};
+  MobilitySettings mobility{};
+  HandoverSettings handover{};
+  CoordinationSettings coordination{};
 };
 
 /// Checks `scenario`, and returns it with the defaults of its settings filled in.

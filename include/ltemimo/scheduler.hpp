@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <ltemimo/radio.hpp>
 #include <memory>
 #include <optional>
@@ -9,26 +10,38 @@
 
 namespace ltemimo {
 
+/// The `queued_bits` of a full buffer.
+inline constexpr std::int64_t endless_bits = std::numeric_limits<std::int64_t>::max();
+
 /// A user that can take new data, as its cell knows it from the feedback that has arrived so far.
 struct Candidate {
   int user = 0;
-  float average_bits = 0;                 ///< New data granted per TTI, over the fairness window. Above zero.
-  std::span<const float> bits_per_prb{};  ///< What each PRB of the carrier is expected to carry. Above zero.
-  int full_power_prbs = 0;                ///< On more PRBs than this, an uplink user must spread its power thinner.
-  int useful_prbs = 0;                    ///< On more than this, even the lowest MCS is expected to fail.
-  int rank = 1;                           ///< The layers that `bits_per_prb` sums over.
+  float average_bits = 0;  ///< New data granted per TTI on all carriers, over the fairness window. Above zero.
+  std::span<const float> bits_per_prb{};    ///< What each PRB of the carrier is expected to carry. Above zero.
+  int full_power_prbs = 0;                  ///< On more PRBs than this, an uplink user must spread its power thinner.
+  int useful_prbs = 0;                      ///< On more than this, even the lowest MCS is expected to fail.
+  int rank = 1;                             ///< The layers that `bits_per_prb` sums over.
+  std::int64_t queued_bits = endless_bits;  ///< Above zero. In the uplink, as far as the user has reported them.
+  float head_delay_ms = 0;                  ///< How long the oldest of them has waited.
+  float delay_budget_ms = 0;                ///< 0 if it has none.
+  float guaranteed_bits = 0;                ///< Per TTI.
+  /// What its latest blocks held, over what `bits_per_prb` promised. It helps to size a grant, and is 1 for a full
+  /// buffer.
+  float yield = 1;
 };
 
 /// One cell's resources in one TTI. The spans last until `Scheduler::schedule` returns.
 struct Opportunity {
   Direction direction = Direction::downlink;
-  Tti tti = 0;  ///< When the data will be sent: in the uplink, 4 ms from now.
+  Tti tti = 0;  ///< When the data will be sent: in the uplink, 4 ms from now, or up to 7 in TDD.
   int cell = 0;
   int prbs = 0;          ///< In the carrier.
   int rbg_prbs = 0;      ///< In a resource block group, TS 36.213 §7.1.6.1.
   int subband_prbs = 0;  ///< In a CSI subband, across which the downlink's `bits_per_prb` is constant.
-  PrbSet free{};         ///< What retransmissions and the uplink control channel have left.
+  PrbSet free{};         ///< What retransmissions, the uplink control channel and coordination have left.
   std::span<const Candidate> candidates{};  ///< By rising `user`. Users that retransmit in this TTI are absent.
+  int carrier = 0;
+  int max_allocations = std::numeric_limits<int>::max();  ///< That the control channel has room for. At least 1.
 };
 
 /// New data for one user. The MAC adds rank, precoder and power, and does the HARQ on the same PRBs. While one of two
@@ -51,7 +64,8 @@ class Scheduler {
   virtual void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) = 0;
 };
 
-/// Makes the scheduler of one cell, once for each drop. A null result leaves that cell with the scenario's.
+/// Makes a scheduler for one cell: in each drop, once for each carrier and each zone of frequency reuse.
+/// A null result leaves that one to the scenario's.
 using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(int cell)>;
 
 }  // namespace ltemimo

@@ -29,6 +29,39 @@ struct GrantOutcome {
   std::array<BlockOutcome, max_codewords> blocks{};
 };
 
+/// A packet that has arrived whole and in order, or never will.
+struct PacketOutcome {
+  Direction direction = Direction::downlink;
+  int user = 0;
+  std::int64_t number = 0;  ///< Counts that user's packets of that direction from 0.
+  int bytes = 0;
+  Tti arrival = 0;  ///< The first TTI that could have carried it.
+  Tti end = 0;      ///< The TTI that completed or lost it. Its delay is `end` + 1 - `arrival`.
+  bool delivered = false;
+};
+
+enum class CellChangeCause {
+  handover,
+  handover_failure,    ///< Event A3 came while T310 was running.
+  radio_link_failure,  ///< T310 ran out. The user may come back to the same cell.
+};
+
+/// A user leaves its cell.
+struct CellChange {
+  int user = 0;
+  int from = 0;
+  int to = 0;
+  CellChangeCause cause = CellChangeCause::handover;
+  bool ping_pong = false;
+};
+
+/// What a driver sets in a cell. What is unset stays as it is.
+struct CellAdjustment {
+  std::optional<double> power_dbm{};
+  std::optional<double> tilt_deg{};
+  std::optional<bool> on{};
+};
+
 /// One TTI of the whole network. The spans last until the observer returns.
 struct TtiOutcome {
   int drop = 0;
@@ -36,7 +69,9 @@ struct TtiOutcome {
   bool measured = false;  ///< False during the warm-up.
   std::span<const GrantOutcome> downlink;
   std::span<const GrantOutcome> uplink;
-  std::span<const CsiReport> csi;  ///< Measured in this TTI; the schedulers get it later.
+  std::span<const CsiReport> csi;  ///< Measured on the primary carrier in this TTI; the schedulers get it later.
+  std::span<const PacketOutcome> packets{};    ///< Those that have ended since the last outcome.
+  std::span<const CellChange> cell_changes{};  ///< At the start of this TTI.
 };
 
 struct Progress {
@@ -83,6 +118,19 @@ class Simulation {
   /// Delivers the outcome of TTI `now() - 4`, which is when LTE's feedback arrives, and starts TTI `now()`.
   /// @throws GrantError, DeviceError. After any exception, and after `finish`, it throws `Error`.
   void step();
+
+  // These three throw `InputError`, and have then changed nothing.
+
+  /// Queues a packet in the next step, beside the user's own traffic, which must not be a full buffer.
+  /// The result is its `PacketOutcome::number`.
+  std::int64_t push_packet(Direction direction, int user, int bytes);
+
+  /// Extends the track of a user whose movement is `track`. The user sets out for it from its last waypoint, or from
+  /// the next update if that is later, and may not need more than its `speed_kmh` or its track's top speed.
+  void add_waypoint(int user, const Waypoint& waypoint);
+
+  /// Takes effect at the next update, within `mobility.update_ms`. It needs `handover.enabled`.
+  void adjust_cell(int cell, const CellAdjustment& adjustment);
 
   /// Waits for the TTIs in flight and delivers their outcomes. A second call does nothing.
   void finish();

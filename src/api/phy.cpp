@@ -20,6 +20,7 @@ Phy::Phy(const Scenario& scenario, const PhyOptions& options, int drop) {
   require_range("PhyOptions::window", options.window, 1, 64);
   require_range("PhyOptions::max_captures", options.max_captures, 0, 10'000);
   const Scenario resolved = resolve(scenario);
+  require_one_steady_carrier(resolved, "Phy");
   const Platform platform = choose_platform(options.engine);
   measure_footprint(resolved, OpenLoop::shape_of(resolved, options), options.engine, platform, 0);
   PhyOptions settled = options;

@@ -15,6 +15,8 @@
 #include "cpu/cpu_executor.hpp"
 #include "cpu/cpu_link.hpp"
 #include "cuda/cuda_executor.hpp"
+#include "mac/handover.hpp"
+#include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
@@ -89,7 +91,10 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   const Dimensions size = dimensions_of(scenario);
   const Deployment deployment = deploy(scenario);
   const auto sites = static_cast<int>(deployment.sites.size());
-  std::ignore = UserDrop{scenario, deployment, {}}.terminal(size.users - 1);  // Throws if there is no room for users.
+  // It throws if there is no room for users.
+  for_each_kind_of_user(scenario, size.users, [users = UserDrop{scenario, deployment, {}}](int first, int count) {
+    std::ignore = users.terminal(first + count - 1);
+  });
   const bool gpu = platform.backend == Backend::cuda;
   const PerDirection<int> streams{gpu ? options.downlink_streams : 1, gpu ? options.uplink_streams : 1};
 
@@ -102,16 +107,26 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
     require_room(size, bytes, available_host_bytes(), "host", ", or run.drops");
     return {sites, size.cells, size.users, 0, std::llround(bytes)};
   }
-  const double shared_bytes = Scene::shared_bytes(scenario, size, sites);
-  double host_bytes = shared_bytes + mac_bytes_per_user * size.users + results_bytes;
-  double working_bytes = Scene::sample_bytes(size, TimeGrid{scenario, shape->window});
-  for (const Direction direction : directions) {
-    if (!size.enabled[direction]) continue;
-    const JobShape job{size, direction, shape->capacity[direction]};
-    const auto buffer_bytes = static_cast<double>(job.input_bytes() + job.output_bytes());
-    host_bytes += buffer_bytes * (shape->depth + streams[direction]);
-    working_bytes += (buffer_bytes + static_cast<double>(job.workspace_bytes())) * streams[direction];
+  double shared_bytes = 0;
+  double working_bytes = 0;
+  double host_bytes = results_bytes;
+  if (scenario.handover.enabled.value())
+    host_bytes += static_cast<double>(Handover::bytes_per_cell) * size.users * size.cells;
+  for (int carrier = 0; carrier < carrier_count(scenario); ++carrier) {
+    const Scenario own = on_carrier(scenario, carrier);
+    const Dimensions own_size = dimensions_of(own);
+    shared_bytes += Scene::shared_bytes(own, own_size, sites);
+    host_bytes += mac_bytes_per_user * size.users;
+    working_bytes += Scene::sample_bytes(own_size, TimeGrid{own, shape->window});
+    for (const Direction direction : directions) {
+      if (!own_size.enabled[direction]) continue;
+      const JobShape job{own_size, direction, shape->capacity[direction]};
+      const auto buffer_bytes = static_cast<double>(job.input_bytes() + job.output_bytes());
+      host_bytes += buffer_bytes * (shape->depth + streams[direction]);
+      working_bytes += (buffer_bytes + static_cast<double>(job.workspace_bytes())) * streams[direction];
+    }
   }
+  host_bytes += shared_bytes;
   if (!gpu) host_bytes += working_bytes;
   require_room(size, host_bytes, available_host_bytes(), "host",
                results_bytes > host_bytes / 4 ? ", or run.drops" : "");
@@ -124,6 +139,16 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   const std::int64_t links = std::int64_t{size.users} * size.links;
   require_range("users.count times channel.explicit_links", links, 1, max_links);
   return {sites, size.cells, size.users, links, std::llround(gpu ? shared_bytes + working_bytes : host_bytes)};
+}
+
+void require_one_steady_carrier(const Scenario& scenario, const char* who) {
+  const char* key = scenario.carrier.tdd_config           ? "carrier.tdd_config"
+                    : !scenario.secondary_carrier.empty() ? "secondary_carrier"
+                    : anybody_moves(scenario)             ? "movement"
+                    : scenario.handover.enabled.value()   ? "handover.enabled"
+                                                          : nullptr;
+  if (key != nullptr)
+    throw InputError{fmt::format("{} is not supported with {}. Remove one of the two.", who, key), key};
 }
 
 void log_network(const Network& network, int drop, const Platform& platform) {

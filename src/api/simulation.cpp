@@ -10,6 +10,7 @@ namespace {
 
 Footprint footprint_of_run(const Scenario& scenario, const EngineOptions& options, const Platform& platform,
                            bool audited = false) {
+  if (audited) require_one_steady_carrier(scenario, "An audit");
   const auto shape =
       scenario.run.duration_ms > 0 ? std::optional{ClosedLoop::largest_shape(scenario, audited)} : std::nullopt;
   return measure_footprint(scenario, shape, options, platform, scenario.run.drops);
@@ -83,6 +84,7 @@ Simulation::Simulation(const Scenario& scenario, SimulationOptions options, int 
   require_options(options);
   const Scenario resolved = resolve(scenario);
   const Platform platform = choose_platform(options.engine);
+  if (options.audit_fraction > 0) require_one_steady_carrier(resolved, "An audit");
   measure_footprint(resolved, ClosedLoop::largest_shape(resolved, options.audit_fraction > 0), options.engine, platform,
                     1);
   options.engine = with_thread_count(options.engine, platform);
@@ -103,6 +105,28 @@ void Simulation::step() {
   if (static_cast<double>(now()) >= max_ttis)
     throw Error{"This simulation has reached the limit of 2,000,000,000 TTIs."};
   state_->fuse.guard([&] { state_->loop.step(); });
+}
+
+std::int64_t Simulation::push_packet(Direction direction, int user, int bytes) {
+  require_range("The packet's user", user, 0, std::ssize(network().users) - 1);
+  require_range<double>("The packet's size in bytes", bytes, rules::packet_bytes.low, rules::packet_bytes.high);
+  return state_->loop.push_packet(direction, user, bytes);
+}
+
+void Simulation::add_waypoint(int user, const Waypoint& waypoint) {
+  require_range("The waypoint's user", user, 0, std::ssize(network().users) - 1);
+  visit_entry(waypoint,
+              [](const char* key, double value, const Rule& rule) { require_range(key, value, rule.low, rule.high); });
+  state_->loop.add_waypoint(user, waypoint);
+}
+
+void Simulation::adjust_cell(int cell, const CellAdjustment& adjustment) {
+  require_range("The cell's number", cell, 0, std::ssize(network().cells) - 1);
+  require_range("The cell's power in dBm", adjustment.power_dbm.value_or(0), rules::cell_power_dbm.low,
+                rules::cell_power_dbm.high);
+  require_range("The cell's tilt in degrees", adjustment.tilt_deg.value_or(0), rules::tilt_deg.low,
+                rules::tilt_deg.high);
+  state_->loop.adjust_cell(cell, adjustment);
 }
 
 void Simulation::finish() {

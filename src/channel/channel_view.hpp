@@ -19,7 +19,10 @@ inline constexpr int max_padded_prbs = divide_up(max_prbs, tile_prbs) * tile_prb
 LTEMIMO_HOST_DEVICE int tile_count(const Carrier& carrier) { return divide_up(carrier.prbs, tile_prbs); }
 LTEMIMO_HOST_DEVICE int padded_prbs(const Carrier& carrier) { return tile_count(carrier) * tile_prbs; }
 
-/// An explicit link. Each user has `Dimensions::links` of them, by falling RSRP, so the first is to its serving cell.
+/// In the links that a user of a changing channel has to spare. They come last, and nothing reads their matrices.
+inline constexpr int no_cell = -1;
+
+/// An explicit link. Each user has `Dimensions::links` of them, and the first is to its serving cell.
 struct Link {
   int cell;
   int path;                       ///< Its index among the `PathRays`.

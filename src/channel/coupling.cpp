@@ -81,4 +81,19 @@ void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirectio
   }
 }
 
+void couple_to_any_way(const Multipath& rays, PathRays& path) {
+  const auto rate = [](float cosine) {
+    return static_cast<std::uint32_t>(static_cast<std::int32_t>(cosine * (0x1p32 / steps_per_wavelength)));
+  };
+  vectorised([&] {
+    for (int i = 0; i < used_rays(rays.taps); i += L::count) {
+      const Complex<Pack> towards = phasor(L::load(rays.aoa_turns + i)) * phasor(L::load(rays.zoa_turns + i)).im;
+      for (int k = 0; k < L::count; ++k) {
+        east_rates(path)[i + k] = rate(lane(towards.re, k));
+        north_rates(path)[i + k] = rate(lane(towards.im, k));
+      }
+    }
+  });
+}
+
 }  // namespace ltemimo

@@ -23,6 +23,9 @@ PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, 
 void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,
                     PathRays& path);
 
+/// Replaces the Doppler shifts by the rates that hold for a way in any direction.
+void couple_to_any_way(const Multipath& rays, PathRays& path);
+
 /// Gives each ray a random sign at this cell, so that it fades independently of the others that share the rays.
 void part_from_site(int taps, RandomStream random, LinkRays& link);
 

@@ -51,17 +51,26 @@ Point Deployment::offset(const Site& site, Point place) const {
   return nearest;
 }
 
+Point Deployment::wrap(Point place) const {
+  if (wrap_shifts.empty()) return place;
+  const Site& nearest =
+      *std::ranges::min_element(sites, {}, [&](const Site& site) { return offset(site, place).squared_length(); });
+  const Point copy = nearest.position + offset(nearest, place);
+  return (copy - place).squared_length() > 1 ? copy : place;
+}
+
 Deployment deploy(const Scenario& scenario) {
   std::vector<CellSpec> specs = grid_cells(scenario.layout);
   specs.insert(specs.end(), scenario.cell.begin(), scenario.cell.end());
 
   Deployment deployment;
-  const CellSettings& common = scenario.cells;
-  std::map<std::tuple<double, double, double>, int> site_at;
+  std::map<std::tuple<double, double, double, bool>, int> site_at;
   for (const CellSpec& spec : specs) {
+    const CellSettings& common = cell_settings(scenario, spec.small);
     const double height_m = spec.height_m.value_or(common.height_m.value());
-    const auto [entry, is_new] = site_at.try_emplace({spec.x_m, spec.y_m, height_m}, deployment.sites.size());
-    if (is_new) deployment.sites.push_back({{spec.x_m, spec.y_m}, height_m});
+    const auto [entry, is_new] =
+        site_at.try_emplace({spec.x_m, spec.y_m, height_m, spec.small}, deployment.sites.size());
+    if (is_new) deployment.sites.push_back({{spec.x_m, spec.y_m}, height_m, spec.small});
     std::vector<int>& siblings = deployment.sites[entry->second].cells;
     deployment.cells.push_back(
         {.name = spec.name.empty() ? fmt::format("site{}/{}", entry->second, siblings.size()) : spec.name,
@@ -74,7 +83,8 @@ Deployment deploy(const Scenario& scenario) {
          .mechanical_tilt_deg = spec.mechanical_tilt_deg.value_or(common.mechanical_tilt_deg),
          .power_dbm = spec.power_dbm.value_or(common.power_dbm.value()),
          .ports = spec.ports.value_or(common.ports),
-         .rx_antennas = spec.rx_antennas.value_or(common.rx_antennas)});
+         .rx_antennas = spec.rx_antennas.value_or(common.rx_antennas),
+         .small = spec.small});
     siblings.push_back(static_cast<int>(deployment.cells.size()) - 1);
   }
 

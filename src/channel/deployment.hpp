@@ -31,6 +31,7 @@ struct Point {
 struct Site {
   Point position;
   double height_m = 0;
+  bool small = false;
   std::vector<int> cells{};
 };
 
@@ -42,6 +43,9 @@ struct Deployment {
 
   /// From the nearest image of a site to `place`.
   [[nodiscard]] Point offset(const Site& site, Point place) const;
+
+  /// The copy of `place` that lies among the sites themselves, if it is in the grid or a copy next to it.
+  [[nodiscard]] Point wrap(Point place) const;
 };
 
 /// Takes a resolved scenario.

@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "channel/attachment.hpp"
+#include "channel/changing_channel.hpp"
+#include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
@@ -18,22 +20,18 @@ struct ArraySizes {
 ArraySizes array_sizes(const Scenario& scenario, const Dimensions& size, int sites) {
   const std::size_t users = size.users;
   const std::size_t fading_users = scenario.channel.fading == Fading::identity ? 0 : users;
-  const std::size_t copies = fading_users * (is_delay_line(scenario.channel.fading) ? 2 : 1);  // One a direction.
+  const std::size_t copies = fading_users * ray_copies(scenario) * (channel_changes(scenario) ? live_segments : 1);
+  const int links = explicit_links(scenario, size);
   const auto distant = [&](Direction d) {
     return size.enabled[d] && size.has_distant_links() ? users * size.cells : 0;
   };
   return {users * size.links,
-          copies * size.links,
-          copies * std::min(size.links, sites),
+          copies * links,
+          copies * std::min(links, sites),
           {distant(Direction::downlink), distant(Direction::uplink)}};
 }
 
 }  // namespace
-
-PerDirection<double> prb_noise_mw(const Scenario& scenario) {
-  return {noise_mw(prb_bandwidth_hz, scenario.users.noise_figure_db),
-          noise_mw(prb_bandwidth_hz, scenario.cells.noise_figure_db)};
-}
 
 double drop_bytes(const Scenario& scenario, const Dimensions& size, int sites) {
   const ArraySizes sizes = array_sizes(scenario, size, sites);
@@ -43,10 +41,11 @@ double drop_bytes(const Scenario& scenario, const Dimensions& size, int sites) {
   return bytes(sizes.links, sizeof(Link) + sizeof(float)) + bytes(sizes.link_rays, sizeof(LinkRays)) +
          bytes(sizes.paths, sizeof(PathRays)) +
          bytes(sizes.distant_gains.downlink + sizes.distant_gains.uplink, sizeof(float)) +
-         bytes(sites, LargeScale::bytes_per_site);
+         bytes(sites, LargeScale::bytes_per_site) +
+         (channel_changes(scenario) ? ChangingChannel::bytes(size, sites) : 0);
 }
 
-Drop make_drop(const Scenario& scenario, int number, const TimeGrid& grid, ThreadPool& threads) {
+Drop make_empty_drop(const Scenario& scenario, const TimeGrid& grid) {
   const Deployment deployment = deploy(scenario);
   Drop drop;
   drop.size = dimensions_of(scenario);
@@ -58,14 +57,13 @@ Drop make_drop(const Scenario& scenario, int number, const TimeGrid& grid, Threa
   for (const Direction d : directions) drop.distant_gain[d] = Buffer<float>{sizes.distant_gains[d]};
   for (int user = 0, slot = 0; user < drop.size.users; ++user)
     slot += drop.clocks.emplace_back(grid.clock(user, slot)).slots;
-  populate(drop, scenario, deployment, number, threads);
   return drop;
 }
 
 Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, const LinkObserver& observe) {
   Drop drop;
   drop.size = dimensions_of(scenario);
-  populate(drop, scenario, deploy(scenario), number, threads, observe);
+  populate(drop, Surroundings{scenario, number, 0, threads}, threads, nullptr, observe);
   return std::move(drop.network);
 }
 
@@ -73,7 +71,8 @@ std::vector<double> mean_uplink_interference(const Drop& drop, std::span<const d
   std::vector<double> interference(drop.size.cells);
   const std::size_t links = drop.size.links;
   for (std::size_t i = 0; i < drop.links.size(); ++i) {
-    if (i % links > 0) interference[drop.links[i].cell] += drop.uplink_gain[i] * prb_mw[i / links];
+    if (i % links > 0 && drop.links[i].cell != no_cell)
+      interference[drop.links[i].cell] += drop.uplink_gain[i] * prb_mw[i / links];
   }
   const Buffer<float>& distant = drop.distant_gain.uplink;
   for (std::size_t first = 0; first < distant.size(); first += prb_mw.size())

@@ -6,13 +6,20 @@
 #include <vector>
 
 #include "channel/channel_view.hpp"
-#include "channel/coupling.hpp"
+#include "channel/strides.hpp"
+#include "channel/surroundings.hpp"
 #include "core/buffer.hpp"
 #include "core/thread_pool.hpp"
 
 namespace ltemimo {
 
-/// Everything that a drop decides. Jobs only read it.
+/// The strongest other cell of a user's site.
+struct Rival {
+  int cell = -1;     ///< If there is one.
+  float relief = 1;  ///< What the user's geometry is multiplied by while that cell sends CRS alone.
+};
+
+/// Everything that a drop decides on one carrier. Jobs only read it.
 struct Drop {
   Dimensions size;
   Network network;
@@ -25,10 +32,13 @@ struct Drop {
   /// Empty if there is none, or the direction is off.
   PerDirection<Buffer<float>> distant_gain;
   std::vector<float> uplink_gain;  ///< [user][link]: the same for the explicit ones.
+  std::vector<Rival> rivals;       ///< [user]
+  std::vector<Stride> strides;     ///< [user]; empty unless the channel changes, like the next.
+  std::vector<LinkBlend> blends;   ///< [user][link]
 };
 
-/// Drops the users of a resolved scenario, draws their channels and attaches them.
-[[nodiscard]] Drop make_drop(const Scenario& scenario, int number, const TimeGrid& grid, ThreadPool& threads);
+/// With room for the channel of a resolved scenario, and nothing in it.
+[[nodiscard]] Drop make_empty_drop(const Scenario& scenario, const TimeGrid& grid);
 
 /// A user that has just attached, and its path to its cell.
 struct ServingLink {
@@ -54,8 +64,5 @@ Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, 
 
 /// The most memory that the channel of a `Drop` takes. It is a double, since it may be absurdly large.
 [[nodiscard]] double drop_bytes(const Scenario& scenario, const Dimensions& size, int sites);
-
-/// On one PRB at one antenna.
-[[nodiscard]] PerDirection<double> prb_noise_mw(const Scenario& scenario);
 
 }  // namespace ltemimo

@@ -42,12 +42,13 @@ struct SumRays {
     const PathRays& path = channel.paths[link.path];
     team.for_each(divide_up(path.taps, lanes), [&](int pack) {
       const auto tti = static_cast<std::uint32_t>(clock.tti_of(sample.number));
-      store_taps(sum_rays(path, channel.link_rays[index], pack * lanes, tti), link, scratch.taps + pack * lanes);
+      const auto doppler = [&](int ray) { return Lanes<Real>::load(path.doppler[direction] + ray) * tti; };
+      store_taps(sum_rays(path, channel.link_rays[index], pack * lanes, doppler), link, scratch.taps + pack * lanes);
     });
     fill_prbs([&](int prb) { return transform(path, scratch.taps, prb); });
   }
 
- private:
+ protected:
   static constexpr int work = 4 * UserAntennas * CellAntennas;  // For `loop`: up to 4 x 4 unrolls.
 
   /// Receivers read rows of receive antennas, so the uplink's matrices are stored transposed.
@@ -66,14 +67,16 @@ struct SumRays {
   }
 
   /// Equation 7.5-22, with each end's antennas in the order of their positions, a pair's polarisations side by side.
+  /// `doppler_of(ray)` is the phase that the user's motion has added.
+  template <class Doppler>
   [[nodiscard]] LTEMIMO_HOST_DEVICE Antennas<Real> sum_rays(const PathRays& path, const LinkRays& link, int tap,
-                                                            std::uint32_t tti) const {
+                                                            const Doppler& doppler_of) const {
     using L = Lanes<Real>;
     Antennas<Real> sum{};
     for (int ray = 0; ray < rays_per_tap; ++ray) {
       const int i = ray_index(tap, ray);
       const auto phases = L::load(path.phases[direction] + i);
-      const auto doppler = L::load(path.doppler[direction] + i) * tti;
+      const auto doppler = doppler_of(i);
       const auto coupling = [&](int byte) {
         return phasor(to_turns((((phases << (8 * byte)) >> 24) << 24) + doppler));
       };

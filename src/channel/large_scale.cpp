@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scenario/dimensions.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -20,10 +22,13 @@ auto correlation_root(const ConditionTable& table) {
 
 }  // namespace
 
-LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, DropSeed seed, ThreadPool& threads)
+LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, DropSeed seed, ThreadPool& threads,
+                       bool small)
     : scenario_{scenario},
       deployment_{deployment},
-      table_{model_table(scenario.channel.model)},
+      model_{channel_model(scenario, small)},
+      table_{model_table(model_)},
+      feeder_loss_db_{cell_settings(scenario, small).feeder_loss_db},
       seed_{seed},
       table_frequency_ghz_{std::max(scenario.carrier.frequency_ghz, table_.lowest_frequency_ghz)},
       fields_(deployment.sites.size()) {
@@ -36,9 +41,11 @@ LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, D
     }
   }
   if (table_.site_correlation > 0)
-    common_shadowing_ = {table_[Condition::nlos].correlation_distance_m[lsp::sf], {seed, Purpose::common_shadowing, 0}};
+    common_shadowing_ = {table_[Condition::nlos].correlation_distance_m[lsp::sf],
+                         {seed, Purpose::common_shadowing, small ? 1 : 0}};
   threads.for_ranges(static_cast<int>(fields_.size()), [&](int begin, int end) {
     for (int site = begin; site < end; ++site) {
+      if (deployment.sites[site].small != small) continue;
       for (int field = 0; field < condition_count * lsp::count; ++field) {
         const double distance_m = table_.conditions[field / lsp::count].correlation_distance_m[field % lsp::count];
         if (distance_m == 0) continue;
@@ -49,33 +56,48 @@ LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, D
   });
 }
 
-SitePath LargeScale::path(int site, int user, const Terminal& terminal) const {
+SitePath LargeScale::path(int site, int user, const Terminal& terminal, double travelled_m) const {
   const ChannelSettings& settings = scenario_.channel;
   SitePath path{.site = site, .offset = deployment_.offset(deployment_.sites[site], terminal.position)};
   path.geometry = {path.offset.length(), deployment_.sites[site].height_m, terminal.height_m};
 
   RandomStream random{seed_, Purpose::line_of_sight, site, user};
-  std::optional<Building> building = terminal.building;
+  std::optional<Building> building = table_.walls == Walls::none ? std::nullopt : terminal.building;
   if (building && table_.walls == Walls::depth_per_link) building->depth_m = random.uniform(0, 25);
   LinkGeometry outdoors = path.geometry;
   if (building && settings.line_of_sight_to_wall)
     outdoors.distance_m = std::max(outdoors.distance_m - building->depth_m, 0.0);
-  const bool drawn_los = random.uniform() < los_probability(settings.model, outdoors);
+  // The number behind the state is drawn anew at this interval, and at other points of the way for each site.
+  constexpr double los_interval_m = 50;
+  double draw = random.uniform();
+  if (travelled_m > 0) {
+    const double lead = RandomStream{seed_, Purpose::segments, site, user}.uniform();
+    if (const auto round = static_cast<std::int64_t>(travelled_m / los_interval_m + lead); round > 0)
+      draw = RandomStream{seed_.in_round(round), Purpose::line_of_sight, site, user}.uniform();
+  }
+  const bool drawn_los = draw < los_probability(model_, outdoors);
   path.outdoor_los =
       settings.line_of_sight == LineOfSight::random ? drawn_los : settings.line_of_sight == LineOfSight::always;
   path.condition = path.outdoor_los ? Condition::los : Condition::nlos;
   if (building) path.condition = Condition::indoor;
 
-  if (settings.shadowing) path.shadowing_db = shadowing_db(path, terminal.position);
-  const double environment_m = draw_environment_height_m(settings.model, path.geometry, random);
-  const auto gain_at = [&](double frequency_ghz) {
-    const double penetration_db = building ? building->loss_db(frequency_ghz) : terminal.car_loss_db;
-    return to_linear(path.shadowing_db - penetration_db - scenario_.cells.feeder_loss_db -
-                     path_loss_db(settings.model, path.outdoor_los, path.geometry, frequency_ghz, environment_m));
-  };
+  path.environment_m = draw_environment_height_m(model_, path.geometry, random);
+  for (const Direction d : directions)
+    path.penetration_db[d] = building ? building->loss_db(frequencies_ghz(scenario_)[d]) : terminal.car_loss_db;
+  return moved(path, {}, terminal.position);
+}
+
+SitePath LargeScale::moved(SitePath path, Point step, Point place) const {
+  path.offset = path.offset + step;
+  path.geometry.distance_m = path.offset.length();
+  if (scenario_.channel.shadowing) path.shadowing_db = shadowing_db(path, place);
   const PerDirection<double> ghz = frequencies_ghz(scenario_);
-  path.gain.downlink = gain_at(ghz.downlink);
-  path.gain.uplink = ghz.uplink == ghz.downlink ? path.gain.downlink : gain_at(ghz.uplink);
+  const auto gain_in = [&](Direction d) {
+    return to_linear(path.shadowing_db - path.penetration_db[d] - feeder_loss_db_ -
+                     path_loss_db(model_, path.outdoor_los, path.geometry, ghz[d], path.environment_m));
+  };
+  path.gain.downlink = gain_in(Direction::downlink);
+  path.gain.uplink = ghz.uplink == ghz.downlink ? path.gain.downlink : gain_in(Direction::uplink);
   return path;
 }
 
@@ -95,10 +117,9 @@ double LargeScale::shadowing_db(const SitePath& path, Point place) const {
 Spreads LargeScale::spreads(const SitePath& path) const {
   Statistics statistics = statistics_[static_cast<int>(path.condition)];
   const DepartureZenith zenith =
-      table_.planar()
-          ? DepartureZenith{}
-          : departure_zenith(scenario_.channel.model, {path.geometry, path.outdoor_los,
-                                                       path.condition == Condition::indoor, table_frequency_ghz_});
+      table_.planar() ? DepartureZenith{}
+                      : departure_zenith(model_, {path.geometry, path.outdoor_los, path.condition == Condition::indoor,
+                                                  table_frequency_ghz_});
   statistics.mean[lsp::zsd] = zenith.mean_lg_spread;
   statistics.sigma[lsp::zsd] = zenith.sigma_lg_spread;
 

@@ -20,6 +20,8 @@ struct SitePath {
   Condition condition = Condition::nlos;
   double shadowing_db = 0;      ///< Positive means more power.
   PerDirection<double> gain{};  ///< Path loss, penetration, shadowing and the feeder. Linear.
+  PerDirection<double> penetration_db{};
+  double environment_m = 1;
 
   /// The direct path, at the site.
   [[nodiscard]] double azimuth_deg() const { return offset.angle_deg(); }
@@ -46,10 +48,18 @@ class LargeScale {
  public:
   static constexpr std::size_t bytes_per_site = sizeof(GaussianField) * lsp::count * condition_count;
 
-  /// The scenario and the deployment must outlive it.
-  LargeScale(const Scenario& scenario, const Deployment& deployment, DropSeed seed, ThreadPool& threads);
+  /// For the sites that are `small`, or for the others. The scenario and the deployment must outlive it.
+  LargeScale(const Scenario& scenario, const Deployment& deployment, DropSeed seed, ThreadPool& threads,
+             bool small = false);
 
-  [[nodiscard]] SitePath path(int site, int user, const Terminal& terminal) const;
+  [[nodiscard]] const ModelTable& model() const { return table_; }
+
+  /// `travelled_m` is how far the user has come since the drop.
+  [[nodiscard]] SitePath path(int site, int user, const Terminal& terminal, double travelled_m = 0) const;
+
+  /// The path once its user has gone `step` further, to `place`, in the same state and to the same image of the site.
+  [[nodiscard]] SitePath moved(SitePath path, Point step, Point place) const;
+
   [[nodiscard]] Spreads spreads(const SitePath& path) const;
 
  private:
@@ -69,7 +79,9 @@ class LargeScale {
 
   const Scenario& scenario_;
   const Deployment& deployment_;
+  ChannelModel model_;
   const ModelTable& table_;
+  double feeder_loss_db_;
   DropSeed seed_;
   double table_frequency_ghz_;
   std::array<Statistics, condition_count> statistics_{};

@@ -25,7 +25,8 @@ constexpr int used_rays(int taps) { return divide_up(taps, taps_per_block) * tap
 
 /// Between a site and a user.
 struct alignas(32) PathRays {
-  PerDirection<std::uint32_t[max_rays]> doppler;  ///< Phase gained in each TTI; 2^32 is one turn.
+  /// Phase gained in each TTI; 2^32 is one turn. A changing channel uses the two for `east_rates` and `north_rates`.
+  PerDirection<std::uint32_t[max_rays]> doppler;
   /// The polarisation matrix's four phases in 256ths of a turn, from the top byte down: theta-theta, theta-phi,
   /// phi-theta, phi-phi, the user's end first.
   PerDirection<std::uint32_t[max_rays]> phases;
@@ -34,6 +35,19 @@ struct alignas(32) PathRays {
   float delay_turns_per_prb[max_taps];
   int taps;
 };
+
+/// A changing channel counts a user's way in steps of this share of a wavelength.
+inline constexpr double steps_per_wavelength = 4096;
+
+/// The phase that each ray gains in one step east, and north.
+template <class Rays>
+LTEMIMO_HOST_DEVICE auto& east_rates(Rays& path) {
+  return path.doppler.downlink;
+}
+template <class Rays>
+LTEMIMO_HOST_DEVICE auto& north_rates(Rays& path) {
+  return path.doppler.uplink;
+}
 
 /// At one cell of the site.
 struct alignas(32) LinkRays {

@@ -48,6 +48,7 @@ class TimeGrid {
 
   const Scenario& scenario_;
   int window_;
+  bool changes_;
   int epoch_ms_ = 0;
   std::int64_t total_slots_ = 0;
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 
+#include "scenario/population.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -36,6 +38,28 @@ UserDrop::UserDrop(const Scenario& scenario, const Deployment& deployment, DropS
   if (scenario.layout.sites == 0 && !scenario.users.area_m) {
     radius_m_ = scenario.users.radius_m ? *scenario.users.radius_m : default_radius_m(deployment.sites);
   }
+  for (const Site& site : deployment.sites) {
+    if (site.small) small_sites_.push_back(site.position);
+  }
+}
+
+std::array<double, 4> UserDrop::bounds_m() const {
+  if (scenario_.users.area_m) return *scenario_.users.area_m;
+  const double margin_m = scenario_.layout.sites > 0 ? scenario_.layout.isd_m.value() / 2 : radius_m_;
+  std::array bounds{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  for (const Site& site : deployment_.sites) {
+    const auto [x, y] = site.position;
+    bounds = {std::min(bounds[0], x - margin_m), std::min(bounds[1], y - margin_m), std::max(bounds[2], x + margin_m),
+              std::max(bounds[3], y + margin_m)};
+  }
+  return bounds;
+}
+
+Point UserDrop::propose_in_hotspot(const GroupSpec& group, RandomStream& random) const {
+  const Point centre = group.hotspot_x_m ? Point{*group.hotspot_x_m, group.hotspot_y_m.value()}
+                                         : small_sites_[random.below(static_cast<int>(small_sites_.size()))];
+  const double distance_m = group.hotspot_radius_m.value() * std::sqrt(random.uniform());
+  return centre + Point::polar(distance_m, random.uniform(0, 360));
 }
 
 std::optional<Point> UserDrop::propose(RandomStream& random) const {
@@ -63,18 +87,26 @@ std::optional<Point> UserDrop::propose(RandomStream& random) const {
   return nearest ? std::optional{place} : std::nullopt;
 }
 
-Point UserDrop::draw_position(int user) const {
+Point UserDrop::draw_position(int user, std::int64_t round) const {
   const double min_m = scenario_.users.min_distance_m.value();
-  RandomStream random{seed_, Purpose::user_position, user};
+  const std::optional<int> group = group_of(scenario_, user);
+  const bool in_hotspot = group && scenario_.group[*group].hotspot_radius_m;
+  RandomStream random{seed_.in_round(round), Purpose::user_position, user};
   constexpr int max_rejections = 10'000;
   for (int rejections = 0; rejections < max_rejections;) {
-    const std::optional<Point> place = propose(random);
+    const std::optional<Point> place =
+        in_hotspot ? propose_in_hotspot(scenario_.group[*group], random) : propose(random);
     if (!place) continue;
     const auto too_near = [&](const Site& site) {
-      return deployment_.offset(site, *place).squared_length() < min_m * min_m;
+      const double least_m = site.small ? scenario_.small_cells.min_distance_m : min_m;
+      return deployment_.offset(site, *place).squared_length() < least_m * least_m;
     };
     if (std::ranges::none_of(deployment_.sites, too_near)) return *place;
     ++rejections;
+  }
+  if (in_hotspot) {
+    const std::string key = fmt::format("group[{}].hotspot_radius_m", *group);
+    throw InputError{key + " leaves no room outside the sites' min_distance_m. Raise it, or move the hotspot.", key};
   }
   throw InputError{fmt::format("users.min_distance_m is {}, which leaves no room for users between the sites. "
                                "Lower it, or widen users.radius_m or users.area_m.",
@@ -90,27 +122,39 @@ Terminal UserDrop::terminal(int user) const {
   const double array_axis_deg = random.uniform(0, 360);
   const ModelTable& model = model_table(scenario_.channel.model);
   const Building building = draw_building(model.walls, common.high_loss_fraction, random);
-  const bool indoor = random.uniform() < common.indoor_fraction.value();
+  const std::optional<int> group = group_of(scenario_, user);
+  double indoor_fraction = common.indoor_fraction.value();
+  if (group) indoor_fraction = scenario_.group[*group].indoor_fraction.value_or(indoor_fraction);
+  const bool indoor = random.uniform() < indoor_fraction;
   const int floor = random.below(4 + random.below(5));  // Of 4 to 8, TR 36.873 Table 6-1.
   const bool in_car = random.uniform() < common.car_fraction.value() && !indoor;
   const double car_loss_db = 9 + 5 * random.normal();  // TR 38.901 §7.4.3.2
   const bool four_antennas = random.uniform() < common.four_antenna_fraction;
 
-  UserSpec spec{.height_m = common.height_m.value() + (indoor && model.floors ? 3 * floor : 0),
-                .indoor = indoor,
-                .in_car = in_car,
-                .antennas = four_antennas ? 4 : common.antennas};
+  const UserSpec drawn{.height_m = common.height_m.value() + (indoor && model.floors ? 3 * floor : 0),
+                       .indoor = indoor,
+                       .in_car = in_car,
+                       .antennas = four_antennas ? 4 : common.antennas};
   const bool listed = user < std::ssize(scenario_.user);
-  if (listed) spec = scenario_.user[user];
-  return {.position = listed ? Point{spec.x_m, spec.y_m} : draw_position(user),
+  const UserSpec& spec = listed ? scenario_.user[user] : drawn;
+  const Motion motion = motion_of(scenario_, user);
+  Point position = listed ? Point{spec.x_m, spec.y_m} : draw_position(user);
+  if (motion.movement == Movement::street_grid) {
+    const auto off_street = [&](double m) { return std::remainder(m, scenario_.mobility.block_m); };
+    double& across = std::abs(off_street(position.x)) < std::abs(off_street(position.y)) ? position.x : position.y;
+    across -= off_street(across);
+  }
+  return {.position = position,
           .height_m = spec.height_m,
           .indoor = spec.indoor,
           .building = spec.indoor && model.walls != Walls::none ? std::optional{building} : std::nullopt,
           .car_loss_db = spec.in_car ? car_loss_db : 0,
-          .speed_kmh = spec.speed_kmh.value_or(common.speed_kmh),
-          .heading_deg = heading_deg,
+          .speed_kmh = motion.speed_kmh,
+          .heading_deg = motion.heading_deg ? 90 - *motion.heading_deg : heading_deg,
           .array_axis_deg = array_axis_deg,
-          .antennas = spec.antennas.value_or(common.antennas)};
+          .antennas = spec.antennas.value_or(common.antennas),
+          .group = group,
+          .movement = motion.movement};
 }
 
 }  // namespace ltemimo

@@ -20,9 +20,11 @@ struct Terminal {
   double heading_deg = 0;     ///< Anticlockwise from east, like the next.
   double array_axis_deg = 0;  ///< Its antenna positions lie along this line, half a wavelength apart.
   int antennas = 0;
+  std::optional<int> group{};
+  Movement movement = Movement::none;
 };
 
-/// Places users: the listed ones where they are, and the others uniformly over the scenario's area.
+/// Places users: the listed ones where they are, and the others uniformly over the scenario's area or their hotspot.
 class UserDrop {
  public:
   /// Both must outlive it.
@@ -31,14 +33,21 @@ class UserDrop {
   /// @throws InputError if the minimum distance leaves no room.
   [[nodiscard]] Terminal terminal(int user) const;
 
+  /// Where a random user falls, or in later rounds where any user heads for. @throws InputError as above.
+  [[nodiscard]] Point draw_position(int user, std::int64_t round = 0) const;
+
+  /// West, south, east and north of all places where they can fall, hotspots apart.
+  [[nodiscard]] std::array<double, 4> bounds_m() const;
+
  private:
-  [[nodiscard]] Point draw_position(int user) const;
+  [[nodiscard]] Point propose_in_hotspot(const GroupSpec& group, RandomStream& random) const;
   [[nodiscard]] std::optional<Point> propose(RandomStream& random) const;
 
   const Scenario& scenario_;
   const Deployment& deployment_;
   DropSeed seed_;
   double radius_m_ = 0;
+  std::vector<Point> small_sites_;
 };
 
 }  // namespace ltemimo

@@ -26,6 +26,9 @@ void print_setup(const Scenario& scenario, const LoadReport& report, const Footp
   for (const std::string& note : report.notes) fmt::print("{}\n", note);
   fmt::print("Network:  {} sites, {} cells, {} users, {} MHz at {} GHz\n", size.sites, size.cells, size.users,
              scenario.carrier.bandwidth_mhz, scenario.carrier.frequency_ghz);
+  if (scenario.carrier.tdd_config) fmt::print("          TDD configuration {}\n", *scenario.carrier.tdd_config);
+  for (const SecondaryCarrier& carrier : scenario.secondary_carrier)
+    fmt::print("          and {} MHz of downlink at {} GHz\n", carrier.bandwidth_mhz, carrier.frequency_ghz);
   print_platform(platform);
   fmt::print("Memory:   up to {:.0f} MiB, for {} explicit links each way\n",
              static_cast<double>(size.memory_bytes) / 0x1p20, size.explicit_links);
@@ -55,6 +58,13 @@ void print_summary(const Results& results) {
   row("PRBs in use, %", 1, [](S s, T) { return 100 * s.prb_use; });
   if (results.scenario.downlink.multi_user || results.scenario.uplink.multi_user)
     row("Of those, shared by two users, %", 1, [](S s, T) { return 100 * s.multi_user_fraction; });
+  if (results.downlink.traffic.delivered_packets + results.uplink.traffic.delivered_packets > 0) {
+    row("Packets delivered", 0, [](S s, T) { return static_cast<double>(s.traffic.delivered_packets); });
+    row("User-perceived throughput, mean, Mbit/s", 2, [](S s, T) { return s.traffic.mean_perceived_mbps; });
+    row("Packet delay, median, ms", 0, [](S s, T) { return s.traffic.p50_delay_ms; });
+    row("Packet delay, 95th percentile, ms", 0, [](S s, T) { return s.traffic.p95_delay_ms; });
+    row("Users in outage, %", 1, [](S s, T) { return 100 * s.traffic.outage_fraction; });
+  }
   if (const UplinkSummary& uplink = results.uplink; results.scenario.uplink.enabled) {
     fmt::print("{:<52}{:>10.1f}\n", "Interference over thermal, dB", uplink.interference_over_thermal_db);
     fmt::print("{:<52}{:>10.1f}\n", "Power-limited users, %", 100 * uplink.power_limited_fraction);
@@ -71,6 +81,10 @@ void print_summary(const Results& results) {
     row("  download", 0, [](S, T t) { return t.download.p50_us; });
     row("  device done to callback", 0, [](S, T t) { return t.callback.p50_us; });
     row("Jobs on the device at once", 2, [](S, T t) { return t.device_overlap; });
+  }
+  if (const HandoverSummary& counts = results.mobility; results.scenario.handover.enabled.value()) {
+    fmt::print("\nHandovers: {}, of which ping-pongs: {}. Failed handovers: {}. Radio link failures: {}.\n",
+               counts.handovers, counts.ping_pongs, counts.handover_failures, counts.radio_link_failures);
   }
   fmt::print("\n{} TTIs at {:.0f} us each, after {:.2f} s of set-up.\n", results.ttis, results.timing.wall_us_per_tti,
              results.timing.setup_s);

@@ -10,7 +10,7 @@ void LatencyHistogram::record(std::chrono::nanoseconds duration) {
   const auto bin = static_cast<std::size_t>(bins_per_octave * std::log2(static_cast<double>(ns)));
   ++bins_[std::min(bin, bins_.size() - 1)];
   ++count_;
-  total_ns_ += ns;
+  total_ns_ += static_cast<double>(ns);
   max_ns_ = std::max(max_ns_, ns);
 }
 
@@ -32,7 +32,7 @@ double LatencyHistogram::percentile_ns(double percent) const {
 Latency LatencyHistogram::summary() const {
   if (count_ == 0) return {};
   return {.count = count_,
-          .mean_us = static_cast<double>(total_ns_) / static_cast<double>(count_) / 1e3,
+          .mean_us = total_ns_ / static_cast<double>(count_) / 1e3,
           .p50_us = percentile_ns(50) / 1e3,
           .p90_us = percentile_ns(90) / 1e3,
           .p99_us = percentile_ns(99) / 1e3,

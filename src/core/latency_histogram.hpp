@@ -14,16 +14,16 @@ class LatencyHistogram {
   void record(std::chrono::nanoseconds duration);
   LatencyHistogram& operator+=(const LatencyHistogram& other);
   [[nodiscard]] Latency summary() const;
+  /// It must not be empty.
+  [[nodiscard]] double percentile_ns(double percent) const;
 
  private:
   static constexpr int bins_per_octave = 32;
   static constexpr int octaves = 40;  // From 1 ns to 18 minutes.
 
-  [[nodiscard]] double percentile_ns(double percent) const;
-
   std::array<std::int64_t, std::size_t{bins_per_octave} * octaves> bins_{};
   std::int64_t count_ = 0;
-  std::int64_t total_ns_ = 0;
+  double total_ns_ = 0;
   std::int64_t max_ns_ = 0;
 };
 

@@ -17,4 +17,11 @@ class Memory {
   virtual const std::byte* share(std::span<const std::byte> data) = 0;
 };
 
+/// Memory for a scene, whose data can change, and must therefore be shared only once.
+class SceneMemory : public Memory {
+ public:
+  /// Brings what was shared up to date with these parts of it. Nothing may be reading it.
+  virtual void refresh(std::span<const std::span<const std::byte>> parts) = 0;
+};
+
 }  // namespace ltemimo

@@ -43,11 +43,23 @@ enum class Purpose : std::uint8_t {
   link_fading,
   link_noise,
   other_layers,
+  downlink_traffic,
+  uplink_traffic,
+  downlink_files,
+  uplink_files,
+  route,
+  segments,
+  carrier_phases,
 };
 
 struct DropSeed {
   std::int64_t seed = 0;
   int drop = 0;  ///< Under 2^24.
+
+  /// For what is drawn again and again in a drop. Round 0 is this seed.
+  [[nodiscard]] DropSeed in_round(std::int64_t round) const {
+    return {seed ^ static_cast<std::int64_t>(static_cast<std::uint64_t>(round) * 0x9E3779B97F4A7C15), drop};
+  }
 };
 
 /// The numbers that belong to one seed, drop, purpose and pair of entities (or entity and time). They depend on

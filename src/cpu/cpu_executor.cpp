@@ -9,10 +9,11 @@
 namespace ltemimo {
 namespace {
 
-class HostMemory final : public Memory {
+class HostMemory final : public SceneMemory {
  public:
   std::byte* allocate(std::size_t bytes) override { return buffers_.emplace_back(bytes).data(); }
   const std::byte* share(std::span<const std::byte> data) override { return data.data(); }
+  void refresh(std::span<const std::span<const std::byte>> /*parts*/) override {}
 
  private:
   std::vector<Buffer<std::byte>> buffers_;
@@ -20,15 +21,17 @@ class HostMemory final : public Memory {
 
 class CpuExecutor final : public Executor {
  public:
-  CpuExecutor(const Workload& workload, const EngineOptions& options, ThreadPool& threads)
+  CpuExecutor(const Workload& workload, const EngineOptions& options, ThreadPool& threads,
+              std::unique_ptr<SceneMemory> memory)
       : launcher_{threads},
+        memory_{std::move(memory)},
         shapes_{workload.shapes},
-        views_{workload.scene.place(memory_)},
+        views_{workload.scene.place(*memory_)},
         log_{make_job_log(workload, {1, 1}, options)},
         detailed_{options.timing == TimingLevel::detailed} {
     for (const Direction direction : directions) {
       if (const auto& shape = shapes_[direction])
-        workspaces_[direction] = shape->workspace(memory_.allocate(shape->workspace_bytes()));
+        workspaces_[direction] = shape->workspace(memory_->allocate(shape->workspace_bytes()));
     }
   }
 
@@ -43,25 +46,26 @@ class CpuExecutor final : public Executor {
   }
 
   void wait(const Job& /*job*/) override {}
+  void refresh(const Changes& changes) override { memory_->refresh(changes); }
 
   [[nodiscard]] const JobLog& log() const override { return log_; }
 
  private:
   void compute(const Job& job) {
     if (job.queue == Queue::fading)
-      return launcher_.fading(views_.downlink.channel, reinterpret_cast<const FadingHeader*>(job.input.data()));
+      return launcher_.fading(views_.fading, reinterpret_cast<const FadingHeader*>(job.input.data()));
     const Direction direction = job.queue == Queue::downlink ? Direction::downlink : Direction::uplink;
     const JobShape& shape = shapes_[direction].value();
-    const JobView view{views_[direction], shape.input(job.input.data()), shape.output(job.output.data()),
+    const JobView view{views_.jobs[direction], shape.input(job.input.data()), shape.output(job.output.data()),
                        workspaces_[direction]};
     launcher_.receivers(view);
     launcher_.measurements(view, shape);
   }
 
   CpuLauncher launcher_;
-  HostMemory memory_;
+  std::unique_ptr<SceneMemory> memory_;
   PerDirection<std::optional<JobShape>> shapes_;
-  PerDirection<DirectionView> views_;
+  SceneViews views_;
   PerDirection<JobWorkspace> workspaces_{};
   JobLog log_;
   bool detailed_;
@@ -71,7 +75,12 @@ class CpuExecutor final : public Executor {
 
 std::unique_ptr<Executor> make_cpu_executor(const Workload& workload, const EngineOptions& options,
                                             ThreadPool& threads) {
-  return std::make_unique<CpuExecutor>(workload, options, threads);
+  return make_cpu_executor_in(std::make_unique<HostMemory>(), workload, options, threads);
+}
+
+std::unique_ptr<Executor> make_cpu_executor_in(std::unique_ptr<SceneMemory> memory, const Workload& workload,
+                                               const EngineOptions& options, ThreadPool& threads) {
+  return std::make_unique<CpuExecutor>(workload, options, threads, std::move(memory));
 }
 
 std::string cpu_instruction_set() { return uses_avx2() ? "AVX2" : "portable"; }

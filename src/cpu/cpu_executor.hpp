@@ -10,6 +10,11 @@ namespace ltemimo {
 [[nodiscard]] std::unique_ptr<Executor> make_cpu_executor(const Workload& workload, const EngineOptions& options,
                                                           ThreadPool& threads);
 
+/// The same on other memory, such as one that holds copies as a GPU's does.
+[[nodiscard]] std::unique_ptr<Executor> make_cpu_executor_in(std::unique_ptr<SceneMemory> memory,
+                                                             const Workload& workload, const EngineOptions& options,
+                                                             ThreadPool& threads);
+
 /// The instruction set that it computes with.
 [[nodiscard]] std::string cpu_instruction_set();
 

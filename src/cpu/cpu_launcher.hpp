@@ -1,5 +1,6 @@
 #pragma once
 
+#include "channel/strides.hpp"
 #include "core/pack.hpp"
 #include "core/stage.hpp"
 #include "core/thread_pool.hpp"
@@ -28,7 +29,7 @@ class CpuLauncher {
   void multiply(const MatrixProduct& product) const;
 
   // These are instantiated in a file each, so that they compile side by side.
-  void fading(const ChannelView& channel, const FadingHeader* input) const;
+  void fading(const FadingView& view, const FadingHeader* input) const;
   void receivers(const JobView& job) const;
   void measurements(const JobView& job, const JobShape& shape) const;
 

@@ -3,8 +3,8 @@
 
 namespace ltemimo {
 
-void CpuLauncher::fading(const ChannelView& channel, const FadingHeader* input) const {
-  launch_fading(*this, channel, input, input->samples);
+void CpuLauncher::fading(const FadingView& view, const FadingHeader* input) const {
+  launch_fading(*this, view, input, input->samples);
 }
 
 }  // namespace ltemimo

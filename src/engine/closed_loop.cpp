@@ -1,6 +1,11 @@
 #include "engine/closed_loop.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ltemimo/errors.hpp>
+
+#include "scenario/population.hpp"
 
 namespace ltemimo {
 
@@ -9,9 +14,9 @@ PipelineShape ClosedLoop::largest_shape(const Scenario& scenario, bool audited) 
   PipelineShape shape{.window = fdd_timing.feedback_ms, .depth = fdd_timing.feedback_ms + 1};
   for (const Direction direction : directions) {
     if (!size.enabled[direction]) continue;
-    const int lag_ms = NetworkMac::measurement_lag_ms(scenario, direction);
-    shape.window = std::min(shape.window, lag_ms);
-    shape.depth = std::max(shape.depth, lag_ms + 1);
+    const auto [least_ms, most_ms] = NetworkMac::measurement_lags_ms(scenario, direction);
+    shape.window = std::min(shape.window, least_ms);
+    shape.depth = std::max(shape.depth, most_ms + 1);
     shape.capacity[direction] = {size.users, audited ? Auditor::captured_prbs(scenario, direction) : 0};
   }
   return shape;
@@ -23,42 +28,67 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
       options_{std::move(options)},
       drop_{drop},
       threads_{options_.engine.threads},
-      shape_{largest_shape(scenario_, options_.audit_fraction > 0)},
-      grid_{scenario_, shape_.window},
-      scene_{scenario_, drop, grid_, threads_} {
-  const bool observed = options_.on_tti || options_.audit_fraction > 0;
-  const PerDirection<const SchedulerFactory*> factories{&options_.downlink_scheduler, &options_.uplink_scheduler};
+      shape_{largest_shape(scenario_, options_.audit_fraction > 0)} {
+  for (int carrier = 0; carrier < carrier_count(scenario_); ++carrier)
+    carriers_.emplace_back(scenario_, drop, carrier, shape_.window, threads_, carrier == 0 ? nullptr : &network());
+  make_macs();
   for (const Direction direction : directions) {
-    if (!link_settings(scenario_, direction).enabled) continue;
-    shape_.capacity[direction].measured =
-        macs_[direction]
-            .emplace(scenario_, network(), scene_.roster(), drop, direction, *factories[direction], observed)
-            .capacity()
-            .measured;
-    if (observed) outcomes_[direction].reserve(network().users.size());
-    if (options_.audit_fraction == 0) continue;
+    if (!macs_[direction] || options_.audit_fraction == 0) continue;
     constexpr int audit_streams = 2;
-    auditors_[direction] = std::make_unique<Auditor>(scenario_, scene_, drop, direction, options_.audit_fraction,
-                                                     make_link(options_.engine, audit_streams, threads_));
+    auditors_[direction] =
+        std::make_unique<Auditor>(scenario_, carriers_.front().scene, drop, direction, options_.audit_fraction,
+                                  make_link(options_.engine, audit_streams, threads_));
   }
-  for (int cell = 0; cell < std::ssize(network().cells); ++cell) {
-    for (const Direction direction : directions) {
-      const std::optional<NetworkMac>& mac = macs_[direction];
-      if (mac) (mac->cells()[cell].has_own_scheduler() ? callers_cells_ : shared_cells_).emplace_back(direction, cell);
-    }
-  }
-  pipeline_.emplace(scene_, grid_, shape_, options_.engine, threads_, make_executor);
+  for (CarrierRadio& carrier : carriers_)
+    carrier.pipeline.emplace(carrier.scene, carrier.grid, shape_, options_.engine, threads_, make_executor);
+  if (channel_changes(scenario_)) mobility_.emplace(carriers_, threads_);
   if (options_.pace > 0) pacer_.emplace(options_.pace);
   setup_time_ = Clock::now() - created_;
 }
 
-template <class Work>
-void ClosedLoop::for_each_cell(const Work& work) {
-  const auto work_on = [&](std::pair<Direction, int> item) { work(*macs_[item.first], item.first, item.second); };
-  threads_.for_ranges(static_cast<int>(shared_cells_.size()), [&](int begin, int end) {
-    std::for_each(shared_cells_.begin() + begin, shared_cells_.begin() + end, work_on);
-  });
-  std::ranges::for_each(callers_cells_, work_on);
+void ClosedLoop::make_macs() {
+  const bool observed = options_.on_tti || options_.audit_fraction > 0;
+  const PerDirection<const SchedulerFactory*> factories{&options_.downlink_scheduler, &options_.uplink_scheduler};
+  for (const Direction direction : directions) {
+    std::vector<const Scene*> scenes;
+    for (const CarrierRadio& carrier : carriers_) {
+      if (link_settings(carrier.scenario, direction).enabled) scenes.push_back(&carrier.scene);
+    }
+    if (scenes.empty()) continue;
+    shape_.capacity[direction].measured =
+        macs_[direction].emplace(scenario_, scenes, direction, *factories[direction], observed).most_measured();
+    if (observed) outcomes_[direction].reserve(network().users.size() * scenes.size());
+  }
+  for (int team = 0; team < std::ssize(network().cells); ++team) {
+    for (const Direction direction : directions) {
+      if (const std::optional<NetworkMac>& mac = macs_[direction]; mac && team < mac->teams())
+        (mac->has_own_scheduler(team) ? callers_teams_ : shared_teams_).emplace_back(direction, team);
+    }
+  }
+}
+
+NetworkMac::Records ClosedLoop::records(Direction direction) const {
+  return [this, direction](int carrier, Tti tti) -> const JobRecord& {
+    return carriers_[carrier].pipeline->record(direction, tti);
+  };
+}
+
+std::int64_t ClosedLoop::push_packet(Direction direction, int user, int bytes) {
+  if (!macs_[direction])
+    throw InputError{fmt::format("A packet was pushed, but {}.enabled is false.", name_of(direction))};
+  return macs_[direction]->push_packet(user, bytes, now());
+}
+
+void ClosedLoop::add_waypoint(int user, const Waypoint& waypoint) {
+  if (!mobility_) throw InputError{R"(Nobody follows a track. Set the user's movement to "track".)"};
+  mobility_->add_waypoint(user, waypoint);
+}
+
+void ClosedLoop::adjust_cell(int cell, const CellAdjustment& adjustment) {
+  if (!scenario_.handover.enabled.value())
+    throw InputError{"handover.enabled is false, and users could not leave a cell that changes. Set it to true.",
+                     "handover.enabled"};
+  mobility_->adjust_cell(cell, adjustment);
 }
 
 void ClosedLoop::step() {
@@ -71,35 +101,43 @@ void ClosedLoop::step() {
   if (pacer_) pacer_->record_step(begun, Clock::now());
 }
 
+void ClosedLoop::update_network() {
+  mobility_->update(now());
+  for (const Direction direction : directions) {
+    if (!macs_[direction]) continue;
+    macs_[direction]->follow_network(now(), mobility_->changes(), [this](const CellChange& change) {
+      return Handover::interruption_ms(scenario_.handover, change);
+    });
+  }
+}
+
 void ClosedLoop::advance() {
   const Tti tti = now();
-  const Tti answered = tti - fdd_timing.feedback_ms;
-  pipeline_->complete(tti - shape_.window);
+  if (mobility_ && tti % scenario_.mobility.update_ms == 0) update_network();
+  for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(tti - shape_.window);
 
   for (const Direction direction : directions) {
-    if (const std::optional<NetworkMac>& mac = macs_[direction])
-      mac->begin_job(tti, pipeline_->record(direction, tti).input);
+    if (macs_[direction]) macs_[direction]->begin_step(tti, records(direction));
   }
-
-  for_each_cell([&](NetworkMac& mac, Direction direction, int cell) {
-    const Tti measured = tti - NetworkMac::measurement_lag_ms(scenario_, direction);
-    if (answered >= 0) mac.feed_back(cell, pipeline_->record(direction, answered));
-    if (measured >= 0) mac.learn(cell, pipeline_->record(direction, measured));
-    mac.transmit(cell, pipeline_->record(direction, tti).input);
+  const auto step_team = [&](std::pair<Direction, int> team) { macs_[team.first]->step(team.second); };
+  threads_.for_ranges(static_cast<int>(shared_teams_.size()), [&](int begin, int end) {
+    std::for_each(shared_teams_.begin() + begin, shared_teams_.begin() + end, step_team);
   });
+  std::ranges::for_each(callers_teams_, step_team);
+
   for (const Direction direction : directions) {
-    if (auditors_[direction]) auditors_[direction]->choose(pipeline_->record(direction, tti).input);
+    if (auditors_[direction]) auditors_[direction]->choose(records(direction)(0, tti).input);
   }
-  pipeline_->submit(tti, tti >= scenario_.run.warmup_ms);
-  if (answered >= 0) deliver(answered);
+  for (CarrierRadio& carrier : carriers_) carrier.pipeline->submit(tti, tti >= scenario_.run.warmup_ms);
+  if (tti >= fdd_timing.feedback_ms) deliver(tti - fdd_timing.feedback_ms);
 }
 
 void ClosedLoop::finish() {
   while (delivered_ < now()) {
-    pipeline_->complete(delivered_);
-    for_each_cell([&](NetworkMac& mac, Direction direction, int cell) {
-      mac.feed_back(cell, pipeline_->record(direction, delivered_));
-    });
+    for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(delivered_);
+    for (const Direction direction : directions) {
+      if (macs_[direction]) macs_[direction]->feed_back(delivered_, records(direction));
+    }
     deliver(delivered_);
   }
 }
@@ -108,20 +146,19 @@ void ClosedLoop::deliver(Tti tti) {
   delivered_ = tti + 1;
   last_delivery_ = Clock::now();
   if (!options_.on_tti && options_.audit_fraction == 0) return;
+  packets_.clear();
   for (const Direction direction : directions) {
-    std::vector<GrantOutcome>& all = outcomes_[direction];
-    all.clear();
-    if (const std::optional<NetworkMac>& mac = macs_[direction]) {
-      for (const CellMac& cell : mac->cells()) all.insert(all.end(), cell.outcomes().begin(), cell.outcomes().end());
-    }
-    if (auditors_[direction]) auditors_[direction]->examine(pipeline_->record(direction, tti), all);
+    outcomes_[direction].clear();
+    if (macs_[direction]) macs_[direction]->collect(outcomes_[direction], packets_);
+    if (auditors_[direction]) auditors_[direction]->examine(records(direction)(0, tti), outcomes_[direction]);
   }
   if (!options_.on_tti) return;
-  TtiOutcome outcome{drop_, tti, tti >= scenario_.run.warmup_ms, outcomes_.downlink, outcomes_.uplink, {}};
+  TtiOutcome outcome{drop_, tti, tti >= scenario_.run.warmup_ms, outcomes_.downlink, outcomes_.uplink, {}, packets_};
   if (macs_.downlink) {
-    const JobRecord& job = pipeline_->record(Direction::downlink, tti);
+    const JobRecord& job = records(Direction::downlink)(0, tti);
     outcome.csi = {job.output.reports, static_cast<std::size_t>(job.input.header->measured)};
   }
+  if (mobility_ && tti % scenario_.mobility.update_ms == 0) outcome.cell_changes = mobility_->changes();
   options_.on_tti(outcome);
 }
 
@@ -132,11 +169,12 @@ void ClosedLoop::report(ResultsBuilder& results) const {
                     .setup_time = setup_time_};
   if (record.ttis > 0) record.measured_time = last_delivery_ - measuring_since_;
   for (const Direction direction : directions) {
-    if (const std::optional<NetworkMac>& mac = macs_[direction]) record.cells[direction] = mac->cells();
+    if (macs_[direction]) record.macs[direction] = &*macs_[direction];
     if (auditors_[direction]) record.audits[direction] = &auditors_[direction]->tally();
   }
-  record.channel = &scene_.drop();
-  record.jobs = &pipeline_->log();
+  record.channel = &carriers_.front().scene.drop();
+  if (mobility_) record.mobility = &*mobility_;
+  record.jobs = &carriers_.front().pipeline->log();
   if (pacer_ && now() > scenario_.run.warmup_ms) record.deadlines = &pacer_->tally();
   record.pace = options_.pace;
   record.audit_fraction = options_.audit_fraction;

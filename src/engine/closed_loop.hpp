@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "engine/auditor.hpp"
+#include "engine/mobility.hpp"
 #include "engine/pacer.hpp"
-#include "engine/pipeline.hpp"
 #include "engine/results_builder.hpp"
 #include "mac/network_mac.hpp"
 
@@ -25,20 +25,25 @@ class ClosedLoop {
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const SimulationOptions& options() const { return options_; }
-  [[nodiscard]] const Network& network() const { return scene_.drop().network; }
-  [[nodiscard]] Tti now() const { return pipeline_->next_ticket(); }
+  [[nodiscard]] const Network& network() const { return carriers_.front().scene.drop().network; }
+  [[nodiscard]] Tti now() const { return carriers_.front().pipeline->next_ticket(); }
 
   void step();
   void finish();
+
+  // As in `Simulation`, with legal numbers of users and cells.
+  std::int64_t push_packet(Direction direction, int user, int bytes);
+  void add_waypoint(int user, const Waypoint& waypoint);
+  void adjust_cell(int cell, const CellAdjustment& adjustment);
 
   void report(ResultsBuilder& results) const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// Calls `work(mac, direction, cell)` for every cell of each direction.
-  template <class Work>
-  void for_each_cell(const Work& work);
+  [[nodiscard]] NetworkMac::Records records(Direction direction) const;
+  void make_macs();
+  void update_network();
   void advance();
   void deliver(Tti tti);
 
@@ -48,13 +53,13 @@ class ClosedLoop {
   int drop_;
   ThreadPool threads_;
   PipelineShape shape_;
-  TimeGrid grid_;
-  Scene scene_;
+  std::deque<CarrierRadio> carriers_;
+  std::optional<Mobility> mobility_;
   PerDirection<std::optional<NetworkMac>> macs_;
-  std::vector<std::pair<Direction, int>> shared_cells_;   // Those that any thread may run.
-  std::vector<std::pair<Direction, int>> callers_cells_;  // Those with the driver's schedulers.
-  std::optional<Pipeline> pipeline_;
+  std::vector<std::pair<Direction, int>> shared_teams_;   // Those that any thread may run.
+  std::vector<std::pair<Direction, int>> callers_teams_;  // Those with the driver's schedulers.
   PerDirection<std::vector<GrantOutcome>> outcomes_;
+  std::vector<PacketOutcome> packets_;
   PerDirection<std::unique_ptr<Auditor>> auditors_;
   std::optional<Pacer> pacer_;
   Tti delivered_ = 0;

@@ -56,6 +56,9 @@ class Executor {
   /// Returns when the job's output is there; at once, if it has been waited for before or was never submitted.
   virtual void wait(const Job& job) = 0;
 
+  /// Takes in what has changed in the scene. Every job must have been waited for.
+  virtual void refresh(const Changes& changes) = 0;
+
   /// The timed jobs that have been waited for.
   [[nodiscard]] virtual const JobLog& log() const = 0;
 };

@@ -70,6 +70,17 @@ void Pipeline::complete(std::int64_t ticket) {
   }
 }
 
+void Pipeline::drain() {
+  complete(submitted_ - 1);
+  executor_->wait(fading_job_);
+}
+
+void Pipeline::restart(const Changes& changes) {
+  executor_->refresh(changes);
+  std::ranges::fill(next_sample_, 0);
+  started_until_ = ready_until_ = 0;
+}
+
 void Pipeline::advance_fading(Tti tti) {
   if (tti < ready_until_) return;
   executor_->wait(fading_job_);

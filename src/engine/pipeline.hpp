@@ -35,6 +35,12 @@ class Pipeline {
   /// Waits for every ticket up to this one.
   void complete(std::int64_t ticket);
 
+  /// Waits for every job, so that the scene may change.
+  void drain();
+
+  /// Takes in the scene's changes, and forgets the samples that were computed ahead.
+  void restart(const Changes& changes);
+
   [[nodiscard]] const JobLog& log() const { return executor_->log(); }
 
  private:

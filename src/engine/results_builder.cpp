@@ -5,6 +5,7 @@
 
 #include "core/statistics.hpp"
 #include "engine/executor.hpp"
+#include "scenario/link_rules.hpp"
 
 namespace ltemimo {
 namespace {
@@ -13,6 +14,20 @@ double ratio(std::int64_t part, std::int64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 double mbps(std::int64_t bits, Tti ttis) { return ratio(bits, ttis) / 1e3; }
+double mean_of(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end()) / std::max(static_cast<double>(values.size()), 1.0);
+}
+
+int carriers_of(const Scenario& scenario, Direction direction) {
+  return direction == Direction::downlink ? carrier_count(scenario) : 1;
+}
+
+/// Of the first `ttis` measured ones, those that carry the direction.
+Tti subframes_of(const Scenario& scenario, Direction direction, Tti ttis) {
+  const Frame frame = frame_of(scenario);
+  return frame.count_before(direction, scenario.run.warmup_ms + ttis) -
+         frame.count_before(direction, scenario.run.warmup_ms);
+}
 
 }  // namespace
 
@@ -29,29 +44,19 @@ void ResultsBuilder::add(const DropRecord& record) {
     if (record.audits[d] != nullptr) audits_[d] += *record.audits[d];
   }
   const std::size_t first_cell = results_.cells.size();
-  for (int cell = 0; cell < std::ssize(network.cells); ++cell) {
-    PerDirection<Tally> tally{};
-    for (const Direction d : directions) {
-      if (!record.cells[d].empty()) tally[d] = record.cells[d][cell].tally();
-      tally_[d] += tally[d];
-    }
-    const std::int64_t prbs = record.ttis * network.prbs;
-    results_.cells.push_back({network.cells[cell], record.drop, cell, 0,
-                              mbps(tally.downlink.delivered_bits, record.ttis),
-                              mbps(tally.uplink.delivered_bits, record.ttis), ratio(tally.downlink.used_prbs, prbs),
-                              ratio(tally.uplink.used_prbs, prbs)});
-  }
+  for (int cell = 0; cell < std::ssize(network.cells); ++cell)
+    results_.cells.push_back({network.cells[cell], record.drop, cell});
   for (int user = 0; user < std::ssize(network.users); ++user) {
-    const int cell = network.users[user].cell;
-    PerDirection<double> rate{};
-    for (const Direction d : directions) {
-      if (!record.cells[d].empty()) rate[d] = mbps(record.cells[d][cell].tally(user).delivered_bits, record.ttis);
-      if (record.ttis > 0) measured_user_mbps_[d].push_back(rate[d]);
-    }
-    results_.users.push_back({network.users[user], record.drop, user, rate.downlink, rate.uplink});
-    ++results_.cells[first_cell + cell].users;
+    results_.users.push_back({network.users[user], record.drop, user});
+    ++results_.cells[first_cell + network.users[user].cell].users;
   }
-  if (record.ttis > 0 && !record.cells.uplink.empty()) add_uplink_powers(record);
+  for (const Direction d : directions) {
+    if (record.macs[d] == nullptr || record.ttis == 0) continue;
+    add_cells(record, d);
+    add_users(record, d);
+    if (d == Direction::uplink) add_uplink_powers(record);
+  }
+  if (record.mobility != nullptr) add_handovers(*record.mobility);
   if (record.jobs != nullptr) (jobs_ ? *jobs_ : jobs_.emplace(record.jobs->pools(), timeline_jobs_)) += *record.jobs;
   if (record.deadlines != nullptr) deadlines_ += *record.deadlines;
   results_.timing.pacing.pace = record.pace;
@@ -65,12 +70,63 @@ void ResultsBuilder::add(const DropRecord& record) {
   cut_short_ = cut_short_ || record.ttis < results_.scenario.run.duration_ms;
 }
 
+void ResultsBuilder::add_cells(const DropRecord& record, Direction direction) {
+  const Scenario& scenario = results_.scenario;
+  const bool downlink = direction == Direction::downlink;
+  Pooled& pooled = pooled_[direction];
+  std::int64_t prbs = 0;
+  for (int carrier = 0; carrier < carriers_of(scenario, direction); ++carrier)
+    prbs += subframes_of(scenario, direction, record.ttis) * make_carrier(bandwidth_mhz_of(scenario, carrier)).prbs;
+  for (CellResult& cell : std::span{results_.cells}.last(record.network.cells.size())) {
+    const CellMac& mac = record.macs[direction]->cells()[cell.cell];
+    Tally tally;
+    for (const CarrierMac& carrier : mac.carriers()) {
+      tally += carrier.tally();
+      pooled.counts.queued_bits += carrier.bits_in_harq();
+    }
+    (downlink ? cell.dl_mbps : cell.ul_mbps) = mbps(tally.delivered_bits, record.ttis);
+    (downlink ? cell.dl_prb_use : cell.ul_prb_use) = ratio(tally.used_prbs, prbs);
+    pooled.tally += tally;
+    pooled.cell_prbs += prbs;
+    if (const auto& delays = mac.users().packets.delays) pooled.delays += *delays;
+  }
+}
+
+void ResultsBuilder::add_users(const DropRecord& record, Direction direction) {
+  const bool downlink = direction == Direction::downlink;
+  Pooled& pooled = pooled_[direction];
+  for (UserResult& user : std::span{results_.users}.last(record.network.users.size())) {
+    const Bearer& bearer = record.macs[direction]->bearer(user.user);
+    const UserTally& tally = bearer.tally();
+    const UserTraffic traffic = bearer.summarise(results_.scenario.run.warmup_ms + record.ttis);
+    (downlink ? user.dl_mbps : user.ul_mbps) = pooled.user_mbps.emplace_back(mbps(tally.delivered_bits, record.ttis));
+    (downlink ? user.dl_traffic : user.ul_traffic) = traffic;
+    pooled.counts.offered_bits += tally.offered_bits;
+    pooled.counts.delivered_bits += tally.delivered_bits;
+    pooled.counts.dropped_bits += tally.dropped_bits;
+    pooled.counts.queued_bits += bearer.waiting_bits();
+    pooled.counts.traffic.delivered_packets += traffic.delivered_packets;
+    pooled.counts.traffic.lost_packets += bearer.lost_packets();
+    if (traffic.perceived_mbps) pooled.perceived_mbps.push_back(*traffic.perceived_mbps);
+    pooled.users_in_outage += traffic.in_outage ? 1 : 0;
+  }
+}
+
+void ResultsBuilder::add_handovers(const Mobility& mobility) {
+  for (UserResult& user : std::span{results_.users}.last(mobility.handovers().size()))
+    user.handovers = mobility.handovers()[user.user];
+  for (const auto count : {&HandoverSummary::handovers, &HandoverSummary::ping_pongs,
+                           &HandoverSummary::handover_failures, &HandoverSummary::radio_link_failures})
+    results_.mobility.*count += mobility.summary().*count;
+}
+
 void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
   const Network& network = record.network;
-  const std::int64_t data_prb_ttis = record.ttis * (network.prbs - results_.scenario.uplink.control_prbs.value());
+  const std::int64_t data_prb_ttis = std::max<Tti>(subframes_of(results_.scenario, Direction::uplink, record.ttis), 1) *
+                                     (network.prbs - results_.scenario.uplink.control_prbs.value());
   std::vector<double> mean_prb_mw;
   for (UserResult& user : std::span{results_.users}.last(network.users.size())) {
-    const UserTally& tally = record.cells.uplink[user.cell].tally(user.user);
+    const UserTally& tally = record.macs.uplink->bearer(user.user).tally();
     mean_prb_mw.push_back(tally.energy_mw_ttis / static_cast<double>(data_prb_ttis));
     user.ul_full_power_fraction = ratio(tally.full_power_grants, tally.grants);
     power_limited_users_ += user.ul_full_power_fraction > 0.5 ? 1 : 0;
@@ -81,18 +137,32 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
 }
 
 DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const {
-  const Tally& tally = tally_[direction];
-  const double bandwidth_mhz = results_.scenario.carrier.bandwidth_mhz;
-  const double cell_mbps = mbps(tally.delivered_bits, cell_ttis_);
-  return {.cell_spectral_efficiency = cell_mbps / bandwidth_mhz,
-          .edge_spectral_efficiency = quantile(measured_user_mbps_[direction], 0.05) / bandwidth_mhz,
-          .mean_cell_mbps = cell_mbps,
-          .delivered_bits = tally.delivered_bits,
-          .dropped_bits = tally.dropped_bits,
-          .first_tx_bler = ratio(tally.first_failures, tally.first_transmissions),
-          .mean_rank = ratio(tally.layer_prbs, tally.prbs),
-          .prb_use = ratio(tally.used_prbs, cell_ttis_ * make_carrier(bandwidth_mhz).prbs),
-          .multi_user_fraction = ratio(tally.prbs - tally.used_prbs, tally.used_prbs)};
+  const Pooled& pooled = pooled_[direction];
+  const Tally& tally = pooled.tally;
+  double bandwidth_mhz = 0;
+  for (int carrier = 0; carrier < carriers_of(results_.scenario, direction); ++carrier)
+    bandwidth_mhz += bandwidth_mhz_of(results_.scenario, carrier);
+  DirectionSummary summary = pooled.counts;
+  summary.mean_cell_mbps = mbps(tally.delivered_bits, cell_ttis_);
+  summary.cell_spectral_efficiency = summary.mean_cell_mbps / bandwidth_mhz;
+  summary.edge_spectral_efficiency = quantile(pooled.user_mbps, 0.05) / bandwidth_mhz;
+  summary.first_tx_bler = ratio(tally.first_failures, tally.first_transmissions);
+  summary.mean_rank = ratio(tally.layer_prbs, tally.prbs);
+  summary.prb_use = ratio(tally.used_prbs, pooled.cell_prbs);
+  summary.multi_user_fraction = ratio(tally.prbs - tally.used_prbs, tally.used_prbs);
+
+  TrafficSummary& traffic = summary.traffic;
+  traffic.mean_perceived_mbps = mean_of(pooled.perceived_mbps);
+  traffic.median_perceived_mbps = quantile(pooled.perceived_mbps, 0.5);
+  traffic.edge_perceived_mbps = quantile(pooled.perceived_mbps, 0.05);
+  traffic.outage_fraction = ratio(pooled.users_in_outage, std::ssize(pooled.perceived_mbps));
+  if (traffic.delivered_packets == 0) return summary;
+  const auto percentile_ms = [&](double percent) { return std::round(pooled.delays.percentile_ns(percent) / 1e6); };
+  traffic.mean_delay_ms = pooled.delays.summary().mean_us / 1e3;
+  traffic.p50_delay_ms = percentile_ms(50);
+  traffic.p95_delay_ms = percentile_ms(95);
+  traffic.p99_delay_ms = percentile_ms(99);
+  return summary;
 }
 
 Results ResultsBuilder::build(int drops_wanted) && {
@@ -100,11 +170,9 @@ Results ResultsBuilder::build(int drops_wanted) && {
   results_.audit.downlink = audits_.downlink.rows();
   results_.audit.uplink = audits_.uplink.rows();
   results_.downlink = summarise_direction(Direction::downlink);
-  const std::vector<double>& rises_db = interference_over_thermal_db_;
-  results_.uplink = {
-      summarise_direction(Direction::uplink),
-      std::reduce(rises_db.begin(), rises_db.end()) / std::max(static_cast<double>(rises_db.size()), 1.0),
-      ratio(power_limited_users_, std::ssize(measured_user_mbps_.uplink))};
+
+  results_.uplink = {summarise_direction(Direction::uplink), mean_of(interference_over_thermal_db_),
+                     ratio(power_limited_users_, std::ssize(pooled_.uplink.user_mbps))};
   if (results_.ttis > 0)
     results_.timing.wall_us_per_tti = measured_time_.count() * 1e6 / static_cast<double>(results_.ttis);
   if (jobs_) results_.timing.jobs = summarise(*jobs_);

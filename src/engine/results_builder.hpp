@@ -4,9 +4,10 @@
 #include <ltemimo/results.hpp>
 
 #include "channel/drop.hpp"
+#include "engine/mobility.hpp"
 #include "engine/pacer.hpp"
 #include "link/audit_tally.hpp"
-#include "mac/cell_mac.hpp"
+#include "mac/network_mac.hpp"
 
 namespace ltemimo {
 
@@ -17,8 +18,9 @@ struct DropRecord {
   Tti ttis = 0;
   std::chrono::duration<double> setup_time{};
   std::chrono::duration<double> measured_time{};
-  PerDirection<std::span<const CellMac>> cells{};  ///< Empty if the direction did not run.
-  const Drop* channel = nullptr;                   ///< Null if nothing ran.
+  PerDirection<const NetworkMac*> macs{};  ///< Null if the direction did not run.
+  const Drop* channel = nullptr;           ///< Null if nothing ran.
+  const Mobility* mobility = nullptr;
   const JobLog* jobs = nullptr;
   double pace = 0;
   const DeadlineTally* deadlines = nullptr;
@@ -37,7 +39,21 @@ class ResultsBuilder {
   [[nodiscard]] Results build(int drops_wanted) &&;
 
  private:
-  /// To the cells and users that were added last.
+  /// One direction of all drops.
+  struct Pooled {
+    Tally tally;
+    DirectionSummary counts;  // Its bits and packets.
+    std::int64_t cell_prbs = 0;
+    LatencyHistogram delays;
+    std::vector<double> user_mbps;  // Of the measured ones.
+    std::vector<double> perceived_mbps;
+    std::int64_t users_in_outage = 0;
+  };
+
+  // These add to the cells and users that were added last.
+  void add_cells(const DropRecord& record, Direction direction);
+  void add_users(const DropRecord& record, Direction direction);
+  void add_handovers(const Mobility& mobility);
   void add_uplink_powers(const DropRecord& record);
   [[nodiscard]] DirectionSummary summarise_direction(Direction direction) const;
 
@@ -47,8 +63,7 @@ class ResultsBuilder {
   std::int64_t power_limited_users_ = 0;
   bool cut_short_ = false;
   std::chrono::duration<double> measured_time_{};
-  PerDirection<Tally> tally_{};
-  PerDirection<std::vector<double>> measured_user_mbps_;
+  PerDirection<Pooled> pooled_{};
   int timeline_jobs_;
   std::optional<JobLog> jobs_;
   DeadlineTally deadlines_;

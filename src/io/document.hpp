@@ -53,12 +53,17 @@ struct FieldReader {
     if (node == nullptr) return;
     if constexpr (is_optional<T>) {
       read(prefix + key, *node, value.emplace(), rule);
+    } else if constexpr (is_list<T>) {
+      read_entries(prefix + key, *node, value);
     } else {
       read(prefix + key, *node, value, rule);
     }
   }
 
  private:
+  /// Defined in scenario_reader.cpp, since only scenarios have such lists.
+  template <class Spec>
+  void read_entries(const std::string& key, const toml::node& node, std::vector<Spec>& entries) const;
   void read(const std::string& key, const toml::node& node, bool& value, const Rule& rule) const;
   void read(const std::string& key, const toml::node& node, std::string& value, const Rule& rule) const;
   void read(const std::string& key, const toml::node& node, double& value, const Rule& rule) const;

@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "core/units.hpp"
-#include "io/csv.hpp"
+#include "io/table.hpp"
 #include "io/text.hpp"
 #include "link/case_fields.hpp"
 #include "link/link_format.hpp"
@@ -20,60 +20,7 @@ namespace {
 constexpr int most_rows = 10'000;
 constexpr int subframes_of_a_row = 2000;
 
-/// One row, by its columns' titles.
-class Requirement {
- public:
-  Requirement(const std::filesystem::path& path, const CsvRow& header, const CsvRow& row)
-      : path_{path}, header_{header}, row_{row} {}
-
-  [[nodiscard]] InputError error(const std::string& problem) const {
-    return InputError{fmt::format("{}:{}: {}", path_.string(), row_.line, problem)};
-  }
-
-  /// Empty if the table has no such column.
-  [[nodiscard]] std::string text(const char* title) const {
-    const auto column = static_cast<std::size_t>(std::ranges::find(header_.fields, title) - header_.fields.begin());
-    return column < std::min(header_.fields.size(), row_.fields.size()) ? row_.fields[column] : "";
-  }
-
-  template <class T = int>
-  [[nodiscard]] std::optional<T> optional(const char* title, const Rule& rule) const {
-    if (text(title).empty() || lower_case(text(title)) == "n/a") return std::nullopt;
-    const std::optional<double> value = parse_number(text(title));
-    if (!value || !rule.allows(*value)) throw wrong(title, rule.describe());
-    if (std::is_integral_v<T> && *value != std::floor(*value)) throw wrong(title, "a whole number");
-    return static_cast<T>(*value);
-  }
-
-  template <class T = int>
-  [[nodiscard]] T number(const char* title, const Rule& rule) const {
-    if (const std::optional<T> value = optional<T>(title, rule)) return *value;
-    throw wrong(title, rule.describe());
-  }
-
-  [[nodiscard]] int choice(const char* title, Names names) const {
-    std::string name = lower_case(text(title));
-    std::ranges::replace_if(
-        name, [](char c) { return c == ' ' || c == '-'; }, '_');
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) throw wrong(title, describe(names));
-    return static_cast<int>(found - names.begin());
-  }
-
-  [[nodiscard]] InputError wrong(const char* title, const std::string& wanted) const {
-    if (std::ranges::count(header_.fields, title) == 0)
-      return error(fmt::format("this row needs a column {}, which the header lacks. Add it.", title));
-    return error(
-        fmt::format("{} is {}. Use {}.", title, text(title).empty() ? "empty" : in_quotes(text(title)), wanted));
-  }
-
- private:
-  const std::filesystem::path& path_;
-  const CsvRow& header_;
-  const CsvRow& row_;
-};
-
-LinkHarq harq_of(const Requirement& row) {
+LinkHarq harq_of(const TableRow& row) {
   LinkHarq harq{row.number("max_transmissions", {1, chain::most_transmissions}),
                 std::max(row.optional("harq_processes", {1, 100}).value_or(0), fdd_timing.round_trip_ms),
                 {}};
@@ -90,7 +37,7 @@ LinkHarq harq_of(const Requirement& row) {
   return harq;
 }
 
-void read_downlink(const Requirement& row, LinkCase& link_case) {
+void read_downlink(const TableRow& row, LinkCase& link_case) {
   LinkSignal& signal = link_case.signal;
   const int mode = row.number("tm", {.choices = rules::list<1, 2, 3, 4, 6>});
   signal.transmission_mode = std::min(mode, 4);
@@ -118,7 +65,7 @@ void read_downlink(const Requirement& row, LinkCase& link_case) {
   link_case.receiver.pmi_delay_ms = row.optional("pmi_delay_ms", {1, chain::max_pmi_delay_ms});
 }
 
-chain::LinkFormat format_of(const Requirement& row, const LinkCase& link_case) {
+chain::LinkFormat format_of(const TableRow& row, const LinkCase& link_case) {
   try {
     return chain::LinkFormat{link_case};
   } catch (const InputError& error) {
@@ -134,7 +81,7 @@ chain::LinkFormat format_of(const Requirement& row, const LinkCase& link_case) {
 }
 
 /// The table does not say where the PRBs lie, so they take the lowest place that gives its numbers of coded bits.
-void place_prbs(const Requirement& row, LinkCase& link_case) {
+void place_prbs(const TableRow& row, LinkCase& link_case) {
   const chain::LinkFormat lowest = format_of(row, link_case);
   if (row.optional("codewords", {1, 2}).value_or(lowest.codewords()) != lowest.codewords())
     throw row.wrong("codewords", fmt::format("{} with these layers", lowest.codewords()));
@@ -152,7 +99,7 @@ void place_prbs(const Requirement& row, LinkCase& link_case) {
   }
 }
 
-LinkCase case_of(const Requirement& row) {
+LinkCase case_of(const TableRow& row) {
   constexpr std::string_view links[]{"dl", "ul"};
   LinkCase link_case{.name = row.text("id")};
   link_case.signal = {.direction = static_cast<Direction>(row.choice("link", links)),
@@ -185,44 +132,10 @@ LinkCase case_of(const Requirement& row) {
 }  // namespace
 
 std::vector<LinkCase> read_requirements(const std::filesystem::path& path) {
-  const std::string text = read_text(path);
-  const auto refuse = [&](int line, const std::string& problem) {
-    return InputError{fmt::format("{}:{}: {}", path.string(), line, problem)};
-  };
-  for (const char delimiter : {',', ';', '\t'}) {
-    CsvRow header;
-    std::vector<LinkCase> cases;
-    const std::optional<int> open_quote = for_each_row(text, delimiter, [&](const CsvRow& row) {
-      if (header.fields.empty()) {
-        CsvRow titles = row;
-        std::ranges::transform(titles.fields, titles.fields.begin(), lower_case);
-        if (std::ranges::count(titles.fields, "id") == 0 || std::ranges::count(titles.fields, "snr_db") == 0)
-          return row.line < 100;
-        header = titles;
-        for (const std::string& title : titles.fields) {
-          if (!title.empty() && std::ranges::count(titles.fields, title) > 1)
-            throw refuse(row.line, fmt::format("several columns are called {}. Rename all but one.", in_quotes(title)));
-        }
-        return true;
-      }
-      if (row.fields.size() > header.fields.size() || row.written_fields < header.fields.size()) {
-        throw refuse(row.line,
-                     fmt::format("this row has {} fields, and the header {}. Complete it, and quote any field "
-                                 "that holds the delimiter.",
-                                 row.written_fields, header.fields.size()));
-      }
-      if (std::ssize(cases) == most_rows)
-        throw refuse(row.line, fmt::format("there are over {} rows. Split the table.", most_rows));
-      cases.push_back(case_of({path, header, row}));
-      return true;
-    });
-    if (header.fields.empty()) continue;
-    if (open_quote) throw refuse(*open_quote, "a quote is never closed. Close it, or remove it.");
-    if (cases.empty()) throw refuse(header.line, "the header has no rows under it. Add one for each case.");
-    return cases;
-  }
-  throw refuse(1,
-               "no header has the columns id and snr_db. docs/link.md lists the columns of a table of requirements.");
+  std::vector<LinkCase> cases;
+  for_each_table_row(path, {{{"id"}, {"snr_db"}}, most_rows, "docs/link.md"},
+                     [&](const TableRow& row) { cases.push_back(case_of(row)); });
+  return cases;
 }
 
 }  // namespace ltemimo

@@ -70,16 +70,32 @@ Json json_of(const Timing& timing) {
   return json;
 }
 
+Json json_of(const TrafficSummary& traffic) {
+  return {{"delivered_packets", traffic.delivered_packets},
+          {"lost_packets", traffic.lost_packets},
+          {"mean_perceived_mbps", traffic.mean_perceived_mbps},
+          {"median_perceived_mbps", traffic.median_perceived_mbps},
+          {"edge_perceived_mbps", traffic.edge_perceived_mbps},
+          {"mean_delay_ms", traffic.mean_delay_ms},
+          {"p50_delay_ms", traffic.p50_delay_ms},
+          {"p95_delay_ms", traffic.p95_delay_ms},
+          {"p99_delay_ms", traffic.p99_delay_ms},
+          {"outage_fraction", traffic.outage_fraction}};
+}
+
 Json json_of(const DirectionSummary& summary) {
   return {{"cell_spectral_efficiency", summary.cell_spectral_efficiency},
           {"edge_spectral_efficiency", summary.edge_spectral_efficiency},
           {"mean_cell_mbps", summary.mean_cell_mbps},
+          {"offered_bits", summary.offered_bits},
           {"delivered_bits", summary.delivered_bits},
           {"dropped_bits", summary.dropped_bits},
+          {"queued_bits", summary.queued_bits},
           {"first_tx_bler", summary.first_tx_bler},
           {"mean_rank", summary.mean_rank},
           {"prb_use", summary.prb_use},
-          {"multi_user_fraction", summary.multi_user_fraction}};
+          {"multi_user_fraction", summary.multi_user_fraction},
+          {"traffic", json_of(summary.traffic)}};
 }
 
 Json json_of(const UplinkSummary& summary) {
@@ -127,6 +143,10 @@ std::string summary_json(const Results& results) {
             {"ttis", results.ttis},
             {"downlink", json_of(results.downlink)},
             {"uplink", json_of(results.uplink)},
+            {"handovers", results.mobility.handovers},
+            {"ping_pongs", results.mobility.ping_pongs},
+            {"handover_failures", results.mobility.handover_failures},
+            {"radio_link_failures", results.mobility.radio_link_failures},
             {"timing", json_of(results.timing)},
             {"warnings", results.warnings}};
   if (const Audit& audit = results.audit; audit.fraction > 0)
@@ -135,14 +155,25 @@ std::string summary_json(const Results& results) {
   return json.dump(2) + "\n";
 }
 
+/// Four fields, of which those that have no value are empty.
+std::string csv_fields(const UserTraffic& traffic) {
+  if (!traffic.perceived_mbps) return "0,,,0";
+  return fmt::format("{},{:.6f},{},{:d}", traffic.delivered_packets, *traffic.perceived_mbps,
+                     traffic.delivered_packets > 0 ? fmt::format("{:.2f}", traffic.mean_delay_ms) : "",
+                     traffic.in_outage);
+}
+
 std::string users_csv(const Results& results) {
   std::string text =
       "drop,user,cell,x_m,y_m,height_m,indoor,line_of_sight,coupling_loss_db,geometry_db,dl_mbps,ul_mbps,antennas,"
-      "ul_full_power_fraction\n";
+      "ul_full_power_fraction,group,handovers,dl_packets,dl_perceived_mbps,dl_delay_ms,dl_outage,ul_packets,"
+      "ul_perceived_mbps,ul_delay_ms,ul_outage\n";
   for (const UserResult& u : results.users) {
-    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f},{},{:.4f}\n", u.drop, u.user,
-                        u.cell, u.x_m, u.y_m, u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db, u.geometry_db,
-                        u.dl_mbps, u.ul_mbps, u.antennas, u.ul_full_power_fraction);
+    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f},{},{:.4f},{},{},{},{}\n",
+                        u.drop, u.user, u.cell, u.x_m, u.y_m, u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db,
+                        u.geometry_db, u.dl_mbps, u.ul_mbps, u.antennas, u.ul_full_power_fraction,
+                        u.group ? csv_text(results.scenario.group[*u.group].name) : "", u.handovers,
+                        csv_fields(u.dl_traffic), csv_fields(u.ul_traffic));
   }
   return text;
 }
@@ -150,13 +181,13 @@ std::string users_csv(const Results& results) {
 std::string cells_csv(const Results& results) {
   std::string text =
       "drop,cell,site,name,x_m,y_m,height_m,azimuth_deg,tilt_deg,mechanical_tilt_deg,power_dbm,ports,rx_antennas,users,"
-      "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use,interference_over_thermal_db\n";
+      "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use,interference_over_thermal_db,small,on\n";
   for (const CellResult& c : results.cells) {
-    text += fmt::format("{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f},{:.2f}\n",
-                        c.drop, c.cell, c.site, csv_text(c.name), c.x_m, c.y_m, c.height_m,
-                        c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "", c.tilt_deg, c.mechanical_tilt_deg,
-                        c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps, c.dl_prb_use, c.ul_prb_use,
-                        c.interference_over_thermal_db);
+    text += fmt::format(
+        "{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f},{:.2f},{:d},{:d}\n", c.drop,
+        c.cell, c.site, csv_text(c.name), c.x_m, c.y_m, c.height_m, c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "",
+        c.tilt_deg, c.mechanical_tilt_deg, c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps,
+        c.dl_prb_use, c.ul_prb_use, c.interference_over_thermal_db, c.small, c.on);
   }
   return text;
 }

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <ltemimo/files.hpp>
 
 #include "io/document.hpp"
 #include "io/scenario_writer.hpp"
 #include "io/text.hpp"
+#include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
@@ -14,28 +17,55 @@ auto append_to(std::vector<std::string>& keys) {
   return [&keys](const std::string& key, const auto& /*value*/, const auto& /*rule*/) { keys.push_back(key); };
 }
 
+/// The keys that an element of a list must have.
 template <class Spec>
-std::vector<Spec> read_entries(const Document& document, const std::string& name) {
-  const toml::node* node = document.find(name);
-  if (node == nullptr) return {};
-  const toml::array* list = node->as_array();
-  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
-    throw document.wrong_value(name, *node,
-                               fmt::format("[[{0}]] before each {0}, or [{0}s] for what all {0}s share", name));
+std::vector<std::string> needed_keys(const Document& document, const std::string& entry) {
+  if (std::is_same_v<Spec, GroupSpec>) return {"name"};
+  if (std::is_same_v<Spec, SecondaryCarrier>) return {"frequency_ghz"};
+  if (std::is_same_v<Spec, TracedPacket>) return {"time_ms", "bytes"};
+  if (std::is_same_v<Spec, Waypoint>) return {"time_ms", "x_m", "y_m"};
+  if (document.find(entry + ".track") != nullptr) return {};
+  return {"x_m", "y_m"};
+}
+
+/// The file that `key` names, if it is there.
+std::optional<std::filesystem::path> named_file(const Document& document, const std::string& key,
+                                                const std::filesystem::path& folder) {
+  std::optional<std::string> name;
+  FieldReader{document}(key, name, rules::none);
+  if (!name) return std::nullopt;
+  // On a command line, a path may also start from the working directory.
+  std::error_code error;
+  std::filesystem::path path = folder / *name;
+  if (document.is_overridden(key) && !std::filesystem::exists(path, error)) path = *name;
+  if (!std::filesystem::is_regular_file(path, error)) {
+    throw document.error(
+        key, fmt::format("{} is {}, but {} is not a file. Give a path relative to the scenario, or an absolute one.",
+                         key, in_quotes(*name), path.string()));
   }
-  std::vector<Spec> entries(list->size());
-  std::vector<std::string> known;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const std::string entry = fmt::format("{}[{}]", name, i);
-    if (known.empty()) visit_entry(entries[i], append_to(known));
-    document.refuse_unknown_keys(entry, known);
-    for (const char* needed : {".x_m", ".y_m"}) {
-      if (document.find(entry + needed) == nullptr)
-        throw document.error(entry, fmt::format("{}{} is missing. Give both x_m and y_m.", entry, needed));
-    }
-    visit_entry(entries[i], FieldReader{document, entry + "."});
-  }
-  return entries;
+  return path;
+}
+
+/// The result is the files.
+std::vector<std::filesystem::path> read_traces(const Document& document, const std::filesystem::path& folder,
+                                               Scenario& scenario) {
+  std::vector<std::filesystem::path> files;
+  for_each_traffic(scenario, [&](const std::string& table, TrafficSettings& traffic) {
+    const std::string key = table + ".trace_file";
+    const auto path = named_file(document, key, folder);
+    if (!path) return;
+    if (!traffic.trace.empty())
+      throw document.error(key, fmt::format("{} and {}.trace are both set. Keep one.", key, table));
+    traffic.trace = load_trace(files.emplace_back(*path));
+  });
+  return files;
+}
+
+/// Nobody needs to hear of defaults that nothing uses.
+bool is_in_use(const Scenario& resolved, const std::string& key) {
+  if (key.starts_with("small_cells.")) return std::ranges::any_of(resolved.cell, &CellSpec::small);
+  if (key.starts_with("mobility.")) return channel_changes(resolved);
+  return !key.starts_with("handover.") || resolved.handover.enabled.value();
 }
 
 /// A table whose keys the user chooses.
@@ -74,37 +104,56 @@ std::optional<SiteFile> read_site_file(const Document& document, const std::file
     }
   });
 
-  const std::string key = "layout.sites_file";
-  std::optional<std::string> name;
-  FieldReader{document}(key, name, rules::none);
-  if (!name) return std::nullopt;
-  // On a command line, a path may also start from the working directory.
-  std::error_code error;
-  file.path = folder / *name;
-  if (document.is_overridden(key) && !std::filesystem::exists(file.path, error)) file.path = *name;
-  if (!std::filesystem::is_regular_file(file.path, error)) {
-    throw document.error(
-        key, fmt::format("{} is {}, but {} is not a file. Give a path relative to the scenario, or an absolute one.",
-                         key, in_quotes(*name), file.path.string()));
-  }
+  const auto path = named_file(document, "layout.sites_file", folder);
+  if (!path) return std::nullopt;
+  file.path = *path;
   return file;
 }
 
 }  // namespace
+
+template <class Spec>
+void FieldReader::read_entries(const std::string& key, const toml::node& node, std::vector<Spec>& entries) const {
+  const toml::array* list = node.as_array();
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
+    std::string wanted =
+        key.find('.') == std::string::npos ? fmt::format("[[{0}]] before each {0}", key) : "a list of tables";
+    if (key == "cell" || key == "user") wanted += fmt::format(", or [{0}s] for what all {0}s share", key);
+    throw document.wrong_value(key, node, wanted);
+  }
+  std::vector<std::string> known;
+  if (std::is_same_v<Spec, GroupSpec>) known = {"downlink.trace_file", "uplink.trace_file"};
+  const Spec any{};
+  visit_entry(any, append_to(known));
+  entries.resize(list->size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::string entry = fmt::format("{}[{}]", key, i);
+    document.refuse_unknown_keys(entry, known);
+    const std::vector<std::string> needed = needed_keys<Spec>(document, entry);
+    for (const std::string& name : needed) {
+      if (document.find(fmt::format("{}.{}", entry, name)) == nullptr)
+        throw document.error(entry, fmt::format("{}.{} is missing. Give {}.", entry, name, fmt::join(needed, " and ")));
+    }
+    visit_entry(entries[i], FieldReader{document, entry + "."});
+  }
+}
 
 Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                        LoadReport* report) {
   const Document document{path, overrides};
   document.require_format(format_version);
   Scenario scenario;
-  std::vector<std::string> known{"format_version", "cell",          "user",       "layout.sites_file",
-                                 "layout.columns", "layout.filter", "calibration"};
+  std::vector<std::string> known{
+      "format_version",    "layout.sites_file",           "layout.columns",           "layout.filter", "calibration",
+      "users.tracks_file", "downlink.traffic.trace_file", "uplink.traffic.trace_file"};
   visit_settings(scenario, append_to(known));
+  visit_lists(scenario, append_to(known));
   document.refuse_unknown_keys("", known);
 
   visit_settings(scenario, FieldReader{document});
-  scenario.cell = read_entries<CellSpec>(document, "cell");
-  scenario.user = read_entries<UserSpec>(document, "user");
+  visit_lists(scenario, FieldReader{document});
+  std::vector<std::filesystem::path> files = read_traces(document, path.parent_path(), scenario);
+  const auto tracks = named_file(document, "users.tracks_file", path.parent_path());
   const std::optional<SiteFile> sites = read_site_file(document, path.parent_path());
   if (const int grid_sites = scenario.layout.sites.value_or(0); sites && grid_sites > 0) {
     throw document.error(
@@ -117,12 +166,16 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
   if (report != nullptr) report->files.push_back(path);
   try {
     if (sites) add_sites(scenario, *sites, report);
-    for (const auto& [key, value] : list_settings(resolve(scenario))) {
-      if (report != nullptr && document.find(key) == nullptr)
+    if (tracks) add_tracks(scenario, files.emplace_back(*tracks));
+    const Scenario resolved = resolve(scenario);
+    if (report == nullptr) return scenario;
+    report->files.insert(report->files.end(), files.begin(), files.end());
+    for (const auto& [key, value] : list_settings(resolved)) {
+      if (document.find(key) == nullptr && document.find(key + "_file") == nullptr && is_in_use(resolved, key))
         report->assumed.push_back(fmt::format("{} = {}", key, value));
     }
   } catch (const InputError& error) {
-    if (error.key().empty()) throw;  // It names a line of the site list.
+    if (error.key().empty()) throw;  // It names a line of a CSV file.
     throw document.error(error.key(), error.what());
   }
   return scenario;

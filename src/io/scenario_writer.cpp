@@ -21,6 +21,17 @@ struct Lister {
   void operator()(const std::string& key, const T& value, const Rule& rule) const {
     if constexpr (is_optional<T>) {
       if (value) (*this)(key, *value, rule);
+    } else if constexpr (is_list<T>) {
+      std::string rows;
+      for (const auto& entry : value) {
+        std::vector<Setting> fields;
+        visit_entry(entry, Lister{fields});
+        rows += "\n  {";
+        for (const auto& [name, text] : fields)
+          rows += fmt::format("{}{} = {}", rows.back() == '{' ? "" : ", ", name, text);
+        rows += "},";
+      }
+      if (!value.empty()) settings.push_back({key, "[" + rows + "\n]"});
     } else if constexpr (std::is_same_v<T, std::string>) {
       std::ostringstream text;
       text << toml::toml_formatter{toml::value{to_valid_utf8(value)}, toml::format_flags::allow_unicode_strings};
@@ -35,7 +46,11 @@ struct Lister {
 
   template <class Enum>
   void operator()(const std::string& key, Enum value, Names names) const {
-    settings.push_back({key, fmt::format("\"{}\"", names[static_cast<std::size_t>(value)])});
+    if constexpr (is_optional<Enum>) {
+      if (value) (*this)(key, *value, names);
+    } else {
+      settings.push_back({key, fmt::format("\"{}\"", names[static_cast<std::size_t>(value)])});
+    }
   }
 };
 
@@ -68,8 +83,9 @@ std::string to_toml(const Scenario& scenario) {
     }
     text += fmt::format("{} = {}\n", key.substr(dot + 1), value);
   }
-  write_entries("cell", scenario.cell, text);
-  write_entries("user", scenario.user, text);
+  visit_lists(scenario, [&](const char* table, const auto& entries, const Rule& /*rule*/) {
+    write_entries(table, entries, text);
+  });
   return text;
 }
 

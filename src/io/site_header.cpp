@@ -23,17 +23,10 @@ std::string title_of(const SiteFile& file, const std::string& meaning) {
   return mapped == file.columns.end() ? meaning : mapped->second;
 }
 
-/// Letter case does not matter, and a space or a hyphen is as good as an underscore.
 std::vector<std::size_t> columns_titled(const CsvRow& row, const std::string& title) {
-  const auto plain = [](const std::string& text) {
-    std::string lower = lower_case(text);
-    std::ranges::replace_if(
-        lower, [](char c) { return c == ' ' || c == '-'; }, '_');
-    return lower;
-  };
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < row.fields.size(); ++column) {
-    if (plain(row.fields[column]) == plain(title)) columns.push_back(column);
+    if (plain_name(row.fields[column]) == plain_name(title)) columns.push_back(column);
   }
   return columns;
 }

@@ -8,48 +8,12 @@
 #include <map>
 #include <tuple>
 
+#include "io/decimal_marks.hpp"
 #include "io/text.hpp"
 #include "scenario/fields.hpp"
 
 namespace ltemimo {
 namespace {
-
-/// "1,234" m is a metre or a kilometre. Other numbers in the file settle which mark is the decimal one.
-class DecimalMarks {
- public:
-  void see(const std::string& text, int line, bool may_be_thousands) {
-    const std::size_t position = text.find_first_of(".,");
-    if (position == std::string::npos) return;
-    Mark& mark = text[position] == ',' ? comma_ : point_;
-    const std::size_t first_digit = text.find_first_not_of("+-");
-    if (!may_be_thousands || text.size() - position != 4 || position - first_digit > 3 || text[first_digit] == '0') {
-      mark.is_decimal = true;
-    } else if (mark.doubtful_line == 0) {
-      mark = {mark.is_decimal, line, text};
-    }
-  }
-
-  /// Semicolons are the delimiter where a point separates thousands, so there a point too needs a witness.
-  void check(const SiteFile& file, char delimiter) const {
-    const bool point_in_doubt =
-        comma_.is_decimal || (delimiter == ';' && !point_.is_decimal && comma_.doubtful_line == 0);
-    const Mark& suspect = point_in_doubt ? point_ : comma_;
-    if (suspect.doubtful_line == 0) return;
-    throw error_at(file, suspect.doubtful_line,
-                   fmt::format("{} may have a thousands separator or three decimals. Save numbers with no thousands "
-                               "separator, and with more or fewer than three decimals.",
-                               in_quotes(suspect.doubtful_text)));
-  }
-
- private:
-  struct Mark {
-    bool is_decimal = false;
-    int doubtful_line = 0;
-    std::string doubtful_text;
-  };
-  Mark comma_;
-  Mark point_;
-};
 
 class RowReader {
  public:
@@ -70,7 +34,7 @@ class RowReader {
         !is_new) {
       ++rows_.repeats;
       const auto radio = [](const CellSpec& c) {
-        return std::tie(c.power_dbm, c.tilt_deg, c.mechanical_tilt_deg, c.ports, c.rx_antennas);
+        return std::tie(c.power_dbm, c.tilt_deg, c.mechanical_tilt_deg, c.ports, c.rx_antennas, c.small);
       };
       if (const SiteRow& earlier = rows_.kept[entry->second]; radio(earlier.cell) != radio(cell)) {
         refuse(
@@ -89,7 +53,7 @@ class RowReader {
   }
 
   SiteRows finish() && {
-    marks_.check(file_, header_.delimiter);
+    marks_.check(file_.path, header_.delimiter);
     if (!rows_.kept.empty()) return std::move(rows_);
     std::vector<std::string> wanted;
     for (const auto& [title, values] : file_.filter)
@@ -155,6 +119,10 @@ class RowReader {
     if constexpr (std::is_same_v<T, std::string>) {
       if (to_valid_utf8(text) != text) refuse_value("Save the file as UTF-8");
       value = text;
+    } else if constexpr (std::is_same_v<T, bool>) {
+      const std::string word = lower_case(text);
+      value = word == "1" || word == "true";
+      if (!value && !word.empty() && word != "0" && word != "false") refuse_value("Use 1, 0, true or false");
     } else if (!is_optional<T> || !text.empty()) {
       const std::optional<double> number = parse_number(text);
       if (!number || !rule.allows(*number)) {

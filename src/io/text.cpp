@@ -77,6 +77,13 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string plain_name(std::string_view text) {
+  std::string name = lower_case(text);
+  std::ranges::replace_if(
+      name, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return name;
+}
+
 std::string in_quotes(const std::string& text) {
   return json_string(text.size() > longest_quote ? text.substr(0, longest_quote) + "..." : text);
 }

@@ -27,14 +27,20 @@ int pdsch_elements_per_prb(int ports, int control_symbols) {
   return subcarriers_per_prb * (symbols_per_subframe - control_symbols) - crs;
 }
 
+int pbch_elements(int ports) { return by_ports(ports, {276, 264, 240}); }
+
+int share_of_centre(const Carrier& carrier, PrbSet prbs, int elements) {
+  // They are 12 half PRBs, which straddle PRBs if the carrier's count is odd.
+  const int halves =
+      (prbs & PrbSet::run((carrier.prbs - 6) / 2, 6)).size() + (prbs & PrbSet::run((carrier.prbs - 5) / 2, 6)).size();
+  return halves * elements / 12;
+}
+
 int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports, int control_symbols) {
   const int elements = prbs.size() * pdsch_elements_per_prb(ports, control_symbols);
   if (tti % 5 != 0) return elements;
-  // PSS, SSS and PBCH lie on the central 72 subcarriers: 12 half PRBs, which straddle PRBs if their count is odd.
-  const int lost = 144 + (tti % 10 == 0 ? by_ports(ports, {276, 264, 240}) : 0);
-  const int halves =
-      (prbs & PrbSet::run((carrier.prbs - 6) / 2, 6)).size() + (prbs & PrbSet::run((carrier.prbs - 5) / 2, 6)).size();
-  return elements - halves * lost / 12;
+  return elements -
+         share_of_centre(carrier, prbs, 2 * sync_signal_elements + (tti % 10 == 0 ? pbch_elements(ports) : 0));
 }
 
 int DownlinkOverhead::elements_per_prb(int rank) const {

@@ -37,6 +37,13 @@ struct Carrier {
 /// PDSCH resource elements in a PRB pair that holds no synchronisation signal or PBCH. Normal cyclic prefix.
 [[nodiscard]] int pdsch_elements_per_prb(int ports, int control_symbols);
 
+/// What the PSS, the SSS and the PBCH each take from the PDSCH, on the central 72 subcarriers.
+inline constexpr int sync_signal_elements = 72;
+[[nodiscard]] int pbch_elements(int ports);
+
+/// How many of those `elements` fall in `prbs`.
+[[nodiscard]] int share_of_centre(const Carrier& carrier, PrbSet prbs, int elements);
+
 /// PDSCH resource elements of `prbs` in an FDD subframe.
 [[nodiscard]] int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports, int control_symbols);
 

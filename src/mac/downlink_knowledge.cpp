@@ -32,28 +32,36 @@ const CqiSinrs& cqi_log2_sinr(bool use_256qam) {
 
 class DownlinkKnowledge final : public LinkKnowledge {
  public:
-  DownlinkKnowledge(const Scenario& scenario, const Network& network, int cell, std::span<const int> users)
+  DownlinkKnowledge(const DirectionContext& context, const Scenario& scenario, const Network& network, int cell)
       : cqi_table_{cqi_table_of(scenario, Direction::downlink)},
         log2_sinr_{cqi_log2_sinr(scenario.downlink.use_256qam)},
         codebook_{codebook_of(scenario, Direction::downlink, network.cells[cell].ports)},
         carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
         overhead_{downlink_overhead(scenario, network.cells[cell].ports)},
-        prb_mw_{static_cast<float>(to_linear(network.cells[cell].power_dbm) / carrier_.prbs)},
-        reports_(users.size()),
-        bits_per_prb_(users.size() * carrier_.prbs) {
-    // Until a user's first report arrives, its geometry stands in.
-    for (int member = 0; member < std::ssize(users); ++member) {
-      const double log2_sinr = std::log2(to_linear(network.users[users[member]].geometry_db));
-      const auto reached = std::ranges::upper_bound(log2_sinr_, log2_sinr) - log2_sinr_.begin();
-      CsiReport guess;
-      guess.cqi[0].fill(static_cast<std::uint8_t>(std::max<std::ptrdiff_t>(reached - 1, 0)));
-      adopt(member, guess);
-    }
+        frame_{context.frame},
+        cell_{network.cells[cell]} {}
+
+  void admit(int member, const User& user) override {
+    reports_.emplace(reports_.begin() + member);
+    insert_row(bits_per_prb_, member, carrier_.prbs);
+    follow(member, user);
+    const double log2_sinr = std::log2(to_linear(user.geometry_db));
+    const auto reached = std::ranges::upper_bound(log2_sinr_, log2_sinr) - log2_sinr_.begin();
+    CsiReport guess;
+    guess.cqi[0].fill(static_cast<std::uint8_t>(std::max<std::ptrdiff_t>(reached - 1, 0)));
+    adopt(member, guess);
+  }
+  void release(int member) override {
+    reports_.erase(reports_.begin() + member);
+    erase_row(bits_per_prb_, member, carrier_.prbs);
+  }
+  void follow(int /*member*/, const User& /*user*/) override {
+    prb_mw_ = static_cast<float>(to_linear(cell_.power_dbm) / carrier_.prbs);
   }
 
   [[nodiscard]] PrbSet data_prbs() const override { return carrier_.all(); }
   [[nodiscard]] int elements(PrbSet prbs, Tti tti, int rank) const override {
-    return overhead_.elements(carrier_, prbs, tti, rank);
+    return frame_.downlink_elements(overhead_, carrier_, prbs, tti, rank);
   }
   [[nodiscard]] float prb_power_mw(int /*member*/, int /*prbs*/) const override { return prb_mw_; }
   [[nodiscard]] float measured_prb_mw(int /*member*/) const override { return prb_mw_; }
@@ -147,16 +155,18 @@ class DownlinkKnowledge final : public LinkKnowledge {
   const Codebook& codebook_;
   Carrier carrier_;
   DownlinkOverhead overhead_;
-  float prb_mw_;
+  const Frame& frame_;
+  const Cell& cell_;
+  float prb_mw_ = 0;
   std::vector<CsiReport> reports_;   // [member]
   std::vector<float> bits_per_prb_;  // [member][PRB]
 };
 
 }  // namespace
 
-std::unique_ptr<LinkKnowledge> make_downlink_knowledge(const Scenario& scenario, const Network& network, int cell,
-                                                       std::span<const int> users) {
-  return std::make_unique<DownlinkKnowledge>(scenario, network, cell, users);
+std::unique_ptr<LinkKnowledge> make_downlink_knowledge(const DirectionContext& context, const Scenario& scenario,
+                                                       const Network& network, int cell) {
+  return std::make_unique<DownlinkKnowledge>(context, scenario, network, cell);
 }
 
 }  // namespace ltemimo

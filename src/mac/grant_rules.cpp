@@ -92,6 +92,10 @@ void check_allocations(const Opportunity& opportunity, std::span<const Allocatio
     if (std::ranges::count(allocations.first(i), allocation.user, &Allocation::user) > 0) {
       check.refuse("is its second. Merge them into one.");
     }
+    if (static_cast<int>(i) == opportunity.max_allocations) {
+      check.refuse("is one more than the control channel carries. Keep to Opportunity::max_allocations, which is {}.",
+                   opportunity.max_allocations);
+    }
     check.prbs(allocation.prbs, opportunity.prbs, opportunity.rbg_prbs);
     if (!left.contains(allocation.prbs)) {
       check.refuse("has PRBs {}, which are not free or went to another user. Keep within Opportunity::free.",

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "mac/bearer.hpp"
 #include "mac/power_control.hpp"
 #include "phy/job.hpp"
 #include "phy/mutual_information.hpp"
@@ -16,6 +17,12 @@ namespace ltemimo {
 class LinkKnowledge {
  public:
   virtual ~LinkKnowledge() = default;
+
+  /// Puts a new member in that place. Until it has been measured, its geometry or coupling loss stands in.
+  virtual void admit(int member, const User& user) = 0;
+  virtual void release(int member) = 0;
+  /// Takes in a member's latest coupling loss, and the cell's power.
+  virtual void follow(int member, const User& user) = 0;
 
   /// The PRBs that may carry data.
   [[nodiscard]] virtual PrbSet data_prbs() const = 0;
@@ -31,7 +38,7 @@ class LinkKnowledge {
   /// Takes in entry `index` of a job's measurements.
   virtual void learn(int member, const JobOutput& output, int index) = 0;
 
-  /// All but `user` and `average_bits`.
+  /// The radio's part.
   [[nodiscard]] virtual Candidate describe(int member) const = 0;
   [[nodiscard]] virtual int rank(int member) const = 0;
   [[nodiscard]] virtual PerSubband pmi(int member) const = 0;
@@ -44,11 +51,21 @@ class LinkKnowledge {
   [[nodiscard]] virtual std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const = 0;
 };
 
-// `users` are the cell's members.
-[[nodiscard]] std::unique_ptr<LinkKnowledge> make_downlink_knowledge(const Scenario& scenario, const Network& network,
-                                                                     int cell, std::span<const int> users);
-[[nodiscard]] std::unique_ptr<LinkKnowledge> make_uplink_knowledge(const Scenario& scenario, const Network& network,
-                                                                   int cell, std::span<const int> users);
+// They start with no members. `scenario` has the one carrier, and the network must outlive them.
+[[nodiscard]] std::unique_ptr<LinkKnowledge> make_downlink_knowledge(const DirectionContext& context,
+                                                                     const Scenario& scenario, const Network& network,
+                                                                     int cell);
+[[nodiscard]] std::unique_ptr<LinkKnowledge> make_uplink_knowledge(const DirectionContext& context,
+                                                                   const Scenario& scenario, const Network& network,
+                                                                   int cell);
+
+/// In an array that has a row of `width` for each member.
+inline void insert_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
+  rows.insert(rows.begin() + member * width, width, 0);
+}
+inline void erase_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
+  rows.erase(rows.begin() + member * width, rows.begin() + (member + 1) * width);
+}
 
 /// All users of a cell sound in the same subframe, whose number modulo the period this is. Cells take turns.
 [[nodiscard]] inline int sounding_phase(const UplinkSettings& settings, int cell) {

@@ -1,13 +1,15 @@
 #include "mac/network_mac.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ltemimo/errors.hpp>
 
 #include "scenario/link_rules.hpp"
+#include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
-
-int grant_lead_ms(Direction direction) { return direction == Direction::uplink ? fdd_timing.uplink_grant_ms : 0; }
 
 int most_elements_per_prb(const Scenario& scenario, const Network& network, Direction direction) {
   if (direction == Direction::uplink) return pusch_elements_per_prb(false);
@@ -22,86 +24,243 @@ int most_codeword_layers(const Scenario& scenario, Direction direction) {
   return divide_up(std::min(antennas.user, antennas.cell), max_codewords);
 }
 
+/// In TDD, a report waits for an uplink subframe as an acknowledgement does.
+int measurement_lag_ms(const Scenario& scenario, const Frame& frame, Direction direction, Tti tti) {
+  if (direction == Direction::uplink) return scenario.uplink.sounding_delay_ms - fdd_timing.uplink_grant_ms;
+  return std::max(scenario.downlink.csi_delay_ms, scenario.carrier.tdd_config ? frame.feedback_ms(direction, tti) : 0);
+}
+
 }  // namespace
 
-NetworkMac::NetworkMac(const Scenario& scenario, const Network& network, const Roster& roster, int drop,
-                       Direction direction, const SchedulerFactory& factory, bool keep_outcomes)
-    : context_{.direction = direction,
-               .settings = link_settings(scenario, direction),
-               .carrier = make_carrier(scenario.carrier.bandwidth_mhz),
-               .seed = {scenario.run.seed, drop},
-               .first_measured = scenario.run.warmup_ms,
-               .keep_outcomes = keep_outcomes,
-               .rules = block_rules(scenario, direction),
-               .selector = {block_rules(scenario, direction), link_settings(scenario, direction), network.prbs,
-                            most_elements_per_prb(scenario, network, direction),
-                            most_codeword_layers(scenario, direction)},
-               .full_power_mw = static_cast<float>(to_linear(scenario.users.power_dbm)),
-               .target_sinr_db = direction == Direction::uplink ? scenario.uplink.target_sinr_db : std::nullopt,
-               .roster = roster},
-      measuring_seats_(direction == Direction::downlink ? scenario.downlink.csi_period_ms
-                                                        : scenario.uplink.sounding_period_ms) {
-  const bool downlink = direction == Direction::downlink;
-  cells_.reserve(network.cells.size());
-  for (int cell = 0; cell < std::ssize(network.cells); ++cell) {
-    for (int seat = roster.first_seat[cell]; seat < roster.first_seat[cell + 1]; ++seat) {
-      measuring_seats_[downlink ? seat % scenario.downlink.csi_period_ms : sounding_phase(scenario.uplink, cell)]
-          .push_back(seat);
+NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> scenes, Direction direction,
+                       const SchedulerFactory& factory, bool keep_outcomes)
+    : context_{scenario,
+               direction,
+               link_settings(scenario, direction),
+               frame_of(scenario),
+               scenes.front()->surroundings().seed(),
+               scenario.run.warmup_ms,
+               keep_outcomes},
+      roster_{scenes.front()->roster()},
+      period_ms_{direction == Direction::downlink ? scenario.downlink.csi_period_ms
+                                                  : scenario.uplink.sounding_period_ms},
+      depth_{measurement_lags_ms(scenario, direction).second + 1},
+      jobs_(scenes.size()) {
+  const bool mutes = direction == Direction::downlink && scenario.coordination.muting;
+  const BlockRules rules = block_rules(scenario, direction);
+  for (const Scene* scene : scenes) {
+    const Drop& drop = scene->drop();
+    contexts_.push_back(
+        {.shared = context_,
+         .scenario = scene->surroundings().scenario(),
+         .drop = drop,
+         .number = scene->surroundings().carrier(),
+         .rules = rules,
+         .selector = {rules, context_.settings, drop.network.prbs,
+                      most_elements_per_prb(scenario, drop.network, direction),
+                      most_codeword_layers(scenario, direction)},
+         .full_power_mw = static_cast<float>(to_linear(scenario.users.power_dbm)),
+         .target_sinr_db = direction == Direction::uplink ? scenario.uplink.target_sinr_db : std::nullopt,
+         .muting = mutes ? std::make_unique<Muting>(drop, depth_) : nullptr});
+  }
+  for (int cell = 0; cell < std::ssize(network().cells); ++cell)
+    cells_.emplace_back(contexts_, cell, roster_.users_of(cell), factory);
+  for (const Site& site : scenes.front()->surroundings().deployment().sites) {
+    for (const int cell : site.cells) {
+      if (!mutes || cell == site.cells.front()) team_begin_.push_back(static_cast<int>(team_cells_.size()));
+      team_cells_.push_back(cell);
     }
-    const auto make_knowledge = downlink ? make_downlink_knowledge : make_uplink_knowledge;
-    cells_.emplace_back(context_, cell, make_knowledge(scenario, network, cell, roster.users_of(cell)),
-                        factory ? factory(cell) : nullptr);
+  }
+  team_begin_.push_back(static_cast<int>(team_cells_.size()));
+  contenders_.resize(mutes ? team_cells_.size() : 0);
+
+  measured_.resize(cells_.size() * depth_);
+  for (Tti tti = 0; tti < Frame::subframes * std::max<Tti>(std::ssize(scenario.coordination.blank_subframes), 1);
+       ++tti) {
+    const int gap_ms = std::min(measuring_gap_ms(context_, tti), period_ms_);
+    if (std::ranges::count(gaps_ms_, gap_ms) == 0) gaps_ms_.push_back(gap_ms);
+  }
+  measuring_seats_.assign(gaps_ms_.size(), std::vector<std::vector<int>>(period_ms_));
+  list_measuring_seats();
+  for (Jobs& jobs : jobs_) jobs.measured.reserve(depth_);
+  scheduled_.reserve(Frame::max_grant_lead_ms);
+}
+
+void NetworkMac::list_measuring_seats() {
+  for (std::size_t kind = 0; kind < gaps_ms_.size(); ++kind) {
+    for (std::vector<int>& seats : measuring_seats_[kind]) seats.clear();
+    for (int seat = 0; seat < std::ssize(roster_.user_at); ++seat) {
+      // Where seats can change, a user's turn must not change with them.
+      const int user = roster_.user_at[seat];
+      const int phase = context_.direction == Direction::uplink
+                            ? sounding_phase(context_.scenario.uplink, network().users[user].cell)
+                        : context_.scenario.handover.enabled.value() ? user
+                                                                     : seat;
+      for (int late_ms = 0; late_ms < gaps_ms_[kind]; ++late_ms)
+        measuring_seats_[kind][(phase + late_ms) % period_ms_].push_back(seat);
+    }
   }
 }
 
-JobCapacity NetworkMac::capacity() const {
-  std::size_t most_measured = 0;
-  for (const std::vector<int>& seats : measuring_seats_) most_measured = std::max(most_measured, seats.size());
-  return {.measured = static_cast<int>(most_measured)};
+int NetworkMac::most_measured() const {
+  // Any number of users may come to cells that sound together.
+  if (context_.direction == Direction::uplink && context_.scenario.handover.enabled.value())
+    return static_cast<int>(network().users.size());
+  std::size_t most = 0;
+  for (const auto& by_phase : measuring_seats_) {
+    for (const std::vector<int>& seats : by_phase) most = std::max(most, seats.size());
+  }
+  return static_cast<int>(most);
 }
 
-int NetworkMac::measurement_lag_ms(const Scenario& scenario, Direction direction) {
-  const int delay_ms =
-      direction == Direction::downlink ? scenario.downlink.csi_delay_ms : scenario.uplink.sounding_delay_ms;
-  return delay_ms - grant_lead_ms(direction);
+std::pair<int, int> NetworkMac::measurement_lags_ms(const Scenario& scenario, Direction direction) {
+  const Frame frame = frame_of(scenario);
+  std::array<int, Frame::subframes> lags{};
+  for (int n = 0; n < Frame::subframes; ++n)
+    lags[n] = measurement_lag_ms(scenario, frame, direction, frame.next(direction, n));
+  return {std::ranges::min(lags), std::ranges::max(lags)};
 }
 
-template <class Use>
-void NetworkMac::for_each_measurement(int cell, Tti tti, const Use& use) const {
-  const std::vector<int>& seats = measuring_seats_[tti % std::ssize(measuring_seats_)];
-  const std::vector<int>& first_seat = context_.roster.first_seat;
-  auto index = static_cast<int>(std::ranges::lower_bound(seats, first_seat[cell]) - seats.begin());
-  for (; index < std::ssize(seats) && seats[index] < first_seat[cell + 1]; ++index) use(seats[index], index);
-}
-
-void NetworkMac::begin_job(Tti now, const JobInput& input) const {
-  const std::vector<int>& seats = measuring_seats_[now % std::ssize(measuring_seats_)];
-  *input.header = {.tti = static_cast<int>(now),
-                   .measured = static_cast<int>(seats.size()),
-                   .grants_may_overlap = context_.settings.multi_user};
-}
-
-void NetworkMac::feed_back(int cell, const JobRecord& job) {
-  const int first = context_.roster.first_seat[cell];
-  const bool cancels = context_.settings.receiver == Receiver::mmse_sic;
-  cells_[cell].feed_back(job.input.header->tti, job.output.decoded + first,
-                         cancels ? job.output.cancelled + first : nullptr);
-}
-
-void NetworkMac::learn(int cell, const JobRecord& job) {
-  for_each_measurement(cell, job.input.header->tti, [&](int seat, int index) {
-    cells_[cell].learn(seat - context_.roster.first_seat[cell], job.output, index);
+bool NetworkMac::has_own_scheduler(int team) const {
+  return std::any_of(&team_cells_[team_begin_[team]], team_cells_.data() + team_begin_[team + 1], [&](int cell) {
+    return std::ranges::any_of(cells_[cell].carriers(), &CarrierMac::has_own_scheduler);
   });
 }
 
-void NetworkMac::transmit(int cell, const JobInput& input) {
-  const Tti now = input.header->tti;
-  cells_[cell].schedule(now + grant_lead_ms(context_.direction));
-  cells_[cell].transmit(now, input.transmissions + context_.roster.first_seat[cell]);
-  for_each_measurement(cell, now, [&](int seat, int index) {
-    input.transmissions[seat].measures = true;
-    input.measured[index] = cells_[cell].measurement(seat - context_.roster.first_seat[cell], now);
-  });
+void NetworkMac::begin_step(Tti now, const Records& records) {
+  const Frame& frame = context_.frame;
+  const Direction direction = context_.direction;
+  now_ = now;
+  const auto kind =
+      std::ranges::find(gaps_ms_, std::min(measuring_gap_ms(context_, now), period_ms_)) - gaps_ms_.begin();
+  measuring_ = measuring_seats_[kind][now % period_ms_];
+  scheduled_.clear();
+  for (Tti tti = now; tti <= now + Frame::max_grant_lead_ms; ++tti) {
+    if (frame.carries(direction, tti) && tti - frame.grant_lead_ms(direction, tti) == now) scheduled_.push_back(tti);
+  }
+  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
+    Jobs& jobs = jobs_[carrier];
+    jobs.next = &records(carrier, now);
+    *jobs.next->input.header = {.tti = static_cast<int>(now),
+                                .measured = static_cast<int>(measuring_.size()),
+                                .grants_may_overlap = context_.settings.multi_user};
+    jobs.answered = now < fdd_timing.feedback_ms ? nullptr : &records(carrier, now - fdd_timing.feedback_ms);
+    jobs.measured.clear();
+    for (Tti tti = std::max<Tti>(now + 1 - depth_, 0); tti < now; ++tti) {
+      if (frame.carries(direction, tti) && tti + measurement_lag_ms(context_.scenario, frame, direction, tti) == now)
+        jobs.measured.push_back(&records(carrier, tti));
+    }
+  }
+}
+
+void NetworkMac::step(int team) {
+  const std::span<const int> cells{&team_cells_[team_begin_[team]], team_cells_.data() + team_begin_[team + 1]};
+  for (const int cell : cells) {
+    take_feedback(cell);
+    cells_[cell].take_traffic(now_);
+  }
+  for (const Tti tti : scheduled_) {
+    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) schedule(team, carrier, tti);
+  }
+  for (const int cell : cells) {
+    cells_[cell].update_averages();
+    transmit(cell);
+  }
+}
+
+void NetworkMac::take_feedback(int cell) {
+  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
+    CarrierMac& mac = cells_[cell].carriers()[carrier];
+    const Jobs& jobs = jobs_[carrier];
+    if (jobs.answered != nullptr) mac.feed_back(now_ - fdd_timing.feedback_ms, jobs.answered->output);
+    mac.acknowledge(now_);
+    for (const JobRecord* job : jobs.measured) {
+      const Tti tti = job->input.header->tti;
+      const Measured own = measured_of(cell, tti);
+      for (int index = own.begin; index < own.end; ++index) {
+        const int user = job->input.measured[index].user;
+        if (network().users[user].cell == cell) mac.learn(member_of(user, cell), tti, job->output, index);
+      }
+    }
+  }
+}
+
+void NetworkMac::schedule(int team, int carrier, Tti tti) {
+  const auto mac_at = [&](int place) -> CarrierMac& { return cells_[team_cells_[place]].carriers()[carrier]; };
+  const int begin = team_begin_[team];
+  const int end = team_begin_[team + 1];
+  if (Muting* muting = contexts_[carrier].muting.get()) {
+    for (int place = begin; place < end; ++place) contenders_[place] = mac_at(place).open(now_, tti);
+    muting->decide(tti, std::span{contenders_}.subspan(begin, end - begin));
+  } else {
+    mac_at(begin).open(now_, tti);
+  }
+  for (int place = begin; place < end; ++place) mac_at(place).schedule();
+}
+
+void NetworkMac::transmit(int cell) {
+  const auto first_index = [&](int of_cell) {
+    return static_cast<int>(std::ranges::lower_bound(measuring_, roster_.first_seat[of_cell]) - measuring_.begin());
+  };
+  const Measured own = measured_of(cell, now_) = {first_index(cell), first_index(cell + 1)};
+  const int first_seat = roster_.first_seat[cell];
+  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
+    CarrierMac& mac = cells_[cell].carriers()[carrier];
+    const JobInput& input = jobs_[carrier].next->input;
+    mac.transmit(now_, input.transmissions, first_seat);
+    for (int index = own.begin; index < own.end; ++index) {
+      input.transmissions[measuring_[index]].measures = true;
+      input.measured[index] = mac.measurement(measuring_[index] - first_seat, now_);
+    }
+  }
+}
+
+void NetworkMac::feed_back(Tti tti, const Records& records) {
+  for (CellMac& cell : cells_) {
+    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier)
+      cell.carriers()[carrier].feed_back(tti, records(carrier, tti).output);
+  }
+}
+
+const Bearer& NetworkMac::bearer(int user) const {
+  const int cell = network().users[user].cell;
+  return cells_[cell].users().bearers[member_of(user, cell)];
+}
+
+std::int64_t NetworkMac::push_packet(int user, int bytes, Tti now) {
+  if (!bearer(user).has_queue()) {
+    throw InputError{
+        fmt::format(R"(User {} has a full buffer in the {}. Give it another traffic model, such as "none".)", user,
+                    name_of(context_.direction))};
+  }
+  const int cell = network().users[user].cell;
+  Membership& users = cells_[cell].users();
+  return users.bearers[member_of(user, cell)].push(bytes, now, users.packets);
+}
+
+void NetworkMac::follow_network(Tti now, std::span<const CellChange> changes,
+                                const std::function<int(const CellChange&)>& interruption_ms) {
+  for (const CellChange& change : changes) {
+    const std::vector<Bearer>& left = cells_[change.from].users().bearers;
+    const auto member = static_cast<int>(std::ranges::lower_bound(left, change.user, {}, &Bearer::user) - left.begin());
+    Bearer moving = cells_[change.from].release(member, now);
+    moving.interrupt_until(now + interruption_ms(change));
+    cells_[change.to].admit(std::move(moving));
+  }
+  if (!changes.empty()) list_measuring_seats();
+  for (CellMac& cell : cells_) {
+    for (CarrierMac& carrier : cell.carriers()) carrier.follow_network(now);
+  }
+}
+
+void NetworkMac::collect(std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets) {
+  for (CellMac& cell : cells_) {
+    for (const CarrierMac& carrier : cell.carriers())
+      grants.insert(grants.end(), carrier.outcomes().begin(), carrier.outcomes().end());
+    std::vector<PacketOutcome>& ended = cell.users().packets.outcomes;
+    packets.insert(packets.end(), ended.begin(), ended.end());
+    ended.clear();
+  }
 }
 
 }  // namespace ltemimo

@@ -1,41 +1,97 @@
 #pragma once
 
+#include <functional>
+
 #include "mac/cell_mac.hpp"
+#include "phy/scene.hpp"
 
 namespace ltemimo {
 
 /// One direction of every cell, and LTE's timing: what is known at each step, and what is decided then.
 class NetworkMac {
  public:
-  /// Takes a resolved scenario. The roster must outlive it. `factory` may be empty.
-  NetworkMac(const Scenario& scenario, const Network& network, const Roster& roster, int drop, Direction direction,
+  /// `scenes` are the direction's carriers. They and the resolved scenario must outlive it. `factory` may be empty.
+  NetworkMac(const Scenario& scenario, std::span<const Scene* const> scenes, Direction direction,
              const SchedulerFactory& factory, bool keep_outcomes);
   NetworkMac(const NetworkMac&) = delete;
   NetworkMac& operator=(const NetworkMac&) = delete;
   ~NetworkMac() = default;
 
-  [[nodiscard]] JobCapacity capacity() const;
+  /// The most users that measure in one job.
+  [[nodiscard]] int most_measured() const;
 
-  /// Step n learns what was measured in TTI n - this.
-  [[nodiscard]] static int measurement_lag_ms(const Scenario& scenario, Direction direction);
+  /// The least and the most steps between a measurement and the one that learns it.
+  [[nodiscard]] static std::pair<int, int> measurement_lags_ms(const Scenario& scenario, Direction direction);
 
-  /// A step calls this once, and then the next three, in order, for each cell.
-  void begin_job(Tti now, const JobInput& input) const;
-  void feed_back(int cell, const JobRecord& job);
-  void learn(int cell, const JobRecord& job);
-  /// Schedules, and fills the cell's part of the job.
-  void transmit(int cell, const JobInput& input);
+  /// A team is a cell, or under coordinated muting a site. Different ones may run side by side.
+  [[nodiscard]] int teams() const { return static_cast<int>(team_begin_.size()) - 1; }
+  [[nodiscard]] bool has_own_scheduler(int team) const;
 
-  [[nodiscard]] std::span<const CellMac> cells() const { return cells_; }
+  using Records = std::function<const JobRecord&(int carrier, Tti tti)>;
+
+  /// A step calls this once, and then the next for each team, which takes in the feedback and fills its part of the
+  /// jobs.
+  void begin_step(Tti now, const Records& records);
+  void step(int team);
+
+  /// For the jobs that are left after the last step.
+  void feed_back(Tti tti, const Records& records);
+
+  /// The result is the packet's number. @throws InputError if the user has a full buffer.
+  std::int64_t push_packet(int user, int bytes, Tti now);
+
+  /// After an update of the scenes: moves these users' data, which then waits for `interruption_ms(change)`.
+  void follow_network(Tti now, std::span<const CellChange> changes,
+                      const std::function<int(const CellChange&)>& interruption_ms);
+
+  /// Appends the grants of the latest feedback, and the packets that have ended since the last call.
+  void collect(std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets);
+
+  [[nodiscard]] const std::deque<CellMac>& cells() const { return cells_; }
+  [[nodiscard]] const Bearer& bearer(int user) const;
 
  private:
-  /// Calls `use(seat, index)` for each of the cell's users that measure in `tti`.
-  template <class Use>
-  void for_each_measurement(int cell, Tti tti, const Use& use) const;
+  /// The entries of a job's measurements that are one cell's.
+  struct Measured {
+    int begin = 0;
+    int end = 0;
+  };
 
-  MacContext context_;
-  std::vector<CellMac> cells_;
-  std::vector<std::vector<int>> measuring_seats_;  // [TTI modulo the period], rising.
+  /// What one step works on, for one carrier.
+  struct Jobs {
+    const JobRecord* next = nullptr;
+    const JobRecord* answered = nullptr;
+    std::vector<const JobRecord*> measured{};
+  };
+
+  [[nodiscard]] const Network& network() const { return contexts_.front().drop.network; }
+  [[nodiscard]] int member_of(int user, int cell) const { return roster_.seat_of[user] - roster_.first_seat[cell]; }
+  [[nodiscard]] Measured& measured_of(int cell, Tti tti) {
+    return measured_[std::size_t{1} * cell * depth_ + tti % depth_];
+  }
+  void list_measuring_seats();
+  void take_feedback(int cell);
+  void schedule(int team, int carrier, Tti tti);
+  void transmit(int cell);
+
+  DirectionContext context_;
+  const Roster& roster_;
+  std::deque<CarrierContext> contexts_;
+  std::deque<CellMac> cells_;
+  std::vector<int> team_cells_;
+  std::vector<int> team_begin_;
+  std::vector<Muting::Contender> contenders_;  // Beside `team_cells_`.
+  int period_ms_;
+  int depth_;
+  std::vector<int> gaps_ms_;                                    // Those that `measuring_gap_ms` gives.
+  std::vector<std::vector<std::vector<int>>> measuring_seats_;  // [gap][TTI modulo the period], rising.
+  std::vector<Measured> measured_;                              // [cell][TTI modulo the depth]
+
+  // Of the present step.
+  Tti now_ = 0;
+  std::vector<Jobs> jobs_;      // [carrier]
+  std::vector<Tti> scheduled_;  // The TTIs whose grants are due.
+  std::span<const int> measuring_;
 };
 
 }  // namespace ltemimo

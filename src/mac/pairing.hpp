@@ -20,7 +20,8 @@ class Pairing {
     float average_bits;
     float offset_log2;         ///< Of its outer loop.
     float paired_offset_log2;  ///< What that adds when it shares PRBs.
-    int partner = -1;          ///< A member, once it has one.
+    float queued_bits;
+    int partner = -1;  ///< A member, once it has one.
     float worth = 0;
   };
 

@@ -14,7 +14,14 @@ class PowerControl {
   PowerControl(const Scenario& scenario, double coupling_loss_db)
       : max_mw_{static_cast<float>(to_linear(scenario.users.power_dbm))},
         wanted_prb_mw_{
-            static_cast<float>(to_linear(scenario.uplink.p0_dbm + scenario.uplink.alpha * coupling_loss_db))} {}
+            static_cast<float>(to_linear(scenario.uplink.p0_dbm + scenario.uplink.alpha * coupling_loss_db))},
+        alpha_{scenario.uplink.alpha},
+        loss_db_{coupling_loss_db} {}
+
+  void follow(double coupling_loss_db) {
+    wanted_prb_mw_ *= static_cast<float>(to_linear(alpha_ * (coupling_loss_db - loss_db_)));
+    loss_db_ = coupling_loss_db;
+  }
 
   [[nodiscard]] float max_mw() const { return max_mw_; }
   [[nodiscard]] float prb_mw(int prbs) const { return std::min(wanted_prb_mw_, max_mw_ / static_cast<float>(prbs)); }
@@ -38,6 +45,8 @@ class PowerControl {
  private:
   float max_mw_;
   float wanted_prb_mw_;
+  double alpha_;
+  double loss_db_;
   std::optional<double> sinr_db_at_1_mw_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "lte/carrier.hpp"
 
@@ -12,27 +13,64 @@ namespace {
 /// How many PRBs of `prbs` follow one another from `first` on.
 int run_length(PrbSet prbs, int first) { return (PrbSet::run(first, PrbSet::capacity) - prbs).first() - first; }
 
+/// What a grant aims at, in terms of `bits_per_prb`. It has some room to spare, since those are only estimates.
+float wanted_bits(const Candidate& candidate) {
+  constexpr float headroom = 1.25F;
+  return headroom * static_cast<float>(candidate.queued_bits) / candidate.yield;
+}
+
+/// The most that an uplink user can use, and needs for its queue.
+int wanted_prbs(const Candidate& candidate) {
+  if (candidate.queued_bits == endless_bits) return candidate.useful_prbs;
+  const std::span<const float> bits = candidate.bits_per_prb;
+  const float mean_bits = std::reduce(bits.begin(), bits.end()) / static_cast<float>(bits.size());
+  const float needed = wanted_bits(candidate) / mean_bits;
+  // Beyond full power, more PRBs share the same power, and add little.
+  if (needed >= static_cast<float>(candidate.full_power_prbs)) return candidate.useful_prbs;
+  auto count = static_cast<int>(std::ceil(needed));
+  while (legal_uplink_prbs(count) != count) ++count;
+  return std::min(count, candidate.useful_prbs);
+}
+
+/// The lowest of `free`, in whole resource block groups, until `open_bits` is used up.
+PrbSet fill_groups(const Opportunity& opportunity, const Candidate& candidate, PrbSet free, float& open_bits) {
+  if (candidate.queued_bits == endless_bits) return free;
+  PrbSet taken;
+  while (!free.empty() && open_bits > 0) {
+    const int first = free.first();
+    const PrbSet group = PrbSet::run(first - first % opportunity.rbg_prbs, opportunity.rbg_prbs) & free;
+    open_bits -= candidate.bits_per_prb[first] * static_cast<float>(group.size());
+    taken |= group;
+    free -= group;
+  }
+  return taken;
+}
+
 /// Users take turns: at the whole band in the downlink, and at equal shares of it in the uplink, where their power is
-/// limited.
+/// limited. What one does not need goes to the next.
 class RoundRobin final : public Scheduler {
  public:
   void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
     const auto candidates = opportunity.candidates;
     const auto count = static_cast<int>(candidates.size());
+    const int turns = std::min(count, opportunity.max_allocations);
     const auto start = std::ranges::upper_bound(candidates, last_user_, {}, &Candidate::user) - candidates.begin();
     PrbSet free = opportunity.free;
-    for (int turn = 0; turn < count && !free.empty(); ++turn) {
+    for (int turn = 0; turn < turns && !free.empty(); ++turn) {
       const Candidate& candidate = candidates[(start + turn) % count];
-      PrbSet prbs = free;
+      PrbSet prbs;
       if (opportunity.direction == Direction::uplink) {
         const int share =
-            std::min({divide_up(free.size(), count - turn), run_length(free, free.first()), candidate.useful_prbs});
+            std::min({divide_up(free.size(), turns - turn), run_length(free, free.first()), wanted_prbs(candidate)});
         prbs = PrbSet::run(free.first(), legal_uplink_prbs(share));
+      } else {
+        float open_bits = wanted_bits(candidate);
+        prbs = fill_groups(opportunity, candidate, free, open_bits);
       }
       allocations.push_back({candidate.user, prbs});
       free -= prbs;
     }
-    if (opportunity.direction == Direction::downlink || count > opportunity.free.size()) {
+    if (opportunity.direction == Direction::downlink || count > std::min(turns, opportunity.free.size())) {
       last_user_ = allocations.back().user;
     } else if ((opportunity.tti + opportunity.cell) % hold_ms == 0) {
       last_user_ = allocations.front().user;
@@ -47,34 +85,89 @@ class RoundRobin final : public Scheduler {
   int last_user_ = -1;
 };
 
-/// Each subband goes to the user whose rate there is highest against its own average.
-class DownlinkProportionalFair final : public Scheduler {
+/// What a user's expected rate is divided by to give its priority.
+class Cost {
  public:
+  explicit Cost(const LinkSettings& settings)
+      : kind_{settings.scheduler}, exponent_{static_cast<float>(settings.fairness_exponent.value_or(1))} {}
+
+  [[nodiscard]] float operator()(const Candidate& candidate) const {
+    if (kind_ == SchedulerKind::proportional_fair) return candidate.average_bits;
+    if (kind_ == SchedulerKind::max_throughput) return 1;
+    if (kind_ == SchedulerKind::delay_aware) return candidate.average_bits / urgency(candidate);
+    // Averages of 1 kbit/s to 1 Gbit/s stay within single precision at any exponent.
+    constexpr float middle_bits = 1000;
+    return std::pow(std::max(candidate.average_bits, 1.0F) / middle_bits, exponent_);
+  }
+
+ private:
+  /// It grows exponentially as the oldest packet uses up its budget. A user under its guaranteed rate goes before all
+  /// that are not.
+  static float urgency(const Candidate& candidate) {
+    const float used =
+        candidate.delay_budget_ms > 0 ? std::min(candidate.head_delay_ms / candidate.delay_budget_ms, 1.0F) : 0;
+    return std::exp(8 * used) * (candidate.average_bits < candidate.guaranteed_bits ? 1e12F : 1);
+  }
+
+  SchedulerKind kind_;
+  float exponent_;
+};
+
+/// Each subband goes to the user whose rate there is highest against its cost, and what that leaves to the next.
+class DownlinkByPriority final : public Scheduler {
+ public:
+  DownlinkByPriority(Cost cost, int users) : cost_{cost} { bidders_.reserve(users); }
+
   void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
+    bidders_.clear();
+    for (const Candidate& candidate : opportunity.candidates)
+      bidders_.push_back({&candidate, cost_(candidate), wanted_bits(candidate)});
     for (int prb = 0; prb < opportunity.prbs; prb += opportunity.subband_prbs) {
-      const PrbSet prbs = PrbSet::run(prb, opportunity.subband_prbs) & opportunity.free;
-      if (prbs.empty()) continue;
-      int user = 0;
-      float best = -1;
-      for (const Candidate& candidate : opportunity.candidates) {
-        const float metric = candidate.bits_per_prb[prb] / candidate.average_bits;
-        user = metric > best ? candidate.user : user;
-        best = std::max(best, metric);
-      }
-      if (const auto held = std::ranges::find(allocations, user, &Allocation::user); held != allocations.end()) {
-        held->prbs |= prbs;
-      } else {
-        allocations.push_back({user, prbs});
+      PrbSet free = PrbSet::run(prb, opportunity.subband_prbs) & opportunity.free;
+      while (!free.empty() && !bidders_.empty()) {
+        const auto winner = highest_bidder(prb);
+        const PrbSet prbs = fill_groups(opportunity, *winner->candidate, free, winner->open_bits);
+        free -= prbs;
+        if (winner->allocation < 0) {
+          winner->allocation = static_cast<int>(allocations.size());
+          allocations.push_back({winner->candidate->user});
+        }
+        allocations[winner->allocation].prbs |= prbs;
+        if (winner->open_bits <= 0) bidders_.erase(winner);
+        if (std::ssize(allocations) == opportunity.max_allocations)
+          std::erase_if(bidders_, [](const Bidder& bidder) { return bidder.allocation < 0; });
       }
     }
   }
+
+ private:
+  struct Bidder {
+    const Candidate* candidate;
+    float cost;
+    float open_bits;
+    int allocation = -1;
+  };
+
+  std::vector<Bidder>::iterator highest_bidder(int prb) {
+    auto winner = bidders_.begin();
+    float best = -1;
+    for (auto bidder = bidders_.begin(); bidder != bidders_.end(); ++bidder) {
+      const float metric = bidder->candidate->bits_per_prb[prb] / bidder->cost;
+      winner = metric > best ? bidder : winner;
+      best = std::max(best, metric);
+    }
+    return winner;
+  }
+
+  Cost cost_;
+  std::vector<Bidder> bidders_;
 };
 
 /// The same metric under SC-FDMA's rule of one run for each user. The highest peak that is left starts a run, which
 /// grows to either side for as long as no waiting user would make more of the next PRB.
-class UplinkProportionalFair final : public Scheduler {
+class UplinkByPriority final : public Scheduler {
  public:
-  explicit UplinkProportionalFair(int users) {
+  UplinkByPriority(Cost cost, int users) : cost_{cost} {
     waiting_.reserve(users);
     runs_.reserve(std::min(users, max_prbs));
   }
@@ -84,8 +177,10 @@ class UplinkProportionalFair final : public Scheduler {
     waiting_.clear();
     runs_.clear();
     for (const Candidate& candidate : opportunity.candidates)
-      find_peak(waiting_.emplace_back(Bidder{&candidate, 1 / candidate.average_bits}));
-    while (!waiting_.empty() && !free_.empty()) {
+      find_peak(waiting_.emplace_back(Bidder{&candidate, 1 / cost_(candidate), wanted_prbs(candidate)}));
+    while (!waiting_.empty() && !free_.empty() && std::ssize(runs_) < opportunity.max_allocations) {
+      if (std::ssize(runs_) + 1 == opportunity.max_allocations)
+        waiting_ = {take_highest_bidder()};  // No other can follow.
       const Run run = grow(take_highest_bidder());
       free_ -= run.prbs();
       runs_.push_back(run);
@@ -100,6 +195,7 @@ class UplinkProportionalFair final : public Scheduler {
   struct Bidder {
     const Candidate* candidate;
     float weight;
+    int most_prbs;
     int peak_prb = 0;
     float peak_bid = 0;
 
@@ -110,6 +206,7 @@ class UplinkProportionalFair final : public Scheduler {
     const Candidate* candidate;
     int first;
     int count;
+    int most_prbs;
 
     [[nodiscard]] PrbSet prbs() const { return PrbSet::run(first, count); }
   };
@@ -154,14 +251,14 @@ class UplinkProportionalFair final : public Scheduler {
 
   /// By how much the bidder beats all who wait for `prb`; negative if it loses or may not have it.
   [[nodiscard]] float lead(const Bidder& bidder, int prb, int count) const {
-    if (!free_.contains(prb) || count > bidder.candidate->useful_prbs) return -1;
+    if (!free_.contains(prb) || count > bidder.most_prbs) return -1;
     float rival = 0;
     for (const Bidder& other : waiting_) rival = std::max(rival, other.bid(prb));
     return marginal_bid(bidder, prb, count) - rival;
   }
 
   [[nodiscard]] Run grow(const Bidder& bidder) const {
-    Run run{bidder.candidate, bidder.peak_prb, 1};
+    Run run{bidder.candidate, bidder.peak_prb, 1, bidder.most_prbs};
     Run legal = run;
     for (float below = 0, above = 0;;) {
       // A side that has lost once stays lost, since a longer run only lowers the bid.
@@ -179,12 +276,13 @@ class UplinkProportionalFair final : public Scheduler {
     const int above = run_length(free_, run.first + run.count);
     int below = 0;
     while (free_.contains(run.first - below - 1)) ++below;
-    const int count = legal_uplink_prbs(std::min(below + run.count + above, run.candidate->useful_prbs));
+    const int count = legal_uplink_prbs(std::min(below + run.count + above, run.most_prbs));
     run.first -= std::min(below, count - run.count);
     run.count = count;
     free_ -= run.prbs();
   }
 
+  Cost cost_;
   PrbSet free_;
   std::vector<Bidder> waiting_;
   std::vector<Run> runs_;
@@ -192,10 +290,10 @@ class UplinkProportionalFair final : public Scheduler {
 
 }  // namespace
 
-std::unique_ptr<Scheduler> make_scheduler(SchedulerKind kind, Direction direction, int users) {
-  if (kind == SchedulerKind::round_robin) return std::make_unique<RoundRobin>();
-  if (direction == Direction::downlink) return std::make_unique<DownlinkProportionalFair>();
-  return std::make_unique<UplinkProportionalFair>(users);
+std::unique_ptr<Scheduler> make_scheduler(const LinkSettings& settings, Direction direction, int users) {
+  if (settings.scheduler == SchedulerKind::round_robin) return std::make_unique<RoundRobin>();
+  if (direction == Direction::downlink) return std::make_unique<DownlinkByPriority>(Cost{settings}, users);
+  return std::make_unique<UplinkByPriority>(Cost{settings}, users);
 }
 
 }  // namespace ltemimo

@@ -5,7 +5,7 @@
 
 namespace ltemimo {
 
-/// A built-in scheduler for a cell of `users` users. It uses nothing but the public interface.
-[[nodiscard]] std::unique_ptr<Scheduler> make_scheduler(SchedulerKind kind, Direction direction, int users);
+/// A built-in scheduler for a cell that starts with `users` users. It uses nothing but the public interface.
+[[nodiscard]] std::unique_ptr<Scheduler> make_scheduler(const LinkSettings& settings, Direction direction, int users);
 
 }  // namespace ltemimo

@@ -4,6 +4,7 @@
 #include "channel/drop.hpp"
 #include "core/pack.hpp"
 #include "lte/transport_block.hpp"
+#include "mac/coordination.hpp"
 #include "mac/link_knowledge.hpp"
 #include "phy/error_model.hpp"
 #include "phy/receiver.hpp"
@@ -19,8 +20,9 @@ constexpr float interference_filter_weight = 0.25F;
 
 class UplinkKnowledge final : public LinkKnowledge {
  public:
-  UplinkKnowledge(const Scenario& scenario, const Network& network, int cell, std::span<const int> users)
-      : carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
+  UplinkKnowledge(const DirectionContext& context, const Scenario& scenario, const Network& network, int cell)
+      : context_{context},
+        carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
         data_prbs_{PrbSet::run(scenario.uplink.control_prbs.value() / 2,
                                carrier_.prbs - scenario.uplink.control_prbs.value())},
         sounding_period_ms_{scenario.uplink.sounding_period_ms},
@@ -29,26 +31,32 @@ class UplinkKnowledge final : public LinkKnowledge {
         rx_antennas_{network.cells[cell].rx_antennas},
         codewords_{scenario.users.tx_antennas > 1 ? max_codewords : 1},
         average_interference_{scenario.uplink.average_interference},
-        sinr_per_mw_(users.size() * codewords_ * padded_prbs(carrier_)),
-        bits_per_prb_(users.size() * padded_prbs(carrier_)) {
+        noise_mw_{prb_noise_mw(scenario, network.cells[cell].small).uplink} {
     const int elements = pusch_elements_per_prb(false);
     const BlockFormat lowest = block_format(Direction::uplink, 0, 1, carrier_.prbs, carrier_.prbs * elements);
     lowest_sinr_ = std::exp2(information_.log2_sinr_for(0, required_information(lowest, 0.1)));
-
-    // Until a user's first sounding arrives, its coupling loss stands in, with as much interference as array gain.
-    const double noise_mw = prb_noise_mw(scenario).uplink;
-    for (const int user : users) {
-      const double loss_db = network.users[user].coupling_loss_db;
-      members_.push_back({.power = {scenario, loss_db}});
-      std::array<float, max_padded_prbs> flat{};
-      flat.fill(static_cast<float>(to_linear(-loss_db) / noise_mw));
-      adopt(static_cast<int>(members_.size()) - 1, flat.data());
-    }
   }
+
+  /// It expects as much interference as array gain.
+  void admit(int member, const User& user) override {
+    members_.insert(members_.begin() + member, {.power = {context_.scenario, user.coupling_loss_db}});
+    insert_row(sinr_per_mw_, member, codewords_ * padded_prbs(carrier_));
+    insert_row(bits_per_prb_, member, padded_prbs(carrier_));
+    std::array<float, max_padded_prbs> flat{};
+    flat.fill(static_cast<float>(to_linear(-user.coupling_loss_db) / noise_mw_));
+    adopt(member, flat.data());
+  }
+  void release(int member) override {
+    members_.erase(members_.begin() + member);
+    erase_row(sinr_per_mw_, member, codewords_ * padded_prbs(carrier_));
+    erase_row(bits_per_prb_, member, padded_prbs(carrier_));
+  }
+  void follow(int member, const User& user) override { members_[member].power.follow(user.coupling_loss_db); }
 
   [[nodiscard]] PrbSet data_prbs() const override { return data_prbs_; }
   [[nodiscard]] int elements(PrbSet prbs, Tti tti, int /*rank*/) const override {
-    return prbs.size() * pusch_elements_per_prb(tti % sounding_period_ms_ == sounding_phase_);
+    const Tti since_due_ms = (tti + sounding_period_ms_ - sounding_phase_) % sounding_period_ms_;
+    return prbs.size() * pusch_elements_per_prb(since_due_ms < measuring_gap_ms(context_, tti));
   }
   [[nodiscard]] float prb_power_mw(int member, int prbs) const override { return members_[member].power.prb_mw(prbs); }
   [[nodiscard]] float measured_prb_mw(int member) const override {
@@ -156,6 +164,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   }
 
   const InformationTable& information_ = information_table();
+  const DirectionContext& context_;
   Carrier carrier_;
   PrbSet data_prbs_;
   int sounding_period_ms_;
@@ -164,6 +173,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   int rx_antennas_;
   int codewords_;
   bool average_interference_;
+  double noise_mw_;
   float lowest_sinr_ = 0;  // That MCS 0 needs.
   std::vector<Member> members_;
   std::vector<float> sinr_per_mw_;   // [member][codeword][padded PRB]
@@ -172,9 +182,9 @@ class UplinkKnowledge final : public LinkKnowledge {
 
 }  // namespace
 
-std::unique_ptr<LinkKnowledge> make_uplink_knowledge(const Scenario& scenario, const Network& network, int cell,
-                                                     std::span<const int> users) {
-  return std::make_unique<UplinkKnowledge>(scenario, network, cell, users);
+std::unique_ptr<LinkKnowledge> make_uplink_knowledge(const DirectionContext& context, const Scenario& scenario,
+                                                     const Network& network, int cell) {
+  return std::make_unique<UplinkKnowledge>(context, scenario, network, cell);
 }
 
 }  // namespace ltemimo

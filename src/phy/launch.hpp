@@ -2,7 +2,7 @@
 
 // The stages of each kind of job, in order, for any launcher. core/stage.hpp says what a launcher is.
 
-#include "channel/fading.hpp"
+#include "channel/changing_fading.hpp"
 #include "core/stage.hpp"
 #include "phy/decode.hpp"
 #include "phy/interference.hpp"
@@ -36,16 +36,20 @@ void with_antennas(const Dimensions& size, Direction direction, const Use& use) 
 }
 
 template <class Launcher>
-void launch_fading(const Launcher& launcher, const ChannelView& channel, const FadingHeader* input, int max_samples) {
+void launch_fading(const Launcher& launcher, const FadingView& view, const FadingHeader* input, int max_samples) {
+  const ChannelView& channel = view.channel;
   for (const Direction direction : directions) {
     if (!channel.size.enabled[direction]) continue;
     ChannelView own = channel;
     if (direction == Direction::uplink && channel.own_uplink_rays) {
-      own.link_rays += std::size_t{1} * channel.size.users * channel.size.links;
+      own.link_rays += view.uplink_rays;
       ++own.paths;
     }
     with_antennas(channel.size, direction, [&]<int AtCell, int AtUser>() {
-      launcher.run(SumRays<typename Launcher::Real, AtUser, AtCell>{own, direction, input},
+      using Real = typename Launcher::Real;
+      const SumRays<Real, AtUser, AtCell> stage{own, direction, input};
+      if (view.strides == nullptr) return launcher.run(stage, max_samples * channel.size.links);
+      launcher.run(SumChangingRays<Real, AtUser, AtCell>{stage, view.strides, view.blends},
                    max_samples * channel.size.links);
     });
   }

@@ -4,7 +4,10 @@
 
 namespace ltemimo {
 
-Roster::Roster(const Network& network) : first_seat(network.cells.size() + 1), user_at(network.users.size()) {
+void Roster::seat(const Network& network) {
+  first_seat.assign(network.cells.size() + 1, 0);
+  user_at.resize(network.users.size());
+  seat_of.clear();
   for (const User& user : network.users) seat_of.push_back(first_seat[user.cell + 1]++);
   std::partial_sum(first_seat.begin(), first_seat.end(), first_seat.begin());
   for (int user = 0; user < std::ssize(seat_of); ++user) {

@@ -6,9 +6,11 @@
 
 namespace ltemimo {
 
-/// Users in the order of their cells. Each has the same seat in every job, so cells can fill theirs side by side.
+/// Users in the order of their cells. Each keeps its seat until somebody changes cell, so cells can fill theirs side by
+/// side.
 struct Roster {
-  explicit Roster(const Network& network);
+  /// The arrays stay where they are once they have been filled.
+  void seat(const Network& network);
 
   [[nodiscard]] std::span<const int> users_of(int cell) const {
     return std::span{user_at}.subspan(first_seat[cell], first_seat[cell + 1] - first_seat[cell]);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "channel/attachment.hpp"
 #include "core/units.hpp"
 #include "phy/error_model.hpp"
 #include "scenario/link_rules.hpp"
+#include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
@@ -43,18 +45,19 @@ Estimation estimation_of(const LinkSettings& link) {
           static_cast<float>(link.covariance_samples.value_or(0))};
 }
 
-Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads)
-    : drop_{make_drop(scenario, drop, grid, threads)}, slots_{grid.total_slots()} {
-  for (const Cell& cell : drop_.network.cells) {
-    const DownlinkOverhead overhead = downlink_overhead(scenario, cell.ports);
-    const double prb_mw = to_linear(cell.power_dbm) / drop_.size.carrier.prbs;
-    cells_.push_back(
-        {cell.ports, overhead.crs_ports,
-         static_cast<float>(prb_mw * crs_share(overhead.crs_ports) / overhead.crs_ports),
-         static_cast<float>(overhead.elements_per_prb(3)) / static_cast<float>(overhead.elements_per_prb(2))});
+Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads, int carrier,
+             const Network* network)
+    : scenario_{scenario},
+      world_{scenario, drop, carrier, threads},
+      drop_{make_empty_drop(scenario, grid)},
+      slots_{grid.total_slots()} {
+  if (channel_changes(scenario)) {
+    changing_ = std::make_unique<ChangingChannel>(world_, drop_, threads, network);
+  } else {
+    populate(drop_, world_, threads, network);
   }
+  derive_tables();
   for (const Direction direction : directions) {
-    if (drop_.size.enabled[direction]) incoming_[direction] = list_incoming(direction);
     tables_[direction] = make_tables(scenario, direction);
     const LinkSettings& link = link_settings(scenario, direction);
     DirectionView& view = settings_[direction];
@@ -69,32 +72,65 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
     const bool delay_line = is_delay_line(scenario.channel.fading);
     view.channel.cell_cross = !delay_line && scenario.cells.antenna.polarisation == Polarisation::cross;
     view.channel.user_cross = !delay_line && scenario.users.polarisation == Polarisation::cross;
-    view.channel.own_uplink_rays = delay_line;
+    view.channel.own_uplink_rays = ray_copies(scenario) > 1;
   }
 }
 
-Scene::IncomingLinks Scene::list_incoming(Direction direction) const {
+void Scene::derive_tables() {
+  roster_.seat(drop_.network);
+  cells_.clear();
+  for (const Cell& cell : drop_.network.cells) {
+    const DownlinkOverhead overhead = downlink_overhead(scenario_, cell.ports);
+    const double prb_mw = cell.on ? to_linear(cell.power_dbm) / drop_.size.carrier.prbs : 0;
+    cells_.push_back(
+        {cell.ports, overhead.crs_ports,
+         static_cast<float>(prb_mw * crs_share(overhead.crs_ports) / overhead.crs_ports),
+         static_cast<float>(overhead.elements_per_prb(3)) / static_cast<float>(overhead.elements_per_prb(2))});
+  }
+  for (const Direction direction : directions) {
+    if (drop_.size.enabled[direction]) list_incoming(direction);
+  }
+}
+
+void Scene::adjust_cell(int number, const Cell& cell) {
+  if (cell.tilt_deg != drop_.network.cells[number].tilt_deg) changing_->retrace();
+  world_.adjust_cell(number, cell);
+  drop_.network.cells[number] = cell;
+}
+
+const Changes& Scene::update(Tti tti, std::span<const Passage> passages, std::span<const int> serving,
+                             ThreadPool& threads) {
+  changes_.clear();
+  changing_->update(tti, passages, serving, threads, changes_);
+  derive_tables();
+  note_change(changes_, cells_, roster_.first_seat, roster_.user_at, roster_.seat_of);
+  for (const Direction direction : directions)
+    note_change(changes_, incoming_[direction].links, incoming_[direction].begin);
+  return changes_;
+}
+
+void Scene::list_incoming(Direction direction) {
   const Dimensions& size = drop_.size;
   const auto for_each_link = [&](const auto& use) {
     for (int user = 0; user < size.users; ++user) {
       for (int link = 1; link < size.links; ++link) {
         const int cell = drop_.links[std::size_t{1} * user * size.links + link].cell;
+        if (cell == no_cell) break;
         direction == Direction::downlink ? use(user, Incoming{cell, user, link})
                                          : use(cell, Incoming{user, user, link});
       }
     }
   };
-  IncomingLinks incoming;
-  incoming.begin.resize(size.receivers(direction) + 1);
+  IncomingLinks& incoming = incoming_[direction];
+  incoming.begin.assign(size.receivers(direction) + 1, 0);
   for_each_link([&](int receiver, const Incoming& /*link*/) { ++incoming.begin[receiver + 1]; });
   std::partial_sum(incoming.begin.begin(), incoming.begin.end(), incoming.begin.begin());
-  incoming.links.resize(incoming.begin.back());
-  std::vector<std::size_t> next = incoming.begin;
-  for_each_link([&](int receiver, const Incoming& link) { incoming.links[next[receiver]++] = link; });
-  return incoming;
+  incoming.links.resize(std::size_t{1} * size.users * (size.links - 1));
+  incoming.next = incoming.begin;
+  for_each_link([&](int receiver, const Incoming& link) { incoming.links[incoming.next[receiver]++] = link; });
 }
 
-PerDirection<DirectionView> Scene::place(Memory& memory) const {
+SceneViews Scene::place(Memory& memory) const {
   ChannelView channel = settings_.downlink.channel;
   channel.clocks = share(memory, drop_.clocks);
   channel.links = share(memory, drop_.links);
@@ -106,6 +142,9 @@ PerDirection<DirectionView> Scene::place(Memory& memory) const {
   }
   const PrecoderColumn* columns = share(memory, precoder_columns());
   const CellRadio* cells = share(memory, cells_);
+  const int* first_seat = share(memory, roster_.first_seat);
+  const int* user_at = share(memory, roster_.user_at);
+  const int* seat_of = share(memory, roster_.seat_of);
 
   PerDirection<DirectionView> views = settings_;
   for (const Direction direction : directions) {
@@ -114,14 +153,14 @@ PerDirection<DirectionView> Scene::place(Memory& memory) const {
     view.tables = share(memory, &tables_[direction], 1);
     view.precoder_columns = columns;
     view.cells = cells;
-    view.first_seat = share(memory, roster_.first_seat);
-    view.user_at = share(memory, roster_.user_at);
-    view.seat_of = share(memory, roster_.seat_of);
+    view.first_seat = first_seat;
+    view.user_at = user_at;
+    view.seat_of = seat_of;
     view.incoming = share(memory, incoming_[direction].links);
     view.incoming_begin = share(memory, incoming_[direction].begin);
     view.distant_gain = share(memory, drop_.distant_gain[direction]);
   }
-  return views;
+  return {{channel, drop_.link_rays.size() / 2, share(memory, drop_.strides), share(memory, drop_.blends)}, views};
 }
 
 double Scene::shared_bytes(const Scenario& scenario, const Dimensions& size, int sites) {

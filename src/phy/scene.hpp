@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "channel/drop.hpp"
+#include "channel/changing_channel.hpp"
 #include "core/memory.hpp"
 #include "phy/job_view.hpp"
 #include "phy/roster.hpp"
@@ -12,17 +12,33 @@ namespace ltemimo {
 
 [[nodiscard]] Estimation estimation_of(const LinkSettings& link);
 
-/// A drop, and the tables that the PHY derives from it. It does not change while jobs run.
+struct SceneViews {
+  FadingView fading;
+  PerDirection<DirectionView> jobs;
+};
+
+/// One carrier of a drop, and the tables that the PHY derives from it. It does not change while jobs run.
 class Scene {
  public:
-  /// Takes a resolved scenario.
-  Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads);
+  /// Takes a resolved scenario of one carrier, which must outlive it. A secondary carrier has the primary's `network`.
+  Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads, int carrier = 0,
+        const Network* network = nullptr);
+
+  [[nodiscard]] const Surroundings& surroundings() const { return world_; }
+  /// Null if the channel does not change, and the next two must then not be called.
+  [[nodiscard]] const ChangingChannel* changing() const { return changing_.get(); }
+
+  /// The `update` that follows publishes it.
+  void adjust_cell(int number, const Cell& cell);
+
+  /// See `ChangingChannel::update`. The result is the parts of what was placed that have changed.
+  const Changes& update(Tti tti, std::span<const Passage> passages, std::span<const int> serving, ThreadPool& threads);
 
   [[nodiscard]] const Drop& drop() const { return drop_; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
 
   /// Puts the scene into `memory`, with room for the channel's samples.
-  [[nodiscard]] PerDirection<DirectionView> place(Memory& memory) const;
+  [[nodiscard]] SceneViews place(Memory& memory) const;
 
   /// The most that it shares, and what it allocates, without making one.
   [[nodiscard]] static double shared_bytes(const Scenario& scenario, const Dimensions& size, int sites);
@@ -32,12 +48,19 @@ class Scene {
   struct IncomingLinks {
     std::vector<Incoming> links;
     std::vector<std::size_t> begin;
+    std::vector<std::size_t> next;
   };
 
-  [[nodiscard]] IncomingLinks list_incoming(Direction direction) const;
+  /// What follows from the cells and the explicit links, in place.
+  void derive_tables();
+  void list_incoming(Direction direction);
 
+  const Scenario& scenario_;
+  Surroundings world_;
   Drop drop_;
-  Roster roster_{drop_.network};
+  std::unique_ptr<ChangingChannel> changing_;
+  Changes changes_;
+  Roster roster_;
   std::int64_t slots_;
   PerDirection<PhyTables> tables_{};
   std::vector<CellRadio> cells_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scenario/population.hpp"
+
 namespace ltemimo {
 
 std::int64_t cell_count(const Scenario& scenario) {
@@ -15,6 +17,17 @@ std::int64_t user_count(const Scenario& scenario) {
          std::llround(scenario.users.per_cell.value() * static_cast<double>(cell_count(scenario)));
 }
 
+Scenario on_carrier(Scenario scenario, int carrier) {
+  if (carrier > 0) {
+    const SecondaryCarrier& own = scenario.secondary_carrier[carrier - 1];
+    scenario.carrier.bandwidth_mhz = own.bandwidth_mhz;
+    scenario.carrier.uplink_frequency_ghz = scenario.carrier.frequency_ghz = own.frequency_ghz;
+    scenario.uplink.enabled = false;
+  }
+  scenario.secondary_carrier.clear();
+  return scenario;
+}
+
 Dimensions dimensions_of(const Scenario& scenario) {
   Dimensions size{
       .carrier = make_carrier(scenario.carrier.bandwidth_mhz),
@@ -22,12 +35,14 @@ Dimensions dimensions_of(const Scenario& scenario) {
       .users = static_cast<int>(user_count(scenario)),
       .enabled = {scenario.downlink.enabled, scenario.uplink.enabled},
       .cancels = {scenario.downlink.receiver == Receiver::mmse_sic, scenario.uplink.receiver == Receiver::mmse_sic}};
-  size.links = std::min(scenario.channel.explicit_links, size.cells);
+  size.links =
+      std::min(std::min(scenario.channel.explicit_links, size.cells) * (channel_changes(scenario) ? 2 : 1), size.cells);
 
   const auto count_cell = [&](const CellSpec& cell) {
     auto& [downlink, uplink] = size.antennas;
-    downlink.cell = std::max(downlink.cell, cell.ports.value_or(scenario.cells.ports));
-    uplink.cell = std::max(uplink.cell, cell.rx_antennas.value_or(scenario.cells.rx_antennas));
+    const CellSettings& common = cell_settings(scenario, cell.small);
+    downlink.cell = std::max(downlink.cell, cell.ports.value_or(common.ports));
+    uplink.cell = std::max(uplink.cell, cell.rx_antennas.value_or(common.rx_antennas));
   };
   const auto count_user = [&](const UserSpec& user) {
     size.antennas.downlink.user =

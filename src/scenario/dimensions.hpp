@@ -19,7 +19,7 @@ struct Dimensions {
   Carrier carrier;
   int cells = 0;
   int users = 0;
-  int links = 0;  ///< Explicit ones, for each user.
+  int links = 0;  ///< Explicit ones for each user; in a changing channel, room for those of two segments.
   PerDirection<LinkAntennas> antennas{};
   PerDirection<bool> enabled{};
   PerDirection<bool> cancels{};  ///< The receivers are SIC.
@@ -48,6 +48,25 @@ struct Dimensions {
   if (direction == Direction::downlink) return scenario.downlink;
   return scenario.uplink;
 }
+
+[[nodiscard]] inline const CellSettings& cell_settings(const Scenario& scenario, bool small) {
+  return small ? scenario.small_cells : scenario.cells;
+}
+
+[[nodiscard]] inline ChannelModel channel_model(const Scenario& scenario, bool small) {
+  return small ? scenario.small_cells.model.value() : scenario.channel.model;
+}
+
+[[nodiscard]] inline int carrier_count(const Scenario& scenario) {
+  return 1 + static_cast<int>(scenario.secondary_carrier.size());
+}
+
+[[nodiscard]] inline double bandwidth_mhz_of(const Scenario& scenario, int carrier) {
+  return carrier == 0 ? scenario.carrier.bandwidth_mhz : scenario.secondary_carrier[carrier - 1].bandwidth_mhz;
+}
+
+/// The scenario with only that carrier. A secondary one has no uplink.
+[[nodiscard]] Scenario on_carrier(Scenario scenario, int carrier);
 
 /// Whether it knows the whole covariance of the interference, and not only its power at each antenna.
 [[nodiscard]] LTEMIMO_HOST_DEVICE constexpr bool rejects_interference(Receiver receiver) {

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ltemimo {
 
@@ -16,7 +17,10 @@ inline constexpr int format_version = 1;  ///< Of scenario files and of summary.
 
 inline constexpr int max_cells = 200'000;
 inline constexpr int max_users = 10'000'000;
-inline constexpr double max_ttis = 2e9;  ///< Jobs count time in 32 bits.
+inline constexpr int max_groups = 100;
+inline constexpr int max_secondary_carriers = 4;
+inline constexpr int max_listed_rows = 1'000'000;  ///< Of a trace, or of a file of tracks.
+inline constexpr double max_ttis = 2e9;            ///< Jobs count time in 32 bits.
 
 /// The legal values of a number: a range, or a list if it has one.
 struct Rule {
@@ -34,6 +38,11 @@ template <class T>
 inline constexpr bool is_optional = false;
 template <class T>
 inline constexpr bool is_optional<std::optional<T>> = true;
+
+template <class T>
+inline constexpr bool is_list = false;
+template <class T>
+inline constexpr bool is_list<std::vector<T>> = true;
 
 // What a file calls each value of an enumeration, in order.
 using Names = std::span<const std::string_view>;
@@ -61,7 +70,12 @@ inline constexpr std::string_view correlation_names[]{"low", "medium", "medium_a
 inline constexpr std::string_view line_of_sight_names[]{"random", "always", "never"};
 inline constexpr std::string_view polarisation_names[]{"cross", "vertical"};
 inline constexpr std::string_view receiver_names[]{"mrc", "mmse", "mmse_irc", "zf", "mmse_sic"};
-inline constexpr std::string_view scheduler_names[]{"proportional_fair", "round_robin"};
+inline constexpr std::string_view scheduler_names[]{"proportional_fair", "round_robin", "max_throughput", "alpha_fair",
+                                                    "delay_aware"};
+inline constexpr std::string_view traffic_names[]{"full_buffer",   "none", "ftp1",  "ftp3",
+                                                  "constant_rate", "voip", "video", "trace"};
+inline constexpr std::string_view movement_names[]{"none", "line", "random_waypoint", "street_grid", "track"};
+inline constexpr std::string_view reuse_names[]{"none", "hard", "fractional", "soft"};
 inline constexpr std::string_view csi_mode_names[]{"wideband", "subband_cqi", "subband"};
 
 namespace rules {
@@ -85,15 +99,60 @@ inline constexpr Rule frequency_ghz{0.4, 100};
 inline constexpr Rule noise_figure_db{0, 50};
 inline constexpr Rule speed_kmh{0, 500};
 inline constexpr Rule antennas{.choices = list<1, 2, 4, 8>};
+inline constexpr Rule bandwidth_mhz{.choices = bandwidths_mhz};
+inline constexpr Rule time_ms{0, max_ttis};
+inline constexpr Rule timer_ms{0, 60'000};
+inline constexpr Rule packet_bytes{1, 1e9};
 
 }  // namespace rules
+
+template <class Traffic, class Visit>
+void visit_traffic(const std::string& table, Traffic& s, const Visit& visit) {
+  visit(table + ".model", s.model, traffic_names);
+  visit(table + ".packet_bytes", s.packet_bytes, rules::packet_bytes);
+  visit(table + ".files_per_s", s.files_per_s, Rule{1e-6, 1e4});
+  visit(table + ".rate_kbps", s.rate_kbps, Rule{1e-3, 1e7});
+  visit(table + ".frames_per_s", s.frames_per_s, Rule{1, 1000});
+  visit(table + ".guaranteed_kbps", s.guaranteed_kbps, Rule{0, 1e7});
+  visit(table + ".delay_budget_ms", s.delay_budget_ms, Rule{1, 1e6});
+  visit(table + ".discard_ms", s.discard_ms, Rule{1, 1e6});
+  visit(table + ".retransmit", s.retransmit, rules::none);
+  visit(table + ".max_queued_packets", s.max_queued_packets, Rule{1, 1e6});
+  visit(table + ".trace", s.trace, rules::none);
+}
+
+template <class Settings, class Visit>
+void visit_cell_settings(const std::string& table, Settings& s, const Visit& visit) {
+  visit(table + ".height_m", s.height_m, rules::height_m);
+  visit(table + ".power_dbm", s.power_dbm, rules::cell_power_dbm);
+  visit(table + ".tilt_deg", s.tilt_deg, rules::tilt_deg);
+  visit(table + ".mechanical_tilt_deg", s.mechanical_tilt_deg, rules::tilt_deg);
+  visit(table + ".ports", s.ports, rules::antennas);
+  visit(table + ".rx_antennas", s.rx_antennas, rules::antennas);
+  visit(table + ".noise_figure_db", s.noise_figure_db, rules::noise_figure_db);
+  visit(table + ".feeder_loss_db", s.feeder_loss_db, Rule{0, 30});
+
+  auto& antenna = s.antenna;
+  visit(table + ".antenna.polarisation", antenna.polarisation, polarisation_names);
+  visit(table + ".antenna.gain_dbi", antenna.gain_dbi, Rule{-30, 30});
+  visit(table + ".antenna.horizontal_beamwidth_deg", antenna.horizontal_beamwidth_deg, Rule{1, 360});
+  visit(table + ".antenna.vertical_beamwidth_deg", antenna.vertical_beamwidth_deg, Rule{1, 360});
+  visit(table + ".antenna.front_to_back_db", antenna.front_to_back_db, Rule{0, 60});
+  visit(table + ".antenna.side_lobe_db", antenna.side_lobe_db, Rule{0, 60});
+  visit(table + ".antenna.elements_per_port", antenna.elements_per_port, Rule{1, 64});
+  visit(table + ".antenna.columns_per_port", antenna.columns_per_port, Rule{1, 64});
+  visit(table + ".antenna.element_spacing_wavelengths", antenna.element_spacing_wavelengths, Rule{0.1, 2});
+  visit(table + ".antenna.column_spacing_wavelengths", antenna.column_spacing_wavelengths, Rule{0.1, 100});
+}
 
 template <class Settings, class Visit>
 void visit_link_settings(const std::string& table, Settings& s, const Visit& visit) {
   visit(table + ".enabled", s.enabled, rules::none);
   visit(table + ".receiver", s.receiver, receiver_names);
   visit(table + ".scheduler", s.scheduler, scheduler_names);
+  visit(table + ".fairness_exponent", s.fairness_exponent, Rule{0, 10});
   visit(table + ".fairness_window_ms", s.fairness_window_ms, Rule{1, 1e6});
+  visit(table + ".max_grants", s.max_grants, Rule{1, 1000});
   visit(table + ".multi_user", s.multi_user, rules::none);
   visit(table + ".max_rank", s.max_rank, Rule{1, 8});
   visit(table + ".max_mcs", s.max_mcs, Rule{0, 28});
@@ -106,7 +165,7 @@ void visit_link_settings(const std::string& table, Settings& s, const Visit& vis
   visit(table + ".evm_pct", s.evm_pct, Rule{0, 50});
 }
 
-/// Everything but the lists of cells and users, table by table.
+/// Everything but the lists of `visit_lists`, table by table.
 template <class MaybeConstScenario, class Visit>
 void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("name", s.name, rules::none);
@@ -116,9 +175,11 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("run.seed", s.run.seed, Rule{0, 0x1p63});
   visit("run.drops", s.run.drops, Rule{1, 1e6});
 
-  visit("carrier.bandwidth_mhz", s.carrier.bandwidth_mhz, Rule{.choices = rules::bandwidths_mhz});
+  visit("carrier.bandwidth_mhz", s.carrier.bandwidth_mhz, rules::bandwidth_mhz);
   visit("carrier.frequency_ghz", s.carrier.frequency_ghz, rules::frequency_ghz);
   visit("carrier.uplink_frequency_ghz", s.carrier.uplink_frequency_ghz, rules::frequency_ghz);
+  visit("carrier.tdd_config", s.carrier.tdd_config, Rule{0, 6});
+  visit("carrier.special_subframe", s.carrier.special_subframe, Rule{0, 9});
 
   visit("layout.sites", s.layout.sites, Rule{0, max_cells});
   visit("layout.sectors", s.layout.sectors, rules::sectors);
@@ -127,30 +188,12 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("layout.origin_latitude_deg", s.layout.origin_latitude_deg, rules::latitude_deg);
   visit("layout.origin_longitude_deg", s.layout.origin_longitude_deg, rules::longitude_deg);
 
-  visit("cells.height_m", s.cells.height_m, rules::height_m);
-  visit("cells.power_dbm", s.cells.power_dbm, rules::cell_power_dbm);
-  visit("cells.tilt_deg", s.cells.tilt_deg, rules::tilt_deg);
-  visit("cells.mechanical_tilt_deg", s.cells.mechanical_tilt_deg, rules::tilt_deg);
-  visit("cells.ports", s.cells.ports, rules::antennas);
-  visit("cells.rx_antennas", s.cells.rx_antennas, rules::antennas);
-  visit("cells.noise_figure_db", s.cells.noise_figure_db, rules::noise_figure_db);
-  visit("cells.feeder_loss_db", s.cells.feeder_loss_db, Rule{0, 30});
-
-  auto& antenna = s.cells.antenna;
-  visit("cells.antenna.polarisation", antenna.polarisation, polarisation_names);
-  visit("cells.antenna.gain_dbi", antenna.gain_dbi, Rule{-30, 30});
-  visit("cells.antenna.horizontal_beamwidth_deg", antenna.horizontal_beamwidth_deg, Rule{1, 360});
-  visit("cells.antenna.vertical_beamwidth_deg", antenna.vertical_beamwidth_deg, Rule{1, 360});
-  visit("cells.antenna.front_to_back_db", antenna.front_to_back_db, Rule{0, 60});
-  visit("cells.antenna.side_lobe_db", antenna.side_lobe_db, Rule{0, 60});
-  visit("cells.antenna.elements_per_port", antenna.elements_per_port, Rule{1, 64});
-  visit("cells.antenna.columns_per_port", antenna.columns_per_port, Rule{1, 64});
-  visit("cells.antenna.element_spacing_wavelengths", antenna.element_spacing_wavelengths, Rule{0.1, 2});
-  visit("cells.antenna.column_spacing_wavelengths", antenna.column_spacing_wavelengths, Rule{0.1, 100});
+  visit_cell_settings("cells", s.cells, visit);
 
   visit("users.count", s.users.count, Rule{1, max_users});
   visit("users.per_cell", s.users.per_cell, Rule{0, 1e5});
   visit("users.speed_kmh", s.users.speed_kmh, rules::speed_kmh);
+  visit("users.movement", s.users.movement, movement_names);
   visit("users.height_m", s.users.height_m, rules::height_m);
   visit("users.indoor_fraction", s.users.indoor_fraction, rules::fraction);
   visit("users.car_fraction", s.users.car_fraction, rules::fraction);
@@ -182,6 +225,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("downlink.csi_mode", s.downlink.csi_mode, csi_mode_names);
   visit("downlink.csi_period_ms", s.downlink.csi_period_ms, Rule{1, 1000});
   visit("downlink.csi_delay_ms", s.downlink.csi_delay_ms, Rule{1, 100});
+  visit_traffic("downlink.traffic", s.downlink.traffic, visit);
 
   visit_link_settings("uplink", s.uplink, visit);
   visit("uplink.p0_dbm", s.uplink.p0_dbm, Rule{-140, 40});
@@ -191,12 +235,54 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("uplink.average_interference", s.uplink.average_interference, rules::none);
   visit("uplink.sounding_period_ms", s.uplink.sounding_period_ms, Rule{1, 1000});
   visit("uplink.sounding_delay_ms", s.uplink.sounding_delay_ms, Rule{5, 100});
+  visit("uplink.scheduling_request_period_ms", s.uplink.scheduling_request_period_ms, Rule{1, 80});
+  visit_traffic("uplink.traffic", s.uplink.traffic, visit);
+
+  visit("small_cells.model", s.small_cells.model, channel_model_names);
+  visit("small_cells.min_distance_m", s.small_cells.min_distance_m, Rule{0, 1e5});
+  visit("small_cells.range_expansion_db", s.small_cells.range_expansion_db, Rule{0, 30});
+  visit_cell_settings("small_cells", s.small_cells, visit);
+
+  visit("mobility.update_ms", s.mobility.update_ms, Rule{5, 1000});
+  visit("mobility.segment_m", s.mobility.segment_m, Rule{1, 1000});
+  visit("mobility.cross_fade_m", s.mobility.cross_fade_m, Rule{0.1, 1000});
+  visit("mobility.block_m", s.mobility.block_m, Rule{10, 1e4});
+  visit("mobility.pause_ms", s.mobility.pause_ms, rules::time_ms);
+
+  visit("handover.enabled", s.handover.enabled, rules::none);
+  visit("handover.filter_coefficient", s.handover.filter_coefficient, Rule{0, 19});
+  visit("handover.offset_db", s.handover.offset_db, Rule{-15, 15});
+  visit("handover.hysteresis_db", s.handover.hysteresis_db, Rule{0, 15});
+  visit("handover.time_to_trigger_ms", s.handover.time_to_trigger_ms, rules::timer_ms);
+  visit("handover.interruption_ms", s.handover.interruption_ms, rules::timer_ms);
+  visit("handover.out_of_sync_db", s.handover.out_of_sync_db, Rule{-100, 30});
+  visit("handover.in_sync_db", s.handover.in_sync_db, Rule{-100, 30});
+  visit("handover.t310_ms", s.handover.t310_ms, rules::timer_ms);
+  visit("handover.reestablishment_ms", s.handover.reestablishment_ms, rules::timer_ms);
+  visit("handover.ping_pong_ms", s.handover.ping_pong_ms, rules::timer_ms);
+
+  visit("coordination.blank_subframes", s.coordination.blank_subframes, rules::none);
+  visit("coordination.reuse", s.coordination.reuse, reuse_names);
+  visit("coordination.edge_geometry_db", s.coordination.edge_geometry_db, Rule{-20, 40});
+  visit("coordination.edge_band_fraction", s.coordination.edge_band_fraction, Rule{0.1, 0.9});
+  visit("coordination.centre_power_db", s.coordination.centre_power_db, Rule{-20, 0});
+  visit("coordination.muting", s.coordination.muting, rules::none);
 }
 
-/// The keys of one `[[cell]]` or `[[user]]`.
+/// The arrays of tables at the top of a file.
+template <class MaybeConstScenario, class Visit>
+void visit_lists(MaybeConstScenario& s, const Visit& visit) {
+  visit("secondary_carrier", s.secondary_carrier, rules::none);
+  visit("group", s.group, rules::none);
+  visit("cell", s.cell, rules::none);
+  visit("user", s.user, rules::none);
+}
+
+/// The keys of one element of a list.
 template <class Spec, class Visit>
 void visit_entry(Spec& s, const Visit& visit) {
-  if constexpr (std::is_same_v<std::remove_const_t<Spec>, CellSpec>) {
+  using Kind = std::remove_const_t<Spec>;
+  if constexpr (std::is_same_v<Kind, CellSpec>) {
     visit("name", s.name, rules::none);
     visit("x_m", s.x_m, rules::coordinate_m);
     visit("y_m", s.y_m, rules::coordinate_m);
@@ -207,7 +293,8 @@ void visit_entry(Spec& s, const Visit& visit) {
     visit("mechanical_tilt_deg", s.mechanical_tilt_deg, rules::tilt_deg);
     visit("ports", s.ports, rules::antennas);
     visit("rx_antennas", s.rx_antennas, rules::antennas);
-  } else {
+    visit("small", s.small, rules::none);
+  } else if constexpr (std::is_same_v<Kind, UserSpec>) {
     visit("x_m", s.x_m, rules::coordinate_m);
     visit("y_m", s.y_m, rules::coordinate_m);
     visit("height_m", s.height_m, rules::height_m);
@@ -215,6 +302,33 @@ void visit_entry(Spec& s, const Visit& visit) {
     visit("in_car", s.in_car, rules::none);
     visit("speed_kmh", s.speed_kmh, rules::speed_kmh);
     visit("antennas", s.antennas, rules::antennas);
+    visit("group", s.group, rules::none);
+    visit("movement", s.movement, movement_names);
+    visit("heading_deg", s.heading_deg, rules::azimuth_deg);
+    visit("track", s.track, rules::none);
+  } else if constexpr (std::is_same_v<Kind, GroupSpec>) {
+    visit("name", s.name, rules::none);
+    visit("fraction", s.fraction, rules::fraction);
+    visit("speed_kmh", s.speed_kmh, rules::speed_kmh);
+    visit("movement", s.movement, movement_names);
+    visit("heading_deg", s.heading_deg, rules::azimuth_deg);
+    visit("indoor_fraction", s.indoor_fraction, rules::fraction);
+    visit("hotspot_radius_m", s.hotspot_radius_m, Rule{1, 1e5});
+    visit("hotspot_x_m", s.hotspot_x_m, rules::coordinate_m);
+    visit("hotspot_y_m", s.hotspot_y_m, rules::coordinate_m);
+    visit_traffic("downlink", s.downlink, visit);
+    visit_traffic("uplink", s.uplink, visit);
+  } else if constexpr (std::is_same_v<Kind, SecondaryCarrier>) {
+    visit("frequency_ghz", s.frequency_ghz, rules::frequency_ghz);
+    visit("bandwidth_mhz", s.bandwidth_mhz, rules::bandwidth_mhz);
+  } else if constexpr (std::is_same_v<Kind, Waypoint>) {
+    visit("time_ms", s.time_ms, rules::time_ms);
+    visit("x_m", s.x_m, rules::coordinate_m);
+    visit("y_m", s.y_m, rules::coordinate_m);
+  } else {
+    visit("time_ms", s.time_ms, rules::time_ms);
+    visit("bytes", s.bytes, rules::packet_bytes);
+    visit("user", s.user, Rule{0, max_users - 1});
   }
 }
 

@@ -7,6 +7,7 @@
 #include "lte/block_rules.hpp"
 #include "lte/carrier.hpp"
 #include "lte/codebook.hpp"
+#include "lte/frame.hpp"
 
 namespace ltemimo {
 
@@ -19,6 +20,11 @@ namespace ltemimo {
 
 [[nodiscard]] inline const CqiTable& cqi_table_of(const Scenario& scenario, Direction direction) {
   return direction == Direction::downlink && scenario.downlink.use_256qam ? cqi_table_256qam : cqi_table;
+}
+
+[[nodiscard]] inline Frame frame_of(const Scenario& scenario) {
+  const CarrierSettings& carrier = scenario.carrier;
+  return carrier.tdd_config ? Frame{*carrier.tdd_config, carrier.special_subframe.value()} : Frame{};
 }
 
 /// The most layers that the transmission mode and the users' category allow.

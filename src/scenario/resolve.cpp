@@ -10,15 +10,10 @@
 #include "scenario/fields.hpp"
 #include "scenario/link_rules.hpp"
 #include "scenario/model_defaults.hpp"
+#include "scenario/resolve_parts.hpp"
 
 namespace ltemimo {
 namespace {
-
-/// The message starts with the key; `problem` goes on from there.
-template <class... Args>
-[[noreturn]] void refuse(const std::string& key, fmt::format_string<Args...> problem, Args&&... args) {
-  throw InputError{key + " " + fmt::format(problem, std::forward<Args>(args)...), key};
-}
 
 /// Checks one value against its rule.
 struct RangeCheck {
@@ -28,6 +23,9 @@ struct RangeCheck {
   void operator()(std::string_view key, const T& value, const Rule& rule) const {
     if constexpr (is_optional<T>) {
       if (value) (*this)(key, *value, rule);
+    } else if constexpr (is_list<T>) {
+      for (std::size_t i = 0; i < value.size(); ++i)
+        visit_entry(value[i], RangeCheck{fmt::format("{}{}[{}].", prefix, key, i)});
     } else if constexpr (std::is_same_v<T, std::array<double, 4>>) {
       for (const double element : value) (*this)(key, element, rule);
     } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
@@ -39,7 +37,9 @@ struct RangeCheck {
 
   template <class Enum>
   void operator()(std::string_view key, Enum value, Names names) const {
-    if (static_cast<std::size_t>(value) >= names.size()) {
+    if constexpr (is_optional<Enum>) {
+      if (value) (*this)(key, *value, names);
+    } else if (static_cast<std::size_t>(value) >= names.size()) {
       refuse(prefix + std::string{key}, "is number {}. Use {}.", static_cast<int>(value), describe(names));
     }
   }
@@ -47,19 +47,13 @@ struct RangeCheck {
 
 void check_ranges(const Scenario& s) {
   visit_settings(s, RangeCheck{});
-  for (std::size_t i = 0; i < s.cell.size(); ++i) visit_entry(s.cell[i], RangeCheck{fmt::format("cell[{}].", i)});
-  for (std::size_t i = 0; i < s.user.size(); ++i) visit_entry(s.user[i], RangeCheck{fmt::format("user[{}].", i)});
-}
-
-template <class T, class Value>
-void default_to(std::optional<T>& setting, Value value) {
-  if (!setting) setting = value;
+  visit_lists(s, RangeCheck{});
 }
 
 void fill_defaults(Scenario& s) {
   const ModelDefaults model = defaults_of(s.channel.model);
   default_to(s.carrier.uplink_frequency_ghz, s.carrier.frequency_ghz);
-  default_to(s.layout.sites, s.cell.empty() ? 7 : 0);
+  default_to(s.layout.sites, std::ranges::all_of(s.cell, &CellSpec::small) ? 7 : 0);
   default_to(s.layout.isd_m, model.isd_m);
   default_to(s.layout.wrap_around, model.wraps && *s.layout.sites > 1);
   default_to(s.cells.height_m, model.height_m);
@@ -139,6 +133,10 @@ void check_channel(const Scenario& s) {
            name);
   };
   if (*s.users.indoor_fraction > 0 && !model.has_indoor_users) refuse_indoors("users.indoor_fraction");
+  for (std::size_t i = 0; i < s.group.size(); ++i) {
+    if (s.group[i].indoor_fraction > 0 && !model.has_indoor_users)
+      refuse_indoors(fmt::format("group[{}].indoor_fraction", i));
+  }
   for (std::size_t i = 0; i < s.user.size(); ++i) {
     if (!s.user[i].indoor) continue;
     if (!model.has_indoor_users) refuse_indoors(fmt::format("user[{}].indoor", i));
@@ -163,7 +161,10 @@ void check_transmission_mode(Scenario& s) {
   };
   if (*s.layout.sites > 0) check("cells.ports", s.cells.ports);
   for (std::size_t i = 0; i < s.cell.size(); ++i) {
-    check(s.cell[i].ports ? fmt::format("cell[{}].ports", i) : "cells.ports", s.cell[i].ports.value_or(s.cells.ports));
+    const CellSpec& cell = s.cell[i];
+    const std::string common_key = cell.small ? "small_cells.ports" : "cells.ports";
+    check(cell.ports ? fmt::format("cell[{}].ports", i) : common_key,
+          cell.ports.value_or(cell_settings(s, cell.small).ports));
   }
   if (s.downlink.multi_user && !modes.contains(9)) {
     refuse("downlink.multi_user", "needs transmission mode 9, on 2, 4 or 8 ports, but the mode is {}.", *modes.begin());
@@ -202,13 +203,15 @@ void check_links(const Scenario& s) {
   if (!s.downlink.enabled && !s.uplink.enabled) {
     refuse("downlink.enabled", "and uplink.enabled are both false, which leaves nothing to run. Enable one.");
   }
-  // TS 36.211 Table 6.7-1
-  const int prbs = make_carrier(s.carrier.bandwidth_mhz).prbs;
-  if (const int fewest = prbs <= 10 ? 2 : 1;
-      *s.downlink.control_symbols < fewest || *s.downlink.control_symbols > fewest + 2) {
-    refuse("downlink.control_symbols", "is {}, which a {} MHz carrier does not allow. Use {} to {}.",
-           *s.downlink.control_symbols, s.carrier.bandwidth_mhz, fewest, fewest + 2);
+  for (int carrier = 0; carrier < carrier_count(s); ++carrier) {
+    // TS 36.211 Table 6.7-1
+    if (const int fewest = make_carrier(bandwidth_mhz_of(s, carrier)).prbs <= 10 ? 2 : 1;
+        *s.downlink.control_symbols < fewest || *s.downlink.control_symbols > fewest + 2) {
+      refuse("downlink.control_symbols", "is {}, which a {} MHz carrier does not allow. Use {} to {}.",
+             *s.downlink.control_symbols, bandwidth_mhz_of(s, carrier), fewest, fewest + 2);
+    }
   }
+  const int prbs = make_carrier(s.carrier.bandwidth_mhz).prbs;
   if (*s.uplink.control_prbs % 2 != 0 || *s.uplink.control_prbs >= prbs) {
     refuse("uplink.control_prbs", "is {}, but they lie in pairs at the edges of {} PRBs. Use an even number under {}.",
            *s.uplink.control_prbs, prbs, prbs);
@@ -227,6 +230,8 @@ Scenario resolve(Scenario scenario) {
   check_tx_antennas(scenario);
   check_receivers(scenario);
   check_links(scenario);
+  resolve_network(scenario);
+  resolve_population(scenario);
   return scenario;
 }
 

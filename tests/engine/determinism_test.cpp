@@ -27,6 +27,11 @@ class Shuffler final : public Executor {
     while (std::ranges::find(held_, &job) != held_.end()) run_one();
   }
 
+  void refresh(const Changes& changes) override {
+    EXPECT_TRUE(held_.empty());
+    inner_->refresh(changes);
+  }
+
   [[nodiscard]] const JobLog& log() const override { return inner_->log(); }
 
  private:
@@ -44,6 +49,52 @@ class Shuffler final : public Executor {
   std::vector<const Job*> held_;
 };
 
+/// Holds copies, as a GPU's memory does, so that a change that is not published has no effect.
+class CopyingMemory final : public SceneMemory {
+ public:
+  std::byte* allocate(std::size_t bytes) override { return blocks_.emplace_back(bytes / 64 + 1).front().bytes; }
+
+  const std::byte* share(std::span<const std::byte> data) override {
+    std::byte* copy = allocate(data.size());
+    std::ranges::copy(data, copy);
+    EXPECT_TRUE(copies_.emplace(data.data(), std::span{copy, data.size()}).second);
+    return copy;
+  }
+
+  void refresh(std::span<const std::span<const std::byte>> parts) override {
+    for (const std::span<const std::byte> part : parts) {
+      const auto& [original, copy] = *std::prev(copies_.upper_bound(part.data()));
+      const auto offset = static_cast<std::size_t>(part.data() - original);
+      ASSERT_LE(offset + part.size(), copy.size());
+      std::ranges::copy(part, copy.data() + offset);
+    }
+  }
+
+ private:
+  struct alignas(64) Line {
+    std::byte bytes[64];
+  };
+
+  std::vector<std::vector<Line>> blocks_;
+  std::map<const std::byte*, std::span<std::byte>> copies_;
+};
+
+/// users.csv of drop 0 on the CPU, behind a `Shuffler` and on copies.
+std::string shuffled_users_csv(const Scenario& scenario, IssueOrder order, unsigned seed) {
+  int overtakes = 0;
+  const auto shuffler = [&](const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
+    return std::make_unique<Shuffler>(
+        make_cpu_executor_in(std::make_unique<CopyingMemory>(), workload, options, threads), ++seed, overtakes);
+  };
+  ClosedLoop loop{scenario, {.engine = {.issue_order = order}}, 0, shuffler};
+  while (loop.now() < scenario.run.warmup_ms + scenario.run.duration_ms) loop.step();
+  loop.finish();
+  EXPECT_GT(overtakes, 20);
+  ResultsBuilder results{scenario, {}};
+  loop.report(results);
+  return users_csv(std::move(results).build(1));
+}
+
 /// Users of several speeds, whose rings of samples differ.
 Scenario mixed_network(double fastest_kmh = 9) {
   Scenario scenario = small_network();
@@ -57,19 +108,18 @@ TEST(Determinism, JobsMayCompleteInAnyOrder) {
     Scenario scenario = mixed_network(fastest_kmh);
     scenario.downlink.csi_delay_ms = csi_delay_ms;
     const std::string expected = users_csv(run(scenario, {.engine = {.backend = Backend::cpu}}));
-    for (const IssueOrder order : issue_orders) {
-      int overtakes = 0;
-      const auto shuffler = [&](const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
-        return std::make_unique<Shuffler>(make_cpu_executor(workload, options, threads), ++seed, overtakes);
-      };
-      ClosedLoop loop{scenario, {.engine = {.issue_order = order}}, 0, shuffler};
-      while (loop.now() < 50) loop.step();
-      loop.finish();
-      ResultsBuilder results{scenario, {}};
-      loop.report(results);
-      EXPECT_EQ(users_csv(std::move(results).build(1)), expected);
-      EXPECT_GT(overtakes, 20);
-    }
+    for (const IssueOrder order : issue_orders) EXPECT_EQ(shuffled_users_csv(scenario, order, ++seed), expected);
+  }
+}
+
+TEST(Determinism, EveryChangeOfTheChannelIsPublishedBetweenJobs) {
+  Scenario scenario = living_network();
+  for (const Fading fading : {Fading::clusters, Fading::epa, Fading::identity}) {
+    scenario.channel.fading = fading;
+    if (fading == Fading::epa) scenario.carrier.tdd_config = 6;
+    const Results results = run(scenario, {.engine = {.backend = Backend::cpu}});
+    EXPECT_GT(results.mobility.handovers, 0);
+    EXPECT_EQ(shuffled_users_csv(resolve(scenario), IssueOrder::interleaved, 1), users_csv(results));
   }
 }
 
@@ -93,6 +143,15 @@ TEST_P(EachBackend, NorDoTheyWithEveryOptionOfTheRadio) {
   EXPECT_GT(results.downlink.multi_user_fraction, 0);
   EXPECT_GT(results.uplink.multi_user_fraction, 0);
   EXPECT_EQ(users_csv(run(elaborate_network(), {.engine = {.backend = GetParam(), .threads = 3}})), users_csv(results));
+}
+
+TEST_P(EachBackend, NorDoTheyInALivingNetwork) {
+  const EngineOptions serial{.backend = GetParam(), .threads = 1, .downlink_streams = 1, .uplink_streams = 1};
+  const std::string expected = users_csv(run(living_network(), {.engine = serial}));
+  for (const LaunchMode mode : {LaunchMode::graph, LaunchMode::single}) {
+    const EngineOptions parallel{.backend = GetParam(), .threads = 3, .launch_mode = mode};
+    EXPECT_EQ(users_csv(run(living_network(), {.engine = parallel})), expected);
+  }
 }
 
 TEST_P(EachBackend, SimulationsOnSeveralThreadsDoNotDisturbEachOther) {

@@ -7,22 +7,6 @@
 namespace ltemimo::testing {
 namespace {
 
-/// Gives the first candidate the same PRBs and MCS whenever they are free.
-SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs = {}) {
-  struct Fixed : Scheduler {
-    Allocation allocation;
-    void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
-      if (opportunity.free.contains(allocation.prbs))
-        allocations.push_back({opportunity.candidates[0].user, allocation.prbs, allocation.mcs});
-    }
-  };
-  return [=](int /*cell*/) {
-    auto scheduler = std::make_unique<Fixed>();
-    scheduler->allocation = {0, prbs, mcs};
-    return scheduler;
-  };
-}
-
 /// By brute force over the standard's table.
 int largest_block(int prbs, int layers, int elements) {
   int largest = 0;

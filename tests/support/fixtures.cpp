@@ -69,6 +69,24 @@ Scenario elaborate_network() {
   return scenario;
 }
 
+Scenario living_network() {
+  Scenario scenario = small_network();
+  scenario.run.duration_ms = 150;
+  scenario.layout = {.sites = 1, .isd_m = 150};
+  scenario.cell = {{.x_m = 50, .y_m = 30, .small = true}};
+  scenario.secondary_carrier = {{.frequency_ghz = 0.8, .bandwidth_mhz = 3}};
+  scenario.channel.explicit_links = 2;
+  scenario.users.count = 14;
+  scenario.users.min_distance_m = 5;
+  scenario.users.movement = Movement::random_waypoint;
+  scenario.group = {{.name = "fast", .fraction = 0.6, .speed_kmh = 200, .downlink = {.model = TrafficModel::video}}};
+  scenario.mobility = {.update_ms = 10, .segment_m = 2, .cross_fade_m = 1};
+  scenario.handover = {.filter_coefficient = 0, .offset_db = -1, .time_to_trigger_ms = 0, .interruption_ms = 5};
+  scenario.coordination = {.blank_subframes = "10000", .muting = true};
+  scenario.uplink.traffic = {.model = TrafficModel::ftp1, .packet_bytes = 2000, .files_per_s = 100};
+  return scenario;
+}
+
 Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
   Scenario scenario;
   scenario.layout.sites = 1;
@@ -82,12 +100,29 @@ Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
   return scenario;
 }
 
+SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs) {
+  struct Fixed : Scheduler {
+    Allocation allocation;
+    void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
+      if (opportunity.free.contains(allocation.prbs))
+        allocations.push_back({opportunity.candidates[0].user, allocation.prbs, allocation.mcs});
+    }
+  };
+  return [=](int /*cell*/) {
+    auto scheduler = std::make_unique<Fixed>();
+    scheduler->allocation = {0, prbs, mcs};
+    return scheduler;
+  };
+}
+
 Trace trace(const Scenario& scenario, SimulationOptions options) {
   Trace kept;
   options.on_tti = [&](const TtiOutcome& outcome) {
     kept.downlink.emplace_back(outcome.downlink.begin(), outcome.downlink.end());
     kept.uplink.emplace_back(outcome.uplink.begin(), outcome.uplink.end());
     kept.csi.emplace_back(outcome.csi.begin(), outcome.csi.end());
+    kept.packets.insert(kept.packets.end(), outcome.packets.begin(), outcome.packets.end());
+    for (const CellChange& change : outcome.cell_changes) kept.cell_changes.emplace_back(outcome.tti, change);
   };
   kept.results = run(scenario, options);
   return kept;

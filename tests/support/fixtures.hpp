@@ -35,14 +35,22 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
 /// The same with every option of the radio that has a stage or a state of its own.
 [[nodiscard]] Scenario elaborate_network();
 
+/// Traffic, movement, handover, a small cell, coordination and two carriers, all within 150 ms.
+[[nodiscard]] Scenario living_network();
+
 /// Three sectors at 30 dBm on 15 PRBs, and eight users.
 [[nodiscard]] Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas);
+
+/// Gives the first candidate the same PRBs and MCS whenever they are free.
+[[nodiscard]] SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs = {});
 
 /// Every TTI's outcome, kept.
 struct Trace {
   std::vector<std::vector<GrantOutcome>> downlink;
   std::vector<std::vector<GrantOutcome>> uplink;
   std::vector<std::vector<CsiReport>> csi;
+  std::vector<PacketOutcome> packets;
+  std::vector<std::pair<Tti, CellChange>> cell_changes;
   Results results;
 };
 

@@ -1,0 +1,309 @@
+#include "channel/changing_channel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "channel/attachment.hpp"
+#include "channel/range_warning.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// Adds a phase of 2^32 to the turn to each of the four that `PathRays::phases` packs.
+std::uint32_t turned(std::uint32_t phases, std::uint32_t by) {
+  const std::uint32_t step = (by + (1U << 23)) >> 24;
+  std::uint32_t sum = 0;
+  for (int shift = 0; shift < 32; shift += 8) sum |= (((phases >> shift) + step) & 0xFFU) << shift;
+  return sum;
+}
+
+/// Calls `use(user, survey)` for every user, on any thread and with a survey that no other is using.
+template <class Use>
+void for_each_user(int users, std::vector<Survey>& surveys, ThreadPool& threads, const Use& use) {
+  std::atomic<int> next{0};
+  threads.for_ranges(static_cast<int>(surveys.size()), [&](int begin, int /*end*/) {
+    for (int user = next++; user < users; user = next++) use(user, surveys[begin]);
+  });
+}
+
+}  // namespace
+
+ChangingChannel::ChangingChannel(const Surroundings& world, Drop& drop, ThreadPool& threads, const Network* network)
+    : world_{world},
+      drop_{drop},
+      settings_{world.scenario().mobility},
+      links_{explicit_links(world.scenario(), drop.size)},
+      fading_{world.scenario().channel.fading != Fading::identity},
+      users_(drop.size.users),
+      surveys_(threads.threads(), Survey{world, links_}) {
+  start_network(drop, world);
+  drop.path_count = static_cast<int>(drop.paths.size());
+  drop.strides.resize(drop.size.users);
+  drop.blends.resize(drop.links.size());
+  for_each_user(drop.size.users, surveys_, threads, [&](int number, Survey& survey) {
+    Traveller& user = users_[number];
+    Segment& first = user.segments[0];
+    first.start = {number, world.users().terminal(number)};
+    first.origin = user.dropped_at = first.start.terminal.position;
+    first.direct_rays.resize(world.deployment().sites.size());
+    // Users are spread over their first segment, so that every update brings the same work.
+    user.renewal_m = settings_.segment_m * RandomStream{world.seed(), Purpose::segments, -1, number}.uniform();
+    trace(number, 0, network == nullptr ? std::nullopt : std::optional{network->users[number].cell}, survey);
+    first.written_paths = 0;
+    user.gains = first.earlier_gains = first.gains;
+    user.segments[1] = first;  // For its sizes.
+    follow(number, 0, {user.dropped_at, user.dropped_at}, survey.cells().front(), survey);
+  });
+  warn_of_model_range(world.scenario(), world.deployment(), drop.network);
+}
+
+double ChangingChannel::bytes(const Dimensions& size, int sites) {
+  const double per_site = sizeof(SitePath) + sizeof(int) + sizeof(std::optional<DirectRay>);
+  const double per_cell = sizeof(std::optional<PolarisedGain>) + sizeof(int) + 3 * sizeof(CellGain);
+  return size.users * (live_segments * (sites * per_site + size.cells * per_cell) + sizeof(Traveller) +
+                       static_cast<double>(size.links * sizeof(LinkBlend)));
+}
+
+std::size_t ChangingChannel::first_ray_slot(int number, int slot) const {
+  return (std::size_t{1} * number * live_segments + slot) * links_;
+}
+
+std::size_t ChangingChannel::first_path_slot(int number, int slot) const {
+  return (std::size_t{1} * number * live_segments + slot) * (drop_.paths.size() / live_segments / users_.size());
+}
+
+void ChangingChannel::update(Tti tti, std::span<const Passage> passages, std::span<const int> serving,
+                             ThreadPool& threads, Changes& changes) {
+  for_each_user(drop_.size.users, surveys_, threads,
+                [&](int user, Survey& survey) { follow(user, tti, passages[user], serving[user], survey); });
+  retrace_ = false;
+
+  note_change(changes, drop_.links, drop_.blends, drop_.strides, drop_.distant_gain.downlink,
+              drop_.distant_gain.uplink);
+  const int copies = ray_copies(world_.scenario());
+  changes.reserve(users_.size() * live_segments * (1 + copies) + 32);
+  for (int user = 0; user < drop_.size.users; ++user) {
+    for (int slot = 0; slot < live_segments; ++slot) {
+      const std::size_t paths = std::exchange(users_[user].segments[slot].written_paths, 0);
+      if (paths == 0) continue;
+      note_change(changes, std::span{&drop_.paths[first_path_slot(user, slot)], paths});
+      for (int copy = 0; copy < copies; ++copy) {
+        const LinkRays* first = &drop_.link_rays[first_ray_slot(user, slot) + copy * drop_.link_rays.size() / 2];
+        note_change(changes, std::span{first, static_cast<std::size_t>(links_)});
+      }
+    }
+  }
+}
+
+/// sin^2 and cos^2: the segments' rays are independent, so their powers add to the same throughout.
+ChangingChannel::Weights ChangingChannel::weights(const Traveller& user, double travelled_m) const {
+  const double progress = (travelled_m - user.segments[user.newest].start.travelled_m) / settings_.cross_fade_m;
+  Weights weights{};
+  weights[user.newest] = user.cross_fades && progress < 1 ? std::pow(std::sin(progress * std::numbers::pi / 2), 2) : 1;
+  weights[1 - user.newest] = 1 - weights[user.newest];
+  return weights;
+}
+
+Stride ChangingChannel::stride(const Traveller& user, Tti tti, const Passage& passage) const {
+  Passage way{passage.from - user.dropped_at, passage.to - user.dropped_at};
+  if (const Terminal& terminal = user.segments[0].start.terminal; terminal.movement == Movement::none) {
+    // Its fading goes on as if it moved.
+    const Point per_ms = Point::polar(terminal.speed_kmh / 3600, terminal.heading_deg);
+    way = {static_cast<double>(tti) * per_ms, static_cast<double>(tti + settings_.update_ms) * per_ms};
+  }
+  Stride stride{static_cast<int>(tti), 1 / static_cast<float>(settings_.update_ms), {}, {}};
+  for (const Direction d : directions) {
+    const double per_m = steps_per_wavelength / wavelength_m(frequencies_ghz(world_.scenario())[d]);
+    const auto steps = [&](double from_m, double to_m) {
+      return Steps{static_cast<std::uint32_t>(std::llround(from_m * per_m)),
+                   static_cast<float>((to_m - from_m) * per_m)};
+    };
+    stride.east[d] = steps(way.from.x, way.to.x);
+    stride.north[d] = steps(way.from.y, way.to.y);
+  }
+  return stride;
+}
+
+void ChangingChannel::follow(int number, Tti tti, const Passage& passage, int serving, Survey& survey) {
+  Traveller& user = users_[number];
+  drop_.strides[number] = stride(user, tti, passage);
+  user.wrap_shift = world_.deployment().wrap(passage.from + user.wrap_shift) - passage.from;
+  user.cross_fades = user.cross_fades && weights(user, user.travelled_m)[user.newest] < 1;
+  const auto is_live = [&](int slot) { return slot == user.newest || user.cross_fades; };
+  for (int slot = 0; slot < live_segments; ++slot) {
+    if (!is_live(slot) || (!retrace_ && user.segments[slot].ray_slots[serving] >= 0)) continue;
+    trace(number, slot, serving, survey);
+    move(user.segments[slot], passage.from);
+  }
+  if (!user.cross_fades && user.travelled_m >= user.renewal_m) begin_segment(number, passage.from, serving, survey);
+
+  const Weights start = weights(user, user.travelled_m);
+  blend_gains(user, start);
+  const Segment& stronger = user.segments[start[0] > start[1] ? 0 : 1];
+  Terminal terminal = stronger.start.terminal;
+  terminal.position = passage.from + user.wrap_shift;
+  describe_user(drop_, world_, number, terminal, serving,
+                stronger.paths[world_.deployment().cells[serving].site].outdoor_los, user.gains);
+
+  const double length_m = (passage.to - passage.from).length();
+  for (int slot = 0; slot < live_segments; ++slot) {
+    if (!is_live(slot)) continue;
+    user.segments[slot].earlier_gains = user.segments[slot].gains;
+    if (length_m > 0) move(user.segments[slot], passage.to);
+  }
+  user.travelled_m += length_m;
+  const Weights end = weights(user, user.travelled_m);
+  blend_gains(user, end);
+  write_links(number, serving, start, end);
+}
+
+void ChangingChannel::begin_segment(int number, Point place, int serving, Survey& survey) {
+  Traveller& user = users_[number];
+  const Segment& old = user.segments[user.newest];
+  user.newest = 1 - user.newest;
+  user.cross_fades = true;
+  user.renewal_m = user.travelled_m + settings_.segment_m;
+  Segment& segment = user.segments[user.newest];
+  segment.start = {number, old.start.terminal, old.start.segment + 1, user.travelled_m};
+  segment.start.terminal.position = place + user.wrap_shift;
+  segment.origin = place;
+  std::ranges::fill(segment.direct_rays, std::nullopt);
+  trace(number, user.newest, serving, survey);
+  join_direct_rays(number);
+}
+
+void ChangingChannel::trace(int number, int slot, std::optional<int> serving, Survey& survey) {
+  Segment& segment = users_[number].segments[slot];
+  survey.take(segment.start, serving);
+  segment.paths = survey.paths();
+  segment.gains = survey.gains();
+  segment.ray_gains = survey.ray_gains();
+  segment.path_slots.assign(segment.paths.size(), -1);
+  segment.ray_slots.assign(segment.gains.size(), -1);
+  segment.written_paths = 0;
+  auto ray_slot = static_cast<int>(first_ray_slot(number, slot));
+  for (const int cell : survey.cells()) {
+    segment.ray_slots[cell] = ray_slot++;
+    if (!fading_) continue;
+    survey.write_link(cell, drop_, segment.ray_slots[cell]);
+    const int site = world_.deployment().cells[cell].site;
+    if (segment.path_slots[site] >= 0) continue;
+    segment.path_slots[site] = static_cast<int>(first_path_slot(number, slot)) + segment.written_paths;
+    PathRays* paths = &drop_.paths[segment.path_slots[site]];
+    survey.write_path(site, paths);
+    for (int copy = 0; copy < ray_copies(world_.scenario()); ++copy, ++segment.written_paths)
+      couple_to_any_way(*survey.rays(site), paths[copy]);
+    const bool direct =
+        world_.scenario().channel.fading == Fading::clusters && segment.paths[site].condition == Condition::los;
+    if (direct && !segment.direct_rays[site])
+      segment.direct_rays[site] = {
+          east_rates(*paths)[0], north_rates(*paths)[0], {paths->phases.downlink[0], paths->phases.uplink[0]}};
+  }
+  write_direct_rays(segment);
+}
+
+/// Two direct rays of unrelated phases could cancel half way through a cross-fade. So the old one takes the new one's
+/// direction without a jump in its phase, and the new one runs a quarter turn ahead of it: their powers then add.
+void ChangingChannel::join_direct_rays(int number) {
+  Traveller& user = users_[number];
+  Segment& fresh = user.segments[user.newest];
+  Segment& old = user.segments[1 - user.newest];
+  const Stride& stride = drop_.strides[number];
+  for (std::size_t site = 0; site < fresh.paths.size(); ++site) {
+    if (!old.direct_rays[site] || !fresh.direct_rays[site]) continue;
+    DirectRay& before = *old.direct_rays[site];
+    DirectRay& after = *fresh.direct_rays[site];
+    for (const Direction d : directions) {
+      before.phases[d] = turned(before.phases[d], (before.east_rate - after.east_rate) * stride.east[d].start +
+                                                      (before.north_rate - after.north_rate) * stride.north[d].start);
+      after.phases[d] = turned(before.phases[d], 1U << 30);
+    }
+    before.east_rate = after.east_rate;
+    before.north_rate = after.north_rate;
+    if (old.path_slots[site] >= 0) {
+      const auto first = static_cast<int>(first_path_slot(number, 1 - user.newest));
+      old.written_paths = std::max(old.written_paths, old.path_slots[site] + 1 - first);
+    }
+  }
+  write_direct_rays(old);
+  write_direct_rays(fresh);
+}
+
+void ChangingChannel::write_direct_rays(const Segment& segment) {
+  for (std::size_t site = 0; site < segment.paths.size(); ++site) {
+    const std::optional<DirectRay>& ray = segment.direct_rays[site];
+    if (!ray || segment.path_slots[site] < 0) continue;
+    PathRays& path = drop_.paths[segment.path_slots[site]];
+    east_rates(path)[0] = ray->east_rate;
+    north_rates(path)[0] = ray->north_rate;
+    for (const Direction d : directions) path.phases[d][0] = ray->phases[d];
+  }
+}
+
+void ChangingChannel::move(Segment& segment, Point place) const {
+  const Terminal& terminal = segment.start.terminal;
+  const Point step = place - segment.origin;
+  for (const SitePath& start : segment.paths) {
+    const SitePath path = world_.large_scale(start.site).moved(start, step, terminal.position + step);
+    for (const int cell : world_.deployment().sites[path.site].cells)
+      segment.gains[cell] = world_.gain(cell, path, terminal.antennas, segment.ray_gains[cell]);
+  }
+}
+
+void ChangingChannel::blend_gains(Traveller& user, const Weights& weights) {
+  for (std::size_t cell = 0; cell < user.gains.size(); ++cell) {
+    const CellGain& a = user.segments[0].gains[cell];
+    const CellGain& b = user.segments[1].gains[cell];
+    user.gains[cell].measured = weights[0] * a.measured + weights[1] * b.measured;
+    for (const Direction d : directions) user.gains[cell].mean[d] = weights[0] * a.mean[d] + weights[1] * b.mean[d];
+  }
+}
+
+void ChangingChannel::write_links(int number, int serving, const Weights& start, const Weights& end) {
+  const Traveller& user = users_[number];
+  const std::size_t first = std::size_t{1} * number * drop_.size.links;
+  int used = 1;
+  for (int cell = 0; cell < drop_.size.cells; ++cell) {
+    const PerDirection<double> noise_mw = world_.radio(cell).noise_mw;
+    LinkBlend blend{};
+    PerDirection<double> distant{};
+    double uplink_gain = 0;
+    for (int slot = 0; slot < live_segments; ++slot) {
+      if (slot != user.newest && !user.cross_fades) continue;
+      const Segment& segment = user.segments[slot];
+      const CellGain& before = segment.earlier_gains[cell];
+      const CellGain& after = segment.gains[cell];
+      if (segment.ray_slots[cell] < 0) {
+        for (const Direction d : directions)
+          distant[d] += (start[slot] * before.mean[d] + end[slot] * after.mean[d]) / 2;
+        continue;
+      }
+      uplink_gain += start[slot] * before.mean.uplink;
+      // Identity matrices are not independent, so one carries both powers.
+      if (fading_ || blend.count == 0) ++blend.count;
+      LinkPart& part = blend.parts[blend.count - 1];
+      part.path = segment.path_slots[world_.deployment().cells[cell].site];
+      part.rays = segment.ray_slots[cell];
+      for (const Direction d : directions) {
+        const auto add_power = [&](float& amplitude, double gain) {
+          amplitude = static_cast<float>(std::sqrt(static_cast<double>(amplitude) * amplitude + gain / noise_mw[d]));
+        };
+        add_power(part.start[d], start[slot] * before.outside_rays[d]);
+        add_power(part.end[d], end[slot] * after.outside_rays[d]);
+      }
+    }
+    store_distant_gain(drop_, world_, number, cell, distant);
+    if (blend.count == 0) continue;
+    const int rank = cell == serving ? 0 : used++;
+    open_link(drop_, world_, number, rank, cell);
+    drop_.blends[first + rank] = blend;
+    drop_.uplink_gain[first + rank] = static_cast<float>(uplink_gain / noise_mw.uplink);
+  }
+  for (; used < drop_.size.links; ++used) {
+    drop_.links[first + used].cell = no_cell;
+    drop_.blends[first + used].count = 0;
+  }
+}
+
+}  // namespace ltemimo

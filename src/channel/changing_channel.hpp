@@ -1,0 +1,93 @@
+#pragma once
+
+#include "channel/route.hpp"
+#include "channel/survey.hpp"
+
+namespace ltemimo {
+
+/// Parts of arrays that a back end holds copies of.
+using Changes = std::vector<std::span<const std::byte>>;
+
+template <class... Arrays>
+void note_change(Changes& changes, const Arrays&... arrays) {
+  ((arrays.size() == 0 ? void() : changes.push_back(std::as_bytes(std::span{arrays.data(), arrays.size()}))), ...);
+}
+
+/// Keeps a drop's channel with its users as they move. docs/movement.md describes the model.
+class ChangingChannel {
+ public:
+  /// Fills an empty drop as `populate` does. The first two must outlive it.
+  ChangingChannel(const Surroundings& world, Drop& drop, ThreadPool& threads, const Network* network);
+
+  /// [cell]: the user's gains where the latest update's passage ends, or before the first where it was dropped.
+  [[nodiscard]] std::span<const CellGain> gains(int user) const { return users_[user].gains; }
+
+  /// The next update applies the cells' antennas to every ray again.
+  void retrace() { retrace_ = true; }
+
+  /// Makes the drop's channel that of `mobility.update_ms` from `tti`. Both spans have an entry for each user.
+  void update(Tti tti, std::span<const Passage> passages, std::span<const int> serving, ThreadPool& threads,
+              Changes& changes);
+
+  /// What it takes beside the rays.
+  [[nodiscard]] static double bytes(const Dimensions& size, int sites);
+
+ private:
+  /// The ray of a line of sight, which goes on through the segments.
+  struct DirectRay {
+    std::uint32_t east_rate;
+    std::uint32_t north_rate;
+    PerDirection<std::uint32_t> phases;
+  };
+
+  struct Segment {
+    Standpoint start;
+    Point origin;                                         // `start` before it was wrapped.
+    std::vector<SitePath> paths;                          // [site], at the start.
+    std::vector<int> path_slots;                          // [site], into the drop's; -1 if it has none.
+    std::vector<std::optional<DirectRay>> direct_rays;    // [site]
+    std::vector<std::optional<PolarisedGain>> ray_gains;  // [cell]
+    std::vector<int> ray_slots;                           // [cell], into the drop's; -1 if it is not explicit.
+    std::vector<CellGain> gains;                          // [cell], at the latest place.
+    std::vector<CellGain> earlier_gains;                  // [cell], at the update.
+    int written_paths = 0;                                // Since the last update.
+  };
+
+  struct Traveller {
+    Point dropped_at;
+    Point wrap_shift;  // That brings it back into the grid.
+    double travelled_m = 0;
+    double renewal_m = 0;  // How far it will have come when the next segment is due.
+    std::array<Segment, live_segments> segments;
+    int newest = 0;
+    bool cross_fades = false;
+    std::vector<CellGain> gains;  // [cell], of both segments together.
+  };
+
+  /// Of the power, [segment].
+  using Weights = std::array<double, live_segments>;
+
+  [[nodiscard]] Weights weights(const Traveller& user, double travelled_m) const;
+  [[nodiscard]] Stride stride(const Traveller& user, Tti tti, const Passage& passage) const;
+  void follow(int number, Tti tti, const Passage& passage, int serving, Survey& survey);
+  void begin_segment(int number, Point place, int serving, Survey& survey);
+  void trace(int number, int slot, std::optional<int> serving, Survey& survey);
+  void join_direct_rays(int number);
+  void write_direct_rays(const Segment& segment);
+  void move(Segment& segment, Point place) const;
+  static void blend_gains(Traveller& user, const Weights& weights);
+  void write_links(int number, int serving, const Weights& start, const Weights& end);
+  [[nodiscard]] std::size_t first_ray_slot(int number, int slot) const;
+  [[nodiscard]] std::size_t first_path_slot(int number, int slot) const;
+
+  const Surroundings& world_;
+  Drop& drop_;
+  const MobilitySettings& settings_;
+  int links_;  // In a segment.
+  bool fading_;
+  bool retrace_ = false;
+  std::vector<Traveller> users_;
+  std::vector<Survey> surveys_;  // [thread]
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "channel/fading.hpp"
+#include "channel/strides.hpp"
+
+namespace ltemimo {
+
+/// The fading stage of a changing channel: the sum of each live segment's rays, at the amplitude and the place that the
+/// user has reached. A ray's phase is its wave vector times the user's displacement, which holds on any track.
+template <class Real, int UserAntennas, int CellAntennas>
+struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
+  using Base = SumRays<Real, UserAntennas, CellAntennas>;
+  using Base::channel;
+  using Base::direction;
+  using Base::lanes;
+
+  const Stride* strides;
+  const LinkBlend* blends;
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, typename Base::Scratch& scratch, int item) const {
+    const Sample sample = reinterpret_cast<const Sample*>(this->input + 1)[item / channel.size.links];
+    const int rank = item % channel.size.links;
+    const std::size_t index = std::size_t{1} * sample.user * channel.size.links + rank;
+    const SampleClock clock = channel.clocks[sample.user];
+    const Stride& stride = strides[sample.user];
+    const float progress = static_cast<float>(clock.tti_of(sample.number) - stride.first_tti) * stride.progress_per_tti;
+    const std::uint32_t east = stride.east[direction].at(progress);
+    const std::uint32_t north = stride.north[direction].at(progress);
+
+    const int parts = blends[index].count;
+    LTEMIMO_ROLLED
+    for (int number = 0; number < parts; ++number) {
+      const LinkPart& part = blends[index].parts[number];
+      Link link = channel.links[index];
+      link.amplitude.downlink = link.amplitude.uplink =
+          part.start[direction] + (part.end[direction] - part.start[direction]) * progress;
+      const auto add_to_prbs = [&](const auto& matrix_at) {
+        team.for_each(padded_prbs(channel.size.carrier) / lanes, [&](int pack) {
+          auto& sum = channel.template response<Real, UserAntennas, CellAntennas>(
+              direction, clock.slot_of(sample.number), rank, pack * lanes);
+          const auto h = matrix_at(pack * lanes);
+          sum = number == 0 ? h : make_matrix<Real, UserAntennas, CellAntennas>([&](int row, int col) {
+            return sum.at[row][col] + h.at[row][col];
+          });
+        });
+      };
+      if (channel.identity) return add_to_prbs([&](int /*prb*/) { return this->identity(link); });
+
+      const PathRays& path = channel.paths[part.path];
+      team.for_each(divide_up(path.taps, lanes), [&](int pack) {
+        const auto doppler = [&](int ray) {
+          return Lanes<Real>::load(east_rates(path) + ray) * east + Lanes<Real>::load(north_rates(path) + ray) * north;
+        };
+        this->store_taps(this->sum_rays(path, channel.link_rays[part.rays], pack * lanes, doppler), link,
+                         scratch.taps + pack * lanes);
+      });
+      add_to_prbs([&](int prb) { return this->transform(path, scratch.taps, prb); });
+    }
+  }
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "channel/coupling.hpp"
+#include "scenario/dimensions.hpp"
+
+namespace ltemimo {
+
+/// A user's mean gain to one cell. Linear.
+struct CellGain {
+  PerDirection<double> mean{};          ///< Over the fading.
+  PerDirection<double> outside_rays{};  ///< The part of that which the rays do not carry.
+  double measured = 0;                  ///< What the model attaches by.
+};
+
+/// What all users of one drop and carrier share.
+class Surroundings {
+ public:
+  /// Takes a resolved scenario of one carrier, which must outlive it.
+  Surroundings(const Scenario& scenario, int drop, int carrier, ThreadPool& threads);
+  Surroundings(const Surroundings&) = delete;
+  Surroundings& operator=(const Surroundings&) = delete;
+  ~Surroundings() = default;
+
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const Deployment& deployment() const { return deployment_; }
+  [[nodiscard]] DropSeed seed() const { return seed_; }
+  [[nodiscard]] int carrier() const { return carrier_; }
+  [[nodiscard]] const UserDrop& users() const { return users_; }
+  [[nodiscard]] const LargeScale& large_scale(int site) const {
+    return *layers_[deployment_.sites[site].small ? 1 : 0];
+  }
+
+  struct Radio {
+    CellAntenna antenna;
+    CellAntenna ray_antenna;  ///< The same, but without its pattern for borrowed clusters.
+    double mw;                ///< 0 while it is off.
+    double bias;              ///< Range expansion.
+    PerDirection<double> noise_mw;
+  };
+  [[nodiscard]] const Radio& radio(int cell) const { return radios_[cell]; }
+  /// Of its strongest cell, with the bias.
+  [[nodiscard]] double site_mw(int site) const { return site_mw_[site]; }
+
+  /// `through_rays` is unset where there are no clusters.
+  [[nodiscard]] CellGain gain(int cell, const SitePath& path, int user_antennas,
+                              const std::optional<PolarisedGain>& through_rays) const;
+
+  void adjust_cell(int number, const Cell& cell);
+
+ private:
+  [[nodiscard]] Radio make_radio(const Cell& cell) const;
+  void find_strongest(int site);
+
+  const Scenario& scenario_;
+  Deployment deployment_;
+  DropSeed seed_;
+  int carrier_;
+  UserDrop users_;
+  std::array<std::optional<LargeScale>, 2> layers_;  // [small]
+  std::vector<Radio> radios_;
+  std::vector<double> site_mw_;
+};
+
+/// On one PRB at one antenna.
+[[nodiscard]] PerDirection<double> prb_noise_mw(const Scenario& scenario, bool small = false);
+
+/// 2 if the uplink has rays of its own: a delay line's, unless it is reciprocal.
+[[nodiscard]] inline int ray_copies(const Scenario& scenario) {
+  return is_delay_line(scenario.channel.fading) && !scenario.carrier.tdd_config ? 2 : 1;
+}
+
+/// How many a user has at one time, or in one segment.
+[[nodiscard]] inline int explicit_links(const Scenario& scenario, const Dimensions& size) {
+  return size.has_distant_links() ? scenario.channel.explicit_links : size.cells;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,301 @@
+#include "mac/carrier_mac.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "lte/transport_block.hpp"
+#include "mac/grant_rules.hpp"
+#include "mac/schedulers.hpp"
+
+namespace ltemimo {
+
+CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, int cell_number,
+                       const SchedulerFactory& factory)
+    : context_{&context},
+      users_{&cell_users},
+      cell_{cell_number},
+      turns_(shared().frame.processes(shared().direction)) {
+  const LinkSettings& settings = shared().settings;
+  const Carrier& carrier = context.drop.size.carrier;
+  const auto users = static_cast<int>(cell_users.bearers.size());
+  const auto make_knowledge =
+      shared().direction == Direction::downlink ? make_downlink_knowledge : make_uplink_knowledge;
+  for (int set = 0; set < subframe_sets(shared()); ++set) {
+    knowledge_.push_back(make_knowledge(shared(), context.scenario, context.drop.network, cell_));
+    if (settings.multi_user)
+      pairing_.emplace_back(shared().direction, carrier, context.selector, *knowledge_.back(), settings.bler_target,
+                            users);
+  }
+  for (Zone zone : reuse_zones(context.scenario.coordination, carrier, reuse_colour(context.scenario, cell()))) {
+    if (shared().direction == Direction::uplink) zone.power_factor = 1;
+    std::unique_ptr<Scheduler> own = factory ? factory(cell_) : nullptr;
+    zones_.push_back(
+        {zone, own != nullptr, own ? std::move(own) : make_scheduler(settings, shared().direction, users)});
+  }
+  for (int member = 0; member < users; ++member) admit(member);
+
+  const std::size_t most_grants = std::min(users, (settings.multi_user ? 2 : 1) * carrier.prbs);
+  for (Turn& turn : turns_) turn.processes.reserve(most_grants);
+  candidates_.reserve(users);
+  allocations_.reserve(most_grants);
+  if (zones_.size() > 1) zone_candidates_.reserve(users);
+  if (settings.multi_user) bidders_.reserve(users);
+  if (shared().keep_outcomes) outcomes_.reserve(most_grants);
+}
+
+bool CarrierMac::has_own_scheduler() const { return std::ranges::any_of(zones_, &ZoneScheduler::own); }
+
+int CarrierMac::member_of(int user) const {
+  return static_cast<int>(std::ranges::lower_bound(users_->bearers, user, {}, &Bearer::user) - users_->bearers.begin());
+}
+
+void CarrierMac::admit(int member) {
+  const User& user = context_->drop.network.users[bearer(member).user()];
+  members_.insert(members_.begin() + member,
+                  {.at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db});
+  for (const auto& known : knowledge_) known->admit(member, user);
+  for (Turn& turn : turns_) {
+    for (Process& process : turn.processes) {
+      for (int* index : {&process.member, &process.partner}) *index += *index >= member ? 1 : 0;
+    }
+  }
+}
+
+void CarrierMac::release(int member, Tti now) {
+  take_back(member, now);
+  members_.erase(members_.begin() + member);
+  for (const auto& known : knowledge_) known->release(member);
+  for (Turn& turn : turns_) {
+    for (Process& process : turn.processes) {
+      for (int* index : {&process.member, &process.partner})
+        *index = *index == member ? -1 : *index - (*index > member ? 1 : 0);
+    }
+  }
+}
+
+void CarrierMac::follow_network(Tti now) {
+  for (int member = 0; member < std::ssize(members_); ++member) {
+    const User& user = context_->drop.network.users[bearer(member).user()];
+    members_[member].at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db;
+    for (const auto& known : knowledge_) known->follow(member, user);
+    if (!cell().on) take_back(member, now);
+  }
+}
+
+Muting::Contender CarrierMac::open(Tti now, Tti tti) {
+  now_ = now;
+  set_ = subframe_set(shared(), tti);
+  candidates_.clear();
+  free_ = {};
+  // A blank subframe holds its retransmissions back for another turn.
+  turn_ = cell().on && (set_ == 0 || cell().small) ? &turn_of(tti) : nullptr;
+  if (turn_ == nullptr) return {cell_, &free_, {}};
+
+  turn_->tti = tti;
+  std::vector<Process>& processes = turn_->processes;
+  std::erase_if(processes,
+                [](const Process& process) { return std::ranges::none_of(process.blocks, &Block::pending); });
+  free_ = knowledge().data_prbs();
+  for (const Process& process : processes) {
+    free_ -= process.grant.prbs;
+    members_[process.member].granted = true;
+  }
+  for (Process& process : processes) {
+    if (process.partner >= 0 && !members_[process.partner].granted) process.partner = -1;
+  }
+  // The PHICH asks for the uplink's retransmissions, which need no grant.
+  grants_left_ = shared().settings.max_grants.value_or(std::numeric_limits<int>::max()) -
+                 (shared().direction == Direction::downlink ? static_cast<int>(processes.size()) : 0);
+  for (int member = 0; member < std::ssize(members_) && !free_.empty() && grants_left_ > 0; ++member) {
+    if (members_[member].granted || bearer(member).queued_bits(now) == 0) continue;
+    bearer(member).describe(candidates_.emplace_back(knowledge().describe(member)), now);
+    candidates_.back().yield = members_[member].yield;
+  }
+  return {cell_, &free_, candidates_};
+}
+
+void CarrierMac::schedule() {
+  if (turn_ == nullptr) return;
+  zones_.size() == 1 ? allocate(zones_[0], candidates_) : allocate_zones();
+  for (Process& process : turn_->processes) {
+    load(process);
+    members_[process.member].granted = false;
+  }
+}
+
+/// Each zone goes to its own users. If no edge user wants the edge zone, the centre users that are left over have it.
+void CarrierMac::allocate_zones() {
+  const auto offer = [&](const ZoneScheduler& zone, bool to_edge) {
+    zone_candidates_.clear();
+    std::ranges::copy_if(candidates_, std::back_inserter(zone_candidates_), [&](const Candidate& candidate) {
+      const Member& member = members_[member_of(candidate.user)];
+      return member.at_edge == to_edge && !member.granted;
+    });
+    allocate(zone, zone_candidates_);
+    return !zone_candidates_.empty();
+  };
+  const bool wanted = offer(zones_[0], true);
+  offer(zones_[1], false);
+  if (!wanted) offer(zones_[0], false);
+}
+
+void CarrierMac::allocate(const ZoneScheduler& zone, std::span<const Candidate> candidates) {
+  const PrbSet free = free_ & zone.prbs;
+  if (free.empty() || candidates.empty() || grants_left_ <= 0) return;
+  const Carrier& carrier = context_->drop.size.carrier;
+  const Opportunity opportunity{shared().direction,   turn_->tti, cell_,      carrier.prbs,     carrier.rbg_prbs,
+                                carrier.subband_prbs, free,       candidates, context_->number, grants_left_};
+  allocations_.clear();
+  zone.scheduler->schedule(opportunity, allocations_);
+  if (zone.own) check_allocations(opportunity, allocations_, context_->rules);
+  grants_left_ -= static_cast<int>(allocations_.size());
+
+  const std::size_t first_new = turn_->processes.size();
+  for (const Allocation& allocation : allocations_)
+    start_process(member_of(allocation.user), allocation.prbs, allocation.mcs, zone);
+  if (!pairing_.empty()) pair_up(zone, candidates, first_new);
+}
+
+CarrierMac::Process& CarrierMac::start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone) {
+  const int rank = knowledge().rank(member);
+  members_[member].granted = true;
+  return turn_->processes.emplace_back(Process{.grant = {.user = bearer(member).user(),
+                                                         .carrier = context_->number,
+                                                         .prbs = prbs,
+                                                         .rank = rank,
+                                                         .mcs = {mcs.value_or(0), rank > 1 ? mcs.value_or(0) : 0}},
+                                               .member = member,
+                                               .first_tti = static_cast<int>(turn_->tti),
+                                               .fixed_mcs = mcs.has_value(),
+                                               .power_factor = zone.power_factor});
+}
+
+void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> candidates, std::size_t first_new) {
+  std::vector<Process>& processes = turn_->processes;
+  const auto process_of = [&](int member) {
+    return std::find_if(processes.begin() + static_cast<std::ptrdiff_t>(first_new), processes.end(),
+                        [&](const Process& process) { return process.member == member; });
+  };
+  bidders_.clear();
+  // Each pair may take one more grant, for a user that the scheduler left out.
+  const bool has_room = grants_left_ >= std::ssize(allocations_);
+  for (const Candidate& candidate : candidates) {
+    const int member = member_of(candidate.user);
+    const auto process = process_of(member);
+    if (process == processes.end() ? !has_room : process->fixed_mcs) continue;
+    bidders_.push_back({member, process == processes.end() ? PrbSet{} : process->grant.prbs, candidate.average_bits,
+                        members_[member].outer_loop[set_].offset_log2(), members_[member].paired_loop.offset_log2(),
+                        static_cast<float>(candidate.queued_bits)});
+  }
+  pairing_[set_].pair(bidders_);
+  for (const Pairing::Bidder& bidder : bidders_) {
+    if (bidder.partner < 0) {
+      // Or one run of bad luck would keep a user from ever trying again.
+      members_[bidder.member].paired_loop.relax(static_cast<float>(1 / shared().settings.fairness_window_ms));
+      continue;
+    }
+    const auto held = process_of(bidder.member);
+    grants_left_ -= held == processes.end() ? 1 : 0;
+    Process& process = held != processes.end() ? *held : start_process(bidder.member, {}, std::nullopt, zone);
+    process.grant.prbs = bidder.prbs;
+    process.partner = bidder.partner;
+  }
+}
+
+/// Settles what each codeword carries.
+void CarrierMac::load(Process& process) {
+  Grant& grant = process.grant;
+  const int prbs = grant.prbs.size();
+  const bool is_new = turn_->tti == process.first_tti;
+  if (context_->target_sinr_db && is_new)
+    knowledge().power_control(process.member)->command(*context_->target_sinr_db, prbs);
+  process.elements = knowledge().elements(grant.prbs, turn_->tti, grant.rank);
+  process.prb_power_mw = knowledge().prb_power_mw(process.member, prbs) * process.power_factor;
+  if (process.partner >= 0 && shared().direction == Direction::downlink) process.prb_power_mw /= 2;
+  // A retransmission keeps its rank. If the user has since reported another, its precoder stays too.
+  const bool report_applies = knowledge().rank(process.member) == grant.rank;
+  if (report_applies) grant.pmi = knowledge().pmi(process.member);
+  // New data rides only beside a block that the scheduler allocated, or two codewords could hold the PRBs by turns.
+  const auto allocated = [&](const Block& block) { return block.pending && block.first_tti == process.first_tti; };
+  const bool takes_data =
+      is_new || (report_applies && !process.fixed_mcs && std::ranges::any_of(process.blocks, allocated));
+
+  grant.only_codeword.reset();
+  for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
+    Block& block = process.blocks[codeword];
+    if (!block.pending && !(takes_data && bearer(process.member).queued_bits(now_) > 0)) {
+      grant.only_codeword = 1 - codeword;
+      continue;
+    }
+    if (!block.pending) start_block(process, codeword);
+    ++block.transmissions;
+  }
+  if (is_new && bearer(process.member).has_queue()) note_yield(process);
+}
+
+/// The outer loop and the limits on the MCS stand between a report and a block.
+void CarrierMac::note_yield(const Process& process) {
+  const Grant& grant = process.grant;
+  const Candidate promise = knowledge().describe(process.member);
+  if (grant.only_codeword || grant.prbs.size() > promise.full_power_prbs) return;
+  float promised_bits = 0;
+  for (int prb = grant.prbs.first(); prb < std::ssize(promise.bits_per_prb); ++prb)
+    promised_bits += grant.prbs.contains(prb) ? promise.bits_per_prb[prb] : 0;
+  const auto held_bits = static_cast<float>(process.blocks[0].bits + process.blocks[1].bits);
+  float& yield = members_[process.member].yield;
+  yield = std::midpoint(yield, std::min(held_bits / promised_bits, 1.0F));
+}
+
+void CarrierMac::start_block(Process& process, int codeword) {
+  Grant& grant = process.grant;
+  const Member& member = members_[process.member];
+  const Tti tti = turn_->tti;
+  const int layers = codeword_layers(grant.rank, codeword);
+  const int prbs = shared().frame.table_prbs(shared().direction, tti, grant.prbs.size());
+  const int most_bits = context_->rules.bits_per_tti / codeword_count(grant.rank);
+  const int ceiling = context_->selector.ceiling(layers, prbs, process.elements, most_bits);
+  int& mcs = grant.mcs[codeword];
+  if (!process.fixed_mcs) {
+    float offset_log2 = member.outer_loop[set_].offset_log2();
+    if (process.partner >= 0) {
+      offset_log2 += member.paired_loop.offset_log2() +
+                     knowledge().paired_offset_log2(process.member, process.partner, grant.prbs).value_or(-1);
+    }
+    if (process.power_factor != 1) offset_log2 += std::log2(process.power_factor);
+    if (context_->muting) offset_log2 += context_->muting->offset_log2(grant.user, grant.prbs, tti);
+    const PerModulation expected = knowledge().expected_information(process.member, grant.prbs, codeword, offset_log2);
+    mcs = context_->selector.select(layers, prbs, process.elements, expected, ceiling);
+  }
+  Block& block = process.blocks[codeword] = {.table_prbs = prbs, .first_tti = static_cast<int>(tti), .pending = true};
+  block.bits = format_of(process, codeword).bits;
+  for (; block.bits > most_bits && mcs > 0; block.bits = format_of(process, codeword).bits)
+    --mcs;  // A scheduler's own choice.
+  block.at_ceiling = mcs == ceiling;
+  block.payload = bearer(process.member).take(block.bits, now_);
+}
+
+BlockFormat CarrierMac::format_of(const Process& process, int codeword) const {
+  const Grant& grant = process.grant;
+  return block_format(context_->rules, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
+                      process.blocks[codeword].table_prbs, process.elements);
+}
+
+void CarrierMac::transmit(Tti tti, Transmission* transmissions, int first_seat) {
+  std::fill_n(transmissions + first_seat, members_.size(), Transmission{});
+  Turn& turn = turn_of(tti);
+  if (turn.tti != tti) return;
+  for (Process& process : turn.processes) {
+    process.seat = first_seat + process.member;
+    transmissions[process.seat] =
+        make_transmission(shared().direction, context_->rules, process.grant, process.prb_power_mw);
+  }
+}
+
+Measurement CarrierMac::measurement(int member, Tti tti) const {
+  // Each carrier has errors of its own.
+  return make_measurement(shared().direction, shared().seed.in_round(context_->number), static_cast<int>(tti),
+                          bearer(member).user(), knowledge_[0]->measured_prb_mw(member),
+                          shared().settings.measurement_error_db);
+}
+
+}  // namespace ltemimo

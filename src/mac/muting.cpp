@@ -1,0 +1,83 @@
+#include "mac/muting.hpp"
+
+#include <algorithm>
+
+#include "lte/mcs.hpp"
+
+namespace ltemimo {
+
+Muting::Muting(const Drop& drop, int longest_lag_ms)
+    : drop_{drop},
+      depth_{longest_lag_ms + 1},
+      silent_(std::size_t{1} * drop.size.cells * depth_),
+      at_report_(drop.size.users),
+      bits_(std::size_t{1} * drop.size.users * drop.size.carrier.prbs) {}
+
+/// Shannon's formula turns the reported rate into an SINR and back.
+float Muting::bits(const Candidate& candidate, int prb, bool rival_silent) const {
+  const float reported = candidate.bits_per_prb[prb];
+  if (rival_silent == at_report_[candidate.user].contains(prb)) return reported;
+  const float relief = drop_.rivals[candidate.user].relief;
+  const auto elements = static_cast<float>(pdsch_elements_per_prb(2, 3) * candidate.rank);
+  const float sinr = std::expm1(reported / elements * std::numbers::ln2_v<float>);
+  const float efficiency = std::log1p(rival_silent ? sinr * relief : sinr / relief) / std::numbers::ln2_v<float>;
+  return std::min(elements * efficiency,
+                  std::max(reported, elements * static_cast<float>(cqi_table.back().efficiency())));
+}
+
+void Muting::decide(Tti tti, std::span<const Contender> site) {
+  const Carrier& carrier = drop_.size.carrier;
+  for (const Contender& each : site) silent_[at(each.cell, tti)] = {};
+  for (int subband = 0; subband < carrier.subbands(); ++subband) {
+    const PrbSet prbs = carrier.subband(subband);
+    const auto worth_without = [&](const Contender* silent) {
+      float sum = 0;
+      for (const Contender& each : site) {
+        if (&each == silent || !each.free->overlaps(prbs)) continue;
+        float best = 0;
+        for (const Candidate& candidate : each.candidates) {
+          const bool relieved = silent != nullptr && drop_.rivals[candidate.user].cell == silent->cell;
+          best = std::max(best, bits(candidate, prbs.first(), relieved) / candidate.average_bits);
+        }
+        sum += best;
+      }
+      return sum;
+    };
+    const Contender* chosen = nullptr;
+    float best = worth_without(nullptr);
+    for (const Contender& each : site) {
+      if (each.candidates.empty() || !each.free->contains(prbs)) continue;
+      const float worth = worth_without(&each);
+      if (worth > best) chosen = &each;
+      best = std::max(best, worth);
+    }
+    if (chosen == nullptr) continue;
+    *chosen->free -= prbs;
+    silent_[at(chosen->cell, tti)] |= prbs;
+  }
+  for (const Contender& each : site) {
+    for (Candidate& candidate : each.candidates) {
+      const int rival = drop_.rivals[candidate.user].cell;
+      if (rival < 0) continue;
+      const std::span row = std::span{bits_}.subspan(std::size_t{1} * candidate.user * carrier.prbs, carrier.prbs);
+      for (int prb = 0; prb < carrier.prbs; ++prb)
+        row[prb] = prb % carrier.subband_prbs == 0 ? bits(candidate, prb, silent_[at(rival, tti)].contains(prb))
+                                                   : row[prb - 1];
+      candidate.bits_per_prb = row;
+    }
+  }
+}
+
+void Muting::note_report(int user, Tti tti) {
+  const int rival = drop_.rivals[user].cell;
+  at_report_[user] = rival < 0 ? PrbSet{} : silent_[at(rival, tti)];
+}
+
+float Muting::offset_log2(int user, PrbSet prbs, Tti tti) const {
+  const Rival& rival = drop_.rivals[user];
+  if (rival.cell < 0) return 0;
+  const int gained = (prbs & silent_[at(rival.cell, tti)]).size() - (prbs & at_report_[user]).size();
+  return std::log2(rival.relief) * static_cast<float>(gained) / static_cast<float>(prbs.size());
+}
+
+}  // namespace ltemimo

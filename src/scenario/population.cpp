@@ -1,0 +1,63 @@
+#include "scenario/population.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "scenario/dimensions.hpp"
+
+namespace ltemimo {
+
+int first_of_group(const Scenario& scenario, int group) {
+  double fraction = 0;
+  for (int earlier = 0; earlier < group; ++earlier) fraction += scenario.group[earlier].fraction;
+  const auto random_users = static_cast<double>(user_count(scenario) - std::ssize(scenario.user));
+  return static_cast<int>(std::ssize(scenario.user) + std::llround(std::min(fraction, 1.0) * random_users));
+}
+
+std::optional<int> group_of(const Scenario& scenario, int user) {
+  const bool listed = user < std::ssize(scenario.user);
+  for (int group = 0; group < std::ssize(scenario.group); ++group) {
+    if (listed ? scenario.user[user].group == scenario.group[group].name : user < first_of_group(scenario, group + 1))
+      return group;
+  }
+  return std::nullopt;
+}
+
+const TrafficSettings& traffic_of(const Scenario& scenario, std::optional<int> group, Direction direction) {
+  if (group) {
+    const GroupSpec& spec = scenario.group[*group];
+    if (const TrafficSettings& own = direction == Direction::downlink ? spec.downlink : spec.uplink; own.model)
+      return own;
+  }
+  return link_settings(scenario, direction).traffic;
+}
+
+double speed_kmh_between(const Waypoint& from, const Waypoint& to) {
+  return 3600 * std::hypot(to.x_m - from.x_m, to.y_m - from.y_m) / (to.time_ms - from.time_ms);
+}
+
+Motion motion_of(const Scenario& scenario, int user) {
+  Motion motion{scenario.users.movement, scenario.users.speed_kmh, std::nullopt};
+  const auto adopt = [&](const auto& spec) {
+    motion = {spec.movement.value_or(motion.movement), spec.speed_kmh.value_or(motion.speed_kmh),
+              spec.heading_deg ? spec.heading_deg : motion.heading_deg};
+  };
+  if (const std::optional<int> group = group_of(scenario, user)) adopt(scenario.group[*group]);
+  if (user >= std::ssize(scenario.user)) return motion;
+  adopt(scenario.user[user]);
+  const std::vector<Waypoint>& track = scenario.user[user].track;
+  if (!track.empty()) motion.movement = Movement::track;
+  for (std::size_t i = 1; i < track.size(); ++i)
+    motion.speed_kmh = std::max(motion.speed_kmh, speed_kmh_between(track[i - 1], track[i]));
+  return motion;
+}
+
+bool anybody_moves(const Scenario& scenario) {
+  bool moves = false;
+  for_each_kind_of_user(scenario, static_cast<int>(user_count(scenario)), [&](int first, int /*count*/) {
+    moves = moves || motion_of(scenario, first).movement != Movement::none;
+  });
+  return moves;
+}
+
+}  // namespace ltemimo

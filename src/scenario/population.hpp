@@ -1,0 +1,61 @@
+#pragma once
+
+// What each user takes from its own entry, its group and the common settings. These take a resolved scenario.
+
+#include <ltemimo/scenario.hpp>
+#include <string>
+
+#include "core/per_direction.hpp"
+
+namespace ltemimo {
+
+/// Random users are numbered group by group. With the number of groups, it gives the first that is in none.
+[[nodiscard]] int first_of_group(const Scenario& scenario, int group);
+
+[[nodiscard]] std::optional<int> group_of(const Scenario& scenario, int user);
+
+[[nodiscard]] const TrafficSettings& traffic_of(const Scenario& scenario, std::optional<int> group,
+                                                Direction direction);
+
+struct Motion {
+  Movement movement;
+  double speed_kmh;  ///< On a track, the most that it may reach.
+  std::optional<double> heading_deg;
+};
+
+[[nodiscard]] Motion motion_of(const Scenario& scenario, int user);
+
+[[nodiscard]] double speed_kmh_between(const Waypoint& from, const Waypoint& to);
+
+/// Calls `use(first, count)` for runs of users that have the same group and motion.
+template <class Use>
+void for_each_kind_of_user(const Scenario& scenario, int users, const Use& use) {
+  for (int user = 0; user < std::ssize(scenario.user); ++user) use(user, 1);
+  const auto groups = static_cast<int>(scenario.group.size());
+  for (int group = 0; group <= groups; ++group) {
+    const int first = first_of_group(scenario, group);
+    const int end = group == groups ? users : first_of_group(scenario, group + 1);
+    if (first < end) use(first, end - first);
+  }
+}
+
+[[nodiscard]] bool anybody_moves(const Scenario& scenario);
+
+/// Whether gains or serving cells can change during a run.
+[[nodiscard]] inline bool channel_changes(const Scenario& scenario) {
+  return scenario.handover.enabled.value_or(false) || anybody_moves(scenario);
+}
+
+/// Calls `use(table, traffic)` for the common traffic settings and each group's.
+template <class Use>
+void for_each_traffic(Scenario& scenario, const Use& use) {
+  use("downlink.traffic", scenario.downlink.traffic);
+  use("uplink.traffic", scenario.uplink.traffic);
+  for (std::size_t i = 0; i < scenario.group.size(); ++i) {
+    const std::string entry = "group[" + std::to_string(i) + "].";
+    use(entry + "downlink", scenario.group[i].downlink);
+    use(entry + "uplink", scenario.group[i].uplink);
+  }
+}
+
+}  // namespace ltemimo

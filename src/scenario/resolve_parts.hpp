@@ -1,0 +1,36 @@
+#pragma once
+
+// What the files behind `resolve` share.
+
+#include <fmt/format.h>
+
+#include <ltemimo/errors.hpp>
+#include <ltemimo/scenario.hpp>
+
+namespace ltemimo {
+
+/// The message starts with the key; `problem` goes on from there.
+template <class... Args>
+[[noreturn]] void refuse(const std::string& key, fmt::format_string<Args...> problem, Args&&... args) {
+  throw InputError{key + " " + fmt::format(problem, std::forward<Args>(args)...), key};
+}
+
+template <class T, class Value>
+void default_to(std::optional<T>& setting, Value value) {
+  if (!setting) setting = value;
+}
+
+/// For a key that only some values of another use: it takes its default if `used`, and must otherwise be unset.
+template <class T, class Value>
+void default_if_used(const std::string& key, std::optional<T>& setting, bool used, Value value, std::string_view need) {
+  if (used) return default_to(setting, value);
+  if (setting) refuse(key, "is set, but needs {}. Remove it, or change that.", need);
+}
+
+/// Carriers, small cells and coordination.
+void resolve_network(Scenario& scenario);
+
+/// Groups, traffic, schedulers, movement and handover.
+void resolve_population(Scenario& scenario);
+
+}  // namespace ltemimo
