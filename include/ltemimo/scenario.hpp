@@ -215,7 +215,7 @@ struct UserSpec {
 struct MobilitySettings {
   int update_ms = 40;       ///< Between the points at which losses are worked out and RSRP is measured.
   double segment_m = 20;    ///< A user draws new clusters and explicit links after this distance.
-  double cross_fade_m = 4;  ///< They take over from the old ones within this.
+  double cross_fade_m = 4;  ///< They take over from the old ones within this; their mean gain over a whole segment.
   double block_m = 200;     ///< Between the streets of the grid.
   double pause_ms = 0;      ///< At each random waypoint.
 };
@@ -228,7 +228,7 @@ struct HandoverSettings {
   double hysteresis_db = 2;
   int time_to_trigger_ms = 160;
   int interruption_ms = 40;
-  double out_of_sync_db = -8;  ///< A geometry below this starts T310.
+  double out_of_sync_db = -8;  ///< A mean SINR below this, at the neighbours' present load, starts T310.
   double in_sync_db = -6;      ///< One above this stops it.
   int t310_ms = 1000;
   int reestablishment_ms = 200;  ///< The interruption after a failure.

@@ -18,6 +18,12 @@ std::uint32_t turned(std::uint32_t phases, std::uint32_t by) {
   return sum;
 }
 
+template <class Operation>
+CellGain combine(const CellGain& a, const CellGain& b, const Operation& operation) {
+  return {.mean = {operation(a.mean.downlink, b.mean.downlink), operation(a.mean.uplink, b.mean.uplink)},
+          .measured = operation(a.measured, b.measured)};
+}
+
 /// Calls `use(user, survey)` for every user, on any thread and with a survey that no other is using.
 template <class Use>
 void for_each_user(int users, std::vector<Survey>& surveys, ThreadPool& threads, const Use& use) {
@@ -51,7 +57,8 @@ ChangingChannel::ChangingChannel(const Surroundings& world, Drop& drop, ThreadPo
     user.renewal_m = settings_.segment_m * RandomStream{world.seed(), Purpose::segments, -1, number}.uniform();
     trace(number, 0, network == nullptr ? std::nullopt : std::optional{network->users[number].cell}, survey);
     first.written_paths = 0;
-    user.gains = first.earlier_gains = first.gains;
+    user.gains = user.earlier_gains = first.gains;
+    user.steps_log2.resize(first.gains.size());
     user.segments[1] = first;  // For its sizes.
     follow(number, 0, {user.dropped_at, user.dropped_at}, survey.cells().front(), survey);
   });
@@ -60,9 +67,9 @@ ChangingChannel::ChangingChannel(const Surroundings& world, Drop& drop, ThreadPo
 
 double ChangingChannel::bytes(const Dimensions& size, int sites) {
   const double per_site = sizeof(SitePath) + sizeof(int) + sizeof(std::optional<DirectRay>);
-  const double per_cell = sizeof(std::optional<PolarisedGain>) + sizeof(int) + 3 * sizeof(CellGain);
+  const double per_cell = sizeof(std::optional<PolarisedGain>) + sizeof(int) + sizeof(CellGain);
   return size.users * (live_segments * (sites * per_site + size.cells * per_cell) + sizeof(Traveller) +
-                       static_cast<double>(size.links * sizeof(LinkBlend)));
+                       static_cast<double>(size.links * sizeof(LinkBlend) + size.cells * sizeof(CellGain) * 3));
 }
 
 std::size_t ChangingChannel::first_ray_slot(int number, int slot) const {
@@ -97,8 +104,8 @@ void ChangingChannel::update(Tti tti, std::span<const Passage> passages, std::sp
 }
 
 /// sin^2 and cos^2: the segments' rays are independent, so their powers add to the same throughout.
-ChangingChannel::Weights ChangingChannel::weights(const Traveller& user, double travelled_m) const {
-  const double progress = (travelled_m - user.segments[user.newest].start.travelled_m) / settings_.cross_fade_m;
+ChangingChannel::Weights ChangingChannel::weights(const Traveller& user) const {
+  const double progress = (user.travelled_m - user.segments[user.newest].start.travelled_m) / settings_.cross_fade_m;
   Weights weights{};
   weights[user.newest] = user.cross_fades && progress < 1 ? std::pow(std::sin(progress * std::numbers::pi / 2), 2) : 1;
   weights[1 - user.newest] = 1 - weights[user.newest];
@@ -129,33 +136,30 @@ void ChangingChannel::follow(int number, Tti tti, const Passage& passage, int se
   Traveller& user = users_[number];
   drop_.strides[number] = stride(user, tti, passage);
   user.wrap_shift = world_.deployment().wrap(passage.from + user.wrap_shift) - passage.from;
-  user.cross_fades = user.cross_fades && weights(user, user.travelled_m)[user.newest] < 1;
-  const auto is_live = [&](int slot) { return slot == user.newest || user.cross_fades; };
+  user.cross_fades = user.cross_fades && weights(user)[user.newest] < 1;
   for (int slot = 0; slot < live_segments; ++slot) {
-    if (!is_live(slot) || (!retrace_ && user.segments[slot].ray_slots[serving] >= 0)) continue;
+    const bool live = slot == user.newest || user.cross_fades;
+    if (!live || (!retrace_ && user.segments[slot].ray_slots[serving] >= 0)) continue;
     trace(number, slot, serving, survey);
     move(user.segments[slot], passage.from);
+    blend_gains(user);
   }
   if (!user.cross_fades && user.travelled_m >= user.renewal_m) begin_segment(number, passage.from, serving, survey);
 
-  const Weights start = weights(user, user.travelled_m);
-  blend_gains(user, start);
-  const Segment& stronger = user.segments[start[0] > start[1] ? 0 : 1];
-  Terminal terminal = stronger.start.terminal;
+  const Segment& nearer = user.segments[step_left(user) > 0.5 ? 1 - user.newest : user.newest];
+  Terminal terminal = nearer.start.terminal;
   terminal.position = passage.from + user.wrap_shift;
   describe_user(drop_, world_, number, terminal, serving,
-                stronger.paths[world_.deployment().cells[serving].site].outdoor_los, user.gains);
+                nearer.paths[world_.deployment().cells[serving].site].outdoor_los, user.gains);
 
-  const double length_m = (passage.to - passage.from).length();
-  for (int slot = 0; slot < live_segments; ++slot) {
-    if (!is_live(slot)) continue;
-    user.segments[slot].earlier_gains = user.segments[slot].gains;
-    if (length_m > 0) move(user.segments[slot], passage.to);
+  const Weights start = weights(user);
+  user.earlier_gains = user.gains;
+  if (const double length_m = (passage.to - passage.from).length(); length_m > 0) {
+    user.travelled_m += length_m;
+    move(user.segments[user.newest], passage.to);
+    blend_gains(user);
   }
-  user.travelled_m += length_m;
-  const Weights end = weights(user, user.travelled_m);
-  blend_gains(user, end);
-  write_links(number, serving, start, end);
+  write_links(number, serving, start, weights(user));
 }
 
 void ChangingChannel::begin_segment(int number, Point place, int serving, Survey& survey) {
@@ -171,6 +175,10 @@ void ChangingChannel::begin_segment(int number, Point place, int serving, Survey
   std::ranges::fill(segment.direct_rays, std::nullopt);
   trace(number, user.newest, serving, survey);
   join_direct_rays(number);
+  for (std::size_t cell = 0; cell < user.gains.size(); ++cell) {
+    user.steps_log2[cell] = combine(user.gains[cell], segment.gains[cell],
+                                    [](double before, double after) { return std::log2(before / after); });
+  }
 }
 
 void ChangingChannel::trace(int number, int slot, std::optional<int> serving, Survey& survey) {
@@ -251,13 +259,17 @@ void ChangingChannel::move(Segment& segment, Point place) const {
   }
 }
 
-void ChangingChannel::blend_gains(Traveller& user, const Weights& weights) {
-  for (std::size_t cell = 0; cell < user.gains.size(); ++cell) {
-    const CellGain& a = user.segments[0].gains[cell];
-    const CellGain& b = user.segments[1].gains[cell];
-    user.gains[cell].measured = weights[0] * a.measured + weights[1] * b.measured;
-    for (const Direction d : directions) user.gains[cell].mean[d] = weights[0] * a.mean[d] + weights[1] * b.mean[d];
-  }
+/// From 1 at the newest segment's start to 0 at its end.
+double ChangingChannel::step_left(const Traveller& user) const {
+  return std::clamp((user.renewal_m - user.travelled_m) / settings_.segment_m, 0.0, 1.0);
+}
+
+/// A line of sight is worth 20 dB or more. In power, most of that would come within the first tenth of the way.
+void ChangingChannel::blend_gains(Traveller& user) const {
+  const double left = step_left(user);
+  const auto with_step = [&](double gain, double step_log2) { return gain * std::exp2(left * step_log2); };
+  for (std::size_t cell = 0; cell < user.gains.size(); ++cell)
+    user.gains[cell] = combine(user.segments[user.newest].gains[cell], user.steps_log2[cell], with_step);
 }
 
 void ChangingChannel::write_links(int number, int serving, const Weights& start, const Weights& end) {
@@ -269,11 +281,11 @@ void ChangingChannel::write_links(int number, int serving, const Weights& start,
     LinkBlend blend{};
     PerDirection<double> distant{};
     double uplink_gain = 0;
+    const CellGain& before = user.earlier_gains[cell];
+    const CellGain& after = user.gains[cell];
     for (int slot = 0; slot < live_segments; ++slot) {
       if (slot != user.newest && !user.cross_fades) continue;
       const Segment& segment = user.segments[slot];
-      const CellGain& before = segment.earlier_gains[cell];
-      const CellGain& after = segment.gains[cell];
       if (segment.ray_slots[cell] < 0) {
         for (const Direction d : directions)
           distant[d] += (start[slot] * before.mean[d] + end[slot] * after.mean[d]) / 2;
@@ -289,8 +301,9 @@ void ChangingChannel::write_links(int number, int serving, const Weights& start,
         const auto add_power = [&](float& amplitude, double gain) {
           amplitude = static_cast<float>(std::sqrt(static_cast<double>(amplitude) * amplitude + gain / noise_mw[d]));
         };
-        add_power(part.start[d], start[slot] * before.outside_rays[d]);
-        add_power(part.end[d], end[slot] * after.outside_rays[d]);
+        const double outside_rays = segment.gains[cell].outside_rays[d] / segment.gains[cell].mean[d];
+        add_power(part.start[d], start[slot] * before.mean[d] * outside_rays);
+        add_power(part.end[d], end[slot] * after.mean[d] * outside_rays);
       }
     }
     store_distant_gain(drop_, world_, number, cell, distant);

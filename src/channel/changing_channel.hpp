@@ -48,8 +48,7 @@ class ChangingChannel {
     std::vector<std::optional<DirectRay>> direct_rays;    // [site]
     std::vector<std::optional<PolarisedGain>> ray_gains;  // [cell]
     std::vector<int> ray_slots;                           // [cell], into the drop's; -1 if it is not explicit.
-    std::vector<CellGain> gains;                          // [cell], at the latest place.
-    std::vector<CellGain> earlier_gains;                  // [cell], at the update.
+    std::vector<CellGain> gains;                          // [cell], at the latest place at which it was the newest.
     int written_paths = 0;                                // Since the last update.
   };
 
@@ -61,13 +60,15 @@ class ChangingChannel {
     std::array<Segment, live_segments> segments;
     int newest = 0;
     bool cross_fades = false;
-    std::vector<CellGain> gains;  // [cell], of both segments together.
+    std::vector<CellGain> gains;          // [cell], like the next two: at the latest place. Without `outside_rays`.
+    std::vector<CellGain> earlier_gains;  // At the update.
+    std::vector<CellGain> steps_log2;     // Of the gains before the newest segment, over those at its start.
   };
 
   /// Of the power, [segment].
   using Weights = std::array<double, live_segments>;
 
-  [[nodiscard]] Weights weights(const Traveller& user, double travelled_m) const;
+  [[nodiscard]] Weights weights(const Traveller& user) const;
   [[nodiscard]] Stride stride(const Traveller& user, Tti tti, const Passage& passage) const;
   void follow(int number, Tti tti, const Passage& passage, int serving, Survey& survey);
   void begin_segment(int number, Point place, int serving, Survey& survey);
@@ -75,7 +76,8 @@ class ChangingChannel {
   void join_direct_rays(int number);
   void write_direct_rays(const Segment& segment);
   void move(Segment& segment, Point place) const;
-  static void blend_gains(Traveller& user, const Weights& weights);
+  [[nodiscard]] double step_left(const Traveller& user) const;
+  void blend_gains(Traveller& user) const;
   void write_links(int number, int serving, const Weights& start, const Weights& end);
   [[nodiscard]] std::size_t first_ray_slot(int number, int slot) const;
   [[nodiscard]] std::size_t first_path_slot(int number, int slot) const;

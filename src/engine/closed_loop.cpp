@@ -102,7 +102,7 @@ void ClosedLoop::step() {
 }
 
 void ClosedLoop::update_network() {
-  mobility_->update(now());
+  mobility_->update(now(), macs_.downlink ? &*macs_.downlink : nullptr);
   for (const Direction direction : directions) {
     if (!macs_[direction]) continue;
     macs_[direction]->follow_network(now(), mobility_->changes(), [this](const CellChange& change) {

@@ -1,5 +1,9 @@
 #include "engine/mobility.hpp"
 
+#include <cmath>
+
+#include "scenario/link_rules.hpp"
+
 namespace ltemimo {
 
 Mobility::Mobility(std::deque<CarrierRadio>& carriers, ThreadPool& threads)
@@ -11,6 +15,7 @@ Mobility::Mobility(std::deque<CarrierRadio>& carriers, ThreadPool& threads)
     serving_.push_back(scene.drop().network.users[user].cell);
     if (scenario_.handover.enabled.value()) monitors_.emplace_back(scene, user);
   }
+  activity_.resize(scene.drop().size.cells);
   decisions_.resize(monitors_.size());
   changes_.reserve(monitors_.size());
   handovers_.resize(routes_.size());
@@ -37,12 +42,22 @@ void Mobility::count(const CellChange& change) {
   }
 }
 
-void Mobility::update(Tti now) {
+void Mobility::note_loads(const NetworkMac& downlink) {
+  for (int number = 0; number < std::ssize(activity_); ++number) {
+    const Cell& cell = carriers_.front().scene.drop().network.cells[number];
+    const double idle = crs_share(downlink_overhead(scenario_, cell.ports).crs_ports);
+    const double all = std::lerp(idle, 1.0, downlink.cells()[number].carriers().front().load());
+    activity_[number] = {all, cell.small ? all : idle};
+  }
+}
+
+void Mobility::update(Tti now, const NetworkMac* downlink) {
   adjust_cells();
+  if (downlink != nullptr) note_loads(*downlink);
   threads_.for_ranges(static_cast<int>(routes_.size()), [&](int begin, int end) {
     for (int user = begin; user < end; ++user) {
       passages_[user] = {passages_[user].to, routes_[user].at(static_cast<double>(now + scenario_.mobility.update_ms))};
-      if (!monitors_.empty()) decisions_[user] = monitors_[user].measure(now);
+      if (!monitors_.empty()) decisions_[user] = monitors_[user].measure(now, activity_);
     }
   });
   changes_.clear();

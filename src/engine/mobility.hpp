@@ -4,6 +4,7 @@
 
 #include "engine/carrier_radio.hpp"
 #include "mac/handover.hpp"
+#include "mac/network_mac.hpp"
 
 namespace ltemimo {
 
@@ -16,8 +17,9 @@ class Mobility {
   void add_waypoint(int user, const Waypoint& waypoint) { routes_[user].add(waypoint); }
   void adjust_cell(int cell, const CellAdjustment& adjustment) { adjustments_.emplace_back(cell, adjustment); }
 
-  /// Waits for the jobs in flight, and gives every carrier its channel up to the next update.
-  void update(Tti now);
+  /// Waits for the jobs in flight, and gives every carrier its channel up to the next update. Without a
+  /// `downlink`, the cells count as fully loaded.
+  void update(Tti now, const NetworkMac* downlink);
 
   /// Of the latest update. The next one comes after they have been delivered.
   [[nodiscard]] std::span<const CellChange> changes() const { return changes_; }
@@ -28,13 +30,15 @@ class Mobility {
 
  private:
   void adjust_cells();
+  void note_loads(const NetworkMac& downlink);
   void count(const CellChange& change);
 
   std::deque<CarrierRadio>& carriers_;
   ThreadPool& threads_;
   const Scenario& scenario_;
   std::vector<std::pair<int, CellAdjustment>> adjustments_;
-  std::vector<Route> routes_;  // [user], like the next five.
+  std::vector<Handover::Activity> activity_;  // [cell]
+  std::vector<Route> routes_;                 // [user], like the next five.
   std::vector<Passage> passages_;
   std::vector<int> serving_;
   std::vector<Handover> monitors_;  // Empty without handover, like the next.

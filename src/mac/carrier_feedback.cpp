@@ -1,6 +1,7 @@
 // What a `CarrierMac` does with the answers to its jobs.
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/units.hpp"
 #include "lte/transport_block.hpp"
@@ -66,6 +67,9 @@ void CarrierMac::feed_back(Tti tti, const JobOutput& output) {
   }
   tally.used_prbs = used.size();
   if (measured) tally_ += tally;
+  constexpr float memory_ttis = 200;
+  const float use = static_cast<float>(used.size()) / static_cast<float>(context_->drop.size.carrier.prbs);
+  load_ = std::lerp(load_, std::max(use, 1e-6F), 1 / memory_ttis);  // Never as small as a subnormal number.
 }
 
 void CarrierMac::acknowledge(Tti now) {

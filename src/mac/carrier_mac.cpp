@@ -118,7 +118,7 @@ void CarrierMac::schedule() {
   if (turn_ == nullptr) return;
   zones_.size() == 1 ? allocate(zones_[0], candidates_) : allocate_zones();
   for (Process& process : turn_->processes) {
-    load(process);
+    fill(process);
     members_[process.member].granted = false;
   }
 }
@@ -203,7 +203,7 @@ void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> c
 }
 
 /// Settles what each codeword carries.
-void CarrierMac::load(Process& process) {
+void CarrierMac::fill(Process& process) {
   Grant& grant = process.grant;
   const int prbs = grant.prbs.size();
   const bool is_new = turn_->tti == process.first_tti;

@@ -75,6 +75,8 @@ class alignas(64) CarrierMac {
   [[nodiscard]] std::span<const GrantOutcome> outcomes() const { return outcomes_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] std::int64_t bits_in_harq() const;
+  /// The share of its PRBs that it has lately used, in the subframes that were open to it.
+  [[nodiscard]] float load() const { return load_; }
 
  private:
   struct Block {
@@ -133,7 +135,7 @@ class alignas(64) CarrierMac {
   void allocate(const ZoneScheduler& zone, std::span<const Candidate> candidates);
   void pair_up(const ZoneScheduler& zone, std::span<const Candidate> candidates, std::size_t first_new);
   Process& start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone);
-  void load(Process& process);
+  void fill(Process& process);
   void start_block(Process& process, int codeword);
   void note_yield(const Process& process);
   [[nodiscard]] BlockFormat format_of(const Process& process, int codeword) const;
@@ -166,6 +168,7 @@ class alignas(64) CarrierMac {
 
   std::vector<GrantOutcome> outcomes_;
   Tally tally_;
+  float load_ = 1;
 };
 
 }  // namespace ltemimo

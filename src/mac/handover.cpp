@@ -30,8 +30,9 @@ void Handover::filter(Tti now) {
   }
 }
 
-/// The geometry. A small cell's user monitors its link in the blank subframes, if there are any.
-double Handover::link_quality_db(int serving) const {
+/// The mean SINR of the reference signals. A small cell's user monitors its link in the blank subframes, if there are
+/// any.
+double Handover::link_quality_db(int serving, std::span<const Activity> activity) const {
   const Surroundings& world = scene_->surroundings();
   const std::vector<Cell>& cells = scene_->drop().network.cells;
   const bool shielded =
@@ -39,8 +40,9 @@ double Handover::link_quality_db(int serving) const {
   const std::span<const CellGain> gains = scene_->changing()->gains(user_);
   double impairment_mw = world.radio(serving).noise_mw.downlink * scene_->drop().size.carrier.prbs;
   for (int cell = 0; cell < std::ssize(cells); ++cell) {
-    if (cell != serving && (cells[cell].small || !shielded))
-      impairment_mw += world.radio(cell).mw * gains[cell].measured;
+    if (cell != serving)
+      impairment_mw +=
+          world.radio(cell).mw * gains[cell].measured * (shielded ? activity[cell].blank : activity[cell].all);
   }
   return to_db(world.radio(serving).mw * gains[serving].measured / impairment_mw);
 }
@@ -63,11 +65,11 @@ std::optional<int> Handover::triggered(Tti now, int serving) {
   return best;
 }
 
-std::optional<CellChange> Handover::measure(Tti now) {
+std::optional<CellChange> Handover::measure(Tti now, std::span<const Activity> activity) {
   filter(now);
   if (now < connected_at_) return std::nullopt;
   const int serving = scene_->drop().network.users[user_].cell;
-  const double quality_db = link_quality_db(serving);
+  const double quality_db = link_quality_db(serving, activity);
   if (quality_db > settings_->in_sync_db) t310_since_ = never;
   if (quality_db < settings_->out_of_sync_db && t310_since_ == never) t310_since_ = now;
 

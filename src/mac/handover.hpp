@@ -12,8 +12,14 @@ class Handover {
   /// The scene must change, and outlive it.
   Handover(const Scene& scene, int user);
 
+  /// What one cell has lately sent, as a share of its full power.
+  struct Activity {
+    double all = 1;
+    double blank = 1;  ///< In a blank subframe.
+  };
+
   /// At every update, before the scene's own. Different users' may run side by side.
-  [[nodiscard]] std::optional<CellChange> measure(Tti now);
+  [[nodiscard]] std::optional<CellChange> measure(Tti now, std::span<const Activity> activity);
 
   [[nodiscard]] static int interruption_ms(const HandoverSettings& settings, const CellChange& change) {
     return change.cause == CellChangeCause::handover ? settings.interruption_ms : settings.reestablishment_ms;
@@ -30,7 +36,7 @@ class Handover {
   };
 
   void filter(Tti now);
-  [[nodiscard]] double link_quality_db(int serving) const;
+  [[nodiscard]] double link_quality_db(int serving, std::span<const Activity> activity) const;
   /// The strongest cell for which A3 has held for the time to trigger.
   [[nodiscard]] std::optional<int> triggered(Tti now, int serving);
   CellChange leave(Tti now, int from, int to, CellChangeCause cause);

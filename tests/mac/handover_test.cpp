@@ -63,8 +63,9 @@ TEST_P(EachBackend, AUserOnAStraightLineHandsOverWhereEventA3Says) {
 }
 
 TEST_P(EachBackend, ALateHandoverFailsAndAMissingOneEndsInRadioLinkFailure) {
-  // The cells drown the noise, so the geometry is minus the lead.
+  // The cells drown the noise, and a second user keeps the target busy, so the SINR is minus the lead.
   Scenario scenario = two_cell_road();
+  scenario.user.push_back({.x_m = 390});
   scenario.handover.out_of_sync_db = -2;
   scenario.handover.in_sync_db = 0;
   scenario.handover.t310_ms = 2000;
@@ -77,12 +78,16 @@ TEST_P(EachBackend, ALateHandoverFailsAndAMissingOneEndsInRadioLinkFailure) {
     const auto [tti, change] = kept.cell_changes[0];
     EXPECT_NEAR(static_cast<double>(tti), expected_ms, 10);
     EXPECT_EQ(std::pair(change.to, change.cause), std::pair(1, cause));
-    EXPECT_TRUE(kept.downlink[tti + 199].empty());
-    EXPECT_EQ(kept.downlink[tti + 200].size(), 1);
+    const auto serves = [](const GrantOutcome& sent) { return sent.grant.user == 0; };
+    EXPECT_TRUE(std::ranges::none_of(kept.downlink[tti + 199], serves));
+    EXPECT_TRUE(std::ranges::any_of(kept.downlink[tti + 200], serves));
     const HandoverSummary& counts = kept.results.mobility;
     EXPECT_EQ(counts.handovers, 0);
     EXPECT_EQ(cause == CellChangeCause::handover_failure ? counts.handover_failures : counts.radio_link_failures, 1);
   }
+  // An idle target sends CRS alone, which is 13 dB less.
+  scenario.user.pop_back();
+  EXPECT_THAT(trace(scenario, {.engine = engine()}).cell_changes, ::testing::IsEmpty());
 }
 
 TEST_P(EachBackend, AQuickReturnIsAPingPong) {
