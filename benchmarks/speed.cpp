@@ -30,6 +30,7 @@ struct Case {
   std::string name;
   ltemimo::EngineOptions engine;
   const char* hardware_queues = nullptr;  // CUDA_DEVICE_MAX_CONNECTIONS
+  bool moving = false;
   std::vector<Sample> samples{};
 
   [[nodiscard]] std::vector<double> sorted(double Sample::*figure) const {
@@ -41,6 +42,15 @@ struct Case {
   [[nodiscard]] double median(double Sample::*figure) const { return sorted(figure)[samples.size() / 2]; }
 };
 
+/// Everybody drives straight on and is handed over, and has files of FTP model 3 in both directions.
+ltemimo::Scenario set_moving(ltemimo::Scenario scenario) {
+  scenario.users.speed_kmh = 30;
+  scenario.users.movement = ltemimo::Movement::line;
+  scenario.downlink.traffic = scenario.uplink.traffic = {.model = ltemimo::TrafficModel::ftp3, .files_per_s = 0.2};
+  scenario.uplink.traffic.files_per_s = 0.1;
+  return scenario;
+}
+
 /// The parent never starts CUDA, so a child may.
 Sample sample_in_child(const ltemimo::Scenario& scenario, const Case& run) {
   auto* shared =
@@ -48,7 +58,8 @@ Sample sample_in_child(const ltemimo::Scenario& scenario, const Case& run) {
   const pid_t child = shared == MAP_FAILED ? -1 : fork();
   if (child == 0) {
     if (run.hardware_queues != nullptr) setenv("CUDA_DEVICE_MAX_CONNECTIONS", run.hardware_queues, 1);
-    const ltemimo::Timing timing = ltemimo::run(scenario, {.engine = run.engine}).timing;
+    const ltemimo::Timing timing =
+        ltemimo::run(run.moving ? set_moving(scenario) : scenario, {.engine = run.engine}).timing;
     *shared = {timing.wall_us_per_tti, timing.setup_s, timing.jobs.downlink.overall.total.p50_us,
                timing.jobs.uplink.overall.total.p50_us, 0};
     _exit(0);
@@ -66,13 +77,15 @@ Sample sample_in_child(const ltemimo::Scenario& scenario, const Case& run) {
 std::vector<Case> cases_for(bool gpu) {
   if (!gpu)
     return {{"2 threads", {.backend = Backend::cpu, .threads = 2}},
-            {"1 thread", {.backend = Backend::cpu, .threads = 1}}};
+            {"1 thread", {.backend = Backend::cpu, .threads = 1}},
+            {"2 threads, moving", {.backend = Backend::cpu, .threads = 2}, nullptr, true}};
   return {{"4 + 4 streams", {.backend = Backend::cuda}},
           {"1 + 1 streams", {.backend = Backend::cuda, .downlink_streams = 1, .uplink_streams = 1}},
           {"4 + 4, single launches", {.backend = Backend::cuda, .launch_mode = LaunchMode::single}},
           {"4 + 4, 32 hardware queues", {.backend = Backend::cuda}, "32"},
           {"4 + 4, four host threads", {.backend = Backend::cuda, .threads = 4}},
-          {"4 + 4, one host thread", {.backend = Backend::cuda, .threads = 1}}};
+          {"4 + 4, one host thread", {.backend = Backend::cuda, .threads = 1}},
+          {"4 + 4, moving", {.backend = Backend::cuda}, nullptr, true}};
 }
 
 bool verdict(const char* target, bool met) {
@@ -98,7 +111,8 @@ bool meets_targets(bool gpu, const std::vector<Case>& cases) {
     return verdict("At most 2 GiB", standard.sorted(&Sample::peak_mib).back() <= 2048) && fast;
   }
   const bool fast = verdict("At most 250 us per TTI", standard.median(&Sample::us_per_tti) <= 250);
-  return verdict("4 + 4 streams are faster than 1 + 1", is_faster(standard, cases[1])) && fast;
+  const bool lively = verdict("Moving, twice as fast as real time", cases.back().median(&Sample::us_per_tti) <= 500);
+  return verdict("4 + 4 streams are faster than 1 + 1", is_faster(standard, cases[1])) && fast && lively;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-foreach(example IN ITEMS custom_scheduler minimal_driver own_mac turbo_codec)
+foreach(example IN ITEMS custom_scheduler minimal_driver own_mac steering_driver turbo_codec)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE ltemimo::ltemimo ltemimo_options)
   target_compile_options(${example} PRIVATE ${ltemimo_light_optimisation})

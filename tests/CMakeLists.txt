@@ -22,7 +22,7 @@ ltemimo_test(ltemimo_tests
   core/core_test.cpp core/timing_test.cpp
   detector/recorder_test.cpp detector/verdict_test.cpp
   engine/determinism_test.cpp
-  io/link_files_test.cpp io/scenario_file_test.cpp io/site_list_test.cpp
+  io/link_files_test.cpp io/scenario_file_test.cpp io/site_list_test.cpp io/timed_tables_test.cpp
   link/audit_test.cpp link/coding_test.cpp link/link_test.cpp link/waveform_test.cpp
   lte/tables_test.cpp
   mac/carriers_test.cpp mac/closed_loop_test.cpp mac/coordination_test.cpp mac/handover_test.cpp mac/modes_test.cpp

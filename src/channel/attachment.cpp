@@ -6,6 +6,7 @@
 #include "channel/range_warning.hpp"
 #include "channel/survey.hpp"
 #include "scenario/link_rules.hpp"
+#include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
@@ -43,6 +44,7 @@ void start_network(Drop& drop, const Surroundings& world) {
   const Carrier& carrier = drop.size.carrier;
   drop.network = {world.deployment().cells, std::vector<User>(drop.size.users), carrier.prbs, carrier.subband_prbs, {}};
   drop.rivals.resize(drop.size.users);
+  drop.network.warnings = traffic_warnings(world.scenario());
 }
 
 double describe_user(Drop& drop, const Surroundings& world, int user, const Terminal& terminal, int serving,

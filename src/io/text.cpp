@@ -79,6 +79,7 @@ std::string lower_case(std::string_view text) {
 
 std::string plain_name(std::string_view text) {
   std::string name = lower_case(text);
+  std::erase_if(name, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']'; });
   std::ranges::replace_if(
       name, [](char c) { return c == ' ' || c == '-'; }, '_');
   return name;

@@ -20,7 +20,7 @@ namespace ltemimo {
 /// ASCII letters only.
 [[nodiscard]] std::string lower_case(std::string_view text);
 
-/// In lower case, and with an underscore for each space or hyphen.
+/// In lower case, without brackets, and with an underscore for each space or hyphen.
 [[nodiscard]] std::string plain_name(std::string_view text);
 
 /// A user's text for a message: quoted, on one line, and cut if it is long.

@@ -51,6 +51,8 @@ void add_tracks(Scenario& scenario, const std::filesystem::path& path) {
   const TableFormat format{{{"time_ms", "time_s"}, {"x_m", "latitude"}}, max_listed_rows, "docs/movement.md"};
   for_each_table_row(path, format, [&](const TableRow& row) {
     if (row.has("user") && row.text("user").empty()) throw row.wrong("user", "the name or number of its track");
+    if (lower_case(row.text("user")) == "total")
+      throw row.error("the row is called Total, so it looks like a sum of the others. Remove it.");
     const auto [entry, is_new] = index_of.try_emplace(row.text("user"), users.size());
     if (is_new) {
       const std::string group = row.text("group");

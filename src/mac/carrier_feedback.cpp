@@ -74,7 +74,7 @@ void CarrierMac::feed_back(Tti tti, const JobOutput& output) {
 
 void CarrierMac::acknowledge(Tti now) {
   for (Turn& turn : turns_) {
-    if (turn.tti < 0 || turn.tti + shared().frame.feedback_ms(shared().direction, turn.tti) != now) continue;
+    if (turn.acknowledged_at != now) continue;
     for (Process& process : turn.processes) {
       Member& member = members_[process.member];
       OuterLoop& loop = process.partner < 0 ? member.outer_loop[subframe_set(shared(), turn.tti)] : member.paired_loop;

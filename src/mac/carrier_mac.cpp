@@ -92,6 +92,7 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
   if (turn_ == nullptr) return {cell_, &free_, {}};
 
   turn_->tti = tti;
+  turn_->acknowledged_at = tti + shared().frame.feedback_ms(shared().direction, tti);
   std::vector<Process>& processes = turn_->processes;
   std::erase_if(processes,
                 [](const Process& process) { return std::ranges::none_of(process.blocks, &Block::pending); });
@@ -108,8 +109,10 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
                  (shared().direction == Direction::downlink ? static_cast<int>(processes.size()) : 0);
   for (int member = 0; member < std::ssize(members_) && !free_.empty() && grants_left_ > 0; ++member) {
     if (members_[member].granted || bearer(member).queued_bits(now) == 0) continue;
-    bearer(member).describe(candidates_.emplace_back(knowledge().describe(member)), now);
-    candidates_.back().yield = members_[member].yield;
+    Candidate& candidate = candidates_.emplace_back();
+    knowledge().describe(member, candidate);
+    bearer(member).describe(candidate, now);
+    candidate.yield = members_[member].yield;
   }
   return {cell_, &free_, candidates_};
 }
@@ -159,15 +162,18 @@ void CarrierMac::allocate(const ZoneScheduler& zone, std::span<const Candidate> 
 CarrierMac::Process& CarrierMac::start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone) {
   const int rank = knowledge().rank(member);
   members_[member].granted = true;
-  return turn_->processes.emplace_back(Process{.grant = {.user = bearer(member).user(),
-                                                         .carrier = context_->number,
-                                                         .prbs = prbs,
-                                                         .rank = rank,
-                                                         .mcs = {mcs.value_or(0), rank > 1 ? mcs.value_or(0) : 0}},
-                                               .member = member,
-                                               .first_tti = static_cast<int>(turn_->tti),
-                                               .fixed_mcs = mcs.has_value(),
-                                               .power_factor = zone.power_factor});
+  // Filled in place, since it is large.
+  Process& process = turn_->processes.emplace_back();
+  process.grant.user = bearer(member).user();
+  process.grant.carrier = context_->number;
+  process.grant.prbs = prbs;
+  process.grant.rank = rank;
+  process.grant.mcs = {mcs.value_or(0), rank > 1 ? mcs.value_or(0) : 0};
+  process.member = member;
+  process.first_tti = static_cast<int>(turn_->tti);
+  process.fixed_mcs = mcs.has_value();
+  process.power_factor = zone.power_factor;
+  return process;
 }
 
 void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> candidates, std::size_t first_new) {
@@ -236,7 +242,8 @@ void CarrierMac::fill(Process& process) {
 /// The outer loop and the limits on the MCS stand between a report and a block.
 void CarrierMac::note_yield(const Process& process) {
   const Grant& grant = process.grant;
-  const Candidate promise = knowledge().describe(process.member);
+  Candidate promise;
+  knowledge().describe(process.member, promise);
   if (grant.only_codeword || grant.prbs.size() > promise.full_power_prbs) return;
   float promised_bits = 0;
   for (int prb = grant.prbs.first(); prb < std::ssize(promise.bits_per_prb); ++prb)

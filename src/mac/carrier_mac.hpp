@@ -107,6 +107,7 @@ class alignas(64) CarrierMac {
   /// All members' processes of one number.
   struct Turn {
     Tti tti = -1;  // The latest that they were scheduled for.
+    Tti acknowledged_at = -1;
     std::vector<Process> processes;
   };
 

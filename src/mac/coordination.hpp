@@ -25,6 +25,7 @@ inline constexpr int max_subframe_sets = 2;
 /// The time since the last subframe of this one's set that carries the direction; 0 if this one does not.
 /// A measurement that fell due since then is made now.
 [[nodiscard]] inline int measuring_gap_ms(const DirectionContext& context, Tti tti) {
+  if (!context.scenario.carrier.tdd_config && subframe_sets(context) == 1) return 1;
   if (!context.frame.carries(context.direction, tti)) return 0;
   const Tti later =
       tti + Frame::subframes * std::max<Tti>(std::ssize(context.scenario.coordination.blank_subframes), 1);

@@ -68,11 +68,10 @@ class DownlinkKnowledge final : public LinkKnowledge {
 
   void learn(int member, const JobOutput& output, int index) override { adopt(member, output.reports[index]); }
 
-  [[nodiscard]] Candidate describe(int member) const override {
-    return {.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs),
-            .full_power_prbs = carrier_.prbs,
-            .useful_prbs = carrier_.prbs,
-            .rank = rank(member)};
+  void describe(int member, Candidate& candidate) const override {
+    candidate.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs);
+    candidate.full_power_prbs = candidate.useful_prbs = carrier_.prbs;
+    candidate.rank = rank(member);
   }
   [[nodiscard]] int rank(int member) const override { return reports_[member].rank; }
   [[nodiscard]] PerSubband pmi(int member) const override { return reports_[member].pmi; }

@@ -38,8 +38,8 @@ class LinkKnowledge {
   /// Takes in entry `index` of a job's measurements.
   virtual void learn(int member, const JobOutput& output, int index) = 0;
 
-  /// The radio's part.
-  [[nodiscard]] virtual Candidate describe(int member) const = 0;
+  /// Fills in the radio's part.
+  virtual void describe(int member, Candidate& candidate) const = 0;
   [[nodiscard]] virtual int rank(int member) const = 0;
   [[nodiscard]] virtual PerSubband pmi(int member) const = 0;
 

@@ -211,18 +211,21 @@ class UplinkByPriority final : public Scheduler {
     [[nodiscard]] PrbSet prbs() const { return PrbSet::run(first, count); }
   };
 
+  /// The highest value first, and then its place: one loop for both would mispredict at every new record.
   void find_peak(Bidder& bidder) const {
-    const std::span<const float> bits = bidder.candidate->bits_per_prb;
+    const float* bits = bidder.candidate->bits_per_prb.data();
     float best = -1;
+    int best_run = 0;
     for (PrbSet rest = free_; !rest.empty();) {
       const int first = rest.first();
       const int count = run_length(rest, first);
-      for (int prb = first; prb < first + count; ++prb) {
-        bidder.peak_prb = bits[prb] > best ? prb : bidder.peak_prb;
-        best = std::max(best, bits[prb]);
-      }
+      const float peak =
+          std::reduce(bits + first, bits + first + count, best, [](float a, float b) { return std::max(a, b); });
+      best_run = peak > best ? first : best_run;
+      best = peak;
       rest -= PrbSet::run(first, count);
     }
+    bidder.peak_prb = static_cast<int>(std::find(bits + best_run, bits + free_.last(), best) - bits);
     bidder.peak_bid = bidder.bid(bidder.peak_prb);
   }
 
@@ -249,23 +252,33 @@ class UplinkByPriority final : public Scheduler {
     return bidder.weight * elements * (std::log2(1 + sinr) - sinr / (1 + sinr) * std::numbers::log2e_v<float>);
   }
 
-  /// By how much the bidder beats all who wait for `prb`; negative if it loses or may not have it.
-  [[nodiscard]] float lead(const Bidder& bidder, int prb, int count) const {
-    if (!free_.contains(prb) || count > bidder.most_prbs) return -1;
+  /// The most that those who wait bid for `prb`. Nobody can beat that of one that is taken.
+  [[nodiscard]] float rival_bid(int prb) const {
+    if (!free_.contains(prb)) return HUGE_VALF;
     float rival = 0;
     for (const Bidder& other : waiting_) rival = std::max(rival, other.bid(prb));
-    return marginal_bid(bidder, prb, count) - rival;
+    return rival;
   }
 
   [[nodiscard]] Run grow(const Bidder& bidder) const {
     Run run{bidder.candidate, bidder.peak_prb, 1, bidder.most_prbs};
     Run legal = run;
+    const auto lead = [&](int prb, float rival) {
+      return rival == HUGE_VALF || run.count >= run.most_prbs ? -1 : marginal_bid(bidder, prb, run.count + 1) - rival;
+    };
+    float rival_below = rival_bid(run.first - 1);
+    float rival_above = rival_bid(run.first + 1);
     for (float below = 0, above = 0;;) {
       // A side that has lost once stays lost, since a longer run only lowers the bid.
-      if (below >= 0) below = lead(bidder, run.first - 1, run.count + 1);
-      if (above >= 0) above = lead(bidder, run.first + run.count, run.count + 1);
+      if (below >= 0) below = lead(run.first - 1, rival_below);
+      if (above >= 0) above = lead(run.first + run.count, rival_above);
       if (below < 0 && above < 0) return legal;
-      if (below > above) --run.first;
+      if (below > above) {
+        --run.first;
+        rival_below = rival_bid(run.first - 1);
+      } else {
+        rival_above = rival_bid(run.first + run.count + 1);
+      }
       ++run.count;
       if (legal_uplink_prbs(run.count) == run.count) legal = run;
     }

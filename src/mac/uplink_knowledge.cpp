@@ -86,11 +86,11 @@ class UplinkKnowledge final : public LinkKnowledge {
     adopt(index, snr);
   }
 
-  [[nodiscard]] Candidate describe(int member) const override {
-    return {.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs),
-            .full_power_prbs = members_[member].full_power_prbs,
-            .useful_prbs = members_[member].useful_prbs,
-            .rank = rank(member)};
+  void describe(int member, Candidate& candidate) const override {
+    candidate.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs);
+    candidate.full_power_prbs = members_[member].full_power_prbs;
+    candidate.useful_prbs = members_[member].useful_prbs;
+    candidate.rank = rank(member);
   }
   [[nodiscard]] int rank(int member) const override { return members_[member].rank; }
   [[nodiscard]] PerSubband pmi(int member) const override {

@@ -82,7 +82,9 @@ class Decoders {
   }
 
   static std::pair<std::size_t, float> locate(const std::vector<float>& axis, float value) {
-    const auto above = std::lower_bound(axis.begin() + 1, axis.end() - 1, value);
+    // On so few points, counting beats the branches of a search.
+    const auto above =
+        axis.begin() + 1 + std::count_if(axis.begin() + 1, axis.end() - 1, [&](float x) { return x < value; });
     return {above - axis.begin() - 1, std::clamp((value - above[-1]) / (*above - above[-1]), 0.0F, 1.0F)};
   }
 

@@ -1,9 +1,12 @@
 #include "scenario/population.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "scenario/dimensions.hpp"
+#include "scenario/fields.hpp"
 
 namespace ltemimo {
 
@@ -30,6 +33,20 @@ const TrafficSettings& traffic_of(const Scenario& scenario, std::optional<int> g
       return own;
   }
   return link_settings(scenario, direction).traffic;
+}
+
+std::vector<std::string> traffic_warnings(const Scenario& scenario) {
+  std::vector<std::string> warnings;
+  for (const Direction direction : directions) {
+    const LinkSettings& link = link_settings(scenario, direction);
+    bool guarantees = link.traffic.guaranteed_kbps > 0;
+    for (int group = 0; group < std::ssize(scenario.group); ++group)
+      guarantees = guarantees || traffic_of(scenario, group, direction).guaranteed_kbps > 0;
+    if (!guarantees || link.scheduler == SchedulerKind::delay_aware) continue;
+    warnings.push_back(fmt::format(R"({}.scheduler "{}" takes no notice of guaranteed_kbps, as "delay_aware" does.)",
+                                   name_of(direction), scheduler_names[static_cast<int>(link.scheduler)]));
+  }
+  return warnings;
 }
 
 double speed_kmh_between(const Waypoint& from, const Waypoint& to) {

@@ -17,6 +17,9 @@ namespace ltemimo {
 [[nodiscard]] const TrafficSettings& traffic_of(const Scenario& scenario, std::optional<int> group,
                                                 Direction direction);
 
+/// These are no errors, since a driver may bring a scheduler of its own.
+[[nodiscard]] std::vector<std::string> traffic_warnings(const Scenario& scenario);
+
 struct Motion {
   Movement movement;
   double speed_kmh;  ///< On a track, the most that it may reach.

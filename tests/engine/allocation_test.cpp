@@ -1,5 +1,7 @@
 // A program of its own, since it replaces operator new.
 
+#include <malloc.h>
+
 #include <atomic>
 #include <cstdlib>
 
@@ -36,6 +38,18 @@ TEST_P(EachBackend, StepsAllocateNothing) {
     EXPECT_EQ(allocations, before);
     EXPECT_EQ(outcomes, 60);
   }
+}
+
+TEST_P(EachBackend, SlowALivingNetworkStopsGrowing) {
+  Simulation simulation{living_network(), {.engine = engine(), .on_tti = [](const TtiOutcome& /*outcome*/) {}}};
+  const auto heap_bytes_at = [&](Tti tti) {
+    while (simulation.now() < tti) simulation.step();
+    return static_cast<double>(mallinfo2().uordblks);
+  };
+  // Queues and cells grow to the most that they have held. A leak of 16 bytes in each TTI would be more than this.
+  const double settled = heap_bytes_at(2000);
+  EXPECT_NEAR(heap_bytes_at(6000), settled, 64'000);
+  EXPECT_GT(simulation.results().mobility.handovers, 100);
 }
 
 }  // namespace

@@ -100,6 +100,27 @@ TEST_P(EachBackend, AQuickReturnIsAPingPong) {
   EXPECT_EQ(std::pair(counts.handovers, counts.ping_pongs), std::pair(3L, 1L));
 }
 
+TEST_P(EachBackend, SlowTheShippedDriveHandsOverWithinTwoSeconds) {
+  EXPECT_GT(
+      run(load_scenario("scenarios/drive.toml", {"run.duration_ms=2000"}), {.engine = engine()}).mobility.handovers, 0);
+}
+
+TEST(Steering, RefusesWhatItCannotDoAndGoesOn) {
+  Scenario scenario = flat_link();
+  scenario.uplink.enabled = false;
+  Simulation simulation{scenario};
+  const auto refusal = throws_saying<InputError>;
+  EXPECT_THAT([&] { simulation.push_packet(Direction::downlink, 0, 9); }, refusal("has a full buffer"));
+  EXPECT_THAT([&] { simulation.push_packet(Direction::uplink, 0, 9); }, refusal("uplink.enabled is false"));
+  EXPECT_THAT([&] { simulation.push_packet(Direction::downlink, 1, 9); }, refusal("user is 1"));
+  EXPECT_THAT([&] { simulation.push_packet(Direction::downlink, 0, 0); }, refusal("bytes is 0"));
+  EXPECT_THAT([&] { simulation.add_waypoint(0, {99, 0, 0}); }, refusal("Nobody follows a track"));
+  EXPECT_THAT([&] { simulation.adjust_cell(0, {.on = false}); }, refusal("handover.enabled is false"));
+  EXPECT_THAT([&] { simulation.adjust_cell(0, {.power_dbm = NAN}); }, refusal("dBm is nan"));
+  EXPECT_NO_THROW(simulation.step());
+  EXPECT_THAT([&] { Phy{two_cell_road()}; }, refusal("is not supported with movement"));
+}
+
 TEST_P(EachBackend, ADriverChangesACellsPowerAndSwitchesItOff) {
   Scenario scenario = two_cell_road();
   scenario.user = {{.x_m = 100}};

@@ -1,0 +1,124 @@
+#include "support/fixtures.hpp"
+
+namespace ltemimo::testing {
+namespace {
+
+using Triples = std::vector<std::tuple<double, double, double>>;
+
+Triples trace_of(const std::string& text) {
+  Triples packets;
+  for (const TracedPacket& packet : load_trace(Scratch{}.write("t.csv", text)))
+    packets.emplace_back(packet.time_ms, packet.bytes, packet.user.value_or(-1));
+  return packets;
+}
+
+Scenario with_tracks(const std::string& text, Scenario scenario = {}) {
+  add_tracks(scenario, Scratch{}.write("t.csv", text));
+  return scenario;
+}
+
+Triples track_of(const UserSpec& user) {
+  Triples points;
+  for (const Waypoint& point : user.track) points.emplace_back(point.time_ms, point.x_m, point.y_m);
+  return points;
+}
+
+TEST(TraceFile, ReadsTheSameInEveryUsualForm) {
+  for (const char* text :
+       {"time_ms,bytes,user\n250,1500,\n62.5,40,3\n", "user,note,Bytes,time_s\n3,a,40,0.0625\n,b,1500,0.25",
+        "\xEF\xBB\xBF"
+        "Capture\r\n\r\nTime (ms);Bytes;User\r\n62,5;40;3\r\n;;\r\n250;1500;\r\n"})
+    EXPECT_EQ(trace_of(text), (Triples{{62.5, 40, 3}, {250, 1500, -1}})) << text;
+}
+
+TEST(TraceFile, ErrorsNameTheLineAndTheCause) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"time,bytes\n1,2", "t.csv:1: no header has the columns time_ms or time_s and bytes."},
+      {"time_ms,bytes\n", "no rows"},
+      {"time_ms,bytes\n1,2\n2,0", "t.csv:3: bytes is \"0\"."},
+      {"time_ms,bytes\n1,2.5", "a whole number"},
+      {"time_s,bytes\n1798000000,2", "t.csv:2: time_s is \"1798000000\"."},
+      {"time_ms,bytes\n1,1,500", "3 fields"},
+      {"time_ms,bytes\n\"1,250\",2", "1,250"}};
+  for (const auto& each : cases)
+    EXPECT_THAT([&] { trace_of(each.first); }, throws_saying<InputError>(each.second)) << each.first;
+}
+
+TEST(TrackFile, GivesAUserForEachNameInMetresOrDegrees) {
+  const Scenario metres = with_tracks("user,time_s,x_m,y_m,group\nb,0,1,2,tram\na,0,5,6,\nb,2,3,4,tram\nb,2,3,4,tram\n",
+                                      {.group = {{.name = "tram"}}});
+  ASSERT_EQ(metres.user.size(), 2);
+  EXPECT_EQ(track_of(metres.user[0]), (Triples{{0, 1, 2}, {2000, 3, 4}}));
+  EXPECT_EQ(std::pair(metres.user[0].group, metres.user[1].group), (std::pair<std::string, std::string>{"tram", ""}));
+
+  // On the equator, a degree is 111,319 m to the east and 110,574 m to the north.
+  const Scenario degrees = with_tracks("time_ms,latitude,longitude\n0,0.001,9.002\n",
+                                       {.layout = {.origin_latitude_deg = 0, .origin_longitude_deg = 9}});
+  EXPECT_NEAR(degrees.user.at(0).track.at(0).x_m, 222.638, 0.01);
+  EXPECT_NEAR(degrees.user.at(0).track.at(0).y_m, 110.574, 0.01);
+}
+
+TEST(TrackFile, ErrorsNameTheLineAndTheCause) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"time_ms,x_m\n0,1", "needs a column y_m"},
+      {"time_ms,x_m,y_m\n5,0,0\n5,0,1", "t.csv:3: the time is not after"},
+      {"time_ms,x_m,y_m\n0,0,0\n1,0,10", "36000 km/h"},
+      {"time_ms,latitude,longitude\n0,48,2", "the track is in degrees, but the network is not"},
+      {"user,time_ms,x_m,y_m\na,0,0,0\nTotal,0,0,0", "a sum of the others"},
+      {"time_ms,x_m,y_m,group\n0,0,0,bus", "the name of a [[group]]"}};
+  for (const auto& each : cases)
+    EXPECT_THAT([&] { with_tracks(each.first); }, throws_saying<InputError>(each.second)) << each.first;
+}
+
+TEST(ScenarioFile, TracesAndTracksGoIntoTheOneAmongTheResults) {
+  Scratch scratch;
+  scratch.write("packets.csv", "time_ms,bytes\n55,300\n");
+  scratch.write("ways.csv", "time_ms,x_m,y_m,group\n0,90,0,=tram\n1000,90,10,=tram\n");
+  const Results results = run(load_scenario(scratch.write("s.toml", R"(
+    run.duration_ms = 40
+    layout.sites = 1
+    users = { tracks_file = "ways.csv", count = 3 }
+    downlink.traffic.trace_file = "packets.csv"
+    group = [{ name = "=tram", uplink.trace_file = "packets.csv" }]
+    cell = [{ x_m = 200, y_m = 0, small = true }]
+    secondary_carrier = [{ frequency_ghz = 0.8 }])")));
+  EXPECT_EQ(results.downlink.offered_bits, 3 * 2400);
+  EXPECT_EQ(results.users[0].ul_traffic.delivered_packets, 1);
+  const Scratch out;
+  write_results(results, out.path());
+  EXPECT_THAT(out.read("users.csv"), ::testing::HasSubstr(",'=tram,"));
+  EXPECT_EQ(users_csv(run(load_scenario(out.path() / "scenario.toml"))), out.read("users.csv"));
+}
+
+TEST(ScenarioFile, WhatCannotWorkTogetherIsRefusedByName) {
+  const std::string second = "secondary_carrier = [{frequency_ghz = 0.8}]\n";
+  const std::string small = "cell = [{x_m = 99, y_m = 0, small = true}]\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {second + "users.category = 4", "users.category is not supported with secondary_carrier"},
+      {second + "downlink.enabled = false", "secondary_carrier adds to the downlink"},
+      {"secondary_carrier = [{frequency_ghz = 2.005}]", "overlaps the carrier at 2"},
+      {"carrier = {tdd_config = 1, uplink_frequency_ghz = 1.9}", "carrier.tdd_config puts both directions at 2"},
+      {"carrier.special_subframe = 3", "needs carrier.tdd_config"},
+      {"coordination = {muting = true, reuse = 'soft'}",
+       "coordination.muting is not supported with coordination.reuse"},
+      {"coordination.reuse = 'hard'\ncarrier.bandwidth_mhz = 1.4", "leaves a band with no subband"},
+      {"coordination.blank_subframes = '10'", "no [[cell]] has small = true"},
+      {small + "coordination.blank_subframes = '1'", "blanks every downlink subframe"},
+      {small + "small_cells.antenna.polarisation = 'vertical'", "differs from cells.antenna.polarisation"},
+      {"downlink.fairness_exponent = 3", R"(a downlink.scheduler of "alpha_fair")"},
+      {"uplink.traffic = {model = 'voip', files_per_s = 2}", "uplink.traffic.files_per_s is set, but needs"},
+      {"downlink.traffic.model = 'trace'", "Set downlink.traffic.trace_file"},
+      {"users.count = 2\ndownlink.traffic.trace = [{time_ms = 0, bytes = 1, user = 2}]", "a packet for user 2"},
+      {"group = [{name = 'a', fraction = 0.7}, {name = 'b', fraction = 0.7}]", "brings the groups to 1.4"},
+      {"group = [{name = 'a', fraction = 1, hotspot_radius_m = 9}]", "has no centre"},
+      {"user = [{x_m = 0, y_m = 0, group = 'a'}]", "user[0].group is the name of no [[group]]"},
+      {"mobility.cross_fade_m = 30", "longer than mobility.segment_m"}};
+  for (const auto& each : cases) {
+    EXPECT_THAT([&] { return load_scenario(Scratch{}.write("s.toml", each.first)); },
+                throws_saying<InputError>(each.second))
+        << each.first;
+  }
+}
+
+}  // namespace
+}  // namespace ltemimo::testing
