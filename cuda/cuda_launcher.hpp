@@ -23,7 +23,7 @@ struct CudaLauncher {
   void multiply(const MatrixProduct& product) const;
 
   // These are instantiated in a file each, so that they compile side by side.
-  void fading(const FadingView& view, const FadingHeader* input, int max_samples) const;
+  void fading(const FadingView& view, std::byte* input, int max_samples) const;
   void receivers(const JobView& job) const;
   void measurements(const JobView& job, const JobShape& shape) const;
 };

@@ -3,7 +3,7 @@
 
 namespace ltemimo::cuda {
 
-void CudaLauncher::fading(const FadingView& view, const FadingHeader* input, int max_samples) const {
+void CudaLauncher::fading(const FadingView& view, std::byte* input, int max_samples) const {
   launch_fading(*this, view, input, max_samples);
 }
 

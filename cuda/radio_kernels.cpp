@@ -9,8 +9,7 @@ RadioKernels::RadioKernels(const Workload& workload)
 
 StreamPool::Kernels RadioKernels::fading() const {
   return [view = views_.fading, max_samples = max_samples_](const StreamContext& context) {
-    CudaLauncher{context.stream, nullptr}.fading(view, reinterpret_cast<const FadingHeader*>(context.input),
-                                                 max_samples);
+    CudaLauncher{context.stream, nullptr}.fading(view, context.input, max_samples);
     return cudaGetLastError();
   };
 }

@@ -62,7 +62,7 @@ struct ChannelView {
   [[nodiscard]] LTEMIMO_HOST_DEVICE Blend blend(int user, int tti) const {
     const SampleClock clock = clocks[user];
     const int sample = clock.sample_before(tti);
-    return {clock.slot_of(sample), clock.slot_of(sample + 1),
+    return {clock.slot_of(sample), clock.slot_of(clock.on_demand() ? sample : sample + 1),
             static_cast<float>(tti - clock.tti_of(sample)) / static_cast<float>(clock.period_ms)};
   }
 

@@ -40,6 +40,7 @@ int TimeGrid::period_ms(int user) const {
 }
 
 int TimeGrid::slots(int period_ms) const {
+  if (period_ms == 1) return window_;
   // From the oldest TTI in flight to the end of the epoch that is being computed.
   const int span_ms = window_ - 1 + 2 * epoch_ms_;
   return divide_up(span_ms - 1, period_ms) + 2;

@@ -1,9 +1,12 @@
 #pragma once
 
 // Fading is band-limited by the Doppler shift, so each user's channel is computed only every few TTIs, ahead of need,
-// and interpolated in between. The samples live in a ring of slots.
+// and interpolated in between. The samples live in a ring of slots. A user that is too fast for that is computed in the
+// very TTI, and only in the directions in which it then has a grant or measures.
 
+#include <cstddef>
 #include <cstdint>
+#include <ltemimo/radio.hpp>
 #include <ltemimo/scenario.hpp>
 
 #include "core/lanes.hpp"
@@ -16,6 +19,7 @@ struct SampleClock {
   int first_slot;
   int slots;
 
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool on_demand() const { return period_ms == 1; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int sample_before(int tti) const { return (tti + offset_ms) / period_ms; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int tti_of(int sample) const { return sample * period_ms - offset_ms; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int slot_of(int sample) const { return first_slot + sample % slots; }
@@ -27,10 +31,18 @@ struct Sample {
   int number;
 };
 
-/// The input of a fading job: this, and then `samples` of `Sample`.
+/// The input of a fading job has a list for each direction: this, and then `samples` of `Sample`.
 struct FadingHeader {
   int samples;
 };
+
+[[nodiscard]] constexpr std::size_t fading_list_bytes(int max_samples) {
+  return sizeof(FadingHeader) + sizeof(Sample) * max_samples;
+}
+
+[[nodiscard]] inline FadingHeader* fading_list(std::byte* input, int max_samples, Direction direction) {
+  return reinterpret_cast<FadingHeader*>(input + (direction == Direction::uplink ? fading_list_bytes(max_samples) : 0));
+}
 
 class TimeGrid {
  public:

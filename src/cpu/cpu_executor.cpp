@@ -26,6 +26,7 @@ class CpuExecutor final : public Executor {
       : launcher_{threads},
         memory_{std::move(memory)},
         shapes_{workload.shapes},
+        max_samples_{workload.max_samples},
         views_{workload.scene.place(*memory_)},
         log_{make_job_log(workload, {1, 1}, options)},
         detailed_{options.timing == TimingLevel::detailed} {
@@ -52,8 +53,7 @@ class CpuExecutor final : public Executor {
 
  private:
   void compute(const Job& job) {
-    if (job.queue == Queue::fading)
-      return launcher_.fading(views_.fading, reinterpret_cast<const FadingHeader*>(job.input.data()));
+    if (job.queue == Queue::fading) return launcher_.fading(views_.fading, job.input.data(), max_samples_);
     const Direction direction = job.queue == Queue::downlink ? Direction::downlink : Direction::uplink;
     const JobShape& shape = shapes_[direction].value();
     const JobView view{views_.jobs[direction], shape.input(job.input.data()), shape.output(job.output.data()),
@@ -65,6 +65,7 @@ class CpuExecutor final : public Executor {
   CpuLauncher launcher_;
   std::unique_ptr<SceneMemory> memory_;
   PerDirection<std::optional<JobShape>> shapes_;
+  int max_samples_;
   SceneViews views_;
   PerDirection<JobWorkspace> workspaces_{};
   JobLog log_;

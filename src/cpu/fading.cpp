@@ -3,8 +3,8 @@
 
 namespace ltemimo {
 
-void CpuLauncher::fading(const FadingView& view, const FadingHeader* input) const {
-  launch_fading(*this, view, input, input->samples);
+void CpuLauncher::fading(const FadingView& view, std::byte* input, int max_samples) const {
+  launch_fading(*this, view, input, max_samples);
 }
 
 }  // namespace ltemimo

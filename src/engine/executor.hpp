@@ -33,9 +33,9 @@ struct Job {
 struct Workload {
   const Scene& scene;
   PerDirection<std::optional<JobShape>> shapes;  ///< Unset if the direction is off.
-  int max_samples;                               ///< In a fading job.
+  int max_samples;                               ///< In each direction of a fading job.
 
-  [[nodiscard]] std::size_t fading_input_bytes() const { return sizeof(FadingHeader) + sizeof(Sample) * max_samples; }
+  [[nodiscard]] std::size_t fading_input_bytes() const { return directions.size() * fading_list_bytes(max_samples); }
 };
 
 /// With a pool for each `Queue`.

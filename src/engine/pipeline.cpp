@@ -7,9 +7,11 @@ namespace ltemimo {
 Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape& shape, const EngineOptions& options,
                    ThreadPool& threads, const ExecutorFactory& make_executor)
     : drop_{scene.drop()},
+      seat_of_{scene.roster().seat_of},
       shape_{shape},
       order_{options.issue_order},
       timing_{options.timing != TimingLevel::off},
+      on_demand_{std::ranges::any_of(drop_.clocks, &SampleClock::on_demand)},
       epoch_ms_{grid.epoch_ms()},
       next_sample_(drop_.size.users) {
   Workload workload{scene, {}, 0};
@@ -26,13 +28,15 @@ Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape
       next += input.size() + output.size();
     }
   }
-  for (const SampleClock& clock : drop_.clocks) workload.max_samples += divide_up(epoch_ms_ - 1, clock.period_ms) + 2;
+  for (const SampleClock& clock : drop_.clocks)
+    max_samples_ += clock.on_demand() ? 1 : divide_up(epoch_ms_ - 1, clock.period_ms) + 2;
+  workload.max_samples = max_samples_;
   fading_input_ = Buffer<std::byte>{workload.fading_input_bytes()};
   fading_job_ = {.queue = Queue::fading, .input = {fading_input_.data(), fading_input_.size()}};
   executor_ = make_executor(workload, options, threads);
 
   // The first samples are the bulk of a whole period's work, and belong to the set-up.
-  start_epoch(0);
+  start_epoch(0, false);
   executor_->wait(fading_job_);
 }
 
@@ -41,7 +45,12 @@ void Pipeline::submit(Tti tti, bool timed) {
   if (tti != last_tti_ + 1) complete(submitted_ - 1);
   last_tti_ = tti;
   timed_ = timed && timing_;
-  advance_fading(tti);
+  if (on_demand_) {
+    issue();  // The TTI before, whose fading has run beside the caller's work.
+    start_epoch(tti, true);
+  } else {
+    advance_fading(tti);
+  }
 
   for (const Direction direction : directions) {
     if (!drop_.size.enabled[direction]) continue;
@@ -50,6 +59,11 @@ void Pipeline::submit(Tti tti, bool timed) {
     job.timed = timed_;
   }
   ++submitted_;
+  if (!on_demand_) issue();
+}
+
+void Pipeline::issue() {
+  if (on_demand_) executor_->wait(fading_job_);
   if (order_ == IssueOrder::uplink_first) issue_up_to(Direction::uplink, submitted_);
   issue_up_to(Direction::downlink, submitted_);
   if (order_ != IssueOrder::grouped || submitted_ % shape_.window == 0) issue_up_to(Direction::uplink, submitted_);
@@ -62,6 +76,7 @@ void Pipeline::issue_up_to(Direction direction, std::int64_t end_ticket) {
 }
 
 void Pipeline::complete(std::int64_t ticket) {
+  if (on_demand_ && ticket + 1 == submitted_) issue();
   issue_up_to(Direction::uplink, ticket + 1);
   for (; completed_ <= ticket; ++completed_) {
     for (const Direction direction : directions) {
@@ -85,25 +100,39 @@ void Pipeline::advance_fading(Tti tti) {
   if (tti < ready_until_) return;
   executor_->wait(fading_job_);
   if (tti >= started_until_) {
-    start_epoch(tti);
+    start_epoch(tti, false);
     executor_->wait(fading_job_);
   }
   ready_until_ = started_until_;
-  start_epoch(ready_until_);
+  start_epoch(ready_until_, false);
 }
 
-void Pipeline::start_epoch(Tti first) {
+void Pipeline::start_epoch(Tti first, bool with_demand) {
   started_until_ = first + epoch_ms_;
-  auto* header = reinterpret_cast<FadingHeader*>(fading_input_.data());
-  auto* samples = reinterpret_cast<Sample*>(header + 1);
-  int count = 0;
+  const auto list = [&](Direction direction) { return fading_list(fading_input_.data(), max_samples_, direction); };
+  const auto append = [&](Direction direction, Sample sample) {
+    reinterpret_cast<Sample*>(list(direction) + 1)[list(direction)->samples++] = sample;
+  };
+  const auto is_active = [&](Direction direction, int user) {
+    if (!with_demand || !drop_.size.enabled[direction]) return false;
+    const Transmission& sent = record(direction, submitted_).input.transmissions[seat_of_[user]];
+    return sent.measures || !sent.prbs.empty();
+  };
+  for (const Direction direction : directions) list(direction)->samples = 0;
   for (int user = 0; user < drop_.size.users; ++user) {
     const SampleClock& clock = drop_.clocks[user];
+    if (clock.on_demand()) {
+      for (const Direction direction : directions) {
+        if (is_active(direction, user)) append(direction, {user, static_cast<int>(first)});
+      }
+      continue;
+    }
     int& next = next_sample_[user];
-    next = std::max(next, clock.sample_before(static_cast<int>(first)));
-    while (clock.tti_of(next - 1) < started_until_) samples[count++] = {user, next++};
+    for (next = std::max(next, clock.sample_before(static_cast<int>(first))); clock.tti_of(next - 1) < started_until_;
+         ++next) {
+      for (const Direction direction : directions) append(direction, {user, next});
+    }
   }
-  header->samples = count;
   fading_job_.tti = first;
   fading_job_.timed = timed_;
   executor_->submit(fading_job_);

@@ -15,6 +15,7 @@ struct PipelineShape {
 };
 
 /// Feeds a back end: each TTI's two jobs in the issue order, and the fading samples that they need, an epoch ahead.
+/// If some are computed on demand, a TTI's jobs wait for its own fading, until the next call that needs them.
 /// TTIs are known by their tickets, which count submissions from 0.
 class Pipeline {
  public:
@@ -52,16 +53,21 @@ class Pipeline {
   [[nodiscard]] const Slot& slot(Direction direction, std::int64_t ticket) const {
     return slots_[direction][ticket % shape_.depth];
   }
+  void issue();
   void issue_up_to(Direction direction, std::int64_t end_ticket);
   void advance_fading(Tti tti);
-  void start_epoch(Tti first);
+  /// `with_demand` adds what the next ticket's jobs need.
+  void start_epoch(Tti first, bool with_demand);
 
   const Drop& drop_;
+  const std::vector<int>& seat_of_;
   PipelineShape shape_;
   IssueOrder order_;
   bool timing_;
   bool timed_ = false;  // The latest TTI.
+  bool on_demand_;
   int epoch_ms_;
+  int max_samples_ = 0;
   PerDirection<Buffer<std::byte>> buffers_;
   PerDirection<std::vector<Slot>> slots_;
   Buffer<std::byte> fading_input_;

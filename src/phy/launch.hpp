@@ -36,7 +36,7 @@ void with_antennas(const Dimensions& size, Direction direction, const Use& use) 
 }
 
 template <class Launcher>
-void launch_fading(const Launcher& launcher, const FadingView& view, const FadingHeader* input, int max_samples) {
+void launch_fading(const Launcher& launcher, const FadingView& view, std::byte* input, int max_samples) {
   const ChannelView& channel = view.channel;
   for (const Direction direction : directions) {
     if (!channel.size.enabled[direction]) continue;
@@ -47,7 +47,7 @@ void launch_fading(const Launcher& launcher, const FadingView& view, const Fadin
     }
     with_antennas(channel.size, direction, [&]<int AtCell, int AtUser>() {
       using Real = typename Launcher::Real;
-      const SumRays<Real, AtUser, AtCell> stage{own, direction, input};
+      const SumRays<Real, AtUser, AtCell> stage{own, direction, fading_list(input, max_samples, direction)};
       if (view.strides == nullptr) return launcher.run(stage, max_samples * channel.size.links);
       launcher.run(SumChangingRays<Real, AtUser, AtCell>{stage, view.strides, view.blends},
                    max_samples * channel.size.links);

@@ -52,7 +52,12 @@ class Shuffler final : public Executor {
 /// Holds copies, as a GPU's memory does, so that a change that is not published has no effect.
 class CopyingMemory final : public SceneMemory {
  public:
-  std::byte* allocate(std::size_t bytes) override { return blocks_.emplace_back(bytes / 64 + 1).front().bytes; }
+  /// Full of NaNs, which would spoil whatever read them.
+  std::byte* allocate(std::size_t bytes) override {
+    Line line{};
+    std::ranges::fill(line.bytes, std::byte{0xFF});
+    return blocks_.emplace_back(bytes / 64 + 1, line).front().bytes;
+  }
 
   const std::byte* share(std::span<const std::byte> data) override {
     std::byte* copy = allocate(data.size());
