@@ -1,4 +1,4 @@
-// The comparisons of docs/mimo.md, as its tables. Run it from the project's root.
+// The comparisons of docs/mimo.md and docs/coordination.md, as their tables. Run it from the project's root.
 // Usage: studies DROPS [STUDY]...
 
 #include <fmt/format.h>
@@ -19,12 +19,13 @@ struct Variant {
   Settings settings{};
 };
 
-/// Changes to reference.toml. Every variant sees the same drops, and is compared with the first.
+/// Changes to a scenario. Every variant sees the same drops, and is compared with the first.
 struct Study {
   std::string name;
   std::vector<Direction> directions;
   Settings settings;
   std::vector<Variant> variants;
+  std::string file = "scenarios/reference.toml";
 };
 
 std::vector<Study> studies() {
@@ -72,7 +73,22 @@ std::vector<Study> studies() {
        {{"all"},
         {"8", {"channel.explicit_links=8"}},
         {"16", {"channel.explicit_links=16"}},
-        {"32", {"channel.explicit_links=32"}}}}};
+        {"32", {"channel.explicit_links=32"}}}},
+      {"coordination",
+       both,
+       {"channel.explicit_links=8"},
+       {{"None"},
+        {"Hard reuse", {"coordination.reuse=hard"}},
+        {"Fractional reuse", {"coordination.reuse=fractional"}},
+        {"Soft reuse", {"coordination.reuse=soft"}},
+        {"Muting", {"coordination.muting=true"}}}},
+      {"small-cells",
+       both,
+       {"layout.sites=1"},
+       {{"Neither", {"small_cells.range_expansion_db=0", "coordination.blank_subframes=''"}},
+        {"Range expansion", {"coordination.blank_subframes=''"}},
+        {"With blank subframes"}},
+       "scenarios/hetnet.toml"}};
 }
 
 /// [drop]
@@ -83,7 +99,7 @@ std::vector<Results> run_variant(const Study& study, const Variant& variant, int
                                                                      : "downlink.enabled=false");
   settings.insert(settings.end(), study.settings.begin(), study.settings.end());
   settings.insert(settings.end(), variant.settings.begin(), variant.settings.end());
-  Scenario scenario = load_scenario("scenarios/reference.toml", settings);
+  Scenario scenario = load_scenario(study.file, settings);
   std::vector<Results> results;
   for (scenario.run.seed = 1; scenario.run.seed <= drops; ++scenario.run.seed) results.push_back(run(scenario));
   return results;

@@ -119,31 +119,28 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
 
 void CarrierMac::schedule() {
   if (turn_ == nullptr) return;
-  zones_.size() == 1 ? allocate(zones_[0], candidates_) : allocate_zones();
+  zones_.size() == 1 ? allocate(zones_[0], free_ & zones_[0].prbs, candidates_) : allocate_zones();
   for (Process& process : turn_->processes) {
     fill(process);
     members_[process.member].granted = false;
   }
 }
 
-/// Each zone goes to its own users. If no edge user wants the edge zone, the centre users that are left over have it.
+/// Each zone goes to its own users. While no edge user wants the edge zone, the centre users have that too.
 void CarrierMac::allocate_zones() {
-  const auto offer = [&](const ZoneScheduler& zone, bool to_edge) {
+  const auto offer = [&](const ZoneScheduler& zone, PrbSet prbs, bool to_edge) {
     zone_candidates_.clear();
     std::ranges::copy_if(candidates_, std::back_inserter(zone_candidates_), [&](const Candidate& candidate) {
-      const Member& member = members_[member_of(candidate.user)];
-      return member.at_edge == to_edge && !member.granted;
+      return members_[member_of(candidate.user)].at_edge == to_edge;
     });
-    allocate(zone, zone_candidates_);
+    allocate(zone, free_ & prbs, zone_candidates_);
     return !zone_candidates_.empty();
   };
-  const bool wanted = offer(zones_[0], true);
-  offer(zones_[1], false);
-  if (!wanted) offer(zones_[0], false);
+  const bool wanted = offer(zones_[0], zones_[0].prbs, true);
+  offer(zones_[1], wanted ? zones_[1].prbs : zones_[1].prbs | zones_[0].prbs, false);
 }
 
-void CarrierMac::allocate(const ZoneScheduler& zone, std::span<const Candidate> candidates) {
-  const PrbSet free = free_ & zone.prbs;
+void CarrierMac::allocate(const ZoneScheduler& zone, PrbSet free, std::span<const Candidate> candidates) {
   if (free.empty() || candidates.empty() || grants_left_ <= 0) return;
   const Carrier& carrier = context_->drop.size.carrier;
   const Opportunity opportunity{shared().direction,   turn_->tti, cell_,      carrier.prbs,     carrier.rbg_prbs,

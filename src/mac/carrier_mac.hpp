@@ -133,7 +133,7 @@ class alignas(64) CarrierMac {
 
   // carrier_mac.cpp
   void allocate_zones();
-  void allocate(const ZoneScheduler& zone, std::span<const Candidate> candidates);
+  void allocate(const ZoneScheduler& zone, PrbSet free, std::span<const Candidate> candidates);
   void pair_up(const ZoneScheduler& zone, std::span<const Candidate> candidates, std::size_t first_new);
   Process& start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone);
   void fill(Process& process);

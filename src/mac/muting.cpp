@@ -5,11 +5,19 @@
 #include "lte/mcs.hpp"
 
 namespace ltemimo {
+namespace {
+
+/// Many times the age of a report. Muting that changed from TTI to TTI would leave false peaks in the reports of
+/// everybody who hears the cell, and their schedulers would pick just those.
+constexpr int hold_ms = 100;
+
+}  // namespace
 
 Muting::Muting(const Drop& drop, int longest_lag_ms)
     : drop_{drop},
       depth_{longest_lag_ms + 1},
       silent_(std::size_t{1} * drop.size.cells * depth_),
+      decisions_(drop.size.cells),
       at_report_(drop.size.users),
       bits_(std::size_t{1} * drop.size.users * drop.size.carrier.prbs) {}
 
@@ -25,35 +33,51 @@ float Muting::bits(const Candidate& candidate, int prb, bool rival_silent) const
                   std::max(reported, elements * static_cast<float>(cqi_table.back().efficiency())));
 }
 
+/// The cell whose silence on `prb` is worth most, if that of any is.
+int Muting::best_to_silence(std::span<const Contender> site, int prb) const {
+  const auto worth_without = [&](int silent) {
+    float sum = 0;
+    for (const Contender& each : site) {
+      if (each.cell == silent) continue;
+      float best = 0;
+      for (const Candidate& candidate : each.candidates) {
+        const bool relieved = silent != nobody && drop_.rivals[candidate.user].cell == silent;
+        best = std::max(best, bits(candidate, prb, relieved) / candidate.average_bits);
+      }
+      sum += best;
+    }
+    return sum;
+  };
+  int chosen = nobody;
+  float best = worth_without(nobody);
+  for (const Contender& each : site) {
+    if (each.candidates.empty()) continue;
+    const float worth = worth_without(each.cell);
+    if (worth > best) chosen = each.cell;
+    best = std::max(best, worth);
+  }
+  return chosen;
+}
+
 void Muting::decide(Tti tti, std::span<const Contender> site) {
   const Carrier& carrier = drop_.size.carrier;
+  const auto helps_anybody = [&](int silent) {
+    return std::ranges::any_of(site, [&](const Contender& each) {
+      return std::ranges::any_of(
+          each.candidates, [&](const Candidate& candidate) { return drop_.rivals[candidate.user].cell == silent; });
+    });
+  };
   for (const Contender& each : site) silent_[at(each.cell, tti)] = {};
   for (int subband = 0; subband < carrier.subbands(); ++subband) {
     const PrbSet prbs = carrier.subband(subband);
-    const auto worth_without = [&](const Contender* silent) {
-      float sum = 0;
-      for (const Contender& each : site) {
-        if (&each == silent || !each.free->overlaps(prbs)) continue;
-        float best = 0;
-        for (const Candidate& candidate : each.candidates) {
-          const bool relieved = silent != nullptr && drop_.rivals[candidate.user].cell == silent->cell;
-          best = std::max(best, bits(candidate, prbs.first(), relieved) / candidate.average_bits);
-        }
-        sum += best;
-      }
-      return sum;
-    };
-    const Contender* chosen = nullptr;
-    float best = worth_without(nullptr);
-    for (const Contender& each : site) {
-      if (each.candidates.empty() || !each.free->contains(prbs)) continue;
-      const float worth = worth_without(&each);
-      if (worth > best) chosen = &each;
-      best = std::max(best, worth);
-    }
-    if (chosen == nullptr) continue;
-    *chosen->free -= prbs;
-    silent_[at(chosen->cell, tti)] |= prbs;
+    // Subbands take turns, so that the averages answer one decision before the next.
+    Decision& held = decisions_[site.front().cell][subband];
+    if (const Tti turn = (tti + hold_ms * subband / carrier.subbands()) / hold_ms; turn != held.turn)
+      held = {turn, best_to_silence(site, prbs.first())};
+    if (held.cell == nobody || !helps_anybody(held.cell)) continue;
+    PrbSet& free = *std::ranges::find(site, held.cell, &Contender::cell)->free;
+    silent_[at(held.cell, tti)] |= prbs & free;
+    free -= prbs;
   }
   for (const Contender& each : site) {
     for (Candidate& candidate : each.candidates) {

@@ -7,8 +7,8 @@
 namespace ltemimo {
 
 /// Coordinated muting on one carrier. In each subband a site may silence one cell, if the best rates over their
-/// averages that its other cells then expect add up to more than all of them would have had.
-/// Calls for different sites may run side by side.
+/// averages that its other cells then expect add up to more than all of them would have had. It keeps to that for a
+/// while. Calls for different sites may run side by side.
 class Muting {
  public:
   /// The drop must outlive it. Reports are at most `longest_lag_ms` old.
@@ -31,15 +31,24 @@ class Muting {
   [[nodiscard]] float offset_log2(int user, PrbSet prbs, Tti tti) const;
 
  private:
+  static constexpr int nobody = -1;
+
+  struct Decision {
+    Tti turn = -1;
+    int cell = nobody;
+  };
+
+  [[nodiscard]] int best_to_silence(std::span<const Contender> site, int prb) const;
   [[nodiscard]] std::size_t at(int cell, Tti tti) const { return std::size_t{1} * cell * depth_ + tti % depth_; }
   /// What a PRB is expected to carry while the user's rival is silent, or is not.
   [[nodiscard]] float bits(const Candidate& candidate, int prb, bool rival_silent) const;
 
   const Drop& drop_;
   int depth_;
-  std::vector<PrbSet> silent_;     // [cell][TTI modulo the depth]
-  std::vector<PrbSet> at_report_;  // [user]: where its rival was silent.
-  std::vector<float> bits_;        // [user][PRB]
+  std::vector<PrbSet> silent_;                                 // [cell][TTI modulo the depth]
+  std::vector<std::array<Decision, max_subbands>> decisions_;  // [the first cell of a site]
+  std::vector<PrbSet> at_report_;                              // [user]: where its rival was silent.
+  std::vector<float> bits_;                                    // [user][PRB]
 };
 
 }  // namespace ltemimo
