@@ -110,6 +110,14 @@ std::string device_name() {
   return properties.name;
 }
 
+int gpu_in_use() { return current_device(); }
+
+void use_gpu(int number) {
+  int count = 0;
+  require(cudaGetDeviceCount(&count), "counting the GPUs");
+  require(cudaSetDevice(number % count), "choosing a GPU");
+}
+
 std::size_t free_device_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "coverage/map_tables.hpp"
 #include "engine/executor.hpp"
 #include "link/device.hpp"
 
@@ -13,6 +14,15 @@ namespace ltemimo::cuda {
 [[nodiscard]] std::string device_name();
 
 [[nodiscard]] std::size_t free_device_bytes();
+
+/// The number of that GPU.
+[[nodiscard]] int gpu_in_use();
+
+/// Makes one the calling thread's current GPU. Numbers beyond the last go round.
+void use_gpu(int number);
+
+/// Fills the map's grids.
+void fill_map(MapTables& tables, Coverage& map);
 
 /// A stream pool for each direction, and one stream for the fading.
 [[nodiscard]] std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options,

@@ -32,6 +32,12 @@ std::string device_name() { refuse(); }
 
 std::size_t free_device_bytes() { refuse(); }
 
+int gpu_in_use() { refuse(); }
+
+void use_gpu(int /*number*/) { refuse(); }
+
+void fill_map(MapTables& /*tables*/, Coverage& /*map*/) { refuse(); }
+
 std::unique_ptr<Executor> make_executor(const Workload& /*workload*/, const EngineOptions& /*options*/,
                                         ThreadPool& /*threads*/) {
   refuse();

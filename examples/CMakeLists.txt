@@ -4,6 +4,10 @@ foreach(example IN ITEMS custom_scheduler minimal_driver own_mac steering_driver
   target_compile_options(${example} PRIVATE ${ltemimo_light_optimisation})
   add_test(NAME example.${example} COMMAND ${example})
 endforeach()
+# Or it would find the runs of an earlier build.
+add_test(NAME example.custom_scheduler.forget COMMAND "${CMAKE_COMMAND}" -E rm -rf results/my-scheduler)
+set_tests_properties(example.custom_scheduler.forget PROPERTIES FIXTURES_SETUP no_runs)
+set_tests_properties(example.custom_scheduler PROPERTIES FIXTURES_REQUIRED no_runs)
 
 if(ltemimo_with_cuda)
   add_executable(own_kernels own_kernels.cu)

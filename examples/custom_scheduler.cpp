@@ -1,8 +1,9 @@
-// Sets a maximum-throughput scheduler against the built-in proportional-fair one, on the same users and fading.
+// Sets a maximum-throughput scheduler against the built-in proportional-fair one, in a study whose drops they share.
+// Usage: custom_scheduler [DIRECTORY]
 
 #include <algorithm>
 #include <cstdio>
-#include <ltemimo/ltemimo.hpp>
+#include <ltemimo/study.hpp>
 
 namespace {
 
@@ -25,22 +26,25 @@ class MaxThroughput : public ltemimo::Scheduler {
   }
 };
 
-void print(const char* name, const ltemimo::Results& results) {
-  std::printf("%-20s cell %.2f, edge %.3f bit/s/Hz\n", name, results.downlink.cell_spectral_efficiency,
-              results.downlink.edge_spectral_efficiency);
-}
-
 }  // namespace
 
-int main() try {
+int main(int argc, char** argv) try {
   ltemimo::Scenario scenario;
   scenario.users.count = 100;
-  scenario.run.duration_ms = 100;
+  scenario.run = {.duration_ms = 100, .drops = 3};
   scenario.uplink.enabled = false;
 
-  print("Proportional fair", ltemimo::run(scenario));
-  print("Maximum throughput",
-        ltemimo::run(scenario, {.downlink_scheduler = [](int /*cell*/) { return std::make_unique<MaxThroughput>(); }}));
+  const ltemimo::Study study{
+      .name = "Is my scheduler better?",
+      .variants = {{.name = "Proportional fair", .scenario = scenario},
+                   // Finished runs are kept under this name, so a new version of the scheduler needs a new one.
+                   {.name = "Mine, version 1", .scenario = scenario, .downlink_scheduler = [](int /*cell*/) {
+                      return std::make_unique<MaxThroughput>();
+                    }}}};
+  const ltemimo::StudyResults results = ltemimo::sweep(study, argc > 1 ? argv[1] : "results/my-scheduler");
+  std::fputs(ltemimo::to_text(study, results).c_str(), stdout);
+  for (const std::string& failure : results.failures) std::fprintf(stderr, "%s\n", failure.c_str());
+  return results.failures.empty() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -29,9 +29,11 @@ ltemimo_layer(channel
   SOURCES channel/attachment.cpp channel/changing_channel.cpp channel/clusters.cpp channel/coupling.cpp
           channel/delay_line.cpp channel/deployment.cpp
           channel/drop.cpp channel/gaussian_field.cpp channel/geometry_laws.cpp channel/large_scale.cpp
+          channel/measured_pattern.cpp
           channel/models.cpp channel/path_loss.cpp channel/propagation.cpp channel/range_warning.cpp channel/route.cpp
           channel/surroundings.cpp channel/survey.cpp channel/time_grid.cpp channel/user_drop.cpp
   USES ltemimo_scenario)
+ltemimo_layer(coverage COLD SOURCES coverage/link_budget.cpp coverage/map_tables.cpp USES ltemimo_channel)
 ltemimo_layer(phy
   SOURCES phy/error_model.cpp phy/job.cpp phy/mutual_information.cpp phy/roster.cpp phy/scene.cpp
   USES ltemimo_channel)
@@ -51,12 +53,22 @@ ltemimo_layer(engine
           engine/pacer.cpp engine/pipeline.cpp engine/results_builder.cpp
   USES ltemimo_link ltemimo_mac)
 ltemimo_layer(io COLD
-  SOURCES io/csv.cpp io/document.cpp io/file_set.cpp io/link_cases.cpp io/link_files.cpp io/link_plot.cpp
-          io/link_requirements.cpp io/result_files.cpp io/scenario_reader.cpp io/scenario_writer.cpp
-          io/site_header.cpp io/site_list.cpp io/site_rows.cpp io/table.cpp io/text.cpp io/timed_tables.cpp
-          io/timeline_file.cpp
-  USES ltemimo_link nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  SOURCES io/ascii_grid.cpp io/column_titles.cpp io/coverage_files.cpp io/csv.cpp io/density_file.cpp io/document.cpp
+          io/file_set.cpp io/geojson.cpp io/geotiff.cpp io/link_cases.cpp io/link_files.cpp io/link_plot.cpp
+          io/link_requirements.cpp io/page.cpp io/pattern_file.cpp io/places.cpp io/result_files.cpp io/run_page.cpp
+          io/scenario_reader.cpp io/scenario_writer.cpp io/site_groups.cpp io/site_header.cpp io/site_list.cpp
+          io/site_notes.cpp io/site_rows.cpp io/table.cpp io/text.cpp io/timed_tables.cpp io/timeline_file.cpp
+  USES ltemimo_link nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PNG::PNG TIFF::TIFF
        "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
+ltemimo_embed(ltemimo_io page_style src/io/pages/page.css)
+foreach(script IN ITEMS charts coverage map run)
+  ltemimo_embed(ltemimo_io ${script}_script src/io/pages/${script}.js)
+endforeach()
+ltemimo_layer(study COLD
+  SOURCES study/dispatch.cpp study/metrics.cpp study/paired_results.cpp study/plan.cpp study/run_store.cpp
+          study/study_files.cpp study/study_reader.cpp study/verdict.cpp
+  USES ltemimo_io)
+ltemimo_embed(ltemimo_study study_script src/io/pages/study.js)
 ltemimo_layer(calibration
   SOURCES calibration/link_statistics.cpp calibration/measure.cpp calibration/plan.cpp calibration/report.cpp
   USES ltemimo_channel ltemimo_io)
@@ -68,19 +80,19 @@ ltemimo_layer(detector COLD
 ltemimo_embed(ltemimo_detector controls_reproducer cuda/probes/reproducer/controls.cu)
 ltemimo_embed(ltemimo_detector streams_reproducer cuda/probes/reproducer/streams.cu)
 ltemimo_layer(cpu
-  SOURCES cpu/cpu_executor.cpp cpu/cpu_link.cpp cpu/fading.cpp cpu/measurements.cpp cpu/multiply.cpp
-          cpu/receivers.cpp
-  USES ltemimo_engine Eigen3::Eigen)
+  SOURCES cpu/cpu_executor.cpp cpu/cpu_link.cpp cpu/cpu_map.cpp cpu/fading.cpp cpu/measurements.cpp
+          cpu/multiply.cpp cpu/receivers.cpp
+  USES ltemimo_coverage ltemimo_engine Eigen3::Eigen)
 add_subdirectory(../cuda ../cuda)
 ltemimo_layer(api COLD
-  SOURCES api/calibration.cpp api/coding.cpp api/detector.cpp api/link.cpp api/phy.cpp api/preparation.cpp
-          api/simulation.cpp api/waveform.cpp
-  USES ltemimo_calibration ltemimo_cpu ltemimo_cuda ltemimo_detector)
+  SOURCES api/calibration.cpp api/coding.cpp api/coverage.cpp api/detector.cpp api/link.cpp api/phy.cpp
+          api/preparation.cpp api/simulation.cpp api/study.cpp api/waveform.cpp
+  USES ltemimo_calibration ltemimo_cpu ltemimo_cuda ltemimo_detector ltemimo_study)
 
 if(LTEMIMO_BUILD_CLI)
   find_package(CLI11 REQUIRED)
-  add_executable(ltemimo_cli cli/calibrate_command.cpp cli/commands.cpp cli/link_command.cpp cli/main.cpp
-    cli/streams_command.cpp)
+  add_executable(ltemimo_cli cli/calibrate_command.cpp cli/commands.cpp cli/coverage_command.cpp cli/link_command.cpp
+    cli/main.cpp cli/mpi_messenger.cpp cli/streams_command.cpp cli/sweep_command.cpp)
   add_executable(ltemimo::cli ALIAS ltemimo_cli)
   target_include_directories(ltemimo_cli PRIVATE .)
   target_compile_options(ltemimo_cli PRIVATE ${ltemimo_light_optimisation})
@@ -92,6 +104,16 @@ if(LTEMIMO_BUILD_CLI)
   endif()
   target_link_libraries(ltemimo_cli PRIVATE ltemimo ltemimo_options CLI11::CLI11 fmt::fmt spdlog::spdlog
     nlohmann_json::nlohmann_json)
+  # Only the command uses MPI, so that a driver may bring its own.
+  if(NOT LTEMIMO_MPI STREQUAL "AUTO" AND LTEMIMO_MPI)
+    find_package(MPI REQUIRED COMPONENTS C)
+  elseif(LTEMIMO_MPI)
+    find_package(MPI COMPONENTS C)
+  endif()
+  if(LTEMIMO_MPI AND MPI_C_FOUND)
+    target_link_libraries(ltemimo_cli PRIVATE MPI::MPI_C)
+    target_compile_definitions(ltemimo_cli PRIVATE LTEMIMO_WITH_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  endif()
   set_target_properties(ltemimo_cli PROPERTIES EXPORT_NAME cli OUTPUT_NAME ltemimo
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()

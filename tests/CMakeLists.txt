@@ -20,14 +20,17 @@ ltemimo_test(ltemimo_tests
   channel/delay_line_test.cpp channel/fading_test.cpp channel/large_scale_test.cpp channel/layout_test.cpp
   channel/models_test.cpp channel/movement_test.cpp
   core/core_test.cpp core/timing_test.cpp
+  coverage/coverage_test.cpp
   detector/recorder_test.cpp detector/verdict_test.cpp
   engine/determinism_test.cpp
-  io/link_files_test.cpp io/scenario_file_test.cpp io/site_list_test.cpp io/timed_tables_test.cpp
+  io/density_test.cpp io/fuzz_test.cpp io/link_files_test.cpp io/pattern_test.cpp io/scenario_file_test.cpp
+  io/site_list_test.cpp io/timed_tables_test.cpp
   link/audit_test.cpp link/coding_test.cpp link/link_test.cpp link/waveform_test.cpp
   lte/tables_test.cpp
   mac/carriers_test.cpp mac/closed_loop_test.cpp mac/coordination_test.cpp mac/handover_test.cpp mac/modes_test.cpp
   mac/scheduler_test.cpp mac/traffic_test.cpp
   phy/error_model_test.cpp phy/mimo_test.cpp phy/receiver_test.cpp
+  study/study_test.cpp
   support/oracle.cpp)
 target_link_libraries(ltemimo_tests PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json spdlog::spdlog)
 
@@ -55,11 +58,17 @@ set_tests_properties(streams.check PROPERTIES LABELS driver SKIP_RETURN_CODE 77 
 add_test(NAME cli COMMAND tests/cli/cli_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.calibrate COMMAND tests/cli/calibrate_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.link COMMAND tests/cli/link_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME cli.maps COMMAND tests/cli/maps_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME cli.sweep COMMAND tests/cli/sweep_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME tools.browser COMMAND tests/cli/browser_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME tools.gdal COMMAND tests/cli/gdal_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME tools.mpi COMMAND tests/cli/mpi_test.sh $<TARGET_FILE:ltemimo_cli>)
+set_tests_properties(tools.browser tools.gdal tools.mpi PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME cli.streams COMMAND tests/cli/streams_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME package.install COMMAND tests/package/package_test.sh install "${PROJECT_BINARY_DIR}")
 add_test(NAME package.fetch COMMAND tests/package/package_test.sh fetch)
-set_tests_properties(cli cli.calibrate cli.link cli.streams package.install package.fetch
-  PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
+set_tests_properties(cli cli.calibrate cli.link cli.maps cli.sweep cli.streams tools.browser tools.gdal tools.mpi
+  package.install package.fetch PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
 set_tests_properties(package.install package.fetch PROPERTIES LABELS package)
 
 # The lint preset's sources lie in the build tree, where clang-tidy looks for this folder's settings.

@@ -40,6 +40,12 @@ struct HandoverSummary {
   std::int64_t radio_link_failures = 0;
 };
 
+/// The first transmissions at one MCS.
+struct McsCount {
+  std::int64_t blocks = 0;
+  std::int64_t failures = 0;
+};
+
 /// One direction over the measured TTIs of all drops. A ratio with nothing under it is 0.
 struct DirectionSummary {
   double cell_spectral_efficiency = 0;  ///< bit/s/Hz for each cell, over the nominal bandwidth of all carriers
@@ -54,6 +60,8 @@ struct DirectionSummary {
   double prb_use = 0;              ///< The share of the PRBs, in that direction's subframes, that held data.
   double multi_user_fraction = 0;  ///< Of those: the share that two users held.
   TrafficSummary traffic{};
+  std::vector<double> rank_fractions{};  ///< Of the granted PRBs, from one layer to the most that were sent.
+  std::vector<McsCount> by_mcs{};        ///< From MCS 0 to the highest that was sent.
 };
 
 struct UplinkSummary : DirectionSummary {

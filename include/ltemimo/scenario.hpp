@@ -80,6 +80,15 @@ struct LayoutSettings {
   std::optional<bool> wrap_around{};
   std::optional<double> origin_latitude_deg{};
   std::optional<double> origin_longitude_deg{};
+  std::optional<int> epsg{};  ///< In place of an origin: the projection that x and y are in.
+};
+
+/// A measured antenna, in two cuts. Each has the losses at evenly spaced angles round the circle, from the boresight.
+struct AntennaPattern {
+  std::string name{};
+  double gain_dbi = 0;
+  std::vector<double> horizontal_db{};  ///< Clockwise.
+  std::vector<double> vertical_db{};    ///< Downwards, with the electrical tilt in it.
 };
 
 /// A base station's antennas: columns side by side, each a stack of elements that is fed as one port a polarisation.
@@ -107,6 +116,7 @@ struct CellSettings {
   double noise_figure_db = 5;
   double feeder_loss_db = 0;
   AntennaSettings antenna{};
+  std::string pattern{};  ///< The name of one. It replaces the antenna's gain and shape, and `tilt_deg`.
 };
 
 /// What cells that are `small` have in place of `CellSettings`.
@@ -131,6 +141,7 @@ struct CellSpec {
   std::optional<int> ports{};
   std::optional<int> rx_antennas{};
   bool small = false;
+  std::string pattern{};
 };
 
 struct TracedPacket {
@@ -154,6 +165,12 @@ struct TrafficSettings {
   std::optional<int> max_queued_packets{};  ///< Further ones are dropped as they arrive.
 };
 
+struct DensityPoint {
+  double x_m = 0;
+  double y_m = 0;
+  double weight = 1;
+};
+
 struct UserSettings {
   std::optional<int> count{};        ///< The total per drop, listed users included. Overrides `per_cell`.
   std::optional<double> per_cell{};  ///< Random users. Unset: 10, or 0 if users are listed.
@@ -174,6 +191,10 @@ struct UserSettings {
   double noise_figure_db = 9;
   std::optional<int> category{};  ///< TS 36.306. Unset: no limits.
   double handover_margin_db = 0;  ///< A user attaches at random among the cells within this of the best.
+  /// Within their area, random users fall round these by weight, evenly over a rectangle of the next two sides.
+  std::vector<DensityPoint> density{};
+  std::optional<double> density_spread_x_m{};
+  std::optional<double> density_spread_y_m{};
 };
 
 /// Users with traffic, movement or a place of their own. What is unset is as for the other users.
@@ -318,6 +339,7 @@ struct Scenario {
   MobilitySettings mobility{};
   HandoverSettings handover{};
   CoordinationSettings coordination{};
+  std::vector<AntennaPattern> pattern{};
 };
 
 /// Checks `scenario`, and returns it with the defaults of its settings filled in.

@@ -21,7 +21,17 @@
 namespace ltemimo {
 namespace {
 
-/// The least of what the machine has left, its control groups' limits and the process's own.
+void require_room(const Dimensions& size, double needed_bytes, double available_bytes, const char* kind,
+                  const char* more_remedies) {
+  if (needed_bytes <= available_bytes) return;
+  throw InputError{fmt::format(
+      "The scenario needs {:.1f} GiB of {} memory, and {:.1f} GiB is available. Lower users.count ({}), "
+      "channel.explicit_links ({}) or the number of cells ({}){}.",
+      needed_bytes / 0x1p30, kind, available_bytes / 0x1p30, size.users, size.links, size.cells, more_remedies)};
+}
+
+}  // namespace
+
 double available_host_bytes() {
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &address_space);
@@ -40,17 +50,6 @@ double available_host_bytes() {
   }
   return bytes;
 }
-
-void require_room(const Dimensions& size, double needed_bytes, double available_bytes, const char* kind,
-                  const char* more_remedies) {
-  if (needed_bytes <= available_bytes) return;
-  throw InputError{fmt::format(
-      "The scenario needs {:.1f} GiB of {} memory, and {:.1f} GiB is available. Lower users.count ({}), "
-      "channel.explicit_links ({}) or the number of cells ({}){}.",
-      needed_bytes / 0x1p30, kind, available_bytes / 0x1p30, size.users, size.links, size.cells, more_remedies)};
-}
-
-}  // namespace
 
 Platform choose_platform(const EngineOptions& options) {
   require_range("The number of threads", options.threads, 0, 1024);

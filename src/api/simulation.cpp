@@ -2,6 +2,7 @@
 
 #include "api/fuse.hpp"
 #include "api/preparation.hpp"
+#include "api/run_drops.hpp"
 #include "engine/closed_loop.hpp"
 #include "scenario/fields.hpp"
 
@@ -35,7 +36,9 @@ Footprint check(const Scenario& scenario, const EngineOptions& options) {
   return footprint_of_run(resolve(scenario), options, choose_platform(options));
 }
 
-Results run(const Scenario& scenario, const SimulationOptions& options) {
+Results run(const Scenario& scenario, const SimulationOptions& options) { return run_drops(scenario, options, 0); }
+
+Results run_drops(const Scenario& scenario, const SimulationOptions& options, int first_drop) {
   require_options(options);
   const Scenario resolved = resolve(scenario);
   const RunSettings& plan = resolved.run;
@@ -48,11 +51,11 @@ Results run(const Scenario& scenario, const SimulationOptions& options) {
   const Tti ttis_per_drop = plan.duration_ms > 0 ? plan.warmup_ms + plan.duration_ms : 0;
   bool going = true;
   const auto go_on = [&](int drop, Tti tti) {
-    going = going &&
-            (!options.on_progress || options.on_progress({drop * ttis_per_drop + tti, plan.drops * ttis_per_drop}));
+    going = going && (!options.on_progress ||
+                      options.on_progress({(drop - first_drop) * ttis_per_drop + tti, plan.drops * ttis_per_drop}));
     return going;
   };
-  for (int drop = 0; drop < plan.drops && (drop == 0 || go_on(drop, 0)); ++drop) {
+  for (int drop = first_drop; drop < first_drop + plan.drops && (drop == first_drop || go_on(drop, 0)); ++drop) {
     if (ttis_per_drop == 0) {
       Network network;
       results.add(attach_only(resolved, drop, options.engine.threads, network));
@@ -126,6 +129,8 @@ void Simulation::adjust_cell(int cell, const CellAdjustment& adjustment) {
                 rules::cell_power_dbm.high);
   require_range("The cell's tilt in degrees", adjustment.tilt_deg.value_or(0), rules::tilt_deg.low,
                 rules::tilt_deg.high);
+  if (adjustment.tilt_deg && network().cells[cell].pattern)
+    throw InputError{"The cell has a measured pattern, whose tilt is fixed. Leave the tilt unset."};
   state_->loop.adjust_cell(cell, adjustment);
 }
 

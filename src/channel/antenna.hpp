@@ -3,6 +3,7 @@
 #include <ltemimo/network.hpp>
 #include <ltemimo/scenario.hpp>
 
+#include "channel/measured_pattern.hpp"
 #include "core/complex.hpp"
 #include "core/units.hpp"
 
@@ -20,9 +21,11 @@ struct PortResponse {
 /// A cell's array: TR 38.901 §7.1 and §7.3, with polarisation model 2.
 class CellAntenna {
  public:
-  /// With `planar`, the columns' phases ignore the zenith.
-  CellAntenna(const AntennaSettings& settings, const Cell& cell, bool planar = false)
-      : bearing_turns_{turns(90 - std::remainder(cell.azimuth_deg.value_or(90), 360))},
+  /// With `planar`, the columns' phases ignore the zenith. A `pattern` stands for a whole port, and must outlive it.
+  CellAntenna(const AntennaSettings& settings, const Cell& cell, bool planar = false,
+              const MeasuredPattern* pattern = nullptr)
+      : pattern_{pattern},
+        bearing_turns_{turns(90 - std::remainder(cell.azimuth_deg.value_or(pattern == nullptr ? 90 : 0), 360))},
         downtilt_{phasor(turns(cell.mechanical_tilt_deg))},
         slant_{phasor(turns(settings.polarisation == Polarisation::cross ? 45 : 0))},
         steering_{phasor(turns(cell.tilt_deg)).im},
@@ -32,15 +35,20 @@ class CellAntenna {
         vertical_floor_db_{static_cast<float>(settings.side_lobe_db)},
         horizontal_db_per_rad2_{cell.azimuth_deg ? curvature(settings.horizontal_beamwidth_deg) : 0},
         vertical_db_per_rad2_{curvature(settings.vertical_beamwidth_deg)},
-        elements_{static_cast<float>(settings.elements_per_port)},
-        columns_{static_cast<float>(settings.columns_per_port)},
+        elements_{static_cast<float>(pattern == nullptr ? settings.elements_per_port : 1)},
+        columns_{static_cast<float>(pattern == nullptr ? settings.columns_per_port : 1)},
         element_spacing_{static_cast<float>(settings.element_spacing_wavelengths)},
         column_spacing_{static_cast<float>(settings.column_spacing_wavelengths)},
         planar_{planar} {}
 
+  /// For a copy that is to read the scenario's patterns at `to`, where the original reads them at `from`.
+  void relocate(const MeasuredPattern* from, const MeasuredPattern* to) {
+    if (pattern_ != nullptr) pattern_ = to + (pattern_ - from);
+  }
+
   /// The azimuth runs anticlockwise from east, and the zenith down from straight up.
   template <class Real>
-  [[nodiscard]] PortResponse<Real> respond(Real azimuth_turns, Real zenith_turns) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE PortResponse<Real> respond(Real azimuth_turns, Real zenith_turns) const {
     const Complex<Real> azimuth = phasor(azimuth_turns - bearing_turns_);
     const Complex<Real> zenith = phasor(zenith_turns);
     // The direction in the array's own axes: x along the boresight, z up the columns.
@@ -65,18 +73,20 @@ class CellAntenna {
 
   /// Table 7.3-1. The horizontal cut has the same floor as the sum, so it needs none of its own.
   template <class Real>
-  [[nodiscard]] Real element_amplitude(Real x, Real y, Real z) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real element_amplitude(Real x, Real y, Real z) const {
     const Real sideways = angle_rad(y, x);
-    const Real upwards = angle_rad(z, square_root(x * x + y * y)) + pattern_tilt_rad_;
+    const Real elevation = angle_rad(z, square_root(x * x + y * y));
+    if (pattern_ != nullptr) return binary_exp(pattern_->gain_dbi(sideways, elevation) * (log2_per_db / 2));
+    const Real upwards = elevation + pattern_tilt_rad_;
     const Real vertical_db = at_most(upwards * upwards * vertical_db_per_rad2_, Real{vertical_floor_db_});
     const Real loss_db = at_most(sideways * sideways * horizontal_db_per_rad2_ + vertical_db, Real{floor_db_});
-    return binary_exp((Real{gain_dbi_} - loss_db) * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 20));
+    return binary_exp((Real{gain_dbi_} - loss_db) * (log2_per_db / 2));
   }
 
   /// sin(K a) / (sqrt(K) sin a) for K elements in a line, with the phase of their centre. `sine_off_beam` is the
   /// direction's sine along the line, less that of the beam.
   template <class Real>
-  [[nodiscard]] Real array_factor(Real sine_off_beam, float elements) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real array_factor(Real sine_off_beam, float elements) const {
     const Real half_step_turns = sine_off_beam * (element_spacing_ / 2);
     const Complex<Real> one = phasor(half_step_turns);
     const Complex<Real> all = phasor(half_step_turns * elements);
@@ -85,6 +95,7 @@ class CellAntenna {
     return select(at_peak, all.re * elements, all.im) / (select(at_peak, one.re, one.im) * square_root(elements));
   }
 
+  const MeasuredPattern* pattern_;
   float bearing_turns_;
   Complex<float> downtilt_;
   Complex<float> slant_;

@@ -49,8 +49,12 @@ void part_from_site(int taps, RandomStream random, LinkRays& link) {
 PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, double cross_power) {
   const PortResponse<float> port =
       antenna.respond(static_cast<float>(path.azimuth_deg() / 360), static_cast<float>(path.zenith_deg() / 360));
+  return polarised_gain(port.theta, port.phi, cross_power);
+}
+
+PolarisedGain polarised_gain(double theta, double phi, double cross_power) {
   PolarisedGain gain;
-  add_power<double>(port.theta, port.phi, cross_power, gain.vertical, gain.horizontal);
+  add_power(theta, phi, cross_power, gain.vertical, gain.horizontal);
   return gain;
 }
 

@@ -13,6 +13,9 @@ struct PolarisedGain {
   double horizontal = 0;
 };
 
+/// The same of a port's field, whose two components each reach the other antenna through `cross_power`.
+[[nodiscard]] PolarisedGain polarised_gain(double theta, double phi, double cross_power);
+
 /// Applies the cell's pattern to every ray. The result is the RSRP of TR 36.873 §8.1, averaged over the rays' phases.
 PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link);
 

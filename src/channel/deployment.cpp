@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "scenario/dimensions.hpp"
+#include "scenario/patterns.hpp"
 
 namespace ltemimo {
 namespace {
@@ -64,6 +65,7 @@ Deployment deploy(const Scenario& scenario) {
   specs.insert(specs.end(), scenario.cell.begin(), scenario.cell.end());
 
   Deployment deployment;
+  for (const AntennaPattern& pattern : scenario.pattern) deployment.patterns.emplace_back(pattern);
   std::map<std::tuple<double, double, double, bool>, int> site_at;
   for (const CellSpec& spec : specs) {
     const CellSettings& common = cell_settings(scenario, spec.small);
@@ -72,6 +74,7 @@ Deployment deploy(const Scenario& scenario) {
         site_at.try_emplace({spec.x_m, spec.y_m, height_m, spec.small}, deployment.sites.size());
     if (is_new) deployment.sites.push_back({{spec.x_m, spec.y_m}, height_m, spec.small});
     std::vector<int>& siblings = deployment.sites[entry->second].cells;
+    const std::optional<int> pattern = find_pattern(scenario, spec.pattern.empty() ? common.pattern : spec.pattern);
     deployment.cells.push_back(
         {.name = spec.name.empty() ? fmt::format("site{}/{}", entry->second, siblings.size()) : spec.name,
          .site = entry->second,
@@ -79,12 +82,14 @@ Deployment deploy(const Scenario& scenario) {
          .y_m = spec.y_m,
          .height_m = height_m,
          .azimuth_deg = spec.azimuth_deg,
-         .tilt_deg = spec.tilt_deg.value_or(common.tilt_deg.value()),
+         .tilt_deg =
+             pattern ? deployment.patterns[*pattern].tilt_deg() : spec.tilt_deg.value_or(common.tilt_deg.value()),
          .mechanical_tilt_deg = spec.mechanical_tilt_deg.value_or(common.mechanical_tilt_deg),
          .power_dbm = spec.power_dbm.value_or(common.power_dbm.value()),
          .ports = spec.ports.value_or(common.ports),
          .rx_antennas = spec.rx_antennas.value_or(common.rx_antennas),
-         .small = spec.small});
+         .small = spec.small,
+         .pattern = pattern});
     siblings.push_back(static_cast<int>(deployment.cells.size()) - 1);
   }
 

@@ -5,6 +5,7 @@
 #include <ltemimo/scenario.hpp>
 #include <vector>
 
+#include "channel/measured_pattern.hpp"
 #include "core/units.hpp"
 
 namespace ltemimo {
@@ -40,6 +41,7 @@ struct Deployment {
   std::vector<Site> sites;  ///< Those of the grid come first.
   std::vector<Cell> cells;
   std::vector<Point> wrap_shifts;  ///< To the six copies of a wrapped grid.
+  std::vector<MeasuredPattern> patterns;
 
   /// From the nearest image of a site to `place`.
   [[nodiscard]] Point offset(const Site& site, Point place) const;

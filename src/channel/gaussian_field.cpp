@@ -1,6 +1,5 @@
 #include "channel/gaussian_field.hpp"
 
-#include "core/complex.hpp"
 #include "core/pack.hpp"
 
 namespace ltemimo {
@@ -19,16 +18,14 @@ GaussianField::GaussianField(double correlation_distance_m, RandomStream random)
 }
 
 double GaussianField::at(Point place) const {
-  // The field repeats at this distance, which keeps the phases within single precision.
-  constexpr double period_m = 65536;
-  const auto x = static_cast<float>(std::fmod(place.x, period_m));
-  const auto y = static_cast<float>(std::fmod(place.y, period_m));
+  const float x = fold(place.x);
+  const float y = fold(place.y);
   float total = 0;
   vectorised([&] {
     using L = Lanes<Pack>;
     Pack sum = 0;
     for (int i = 0; i < waves; i += L::count) {
-      sum += phasor(L::load(turns_per_m_x_ + i) * x + L::load(turns_per_m_y_ + i) * y + L::load(phase_turns_ + i)).re;
+      sum += wave<Pack>(L::load(turns_per_m_x_ + i), L::load(turns_per_m_y_ + i), L::load(phase_turns_ + i), x, y);
     }
     total = lane_sum(sum);
   });

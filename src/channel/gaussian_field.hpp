@@ -1,6 +1,7 @@
 #pragma once
 
 #include "channel/deployment.hpp"
+#include "core/complex.hpp"
 #include "core/random.hpp"
 
 namespace ltemimo {
@@ -14,8 +15,24 @@ class GaussianField {
 
   [[nodiscard]] double at(Point place) const;
 
+  /// The same with a place in each lane, given as `fold` gives it.
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real at(Real x_m, Real y_m) const {
+    Real sum{0};
+    for (int i = 0; i < waves; ++i) sum += wave<Real>(turns_per_m_x_[i], turns_per_m_y_[i], phase_turns_[i], x_m, y_m);
+    return sum * square_root(2.0F / waves);
+  }
+
+  /// The field repeats, which keeps the phases within single precision.
+  [[nodiscard]] static float fold(double coordinate_m) { return static_cast<float>(std::fmod(coordinate_m, 65536)); }
+
  private:
   static constexpr int waves = 64;
+
+  template <class Real>
+  LTEMIMO_HOST_DEVICE static Real wave(Real turns_per_m_x, Real turns_per_m_y, Real phase_turns, Real x_m, Real y_m) {
+    return phasor(turns_per_m_x * x_m + turns_per_m_y * y_m + phase_turns).re;
+  }
 
   float turns_per_m_x_[waves]{};
   float turns_per_m_y_[waves]{};

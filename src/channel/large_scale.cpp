@@ -101,15 +101,32 @@ SitePath LargeScale::moved(SitePath path, Point step, Point place) const {
   return path;
 }
 
-double LargeScale::shadowing_db(const SitePath& path, Point place) const {
-  const LinkGeometry& geometry = path.geometry;
+OutdoorMean LargeScale::outdoor_mean(const LinkGeometry& geometry) const {
+  const ChannelSettings& settings = scenario_.channel;
+  const double los = settings.line_of_sight == LineOfSight::random   ? std::min(los_probability(model_, geometry), 1.0)
+                     : settings.line_of_sight == LineOfSight::always ? 1
+                                                                     : 0;
+  const auto loss_db = [&](bool in_sight) {
+    return path_loss_db(model_, in_sight, geometry, scenario_.carrier.frequency_ghz, 1);
+  };
+  const auto deviation_db = [&](Condition condition) {
+    return settings.shadowing ? shadowing_deviation_db(condition, geometry) : 0;
+  };
+  return {feeder_loss_db_ + std::lerp(loss_db(false), loss_db(true), los), los * deviation_db(Condition::los),
+          (1 - los) * deviation_db(Condition::nlos)};
+}
+
+double LargeScale::shadowing_deviation_db(Condition condition, const LinkGeometry& geometry) const {
   const bool far_los =
-      table_.far_los_shadowing_db > 0 && path.condition == Condition::los &&
+      table_.far_los_shadowing_db > 0 && condition == Condition::los &&
       geometry.distance_m > path_loss::rural_breakpoint_m(geometry.site_height_m, geometry.user_height_m,
                                                           scenario_.carrier.frequency_ghz);
-  const double sigma_db =
-      far_los ? table_.far_los_shadowing_db : statistics_[static_cast<int>(path.condition)].sigma[lsp::sf];
-  const double own = fields(path)[lsp::sf].at(path.offset);
+  return far_los ? table_.far_los_shadowing_db : statistics_[static_cast<int>(condition)].sigma[lsp::sf];
+}
+
+double LargeScale::shadowing_db(const SitePath& path, Point place) const {
+  const double sigma_db = shadowing_deviation_db(path.condition, path.geometry);
+  const double own = shadowing(path.site, path.condition).at(path.offset);
   const double shared = table_.site_correlation;
   return sigma_db * (shared == 0 ? own : std::sqrt(1 - shared) * own + std::sqrt(shared) * common_shadowing_.at(place));
 }

@@ -43,6 +43,13 @@ struct Spreads {
   double zod_offset_deg = 0;
 };
 
+/// An outdoor path in dB, as a mean over its line-of-sight state.
+struct OutdoorMean {
+  double loss_db = 0;           ///< Of the path and the feeder.
+  double los_shadowing_db = 0;  ///< Each state's deviation times its probability.
+  double nlos_shadowing_db = 0;
+};
+
 /// One drop's large-scale state, which is correlated in space round each site.
 class LargeScale {
  public:
@@ -62,6 +69,15 @@ class LargeScale {
 
   [[nodiscard]] Spreads spreads(const SitePath& path) const;
 
+  /// Of the downlink, in an environment 1 m high.
+  [[nodiscard]] OutdoorMean outdoor_mean(const LinkGeometry& geometry) const;
+
+  /// The site's own field, over the offset from it, and the one that all sites share, over the ground.
+  [[nodiscard]] const GaussianField& shadowing(int site, Condition condition) const {
+    return fields_[site][static_cast<int>(condition)][lsp::sf];
+  }
+  [[nodiscard]] const GaussianField& common_shadowing() const { return common_shadowing_; }
+
  private:
   using Fields = std::array<GaussianField, lsp::count>;
 
@@ -72,6 +88,7 @@ class LargeScale {
     std::array<std::array<double, lsp::count>, lsp::count> correlation_root;  ///< Lower triangular.
   };
 
+  [[nodiscard]] double shadowing_deviation_db(Condition condition, const LinkGeometry& geometry) const;
   [[nodiscard]] double shadowing_db(const SitePath& path, Point place) const;
   [[nodiscard]] const Fields& fields(const SitePath& path) const {
     return fields_[path.site][static_cast<int>(path.condition)];
@@ -86,7 +103,7 @@ class LargeScale {
   double table_frequency_ghz_;
   std::array<Statistics, condition_count> statistics_{};
   std::vector<std::array<Fields, condition_count>> fields_;
-  GaussianField common_shadowing_;  // What all sites share, over the ground.
+  GaussianField common_shadowing_;
 };
 
 [[nodiscard]] inline PerDirection<double> frequencies_ghz(const Scenario& scenario) {

@@ -32,8 +32,9 @@ Surroundings::Radio Surroundings::make_radio(const Cell& cell) const {
     for_rays.gain_dbi = for_rays.front_to_back_db = 0;
     for_rays.elements_per_port = for_rays.columns_per_port = 1;
   }
-  return {{antenna, cell, model.planar()},
-          {for_rays, cell, model.planar()},
+  const MeasuredPattern* pattern = cell.pattern ? &deployment_.patterns[*cell.pattern] : nullptr;
+  return {{antenna, cell, model.planar(), pattern},
+          {for_rays, cell, model.planar(), model.borrows_clusters() ? nullptr : pattern},
           cell.on ? to_linear(cell.power_dbm) : 0,
           cell.small ? to_linear(scenario_.small_cells.range_expansion_db) : 1,
           prb_noise_mw(scenario_, cell.small)};
@@ -51,22 +52,36 @@ void Surroundings::adjust_cell(int number, const Cell& cell) {
   find_strongest(cell.site);
 }
 
+/// Without clusters there is no polarisation, which is as if both components reached every antenna.
+double Surroundings::cross_power(const ModelTable& model, Condition condition) const {
+  return scenario_.channel.fading == Fading::clusters ? to_linear(-model[condition].clusters.xpr_mean_db) : 1;
+}
+
+double Surroundings::mean_over_antennas(const PolarisedGain& gain, int antennas) const {
+  const bool both = scenario_.users.polarisation == Polarisation::cross && antennas > 1;
+  return both ? (gain.vertical + gain.horizontal) / 2 : gain.vertical;
+}
+
+std::pair<double, double> Surroundings::received_shares(int site, Condition condition, int user_antennas) const {
+  const ModelTable& model = large_scale(site).model();
+  const double cross = model.planar() ? 1 : cross_power(model, condition);
+  return {mean_over_antennas(polarised_gain(1, 0, cross), user_antennas),
+          mean_over_antennas(polarised_gain(0, 1, cross), user_antennas)};
+}
+
 CellGain Surroundings::gain(int cell, const SitePath& path, int user_antennas,
                             const std::optional<PolarisedGain>& through_rays) const {
   const ModelTable& model = large_scale(path.site).model();
   const CellAntenna& antenna = radios_[cell].antenna;
   const bool clusters = scenario_.channel.fading == Fading::clusters;
-  // Without clusters there is no polarisation, which is as if both components reached every antenna.
   const PolarisedGain polarised =
-      through_rays ? *through_rays
-                   : direct_gain(path, antenna, clusters ? to_linear(-model[path.condition].clusters.xpr_mean_db) : 1);
+      through_rays ? *through_rays : direct_gain(path, antenna, cross_power(model, path.condition));
   const double direct = model.planar() ? direct_gain(path, antenna, 1).vertical : 0;
   const double outside = through_rays && model.borrows_clusters() ? direct : 1;
   // The floor keeps logarithms finite in an exact null of the array.
   constexpr double least = 1e-12;
   const auto mean_over = [&](int antennas) {
-    const bool both = scenario_.users.polarisation == Polarisation::cross && antennas > 1;
-    return std::max(outside * (both ? (polarised.vertical + polarised.horizontal) / 2 : polarised.vertical), least);
+    return std::max(outside * mean_over_antennas(polarised, antennas), least);
   };
   CellGain gain{.mean = {path.gain.downlink * mean_over(user_antennas),
                          path.gain.uplink * mean_over(scenario_.users.tx_antennas)}};

@@ -48,11 +48,16 @@ class Surroundings {
   [[nodiscard]] CellGain gain(int cell, const SitePath& path, int user_antennas,
                               const std::optional<PolarisedGain>& through_rays) const;
 
+  /// What the squares of a port's field components, theta and then phi, add to the `measured` gain of a direct path.
+  [[nodiscard]] std::pair<double, double> received_shares(int site, Condition condition, int user_antennas) const;
+
   void adjust_cell(int number, const Cell& cell);
 
  private:
   [[nodiscard]] Radio make_radio(const Cell& cell) const;
   void find_strongest(int site);
+  [[nodiscard]] double cross_power(const ModelTable& model, Condition condition) const;
+  [[nodiscard]] double mean_over_antennas(const PolarisedGain& gain, int antennas) const;
 
   const Scenario& scenario_;
   Deployment deployment_;

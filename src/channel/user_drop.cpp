@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ltemimo/errors.hpp>
+#include <span>
 
 #include "scenario/population.hpp"
 
@@ -41,6 +42,22 @@ UserDrop::UserDrop(const Scenario& scenario, const Deployment& deployment, DropS
   for (const Site& site : deployment.sites) {
     if (site.small) small_sites_.push_back(site.position);
   }
+  if (scenario.users.density.empty()) return;
+  const auto [west, south, east, north] = outer_bounds_m();
+  const double half_x_m = scenario.users.density_spread_x_m.value() / 2;
+  const double half_y_m = scenario.users.density_spread_y_m.value() / 2;
+  double total = 0;
+  for (const auto& [x, y, weight] : scenario.users.density) {
+    if (x + half_x_m > west && x - half_x_m < east && y + half_y_m > south && y - half_y_m < north) total += weight;
+    weight_up_to_.push_back(total);
+  }
+}
+
+std::array<double, 4> UserDrop::outer_bounds_m() const {
+  const bool hexagons = scenario_.layout.sites > 0 && !scenario_.users.area_m;
+  const double corner_m = hexagons ? scenario_.layout.isd_m.value() * (1 / std::numbers::sqrt3 - 0.5) : 0;
+  const auto [west, south, east, north] = bounds_m();
+  return {west - corner_m, south, east + corner_m, north};
 }
 
 std::array<double, 4> UserDrop::bounds_m() const {
@@ -87,15 +104,43 @@ std::optional<Point> UserDrop::propose(RandomStream& random) const {
   return nearest ? std::optional{place} : std::nullopt;
 }
 
+std::optional<Point> UserDrop::propose_by_density(RandomStream& random) const {
+  const UserSettings& users = scenario_.users;
+  const auto chosen = std::ranges::upper_bound(weight_up_to_, random.uniform() * weight_up_to_.back());
+  if (chosen == weight_up_to_.end()) return std::nullopt;
+  const DensityPoint& point = users.density[chosen - weight_up_to_.begin()];
+  const Point place{point.x_m + users.density_spread_x_m.value() * random.uniform(-0.5, 0.5),
+                    point.y_m + users.density_spread_y_m.value() * random.uniform(-0.5, 0.5)};
+  return is_in_area(place) ? std::optional{place} : std::nullopt;
+}
+
+bool UserDrop::is_in_area(Point place) const {
+  if (const auto& area = scenario_.users.area_m)
+    return place.x >= (*area)[0] && place.y >= (*area)[1] && place.x <= (*area)[2] && place.y <= (*area)[3];
+  const std::span<const Site> sites = deployment_.sites;
+  const int grid_sites = scenario_.layout.sites.value();
+  return std::ranges::any_of(grid_sites > 0 ? sites.first(grid_sites) : sites, [&](const Site& site) {
+    const Point offset = place - site.position;
+    if (grid_sites == 0) return offset.squared_length() <= radius_m_ * radius_m_;
+    // Halfway to the neighbours at 30 and at 90 degrees.
+    const double north_m = std::abs(offset.y);
+    return std::max(std::abs(offset.x) * std::numbers::sqrt3 + north_m, 2 * north_m) <= scenario_.layout.isd_m.value();
+  });
+}
+
 Point UserDrop::draw_position(int user, std::int64_t round) const {
   const double min_m = scenario_.users.min_distance_m.value();
   const std::optional<int> group = group_of(scenario_, user);
   const bool in_hotspot = group && scenario_.group[*group].hotspot_radius_m;
   RandomStream random{seed_.in_round(round), Purpose::user_position, user};
   constexpr int max_rejections = 10'000;
-  for (int rejections = 0; rejections < max_rejections;) {
-    const std::optional<Point> place =
-        in_hotspot ? propose_in_hotspot(scenario_.group[*group], random) : propose(random);
+  constexpr int max_misses = 1'000'000;
+  const bool by_density = !in_hotspot && !weight_up_to_.empty();
+  for (int rejections = 0, misses = 0; rejections < max_rejections && misses < max_misses;) {
+    const std::optional<Point> place = in_hotspot   ? propose_in_hotspot(scenario_.group[*group], random)
+                                       : by_density ? propose_by_density(random)
+                                                    : propose(random);
+    misses += by_density && !place ? 1 : 0;
     if (!place) continue;
     const auto too_near = [&](const Site& site) {
       const double least_m = site.small ? scenario_.small_cells.min_distance_m : min_m;
@@ -107,6 +152,12 @@ Point UserDrop::draw_position(int user, std::int64_t round) const {
   if (in_hotspot) {
     const std::string key = fmt::format("group[{}].hotspot_radius_m", *group);
     throw InputError{key + " leaves no room outside the sites' min_distance_m. Raise it, or move the hotspot.", key};
+  }
+  if (by_density) {
+    throw InputError{
+        "users.density has next to no weight where users may fall. Check its coordinates, or widen users.radius_m or "
+        "users.area_m.",
+        "users.density"};
   }
   throw InputError{fmt::format("users.min_distance_m is {}, which leaves no room for users between the sites. "
                                "Lower it, or widen users.radius_m or users.area_m.",

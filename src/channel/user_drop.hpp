@@ -24,7 +24,8 @@ struct Terminal {
   Movement movement = Movement::none;
 };
 
-/// Places users: the listed ones where they are, and the others uniformly over the scenario's area or their hotspot.
+/// Places users: the listed ones where they are, and the others over the scenario's area, by its density, or in their
+/// hotspot.
 class UserDrop {
  public:
   /// Both must outlive it.
@@ -36,18 +37,24 @@ class UserDrop {
   /// Where a random user falls, or in later rounds where any user heads for. @throws InputError as above.
   [[nodiscard]] Point draw_position(int user, std::int64_t round = 0) const;
 
-  /// West, south, east and north of all places where they can fall, hotspots apart.
+  /// West, south, east and north of the users' area.
   [[nodiscard]] std::array<double, 4> bounds_m() const;
+
+  /// The same with the corners of a grid's outer hexagons.
+  [[nodiscard]] std::array<double, 4> outer_bounds_m() const;
 
  private:
   [[nodiscard]] Point propose_in_hotspot(const GroupSpec& group, RandomStream& random) const;
   [[nodiscard]] std::optional<Point> propose(RandomStream& random) const;
+  [[nodiscard]] std::optional<Point> propose_by_density(RandomStream& random) const;
+  [[nodiscard]] bool is_in_area(Point place) const;
 
   const Scenario& scenario_;
   const Deployment& deployment_;
   DropSeed seed_;
   double radius_m_ = 0;
   std::vector<Point> small_sites_;
+  std::vector<double> weight_up_to_;  // [density point], counting those that touch the bounds.
 };
 
 }  // namespace ltemimo

@@ -22,8 +22,7 @@ bool holds_whole_results(const fs::path& out) {
 }
 
 void print_setup(const Scenario& scenario, const LoadReport& report, const Footprint& size, const Platform& platform) {
-  if (!scenario.name.empty()) fmt::print("{}\n", scenario.name);
-  for (const std::string& note : report.notes) fmt::print("{}\n", note);
+  print_inputs(scenario.name, report);
   fmt::print("Network:  {} sites, {} cells, {} users, {} MHz at {} GHz\n", size.sites, size.cells, size.users,
              scenario.carrier.bandwidth_mhz, scenario.carrier.frequency_ghz);
   if (scenario.carrier.tdd_config) fmt::print("          TDD configuration {}\n", *scenario.carrier.tdd_config);
@@ -112,6 +111,11 @@ void print_audit(const char* direction, const std::vector<AuditRow>& rows) {
 
 }  // namespace
 
+void print_inputs(const std::string& name, const LoadReport& report) {
+  if (!name.empty()) fmt::print("{}\n", name);
+  for (const std::string& note : report.notes) fmt::print("{}\n", note);
+}
+
 void print_platform(const Platform& platform) {
   fmt::print("Back end: {} ({})\n", platform.backend == Backend::cuda ? "cuda" : "cpu", platform.device);
   std::fflush(stdout);
@@ -133,6 +137,7 @@ int check_command(const Arguments& arguments) {
   LoadReport report;
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
   print_setup(scenario, report, check(scenario, arguments.engine), choose_platform(arguments.engine));
+  if (!report.skipped.empty()) fmt::print("\nSkipped:\n  {}\n", fmt::join(report.skipped, "\n  "));
   if (!report.assumed.empty()) fmt::print("\nAssumed:\n  {}\n", fmt::join(report.assumed, "\n  "));
   fmt::print("\n{} is valid.\n", arguments.scenario.string());
   return exit_status::success;
@@ -143,7 +148,7 @@ int run_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
   fs::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
   check_results_directory(out);
-  for (const char* name : {"audit.csv", "cells.csv", "users.csv", "summary.json"}) {
+  for (const char* name : {"audit.csv", "cells.csv", "users.csv", "report.html", "summary.json"}) {
     refuse_to_replace("--out", out / name, report.files);
     if (same_place(arguments.timeline, out / name) || same_place(arguments.timeline, out))
       throw InputError{"--timeline would replace the run's results. Choose another file."};
@@ -175,7 +180,8 @@ int run_command(const Arguments& arguments) {
   if (results.ttis > 0) print_summary(results);
   print_audit("downlink", results.audit.downlink);
   print_audit("uplink", results.audit.uplink);
-  fmt::print("{} are in {}\n", results.partial ? "Interrupted. The partial results" : "The results", out.string());
+  fmt::print("{} are in {}\n", results.partial ? "Interrupted. The partial results" : "The results and report.html",
+             out.string());
   return results.partial ? exit_status::signalled + stop_signal : exit_status::success;
 }
 

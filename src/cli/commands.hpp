@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <ltemimo/coverage.hpp>
+#include <ltemimo/files.hpp>
 #include <ltemimo/link.hpp>
 #include <string>
 #include <vector>
@@ -18,7 +20,7 @@ inline constexpr int signalled = 128;  ///< Plus the signal's number, as in a sh
 }  // namespace exit_status
 
 struct Arguments {
-  std::filesystem::path scenario;  ///< Or a link case.
+  std::filesystem::path scenario;  ///< Or a link case, or a study.
   std::vector<std::string> overrides;
   EngineOptions engine;
   std::filesystem::path out;  ///< Empty: results/ and the scenario's file name.
@@ -31,7 +33,14 @@ struct Arguments {
   std::optional<std::int64_t> seed;
   bool find_margins = false;
   int curve_blocks = ErrorCurveOptions{}.blocks;
+  CoverageOptions coverage;
+  int drop = 0;  ///< To map or explain.
+  int user = 0;
+  int side_by_side = 0;
 };
+
+/// The title, and the notes on the files that were read.
+void print_inputs(const std::string& name, const LoadReport& report);
 
 void print_platform(const Platform& platform);
 
@@ -46,6 +55,9 @@ void refuse_to_replace(const char* flag, const std::filesystem::path& output,
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int calibrate_command(const Arguments& arguments);
+int coverage_command(const Arguments& arguments);
+int explain_command(const Arguments& arguments);
+int sweep_command(const Arguments& arguments);
 int link_command(const Arguments& arguments);
 int curves_command(const Arguments& arguments);
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "cli/commands.hpp"
+#include "cli/mpi_messenger.hpp"
 #include "cli/streams_command.hpp"
 
 namespace ltemimo::cli {
@@ -61,7 +62,7 @@ void add_overrides(CLI::App& command, Arguments& arguments) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-/// What `run`, `check` and `calibrate` share.
+/// What the commands that take a scenario share.
 void add_scenario_options(CLI::App& command, Arguments& arguments) {
   command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   add_overrides(command, arguments);
@@ -88,11 +89,39 @@ void add_timing_options(CLI::App& run, Arguments& arguments) {
   run.add_option("--pace", arguments.pace, "Hold the run to this multiple of real time, and count missed deadlines")
       ->type_name("X");
   run.callback([&arguments] {
+    arguments.engine.timeline_jobs = 100;  // For the report.
     if (arguments.timeline.empty()) return;
     if (arguments.engine.timing == TimingLevel::off)
       throw CLI::ValidationError{"--timeline needs --timing basic or detailed"};
     arguments.engine.timeline_jobs = 20'000;
   });
+}
+
+void add_coverage_options(CLI::App& coverage, Arguments& arguments) {
+  CoverageOptions& options = arguments.coverage;
+  add_path(coverage, "--out", arguments.out, "Where the map goes; default: coverage/ in the scenario's results", "DIR");
+  CLI::Option* pixels =
+      coverage.add_option("--pixels", options.pixels, "Along the longer side")->type_name("N")->capture_default_str();
+  coverage.add_option("--resolution-m", options.resolution_m, "The side of a pixel")->type_name("X")->excludes(pixels);
+  coverage
+      .add_option_function<std::array<double, 4>>(
+          "--area-m", [&options](const std::array<double, 4>& area) { options.area_m = area; },
+          "Default: where users may fall")
+      ->delimiter(',')
+      ->type_name("WEST,SOUTH,EAST,NORTH");
+  coverage.add_option("--penetration-db", options.penetration_db, "A further loss everywhere, as of a wall")
+      ->type_name("X");
+}
+
+void add_sweep_options(CLI::App& sweep, Arguments& arguments) {
+  add_scenario_options(sweep, arguments);
+  add_path(sweep, "STUDY", arguments.scenario, "A TOML study", "FILE")->required();
+  add_path(sweep, "--out", arguments.out, "Where the runs and results go; default: results/ and the study's file name",
+           "DIR");
+  sweep
+      .add_option("--side-by-side", arguments.side_by_side,
+                  "Runs at once in each process; default: as threads and memory allow")
+      ->type_name("N");
 }
 
 void add_link_options(CLI::App& link, Arguments& arguments) {
@@ -169,7 +198,17 @@ int dispatch(int argc, char** argv) {
       ->type_name("FRACTION");
   CLI::App& check = *app.add_subcommand("check", "Validate a scenario; print its sizes, assumed values and memory");
   add_scenario_options(check, arguments);
-  for (CLI::App* command : {&run, &check})
+  CLI::App& sweep = *app.add_subcommand("sweep", "Run a study's variants on the same drops, and compare them");
+  add_sweep_options(sweep, arguments);
+  CLI::App& coverage = *app.add_subcommand("coverage", "Map the best server, RSRP and SINR");
+  CLI::App& explain = *app.add_subcommand("explain", "Show one user's link budget, and what it was given");
+  for (CLI::App* command : {&coverage, &explain}) {
+    add_scenario_options(*command, arguments);
+    command->add_option("--drop", arguments.drop, "Its number; default: 0")->type_name("N");
+  }
+  add_coverage_options(coverage, arguments);
+  explain.add_option("--user", arguments.user, "Its number, as in users.csv; default: 0")->type_name("N");
+  for (CLI::App* command : {&run, &check, &coverage, &explain})
     command->add_option("SCENARIO", arguments.scenario, "A TOML scenario")->required()->type_name("FILE");
   CLI::App& calibrate = *app.add_subcommand("calibrate", "Compare the channels and throughputs with reference results");
   calibrate.add_option("PATH", arguments.calibrations, "Scenario files or folders; default: scenarios/calibration")
@@ -194,6 +233,9 @@ int dispatch(int argc, char** argv) {
   if (streams.got_subcommand("record")) return record_streams_command(streams_arguments);
   if (streams.got_subcommand("compare")) return compare_streams_command(streams_arguments);
   if (streams.got_subcommand("check")) return check_streams_command(streams_arguments);
+  if (sweep.parsed()) return sweep_command(arguments);
+  if (coverage.parsed()) return coverage_command(arguments);
+  if (explain.parsed()) return explain_command(arguments);
   if (link.parsed()) return link_command(arguments);
   if (curves.parsed()) return curves_command(arguments);
   if (calibrate.parsed()) return calibrate_command(arguments);
@@ -202,6 +244,7 @@ int dispatch(int argc, char** argv) {
 
 int fail(const char* message, int status) {
   std::fprintf(stderr, "error: %s\n", message);
+  abort_mpi(status);
   return status;
 }
 

@@ -35,6 +35,13 @@ double sorted_quantile(std::span<const double> values, double fraction) {
   return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], position - std::floor(position));
 }
 
+std::vector<double> percentiles(std::vector<double> values) {
+  std::ranges::sort(values);
+  std::vector<double> curve(101);
+  for (int percent = 0; percent <= 100; ++percent) curve[percent] = sorted_quantile(values, percent / 100.0);
+  return curve;
+}
+
 double normal_tail(double score) { return std::erfc(score / std::numbers::sqrt2) / 2; }
 
 double normal_score(double tail) { return solve_falling(normal_tail, tail, -8, 8); }

@@ -9,6 +9,9 @@ namespace ltemimo {
 [[nodiscard]] double quantile(std::vector<double> values, double fraction);
 [[nodiscard]] double sorted_quantile(std::span<const double> values, double fraction);
 
+/// Percentiles 0 to 100.
+[[nodiscard]] std::vector<double> percentiles(std::vector<double> values);
+
 /// Where a falling function passes `value`.
 template <class Function>
 double solve_falling(const Function& function, double value, double low, double high) {

@@ -18,15 +18,24 @@ double mean_of(const std::vector<double>& values) {
   return std::reduce(values.begin(), values.end()) / std::max(static_cast<double>(values.size()), 1.0);
 }
 
-int carriers_of(const Scenario& scenario, Direction direction) {
-  return direction == Direction::downlink ? carrier_count(scenario) : 1;
-}
-
-/// Of the first `ttis` measured ones, those that carry the direction.
-Tti subframes_of(const Scenario& scenario, Direction direction, Tti ttis) {
-  const Frame frame = frame_of(scenario);
-  return frame.count_before(direction, scenario.run.warmup_ms + ttis) -
-         frame.count_before(direction, scenario.run.warmup_ms);
+/// Both lists end with their last entry that is not zero.
+void summarise_grants(const Tally& tally, DirectionSummary& summary) {
+  McsCount first;
+  for (std::size_t mcs = 0; mcs < tally.by_mcs.size(); ++mcs) {
+    first = {first.blocks + tally.by_mcs[mcs].blocks, first.failures + tally.by_mcs[mcs].failures};
+    if (tally.by_mcs[mcs].blocks > 0) summary.by_mcs.assign(tally.by_mcs.begin(), tally.by_mcs.begin() + mcs + 1);
+  }
+  const std::int64_t prbs = std::reduce(tally.rank_prbs.begin(), tally.rank_prbs.end());
+  std::int64_t layer_prbs = 0;
+  for (int rank = 1; rank <= std::ssize(tally.rank_prbs); ++rank) {
+    if (tally.rank_prbs[rank - 1] == 0) continue;
+    layer_prbs += rank * tally.rank_prbs[rank - 1];
+    summary.rank_fractions.resize(rank);
+    summary.rank_fractions.back() = ratio(tally.rank_prbs[rank - 1], prbs);
+  }
+  summary.first_tx_bler = ratio(first.failures, first.blocks);
+  summary.mean_rank = ratio(layer_prbs, prbs);
+  summary.multi_user_fraction = ratio(prbs - tally.used_prbs, tally.used_prbs);
 }
 
 }  // namespace
@@ -74,9 +83,7 @@ void ResultsBuilder::add_cells(const DropRecord& record, Direction direction) {
   const Scenario& scenario = results_.scenario;
   const bool downlink = direction == Direction::downlink;
   Pooled& pooled = pooled_[direction];
-  std::int64_t prbs = 0;
-  for (int carrier = 0; carrier < carriers_of(scenario, direction); ++carrier)
-    prbs += subframes_of(scenario, direction, record.ttis) * make_carrier(bandwidth_mhz_of(scenario, carrier)).prbs;
+  const std::int64_t prbs = measured_prbs(scenario, direction, record.ttis);
   for (CellResult& cell : std::span{results_.cells}.last(record.network.cells.size())) {
     const CellMac& mac = record.macs[direction]->cells()[cell.cell];
     Tally tally;
@@ -122,8 +129,9 @@ void ResultsBuilder::add_handovers(const Mobility& mobility) {
 
 void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
   const Network& network = record.network;
-  const std::int64_t data_prb_ttis = std::max<Tti>(subframes_of(results_.scenario, Direction::uplink, record.ttis), 1) *
-                                     (network.prbs - results_.scenario.uplink.control_prbs.value());
+  const std::int64_t data_prb_ttis =
+      std::max<Tti>(measured_subframes(results_.scenario, Direction::uplink, record.ttis), 1) *
+      (network.prbs - results_.scenario.uplink.control_prbs.value());
   std::vector<double> mean_prb_mw;
   for (UserResult& user : std::span{results_.users}.last(network.users.size())) {
     const UserTally& tally = record.macs.uplink->bearer(user.user).tally();
@@ -146,10 +154,8 @@ DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const 
   summary.mean_cell_mbps = mbps(tally.delivered_bits, cell_ttis_);
   summary.cell_spectral_efficiency = summary.mean_cell_mbps / bandwidth_mhz;
   summary.edge_spectral_efficiency = quantile(pooled.user_mbps, 0.05) / bandwidth_mhz;
-  summary.first_tx_bler = ratio(tally.first_failures, tally.first_transmissions);
-  summary.mean_rank = ratio(tally.layer_prbs, tally.prbs);
+  summarise_grants(tally, summary);
   summary.prb_use = ratio(tally.used_prbs, pooled.cell_prbs);
-  summary.multi_user_fraction = ratio(tally.prbs - tally.used_prbs, tally.used_prbs);
 
   TrafficSummary& traffic = summary.traffic;
   traffic.mean_perceived_mbps = mean_of(pooled.perceived_mbps);

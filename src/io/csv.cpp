@@ -7,6 +7,8 @@
 #include <cmath>
 #include <memory>
 
+#include "io/text.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -36,12 +38,11 @@ std::optional<int> for_each_row(std::string_view text, char delimiter, const std
   // Fed line by line, the parser's rows can be given their line numbers.
   RowInProgress progress{{1, {}}};
   for (int line = 1; !text.empty(); ++line) {
-    const auto length = static_cast<std::size_t>(
-        std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) - text.begin());
-    csv_parse(&parser, text.data(), length, add_field, end_row, &progress);
+    const std::size_t left = text.size();
+    const std::string_view part = take_line(text);
+    csv_parse(&parser, part.data(), part.size(), add_field, end_row, &progress);
     csv_parse(&parser, "\n", 1, add_field, end_row, &progress);
-    progress.row.unterminated = length == text.size();
-    text.remove_prefix(std::min(length + (text.substr(length).starts_with("\r\n") ? 2 : 1), text.size()));
+    progress.row.unterminated = part.size() == left;
     if (!progress.ended) continue;
     std::vector<std::string>& fields = progress.row.fields;
     progress.row.written_fields = fields.size();

@@ -178,6 +178,14 @@ void FieldReader::read(const std::string& key, const toml::node& node, std::arra
   for (std::size_t i = 0; i < value.size(); ++i) read(fmt::format("{}[{}]", key, i), (*list)[i], value[i], rule);
 }
 
+void FieldReader::read(const std::string& key, const toml::node& node, std::vector<double>& value,
+                       const Rule& rule) const {
+  const toml::array* list = node.as_array();
+  if (list == nullptr) throw document.wrong_value(key, node, "a list of numbers");
+  value.resize(list->size());
+  for (std::size_t i = 0; i < value.size(); ++i) read(fmt::format("{}[{}]", key, i), (*list)[i], value[i], rule);
+}
+
 std::size_t FieldReader::choice(const std::string& key, const toml::node& node, Names names) const {
   std::string name = lower_case(node.value_exact<std::string>().value_or(""));
   std::ranges::replace(name, '-', '_');

@@ -70,6 +70,7 @@ struct FieldReader {
   void read(const std::string& key, const toml::node& node, std::int64_t& value, const Rule& rule) const;
   void read(const std::string& key, const toml::node& node, int& value, const Rule& rule) const;
   void read(const std::string& key, const toml::node& node, std::array<double, 4>& value, const Rule& rule) const;
+  void read(const std::string& key, const toml::node& node, std::vector<double>& value, const Rule& rule) const;
   [[nodiscard]] std::size_t choice(const std::string& key, const toml::node& node, Names names) const;
 
   template <class Enum>

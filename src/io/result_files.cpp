@@ -7,6 +7,7 @@
 
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
+#include "io/page.hpp"
 #include "io/text.hpp"
 #include "scenario/fields.hpp"
 
@@ -84,6 +85,9 @@ Json json_of(const TrafficSummary& traffic) {
 }
 
 Json json_of(const DirectionSummary& summary) {
+  Json by_mcs = Json::array();
+  for (const McsCount& count : summary.by_mcs)
+    by_mcs.push_back({{"blocks", count.blocks}, {"failures", count.failures}});
   return {{"cell_spectral_efficiency", summary.cell_spectral_efficiency},
           {"edge_spectral_efficiency", summary.edge_spectral_efficiency},
           {"mean_cell_mbps", summary.mean_cell_mbps},
@@ -95,7 +99,9 @@ Json json_of(const DirectionSummary& summary) {
           {"mean_rank", summary.mean_rank},
           {"prb_use", summary.prb_use},
           {"multi_user_fraction", summary.multi_user_fraction},
-          {"traffic", json_of(summary.traffic)}};
+          {"traffic", json_of(summary.traffic)},
+          {"rank_fractions", summary.rank_fractions},
+          {"by_mcs", by_mcs}};
 }
 
 Json json_of(const UplinkSummary& summary) {
@@ -201,7 +207,7 @@ void check_results_directory(const fs::path& directory) {
   };
   require_writable_directory(directory);
   std::error_code error;
-  for (const char* name : {"scenario.toml", "audit.csv", "cells.csv", "users.csv", "summary.json"}) {
+  for (const char* name : {"scenario.toml", "audit.csv", "cells.csv", "users.csv", "report.html", "summary.json"}) {
     if (fs::is_directory(directory / name, error)) refuse(directory / name, "is a directory");
   }
   if (std::string line;
@@ -223,6 +229,7 @@ void write_results(const Results& results, const fs::path& directory) {
   std::vector<NamedText> files{{"scenario.toml", fmt::format("{}\n{}", written_mark, to_toml(results.scenario))},
                                {"cells.csv", cells_csv(results)},
                                {"users.csv", users_csv(results)},
+                               {"report.html", run_page(results)},
                                {"summary.json", summary_json(results)}};
   if (results.audit.fraction > 0) files.insert(files.begin(), {"audit.csv", audit_csv(results.audit)});
   write_together(directory, files);

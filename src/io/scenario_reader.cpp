@@ -7,6 +7,7 @@
 #include "io/document.hpp"
 #include "io/scenario_writer.hpp"
 #include "io/text.hpp"
+#include "scenario/patterns.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -21,6 +22,7 @@ auto append_to(std::vector<std::string>& keys) {
 template <class Spec>
 std::vector<std::string> needed_keys(const Document& document, const std::string& entry) {
   if (std::is_same_v<Spec, GroupSpec>) return {"name"};
+  if (std::is_same_v<Spec, AntennaPattern>) return {"name", "gain_dbi", "horizontal_db", "vertical_db"};
   if (std::is_same_v<Spec, SecondaryCarrier>) return {"frequency_ghz"};
   if (std::is_same_v<Spec, TracedPacket>) return {"time_ms", "bytes"};
   if (std::is_same_v<Spec, Waypoint>) return {"time_ms", "x_m", "y_m"};
@@ -61,9 +63,20 @@ std::vector<std::filesystem::path> read_traces(const Document& document, const s
   return files;
 }
 
+/// A name that no [[pattern]] has is a file's.
+void read_patterns(const Document& document, const std::filesystem::path& folder, Scenario& scenario,
+                   std::vector<std::filesystem::path>& files) {
+  for_each_pattern_name(scenario, [&](const std::string& key, const std::string& name) {
+    if (name.empty() || find_pattern(scenario, name)) return;
+    scenario.pattern.push_back(load_pattern(files.emplace_back(named_file(document, key, folder).value())));
+    scenario.pattern.back().name = name;
+  });
+}
+
 /// Nobody needs to hear of defaults that nothing uses.
 bool is_in_use(const Scenario& resolved, const std::string& key) {
   if (key.starts_with("small_cells.")) return std::ranges::any_of(resolved.cell, &CellSpec::small);
+  if (key.starts_with("users.density")) return key != "users.density";
   if (key.starts_with("mobility.")) return channel_changes(resolved);
   return !key.starts_with("handover.") || resolved.handover.enabled.value();
 }
@@ -105,6 +118,7 @@ std::optional<SiteFile> read_site_file(const Document& document, const std::file
   });
 
   const auto path = named_file(document, "layout.sites_file", folder);
+  FieldReader{document}("layout.encoding", file.encoding, rules::none);
   if (!path) return std::nullopt;
   file.path = *path;
   return file;
@@ -143,9 +157,16 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
   const Document document{path, overrides};
   document.require_format(format_version);
   Scenario scenario;
-  std::vector<std::string> known{
-      "format_version",    "layout.sites_file",           "layout.columns",           "layout.filter", "calibration",
-      "users.tracks_file", "downlink.traffic.trace_file", "uplink.traffic.trace_file"};
+  std::vector<std::string> known{"format_version",
+                                 "layout.sites_file",
+                                 "layout.columns",
+                                 "layout.filter",
+                                 "calibration",
+                                 "layout.encoding",
+                                 "users.density_file",
+                                 "users.tracks_file",
+                                 "downlink.traffic.trace_file",
+                                 "uplink.traffic.trace_file"};
   visit_settings(scenario, append_to(known));
   visit_lists(scenario, append_to(known));
   document.refuse_unknown_keys("", known);
@@ -153,6 +174,10 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
   visit_settings(scenario, FieldReader{document});
   visit_lists(scenario, FieldReader{document});
   std::vector<std::filesystem::path> files = read_traces(document, path.parent_path(), scenario);
+  read_patterns(document, path.parent_path(), scenario, files);
+  const auto density = named_file(document, "users.density_file", path.parent_path());
+  if (density && !scenario.users.density.empty())
+    throw document.error("users.density_file", "users.density_file and users.density are both set. Keep one.");
   const auto tracks = named_file(document, "users.tracks_file", path.parent_path());
   const std::optional<SiteFile> sites = read_site_file(document, path.parent_path());
   if (const int grid_sites = scenario.layout.sites.value_or(0); sites && grid_sites > 0) {
@@ -167,6 +192,7 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
   try {
     if (sites) add_sites(scenario, *sites, report);
     if (tracks) add_tracks(scenario, files.emplace_back(*tracks));
+    if (density) add_density(scenario, *density, report);
     const Scenario resolved = resolve(scenario);
     if (report == nullptr) return scenario;
     report->files.insert(report->files.end(), files.begin(), files.end());

@@ -1,111 +1,125 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <GeographicLib/AzimuthalEquidistant.hpp>
 #include <algorithm>
 #include <cmath>
 #include <ltemimo/files.hpp>
+#include <set>
 
-#include "io/site_rows.hpp"
+#include "io/geojson.hpp"
+#include "io/places.hpp"
+#include "io/site_notes.hpp"
 #include "io/text.hpp"
-#include "scenario/fields.hpp"
 
 namespace ltemimo {
 namespace {
 
-double median(const std::vector<SiteRow>& rows, double CellSpec::*coordinate) {
-  std::vector<double> values(rows.size());
-  std::ranges::transform(rows, values.begin(), [&](const SiteRow& row) { return row.cell.*coordinate; });
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+namespace fs = std::filesystem;
+
+Point middle_of_rows(const std::vector<SiteRow>& rows) {
+  std::vector<Point> places;
+  places.reserve(rows.size());
+  for (const SiteRow& row : rows) places.push_back({row.cell.x_m, row.cell.y_m});
+  return middle_of(std::move(places));
 }
 
 /// A row this far from the rest is a placeholder, a sum or a slip.
-void refuse_if_remote(const SiteFile& file, int line, const std::string& place, double distance_m) {
+void refuse_if_remote(const SiteSource& source, int line, const std::string& place, double distance_m) {
   constexpr double max_distance_km = 1000;
   if (distance_m <= 1000 * max_distance_km) return;
-  throw error_at(
-      file, line,
+  throw source.error(
+      line,
       fmt::format("{} lie {:.0f} km from the middle of the network, and the limit is {}. Correct the row or remove it.",
                   place, distance_m / 1000, max_distance_km));
 }
 
-/// Azimuthal equidistant on WGS 84. Lengths are true to 0.005% within 100 km of the origin, and to 0.5% at 1,000 km.
-void project(const SiteFile& file, std::vector<SiteRow>& rows, LayoutSettings& layout) {
-  const double latitude = layout.origin_latitude_deg.value_or(median(rows, &CellSpec::y_m));
-  const double longitude = layout.origin_longitude_deg.value_or(median(rows, &CellSpec::x_m));
-  const GeographicLib::AzimuthalEquidistant projection;
-  for (auto& [line, cell] : rows) {
-    const std::string place = fmt::format("latitude {} and longitude {}", cell.y_m, cell.x_m);
-    projection.Forward(latitude, longitude, cell.y_m, cell.x_m, cell.x_m, cell.y_m);
-    refuse_if_remote(file, line, place, std::hypot(cell.x_m, cell.y_m));
+void project(const SiteSource& source, std::vector<SiteRow>& rows, LayoutSettings& layout) {
+  const Point middle = middle_of_rows(rows);
+  layout.origin_latitude_deg = layout.origin_latitude_deg.value_or(middle.y);
+  layout.origin_longitude_deg = layout.origin_longitude_deg.value_or(middle.x);
+  for (auto& [line, cell, site] : rows) {
+    const Point place = to_metres(layout, {cell.x_m, cell.y_m});
+    refuse_if_remote(source, line, fmt::format("latitude {} and longitude {}", cell.y_m, cell.x_m), place.length());
+    cell.x_m = place.x;
+    cell.y_m = place.y;
   }
-  layout.origin_latitude_deg = latitude;
-  layout.origin_longitude_deg = longitude;
 }
 
-void check_metres(const SiteFile& file, const std::vector<SiteRow>& rows) {
-  const double middle_x_m = median(rows, &CellSpec::x_m);
-  const double middle_y_m = median(rows, &CellSpec::y_m);
-  for (const auto& [line, cell] : rows) {
-    refuse_if_remote(file, line, fmt::format("x {} and y {}", cell.x_m, cell.y_m),
-                     std::hypot(cell.x_m - middle_x_m, cell.y_m - middle_y_m));
-  }
-  const CellSpec& first = rows.front().cell;
+void check_metres(const SiteSource& source, const SiteHeader& header, const std::vector<SiteRow>& rows) {
+  const Point middle = middle_of_rows(rows);
   double extent_m = 0;
-  for (const SiteRow& row : rows)
-    extent_m = std::max(extent_m, std::hypot(row.cell.x_m - first.x_m, row.cell.y_m - first.y_m));
-  if (extent_m == 0 || extent_m > 2 || std::hypot(first.x_m, first.y_m) > 202) return;
-  throw error_at(file, rows.front().line,
-                 fmt::format("all sites lie within 2 m of ({}, {}), so these look like degrees. Map the columns to "
-                             "latitude and longitude.",
-                             first.x_m, first.y_m));
+  for (const auto& [line, cell, site] : rows) {
+    const double distance_m = (Point{cell.x_m, cell.y_m} - middle).length();
+    refuse_if_remote(source, line, fmt::format("x {} and y {}", cell.x_m, cell.y_m), distance_m);
+    extent_m = std::max(extent_m, distance_m);
+  }
+  if (extent_m == 0 || extent_m > 8 || middle.length() > 202) return;
+  const auto title = [&](const char* meaning) { return in_quotes(header.row.fields[header.column_of.at(meaning)]); };
+  throw source.error(rows.front().line,
+                     fmt::format("all sites lie within 8 m of ({}, {}), so these look like degrees. If so, say which "
+                                 "is which in [layout.columns], such as longitude = {} and latitude = {}.",
+                                 middle.x, middle.y, title("x_m"), title("y_m")));
 }
 
-std::vector<CellSpec> expand_sectors(const std::vector<SiteRow>& rows, int sectors) {
-  std::vector<CellSpec> cells;
+/// Those that `patterns` lacks, from files beside the list.
+void load_patterns(const SiteSource& source, const std::vector<SiteRow>& rows, std::vector<AntennaPattern>& patterns,
+                   std::vector<fs::path>& files) {
   for (const SiteRow& row : rows) {
-    if (row.cell.azimuth_deg || sectors == 1) {
-      cells.push_back(row.cell);
-      continue;
+    const std::string& name = row.cell.pattern;
+    if (name.empty() || std::ranges::count(patterns, name, &AntennaPattern::name) > 0) continue;
+    const auto path = [&](const char* ending) { return source.file.path.parent_path() / (name + ending); };
+    constexpr std::array endings{"", ".msi", ".pln", ".txt"};
+    std::error_code error;
+    const auto* found =
+        std::ranges::find_if(endings, [&](const char* end) { return fs::is_regular_file(path(end), error); });
+    if (found == endings.end()) {
+      throw source.error(row.line, fmt::format("the pattern {} is no file beside the list. Give its path, or leave the "
+                                               "column out with layout.columns.pattern = \"\".",
+                                               in_quotes(name)));
     }
-    for (int sector = 0; sector < sectors; ++sector) {
-      CellSpec& cell = cells.emplace_back(row.cell);
-      cell.azimuth_deg = 360.0 * sector / sectors;
-      if (!cell.name.empty()) cell.name += fmt::format("/{}", sector);
-    }
+    patterns.push_back(load_pattern(files.emplace_back(path(*found))));
+    patterns.back().name = name;
   }
-  return cells;
 }
 
-std::vector<std::string> notes_on(const SiteHeader& header, const SiteRows& rows, const Scenario& scenario) {
-  std::vector<std::string> notes{fmt::format(
-      "{} rows used, {} filtered out, and {} merged into an earlier row of the same place, height and azimuth.",
-      rows.kept.size(), rows.filtered_out, rows.repeats)};
-  std::vector<std::string> unused;
-  for (std::size_t column = 0; column < header.row.fields.size(); ++column) {
-    const bool used = header.filter.contains(column) ||
-                      std::ranges::any_of(header.column_of, [&](const auto& entry) { return entry.second == column; });
-    if (!used && !header.row.fields[column].empty()) unused.push_back(in_quotes(header.row.fields[column]));
+/// A row with no azimuth is a whole site, unless other rows give that site's sectors. The result counts those.
+int expand_sectors(const std::vector<SiteRow>& rows, int sectors, std::vector<CellSpec>& cells) {
+  std::set<std::pair<double, double>> sectored;
+  for (const SiteRow& row : rows) {
+    if (row.cell.azimuth_deg) sectored.emplace(row.cell.x_m, row.cell.y_m);
   }
-  if (!unused.empty())
-    notes.push_back(
-        fmt::format("columns not used: {}. [layout.columns] gives a column its meaning.", fmt::join(unused, ", ")));
+  int whole_sites = 0;
+  std::map<std::string, int> cells_of_site;
+  for (const SiteRow& row : rows) {
+    const bool whole = !row.cell.azimuth_deg && !sectored.contains({row.cell.x_m, row.cell.y_m}) && !row.cell.small;
+    whole_sites += whole ? 1 : 0;
+    const int count = whole ? sectors : 1;
+    for (int sector = 0; sector < count; ++sector) {
+      CellSpec& cell = cells.emplace_back(row.cell);
+      if (count > 1) cell.azimuth_deg = 360.0 * sector / count;
+      if (count > 1 && !cell.name.empty()) cell.name += fmt::format("/{}", sector);
+      if (cell.name.empty() && !row.site.empty()) cell.name = fmt::format("{}/{}", row.site, cells_of_site[row.site]++);
+    }
+  }
+  return whole_sites;
+}
 
-  const auto note_missing = [&](std::optional<double> CellSpec::*member, const char* meaning,
-                                const std::string& assumption) {
-    const auto missing = std::ranges::count_if(rows.kept, [&](const SiteRow& row) { return !(row.cell.*member); });
-    if (missing > 0) notes.push_back(fmt::format("{} rows have no {}: {}.", missing, meaning, assumption));
-  };
-  const int sectors = scenario.layout.sectors;
-  note_missing(&CellSpec::azimuth_deg, "azimuth_deg",
-               sectors == 1 ? "each is one omnidirectional cell"
-                            : fmt::format("each is {} sectors, the first facing north", sectors));
-  note_missing(&CellSpec::height_m, "height_m", "they take cells.height_m");
-  note_missing(&CellSpec::power_dbm, "power_dbm", "they take cells.power_dbm");
-  note_missing(&CellSpec::tilt_deg, "tilt_deg", "they take cells.tilt_deg");
-  return notes;
+std::pair<SiteHeader, SiteRows> read_table(const SiteSource& source, std::string_view text, LayoutSettings& layout) {
+  if (source.features) {
+    const FeatureTable table = read_features(source, text);
+    const SiteHeader header = read_header(source, table.header, ',');
+    SiteRowReader reader{source, header};
+    for (const CsvRow& row : table.rows) reader.read(row);
+    if (!layout.epsg) layout.epsg = table.epsg;
+    return {header, std::move(reader).finish()};
+  }
+  const SiteHeader header = find_header(source, text);
+  SiteRowReader reader{source, header};
+  const std::optional<int> open_quote = for_each_row(text, header.delimiter, [&](const CsvRow& row) {
+    reader.read(row);
+    return true;
+  });
+  if (open_quote) throw source.error(*open_quote, "a quote opens here and never closes. Close it, or remove it.");
+  return {header, std::move(reader).finish()};
 }
 
 }  // namespace
@@ -116,18 +130,24 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report) {
     throw InputError{fmt::format("layout.sectors is {}. Use {}.", layout.sectors, rules::sectors.describe()),
                      "layout.sectors"};
   }
-  const std::string text = read_text(file.path);
-  const SiteHeader header = find_header(file, text);
-  SiteRows rows = read_rows(file, text, header);
-  header.degrees ? project(file, rows.kept, layout) : check_metres(file, rows.kept);
+  const std::string text = read_text(file.path, file.encoding);
+  const SiteSource source{file, is_json(text)};
+  SiteImport list;
+  std::tie(list.header, list.rows) = read_table(source, text, layout);
+  std::vector<SiteRow>& rows = list.rows.kept;
+  list.header.degrees ? project(source, rows, layout) : check_metres(source, list.header, rows);
+  list.grouping = group_into_sites(rows, list.header.cell_ids.has_value());
+  list.merged = merge_repeats(source, rows);
+  std::vector<AntennaPattern> patterns = scenario.pattern;
+  std::vector<fs::path> files{file.path};
+  load_patterns(source, rows, patterns, files);
 
-  const std::vector<CellSpec> cells = expand_sectors(rows.kept, layout.sectors);
-  scenario.cell.insert(scenario.cell.end(), cells.begin(), cells.end());
+  list.whole_sites = expand_sectors(rows, layout.sectors, scenario.cell);
   scenario.layout = layout;
+  scenario.pattern = std::move(patterns);
   if (report == nullptr) return;
-  report->files.push_back(file.path);
-  for (const std::string& note : notes_on(header, rows, scenario))
-    report->notes.push_back(file.path.filename().string() + ": " + note);
+  report->files.insert(report->files.end(), files.begin(), files.end());
+  report_on_sites(source, list, scenario, *report);
 }
 
 }  // namespace ltemimo

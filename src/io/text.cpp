@@ -1,12 +1,14 @@
 #include "io/text.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <fstream>
 #include <ltemimo/errors.hpp>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 namespace ltemimo {
@@ -31,9 +33,23 @@ int edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::optional<std::string> to_utf8(std::string text, const std::string& encoding) {
+  const iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string converted(4 * text.size(), '\0');
+  char* from = text.data();
+  char* to = converted.data();
+  std::size_t unread = text.size();
+  std::size_t room = converted.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  converted.resize(converted.size() - room);
+  return unread == 0 ? std::optional{std::move(converted)} : std::nullopt;
+}
+
 }  // namespace
 
-std::string read_text(const std::filesystem::path& path) {
+std::string read_text(const std::filesystem::path& path, const std::string& encoding) {
   constexpr std::uintmax_t max_mib = 256;
   const auto refuse = [&](const std::string& problem) {
     return InputError{fmt::format("{}: {}", path.string(), problem)};
@@ -48,10 +64,32 @@ std::string read_text(const std::filesystem::path& path) {
   std::string text(bytes, '\0');
   if (!std::ifstream{path, std::ios::binary}.read(text.data(), std::ssize(text)))
     throw refuse("cannot be read. Check its permissions.");
+  if (!encoding.empty()) {
+    std::optional<std::string> converted = to_utf8(std::move(text), encoding);
+    if (!converted)
+      throw refuse(fmt::format("cannot be read as {}. Name its encoding as iconv does.", in_quotes(encoding)));
+    text = std::move(*converted);
+  }
   if (text.find('\0') != std::string::npos)
     throw refuse("is UTF-16, a workbook or another binary file. Save it as UTF-8 text.");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const auto* end = std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; });
+  const std::string_view line{text.begin(), end};
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
+  return line;
+}
+
+std::string_view take_word(std::string_view& text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  const auto* first = std::ranges::find_if_not(text, is_space);
+  const std::string_view word{first, std::find_if(first, text.end(), is_space)};
+  text = {word.end(), text.end()};
+  return word;
 }
 
 std::string to_valid_utf8(const std::string& text) {

@@ -7,9 +7,15 @@
 
 namespace ltemimo {
 
-/// A whole UTF-8 file, without its byte-order mark.
+/// A whole file as UTF-8, without its byte-order mark. With no `encoding`, it is taken to be that already.
 /// @throws InputError if it cannot be read, is not text, or is over 256 MiB.
-[[nodiscard]] std::string read_text(const std::filesystem::path& path);
+[[nodiscard]] std::string read_text(const std::filesystem::path& path, const std::string& encoding = {});
+
+/// Takes the first line from `text`, with its LF, CRLF or CR, and gives it without.
+std::string_view take_line(std::string_view& text);
+
+/// Takes the first word from `text`, with the white space before it. Empty at the end.
+std::string_view take_word(std::string_view& text);
 
 /// With U+FFFD for each byte that is not UTF-8.
 [[nodiscard]] std::string to_valid_utf8(const std::string& text);

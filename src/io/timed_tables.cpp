@@ -1,11 +1,10 @@
 // Packet traces and tracks.
 
-#include <GeographicLib/AzimuthalEquidistant.hpp>
 #include <algorithm>
 #include <ltemimo/files.hpp>
 #include <map>
 
-#include "io/table.hpp"
+#include "io/places.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -14,22 +13,6 @@ namespace {
 double time_ms_of(const TableRow& row) {
   if (row.has("time_ms")) return row.number<double>("time_ms", rules::time_ms);
   return 1000 * row.number<double>("time_s", {0, rules::time_ms.high / 1000});
-}
-
-Waypoint waypoint_of(const TableRow& row, const LayoutSettings& layout) {
-  if (row.has("x_m"))
-    return {time_ms_of(row), row.number<double>("x_m", rules::coordinate_m),
-            row.number<double>("y_m", rules::coordinate_m)};
-  if (!layout.origin_latitude_deg || !layout.origin_longitude_deg) {
-    throw row.error(
-        "the track is in degrees, but the network is not. Give x_m and y_m, or set "
-        "layout.origin_latitude_deg and layout.origin_longitude_deg.");
-  }
-  Waypoint point{time_ms_of(row)};
-  GeographicLib::AzimuthalEquidistant{}.Forward(
-      *layout.origin_latitude_deg, *layout.origin_longitude_deg, row.number<double>("latitude", rules::latitude_deg),
-      row.number<double>("longitude", rules::longitude_deg), point.x_m, point.y_m);
-  return point;
 }
 
 }  // namespace
@@ -61,7 +44,8 @@ void add_tracks(Scenario& scenario, const std::filesystem::path& path) {
       users.push_back({.group = group});
     }
     std::vector<Waypoint>& track = users[entry->second].track;
-    const Waypoint point = waypoint_of(row, scenario.layout);
+    const Point place = place_in(row, scenario.layout);
+    const Waypoint point{time_ms_of(row), place.x, place.y};
     if (!track.empty()) {
       const Waypoint& last = track.back();
       if (point.time_ms == last.time_ms && point.x_m == last.x_m && point.y_m == last.y_m) return;

@@ -11,11 +11,10 @@ namespace ltemimo {
 
 Tally& Tally::operator+=(const Tally& other) {
   delivered_bits += other.delivered_bits;
-  first_transmissions += other.first_transmissions;
-  first_failures += other.first_failures;
   used_prbs += other.used_prbs;
-  prbs += other.prbs;
-  layer_prbs += other.layer_prbs;
+  for (std::size_t i = 0; i < rank_prbs.size(); ++i) rank_prbs[i] += other.rank_prbs[i];
+  for (std::size_t i = 0; i < by_mcs.size(); ++i)
+    by_mcs[i] = {by_mcs[i].blocks + other.by_mcs[i].blocks, by_mcs[i].failures + other.by_mcs[i].failures};
   return *this;
 }
 
@@ -29,7 +28,6 @@ void CarrierMac::feed_back(Tti tti, const JobOutput& output) {
   Turn& turn = turn_of(tti);
   if (turn.tti != tti) return;
   const bool measured = tti >= shared().first_measured;
-  Tally tally;
   PrbSet used;
   for (Process& process : turn.processes) {
     const Decoded& decoded = output.decoded[process.seat];
@@ -43,16 +41,15 @@ void CarrierMac::feed_back(Tti tti, const JobOutput& output) {
     for (int codeword = 0; codeword < max_codewords; ++codeword) {
       if (!process.grant.sends(codeword)) continue;
       const bool cancelled = taken_out == 1 - codeword;
-      blocks[codeword] = receive(process, codeword, cancelled ? output.cancelled[process.seat] : decoded, tti, tally);
+      blocks[codeword] = receive(process, codeword, cancelled ? output.cancelled[process.seat] : decoded, tti);
       blocks[codeword].after_cancellation = cancelled;
     }
     used |= process.grant.prbs;
 
     const std::int64_t prbs = process.grant.prbs.size();
-    tally.prbs += prbs;
-    tally.layer_prbs += prbs * sent_layers(process.grant);
     const double power_mw = process.prb_power_mw * static_cast<double>(prbs);
     if (measured) {
+      tally_.rank_prbs[sent_layers(process.grant) - 1] += prbs;
       UserTally& user = bearer(process.member).tally();
       ++user.grants;
       user.full_power_grants += power_mw > 0.9999 * context_->full_power_mw ? 1 : 0;  // But for rounding.
@@ -65,8 +62,7 @@ void CarrierMac::feed_back(Tti tti, const JobOutput& output) {
       outcomes_.back().grant.power_dbm = to_db(power_mw);
     }
   }
-  tally.used_prbs = used.size();
-  if (measured) tally_ += tally;
+  if (measured) tally_.used_prbs += used.size();
   constexpr float memory_ttis = 200;
   const float use = static_cast<float>(used.size()) / static_cast<float>(context_->drop.size.carrier.prbs);
   load_ = std::lerp(load_, std::max(use, 1e-6F), 1 / memory_ttis);  // Never as small as a subnormal number.
@@ -104,20 +100,22 @@ bool CarrierMac::decodes(const Process& process, int codeword, const SoftBuffer&
   return random.uniform() > error_probability;
 }
 
-BlockOutcome CarrierMac::receive(Process& process, int codeword, const Decoded& decoded, Tti tti, Tally& tally) {
+BlockOutcome CarrierMac::receive(Process& process, int codeword, const Decoded& decoded, Tti tti) {
   Block& block = process.blocks[codeword];
   const BlockFormat format = format_of(process, codeword);
   block.soft.combine(format, decoded.information[codeword]);
   const bool success = decodes(process, codeword, block.soft);
 
-  if (block.transmissions == 1) {
-    ++tally.first_transmissions;
-    tally.first_failures += success ? 0 : 1;
-    if (!process.fixed_mcs) block.lesson = success;
+  const bool measured = tti >= shared().first_measured;
+  if (block.transmissions == 1 && !process.fixed_mcs) block.lesson = success;
+  if (block.transmissions == 1 && measured) {
+    McsCount& count = tally_.by_mcs[process.grant.mcs[codeword]];
+    ++count.blocks;
+    count.failures += success ? 0 : 1;
   }
   block.pending = !success && block.transmissions < shared().settings.max_transmissions;
   if (success) {
-    tally.delivered_bits += block.payload.bits();
+    if (measured) tally_.delivered_bits += block.payload.bits();
     bearer(process.member).deliver(block.payload, tti, users_->packets);
   } else if (!block.pending) {
     const Tti known_at = tti + shared().frame.feedback_ms(shared().direction, tti);

@@ -34,11 +34,9 @@ struct Membership {
 /// A cell's counts over the measured TTIs.
 struct Tally {
   std::int64_t delivered_bits = 0;
-  std::int64_t first_transmissions = 0;
-  std::int64_t first_failures = 0;
   std::int64_t used_prbs = 0;
-  std::int64_t prbs = 0;  ///< Summed over grants, like the next.
-  std::int64_t layer_prbs = 0;
+  std::array<std::int64_t, 8> rank_prbs{};  ///< [layers - 1], summed over grants.
+  std::array<McsCount, 29> by_mcs{};
 
   Tally& operator+=(const Tally& other);
 };
@@ -144,7 +142,7 @@ class alignas(64) CarrierMac {
   // carrier_feedback.cpp
   [[nodiscard]] bool decodes(const Process& process, int codeword, float information) const;
   [[nodiscard]] bool decodes(const Process& process, int codeword, const SoftBuffer& soft) const;
-  BlockOutcome receive(Process& process, int codeword, const Decoded& decoded, Tti tti, Tally& tally);
+  BlockOutcome receive(Process& process, int codeword, const Decoded& decoded, Tti tti);
   void take_back(int member, Tti now);
 
   const CarrierContext* context_;

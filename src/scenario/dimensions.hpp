@@ -61,6 +61,10 @@ struct Dimensions {
   return 1 + static_cast<int>(scenario.secondary_carrier.size());
 }
 
+[[nodiscard]] inline int carriers_of(const Scenario& scenario, Direction direction) {
+  return direction == Direction::downlink ? carrier_count(scenario) : 1;
+}
+
 [[nodiscard]] inline double bandwidth_mhz_of(const Scenario& scenario, int carrier) {
   return carrier == 0 ? scenario.carrier.bandwidth_mhz : scenario.secondary_carrier[carrier - 1].bandwidth_mhz;
 }

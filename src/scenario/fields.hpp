@@ -20,7 +20,9 @@ inline constexpr int max_users = 10'000'000;
 inline constexpr int max_groups = 100;
 inline constexpr int max_secondary_carriers = 4;
 inline constexpr int max_listed_rows = 1'000'000;  ///< Of a trace, or of a file of tracks.
-inline constexpr double max_ttis = 2e9;            ///< Jobs count time in 32 bits.
+inline constexpr int max_density_points = 250'000;
+inline constexpr int max_pattern_angles = 3600;
+inline constexpr double max_ttis = 2e9;  ///< Jobs count time in 32 bits.
 
 /// The legal values of a number: a range, or a list if it has one.
 struct Rule {
@@ -42,7 +44,7 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 template <class T>
 inline constexpr bool is_list = false;
 template <class T>
-inline constexpr bool is_list<std::vector<T>> = true;
+inline constexpr bool is_list<std::vector<T>> = std::is_class_v<T>;  ///< Of tables, and not of numbers.
 
 // What a file calls each value of an enumeration, in order.
 using Names = std::span<const std::string_view>;
@@ -103,6 +105,9 @@ inline constexpr Rule bandwidth_mhz{.choices = bandwidths_mhz};
 inline constexpr Rule time_ms{0, max_ttis};
 inline constexpr Rule timer_ms{0, 60'000};
 inline constexpr Rule packet_bytes{1, 1e9};
+inline constexpr Rule weight{0, 1e15};
+inline constexpr Rule pattern_gain_dbi{-30, 50};
+inline constexpr Rule pattern_loss_db{-1, 200};  // Measured files dip a little under 0.
 
 }  // namespace rules
 
@@ -131,6 +136,7 @@ void visit_cell_settings(const std::string& table, Settings& s, const Visit& vis
   visit(table + ".rx_antennas", s.rx_antennas, rules::antennas);
   visit(table + ".noise_figure_db", s.noise_figure_db, rules::noise_figure_db);
   visit(table + ".feeder_loss_db", s.feeder_loss_db, Rule{0, 30});
+  visit(table + ".pattern", s.pattern, rules::none);
 
   auto& antenna = s.antenna;
   visit(table + ".antenna.polarisation", antenna.polarisation, polarisation_names);
@@ -187,6 +193,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("layout.wrap_around", s.layout.wrap_around, rules::none);
   visit("layout.origin_latitude_deg", s.layout.origin_latitude_deg, rules::latitude_deg);
   visit("layout.origin_longitude_deg", s.layout.origin_longitude_deg, rules::longitude_deg);
+  visit("layout.epsg", s.layout.epsg, Rule{1024, 32766});  // As GeoTIFF's keys can hold them.
 
   visit_cell_settings("cells", s.cells, visit);
 
@@ -209,6 +216,9 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("users.noise_figure_db", s.users.noise_figure_db, rules::noise_figure_db);
   visit("users.category", s.users.category, Rule{1, 12});
   visit("users.handover_margin_db", s.users.handover_margin_db, Rule{0, 30});
+  visit("users.density_spread_x_m", s.users.density_spread_x_m, Rule{0.01, 1e6});
+  visit("users.density_spread_y_m", s.users.density_spread_y_m, Rule{0.01, 1e6});
+  visit("users.density", s.users.density, rules::none);
 
   visit("channel.model", s.channel.model, channel_model_names);
   visit("channel.fading", s.channel.fading, fading_names);
@@ -274,6 +284,7 @@ template <class MaybeConstScenario, class Visit>
 void visit_lists(MaybeConstScenario& s, const Visit& visit) {
   visit("secondary_carrier", s.secondary_carrier, rules::none);
   visit("group", s.group, rules::none);
+  visit("pattern", s.pattern, rules::none);
   visit("cell", s.cell, rules::none);
   visit("user", s.user, rules::none);
 }
@@ -294,6 +305,16 @@ void visit_entry(Spec& s, const Visit& visit) {
     visit("ports", s.ports, rules::antennas);
     visit("rx_antennas", s.rx_antennas, rules::antennas);
     visit("small", s.small, rules::none);
+    visit("pattern", s.pattern, rules::none);
+  } else if constexpr (std::is_same_v<Kind, AntennaPattern>) {
+    visit("name", s.name, rules::none);
+    visit("gain_dbi", s.gain_dbi, rules::pattern_gain_dbi);
+    visit("horizontal_db", s.horizontal_db, rules::pattern_loss_db);
+    visit("vertical_db", s.vertical_db, rules::pattern_loss_db);
+  } else if constexpr (std::is_same_v<Kind, DensityPoint>) {
+    visit("x_m", s.x_m, rules::coordinate_m);
+    visit("y_m", s.y_m, rules::coordinate_m);
+    visit("weight", s.weight, rules::weight);
   } else if constexpr (std::is_same_v<Kind, UserSpec>) {
     visit("x_m", s.x_m, rules::coordinate_m);
     visit("y_m", s.y_m, rules::coordinate_m);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scenario/dimensions.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -32,6 +34,19 @@ DownlinkOverhead downlink_overhead(const Scenario& scenario, int ports) {
 BlockRules block_rules(const Scenario& scenario, Direction direction) {
   return {direction, scenario.users.category, !has_one_layer(scenario),
           direction == Direction::downlink && scenario.downlink.use_256qam};
+}
+
+Tti measured_subframes(const Scenario& scenario, Direction direction, Tti ttis) {
+  const Frame frame = frame_of(scenario);
+  return frame.count_before(direction, scenario.run.warmup_ms + ttis) -
+         frame.count_before(direction, scenario.run.warmup_ms);
+}
+
+std::int64_t measured_prbs(const Scenario& scenario, Direction direction, Tti ttis) {
+  int prbs = 0;
+  for (int carrier = 0; carrier < carriers_of(scenario, direction); ++carrier)
+    prbs += make_carrier(bandwidth_mhz_of(scenario, carrier)).prbs;
+  return prbs * measured_subframes(scenario, direction, ttis);
 }
 
 int layer_limit(const Scenario& scenario, Direction direction) {

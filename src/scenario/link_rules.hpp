@@ -27,6 +27,11 @@ namespace ltemimo {
   return carrier.tdd_config ? Frame{*carrier.tdd_config, carrier.special_subframe.value()} : Frame{};
 }
 
+/// Of the first `ttis` measured subframes, those that carry the direction; and one cell's PRBs in them, on all
+/// carriers.
+[[nodiscard]] Tti measured_subframes(const Scenario& scenario, Direction direction, Tti ttis);
+[[nodiscard]] std::int64_t measured_prbs(const Scenario& scenario, Direction direction, Tti ttis);
+
 /// The most layers that the transmission mode and the users' category allow.
 [[nodiscard]] int layer_limit(const Scenario& scenario, Direction direction);
 

@@ -26,7 +26,7 @@ struct RangeCheck {
     } else if constexpr (is_list<T>) {
       for (std::size_t i = 0; i < value.size(); ++i)
         visit_entry(value[i], RangeCheck{fmt::format("{}{}[{}].", prefix, key, i)});
-    } else if constexpr (std::is_same_v<T, std::array<double, 4>>) {
+    } else if constexpr (std::is_same_v<T, std::array<double, 4>> || std::is_same_v<T, std::vector<double>>) {
       for (const double element : value) (*this)(key, element, rule);
     } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
       if (!rule.allows(static_cast<double>(value))) {
@@ -87,6 +87,11 @@ void check_layout(const Scenario& s) {
   if (s.layout.origin_latitude_deg.has_value() != s.layout.origin_longitude_deg.has_value()) {
     refuse(s.layout.origin_latitude_deg ? "layout.origin_latitude_deg" : "layout.origin_longitude_deg",
            "is half of an origin. Give both its latitude and its longitude, or neither.");
+  }
+  if (s.layout.epsg && s.layout.origin_latitude_deg) {
+    refuse("layout.epsg",
+           "is {}, but the layout has an origin or sites in degrees, and so its own projection. Remove it.",
+           *s.layout.epsg);
   }
 }
 

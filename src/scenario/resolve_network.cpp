@@ -5,6 +5,7 @@
 #include "scenario/fields.hpp"
 #include "scenario/link_rules.hpp"
 #include "scenario/model_defaults.hpp"
+#include "scenario/patterns.hpp"
 #include "scenario/resolve_parts.hpp"
 #include "scenario/reuse.hpp"
 
@@ -85,6 +86,24 @@ void resolve_small_cells(Scenario& s) {
     refuse("small_cells.model", R"(is "{}", which has no line of sight for channel.line_of_sight. Use another.)", name);
 }
 
+void check_patterns(const Scenario& s) {
+  for (std::size_t i = 0; i < s.pattern.size(); ++i) {
+    const AntennaPattern& pattern = s.pattern[i];
+    const std::string entry = fmt::format("pattern[{}]", i);
+    if (find_pattern(s, pattern.name) != static_cast<int>(i))
+      refuse(entry + ".name", "is empty, or another pattern's too. Give each its own.");
+    for (const auto& [key, cut] :
+         {std::pair{".horizontal_db", &pattern.horizontal_db}, {".vertical_db", &pattern.vertical_db}}) {
+      if (cut->empty() || cut->size() > max_pattern_angles)
+        refuse(entry + key, "has {} losses. Give 1 to {}, evenly spaced.", cut->size(), max_pattern_angles);
+    }
+  }
+  const auto require_known = [&](const std::string& key, const std::string& name) {
+    if (!name.empty() && !find_pattern(s, name)) refuse(key, "is the name of no [[pattern]]. Correct it, or add one.");
+  };
+  for_each_pattern_name(s, require_known);
+}
+
 void check_blank_subframes(const Scenario& s) {
   const std::string key = "coordination.blank_subframes";
   const std::string& pattern = s.coordination.blank_subframes;
@@ -133,6 +152,7 @@ void resolve_network(Scenario& scenario) {
   resolve_duplex(scenario.carrier);
   check_carriers(scenario);
   resolve_small_cells(scenario);
+  check_patterns(scenario);
   resolve_coordination(scenario);
 }
 

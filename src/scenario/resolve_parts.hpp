@@ -27,10 +27,10 @@ void default_if_used(const std::string& key, std::optional<T>& setting, bool use
   if (setting) refuse(key, "is set, but needs {}. Remove it, or change that.", need);
 }
 
-/// Carriers, small cells and coordination.
+/// Carriers, small cells, antenna patterns and coordination.
 void resolve_network(Scenario& scenario);
 
-/// Groups, traffic, schedulers, movement and handover.
+/// Density, groups, traffic, schedulers, movement and handover.
 void resolve_population(Scenario& scenario);
 
 }  // namespace ltemimo

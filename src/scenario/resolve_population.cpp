@@ -19,6 +19,16 @@ void check_hotspot(const Scenario& s, const std::string& entry, const GroupSpec&
   }
 }
 
+void resolve_density(UserSettings& users) {
+  const bool given = !users.density.empty();
+  default_if_used("users.density_spread_x_m", users.density_spread_x_m, given, 100, "users.density_file");
+  default_if_used("users.density_spread_y_m", users.density_spread_y_m, given, users.density_spread_x_m,
+                  "users.density_file");
+  if (users.density.size() > max_density_points)
+    refuse("users.density", "has {} points, and the limit is {}. Merge some.", users.density.size(),
+           max_density_points);
+}
+
 void check_groups(const Scenario& s) {
   if (std::ssize(s.group) > max_groups)
     refuse("group", "has {} entries, and the limit is {}. Merge some.", s.group.size(), max_groups);
@@ -126,6 +136,7 @@ void check_movement(Scenario& s) {
 }  // namespace
 
 void resolve_population(Scenario& scenario) {
+  resolve_density(scenario.users);
   check_groups(scenario);
   for (const Direction direction : directions) {
     LinkSettings& link =

@@ -20,3 +20,12 @@ expect() {
 }
 
 holds() { grep -qF -- "$2" "$1" || fail "$1 lacks $2"; }
+
+needs() { command -v "$1" >/dev/null || { echo "$1 is not installed." && exit 77; }; }
+
+# Twelve quick runs on two sites, in $work/study.toml.
+write_study() {
+  printf 'name,x_m,y_m\nA,0,0\nB,400,0\n' >"$work/sites.csv"
+  printf 'layout.sites_file = "sites.csv"\nusers.count = 12\ncarrier.bandwidth_mhz = 1.4\n' >"$work/base.toml"
+  printf 'scenario = "base.toml"\ndrops = 4\nset.run.duration_ms = 30\nvary.cells.tilt_deg = [4, 8, 12]\n' >"$work/study.toml"
+}

@@ -28,7 +28,7 @@ expect 0 "Audit of the uplink" "${run[@]}" --audit 0.2
 holds "$work/run/audit.csv" "downlink,1,all,all,"
 holds "$work/run/summary.json" '"decoded_bler"'
 cp "$work/run/users.csv" "$work/audited.csv"
-expect 0 "The results are in" "${run[@]}"
+expect 0 "report.html are in" "${run[@]}"
 cmp "$work/run/users.csv" "$work/audited.csv"
 [[ ! -e $work/run/audit.csv ]] || fail "an earlier audit was left among new results"
 expect 2 "fraction is 2" "${run[@]}" --audit 2

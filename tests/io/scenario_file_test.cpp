@@ -96,11 +96,12 @@ TEST(ScenarioFile, EveryKeyIsInTheManual) {
   const auto expect_listed = [&](const std::string& key, const auto& /*value*/, const auto& /*rule*/) {
     EXPECT_THAT(manual.str(), HasSubstr("`" + key.substr(key.rfind('.') + 1) + "`"));
   };
-  const Scenario scenario{.cell = {{}}, .user = {{}}, .group = {{}}};
+  const Scenario scenario{.cell = {{}}, .user = {{}}, .group = {{}}, .pattern = {{}}};
   visit_settings(scenario, expect_listed);
   visit_entry(scenario.cell[0], expect_listed);
   visit_entry(scenario.user[0], expect_listed);
   visit_entry(scenario.group[0], expect_listed);
+  visit_entry(scenario.pattern[0], expect_listed);
 }
 
 TEST(ResultFiles, KeepNamesAsText) {

@@ -37,7 +37,7 @@ TEST(SiteList, MissingValuesTakeStatedDefaultsAndRepeatsMerge) {
   EXPECT_EQ(scenario.cell[2].azimuth_deg, 240);
   EXPECT_EQ(scenario.cell[2].height_m, std::nullopt);
   EXPECT_EQ(scenario.cell[3].ports, 4);
-  EXPECT_THAT(report.notes, Contains(HasSubstr("2 rows used, 0 filtered out, and 1 merged")));
+  EXPECT_THAT(report.notes, Contains(HasSubstr("2 rows used, 0 filtered out, 0 skipped, and 1 merged")));
   EXPECT_THAT(report.notes, Contains(HasSubstr("1 rows have no height_m")));
   EXPECT_THAT(report.notes, Contains(HasSubstr("columns not used: \"owner\"")));
 }
@@ -59,14 +59,97 @@ TEST(SiteList, MapsAndFiltersColumns) {
   EXPECT_EQ(scenario.cell[3].x_m, 400);
 }
 
+TEST(SiteList, RecognisesRegistersAsTheyAre) {
+  // 48.8575 degrees is 48 51' 27", and -2.35 is 2 21' W. 46 dBm is 16 dBW, and 30.48 m is 100 ft.
+  const auto read = [](const std::string& text, const SiteFile& file = {}) {
+    const Scenario scenario = with_sites(text, file);
+    const CellSpec& cell = scenario.cell.at(0);
+    return std::vector{scenario.layout.origin_latitude_deg.value(), scenario.layout.origin_longitude_deg.value(),
+                       cell.azimuth_deg.value(), cell.height_m.value(), cell.power_dbm.value()};
+  };
+  const auto is_that_cell = ::testing::Pointwise(::testing::DoubleNear(1e-5), {48.8575, -2.35, 120.0, 30.48, 46.0});
+  for (const char* text :
+       {"LAT,LNG,Azimuth (°),Antenna Height (m),Tx Power (dBm)\n48.8575,-2.35,120,30.48,46\n",
+        "Lon;Lat;Azimut;Hauteur;Puissance (dBW)\n-2,35;48,8575;120;30,48;16\n",
+        "latitude\tlongitude\tbearing\theight_ft\tPower [W]\n48°51'27\"N\t2° 21′ W\t120\t100\t39.81072\n",
+        "lat;lon;az;height;power_dbm\n48N51'27'';02W21'00'';120;30.48;46\n",
+        "\"lat,lon\",az,height,power_dbm\n\"48.8575, -2.35\",120,30.48,46\n",
+        "Coordonnées;az;height;power_dbm\n48,8575 , -2,35;120;30,48;46\n",
+        "coordinates;az;height;power_dbm\nN 48 51 27 W 2 21 0;120;30,48;46\n",
+        "COR_NB_DG_LAT;COR_NB_MN_LAT;COR_NB_SC_LAT;COR_CD_NS_LAT;COR_NB_DG_LON;COR_NB_MN_LON;COR_NB_SC_LON;"
+        "COR_CD_EW_LON;az;height;power_dbm\n48;51;27;N;2;21;0;W;120;30,48;46\n",
+        R"({"features": [{"geometry": {"type": "Point", "coordinates": [-2.35, 48.8575, 80]},
+               "properties": {"Azimuth": 120, "height": "30.48", "power_dbm": 46, "lat": 0, "tilt": null}}]})"})
+    EXPECT_THAT(read(text), is_that_cell) << text;
+  EXPECT_THAT(read("lat,lon,az,height,power\n48.8575,-2.35,120,30.48,16\n", {.columns = {{"power_dbw", "power"}}}),
+              is_that_cell);
+  EXPECT_THAT(read("lat;lon;az;height;power_dbm\n48\xB0 51' 27\" N;-2,35;120;30,48;46\n", {.encoding = "latin1"}),
+              is_that_cell);
+  EXPECT_EQ(with_sites("x,y,name,power\n1,2,Op\xE9ra,7\n", {.columns = {{"power_dbm", ""}}, .encoding = "windows-1252"})
+                .cell[0]
+                .name,
+            "Opéra/0");
+  EXPECT_DOUBLE_EQ(with_sites("lat;lon\n52N13'48\";21E00'36\"\n").layout.origin_longitude_deg.value(), 21.01);
+}
+
+TEST(SiteList, ListsEveryRowThatItLeavesOut) {
+  LoadReport report;
+  const Scenario scenario =
+      with_sites("lat,lon,net\n45,7,1\n#N/A,7,1\n45.1,7,2\n45.2,7,2\n45,7,1\n45,7,1\n45.3,7.1,1\n",
+                 {.filter = {{"net", {"1"}}}}, &report);
+  EXPECT_EQ(to_toml(scenario), to_toml(with_sites("lat,lon\n45,7\n45.3,7.1\n")));
+  EXPECT_THAT(report.skipped,
+              ::testing::ElementsAre(HasSubstr("line 3: it has no place, since lat is \"#N/A\""),
+                                     HasSubstr("line 6: merged into line 2"), HasSubstr("line 7: merged"),
+                                     HasSubstr("filtered out: lines 4-5.")));
+  report = {};
+  const Scenario projected = with_sites(R"({"crs": {"properties": {"name": "urn:ogc:def:crs:EPSG::2154"}}, "features": [
+    {"geometry": {"type": "LineString", "coordinates": [[1, 2], [3, 4]]}},
+    {"geometry": {"type": "MultiPoint", "coordinates": [[650000.125, 6861000]]}}]})",
+                                        {}, &report);
+  EXPECT_EQ(std::pair(projected.layout.epsg, projected.cell[0].x_m), std::pair(std::optional{2154}, 650000.125));
+  EXPECT_THAT(report.skipped, ::testing::ElementsAre(HasSubstr("feature 1: it is no single point")));
+}
+
+TEST(SiteList, GroupsCellsIntoSites) {
+  const auto places = [](const std::string& text) {
+    std::vector<double> x_m;
+    for (const CellSpec& cell : with_sites(text).cell) x_m.push_back(cell.x_m);
+    return x_m;
+  };
+  using ::testing::ElementsAre;
+  EXPECT_THAT(places("Site ID,x,y,az\n007,100,0,0\n007,130,0,120\n007,400,0,240\n7,900,0,0\n007,130,0,\n"),
+              ElementsAre(130, 130, 130, 900, 130));
+  EXPECT_THAT(places("site,x,y,az\nA,0,0,0\nA,5000,0,0\nA,5010,0,120\n"), ElementsAre(0, 5000, 5000));
+  // Without names: sectors side by side, but not two that face the same way.
+  EXPECT_THAT(places("x,y,az\n498,0,0\n503,0,120\n505,0,0\n900,0,240\n"), ElementsAre(498, 498, 505, 900));
+  // 2560 to 2815 are the cells of base station 10.
+  const Scenario cells = with_sites(
+      "radio,mcc,net,cell,lon,lat\nLTE,1,2,2560,7,45\nLTE,1,2,2815,7.001,45\nLTE,1,2,2816,7.01,45\nGSM,1,2,9,7.02,"
+      "45\n");
+  ASSERT_EQ(cells.cell.size(), 6);
+  EXPECT_EQ(cells.cell[2].name, "1-2-10/2");
+  EXPECT_EQ(cells.cell[3].name, "1-2-11/0");
+}
+
 TEST(SiteList, ErrorsNameTheLineAndTheValue) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "the file has no rows"},
       {"x_m,y_m\n", "no rows follow the header"},
-      {"east;north\n1;2\n",
-       R"(This line has "east", "north". Name the coordinates in the scenario's [layout.columns])"},
-      {"x_m,y_m,note\r\n1,2,\"a\r\nb\"\r\n\r\n#N/A,4\r\n", "sites.csv:5: x_m is \"#N/A\"."},
-      {"x_m,y_m\n1\n", "sites.csv:2: y_m is empty."},
+      {"rechts;hoch\n1;2\n",
+       R"(This line has "rechts", "hoch". Name the coordinates in the scenario's [layout.columns])"},
+      {"x_m,y_m,note\r\n1,2,\"a\r\nb\"\r\n\r\n3 km,4\r\n", "sites.csv:5: x_m is \"3 km\"."},
+      {"x_m,y_m\n1\n", "sites.csv:2: it has no place, since y_m is empty."},
+      {"lat,lon,Power\n1,2,40\n", "\"Power\" may be in dBm, dBW or watts"},
+      {"lat,lon,az,bearing\n1,2,40,50\n", "both \"az\" and \"bearing\" look like it. Set layout.columns.azimuth_deg"},
+      {"lat,lon\n48 61 0 N,2\n", "lat is \"48 61 0 N\""},
+      {"lat,lon\n2 21 0 E,48 51 0 N\n", "lat is \"2 21 0 E\""},
+      {"lat,lon\n48,-2 21 0 W\n", "lon is"},
+      {"X,Y\n2.35,48.85\n5.37,43.3\n", R"(such as longitude = "X" and latitude = "Y")"},
+      {"x_m,y_m,pattern\n1,2,K742\n", "the pattern \"K742\" is no file"},
+      {R"({"type": "FeatureCollection", "features": [)", "is not valid JSON"},
+      {R"({"type": "Point", "coordinates": [1, 2]})", "has no features"},
+      {R"({"type": "Feature", "geometry": {"coordinates": [650000, 6861000]}})", "feature 1: latitude is \"6861000\""},
       {"latitude,longitude\n122.4,37.8\n", "latitude is \"122.4\". Use a number from -90 to 90"},
       {"latitude,longitude\n48.8,2.3\n48.9,2.4\n0,0\n", "sites.csv:4: latitude 0 and longitude 0 lie"},
       {"x_m,y_m\n2.35,48.85\n2.36,48.86\n", "look like degrees"},
@@ -82,7 +165,7 @@ TEST(SiteList, ErrorsNameTheLineAndTheValue) {
       {"x_m,y_m,ports\n1,2,3\n", "Use 1, 2, 4 or 8"},
       {"x_m,y_m,x_m\n1,2,3\n", "2 columns are called"},
       {"x_m,y_m,name\n1,2,\"open\n3,4,b\n", "sites.csv:2: a quote opens here"},
-      {"x_m,y_m,name\n1,2,Op\xE9ra\n", "Save the file as UTF-8"}};
+      {"x_m,y_m,name\n1,2,Op\xE9ra\n", "layout.encoding"}};
   for (const auto& entry : cases)
     EXPECT_THAT([&] { with_sites(entry.first); }, throws_saying<InputError>(entry.second)) << entry.first;
 
@@ -100,13 +183,9 @@ TEST(SiteList, ReadsPublicRegisters) {
     overrides.push_back("layout.sites_file=" + reference_file(name).string());
     return check(load_scenario("scenarios/city.toml", overrides), {.backend = Backend::cpu});
   };
-  const Footprint paris = sites("sites/arcep_paris_centre_2018.csv",
-                                {"layout.columns={x_m='x', y_m='y'}", "layout.filter={Operateur=20801, 4G=1}"});
+  const Footprint paris = sites("sites/arcep_paris_centre_2018.csv", {"layout.filter={Operateur=20801, 4G=1}"});
   EXPECT_EQ(std::tuple(paris.sites, paris.cells, paris.users), std::tuple(75, 225, 2250));
-  EXPECT_GT(sites("sites/opencellid_san_francisco.csv",
-                  {"layout.columns={latitude='lat', longitude='lon'}", "users.count=100"})
-                .sites,
-            159);
+  EXPECT_EQ(sites("sites/opencellid_san_francisco.csv", {}).sites, 159);
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ TEST(TrackFile, ErrorsNameTheLineAndTheCause) {
       {"time_ms,x_m\n0,1", "needs a column y_m"},
       {"time_ms,x_m,y_m\n5,0,0\n5,0,1", "t.csv:3: the time is not after"},
       {"time_ms,x_m,y_m\n0,0,0\n1,0,10", "36000 km/h"},
-      {"time_ms,latitude,longitude\n0,48,2", "the track is in degrees, but the network is not"},
+      {"time_ms,latitude,longitude\n0,48,2", "the place is in degrees, but the network is not"},
       {"user,time_ms,x_m,y_m\na,0,0,0\nTotal,0,0,0", "a sum of the others"},
       {"time_ms,x_m,y_m,group\n0,0,0,bus", "the name of a [[group]]"}};
   for (const auto& each : cases)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "coverage/map_stage.hpp"
+
+namespace ltemimo::cuda {
+
+void launch_map(const MapView& map, cudaStream_t stream);
+
+}  // namespace ltemimo::cuda

@@ -1,0 +1,90 @@
+#pragma once
+
+// What `ltemimo coverage` and `ltemimo explain` do. docs/maps.md describes both.
+
+#include <filesystem>
+#include <ltemimo/engine.hpp>
+#include <ltemimo/errors.hpp>
+#include <ltemimo/network.hpp>
+
+namespace ltemimo {
+
+struct CoverageOptions {
+  EngineOptions engine{};
+  std::optional<std::array<double, 4>> area_m{};  ///< West, south, east and north. Unset: where users may fall.
+  int pixels = 800;                               ///< Along the longer side.
+  std::optional<double> resolution_m{};           ///< The side of a pixel, in place of that count.
+  double penetration_db = 0;                      ///< A further loss everywhere, as of a wall.
+  int drop = 0;                                   ///< Whose shadowing it shows.
+};
+
+/// The downlink of the primary carrier for a user outdoors, at the centre of each pixel.
+struct Coverage {
+  Scenario scenario;  ///< Resolved.
+  Platform platform;
+  std::vector<Cell> cells;
+  int columns = 0;
+  int rows = 0;
+  double west_m = 0;  ///< Of the first pixel's outer corner, like the next.
+  double north_m = 0;
+  double resolution_m = 0;
+  double penetration_db = 0;
+  std::vector<std::int32_t> best_server;  ///< [row][column], from the north-west, like the next two.
+  std::vector<float> rsrp_dbm;            ///< On one resource element.
+  std::vector<float> sinr_db;             ///< With every cell at full power.
+};
+
+/// @throws InputError, DeviceError
+[[nodiscard]] Coverage map_coverage(const Scenario& scenario, const CoverageOptions& options = {});
+
+/// Writes each of the three grids as a GeoTIFF and as a PNG image, coverage.csv and coverage.html. Earlier ones stay
+/// until all are on the disk. @throws Error
+void write_coverage(const Coverage& coverage, const std::filesystem::path& directory);
+
+/// What a user receives of one cell, on average, while that sends at full power.
+struct HeardCell {
+  int cell = 0;
+  std::string name;
+  double distance_m = 0;
+  double received_dbm = 0;
+};
+
+/// The downlink of the primary carrier, where the user starts. Gains less losses come to minus the coupling loss.
+struct LinkBudget {
+  double antenna_gain_db = 0;    ///< Along the direct path.
+  double multipath_gain_db = 0;  ///< What the other rays' directions and the polarisation change in that.
+  double shadowing_gain_db = 0;
+  double feeder_loss_db = 0;
+  double path_loss_db = 0;
+  double penetration_loss_db = 0;
+  HeardCell serving;
+  double rsrp_dbm = 0;
+  std::vector<HeardCell> interferers;  ///< All other cells, from the strongest.
+  double noise_dbm = 0;
+};
+
+/// What the user was given in one direction, over the measured TTIs.
+struct LinkUse {
+  std::int64_t grants = 0;
+  double prb_share = 0;  ///< Of one cell's PRBs in that direction.
+  double sinr_db = 0;    ///< Behind the receiver: the mean over its first transmissions, like the next two.
+  double mean_mcs = 0;
+  double first_tx_bler = 0;
+  double mean_rank = 0;  ///< Weighted by PRBs.
+  double power_dbm = 0;  ///< The mean of its grants'.
+  double mbps = 0;
+};
+
+struct Explanation {
+  User user;           ///< As it was dropped.
+  Cell cell;           ///< That it attached to.
+  int cell_users = 0;  ///< That did so.
+  LinkBudget budget;
+  LinkUse downlink;
+  LinkUse uplink;
+};
+
+/// Runs one drop, and follows one user through it. @throws InputError, DeviceError
+[[nodiscard]] Explanation explain(const Scenario& scenario, int user, const EngineOptions& options = {}, int drop = 0);
+
+}  // namespace ltemimo

@@ -1,0 +1,114 @@
+#pragma once
+
+// What `ltemimo sweep` does. docs/studies.md describes the files and the metrics.
+
+#include <ltemimo/errors.hpp>
+#include <ltemimo/files.hpp>
+#include <ltemimo/simulation.hpp>
+
+namespace ltemimo {
+
+struct StudyVariant {
+  std::string name{};
+  Scenario scenario{};                            ///< Every variant has the same `run.drops`.
+  std::map<std::string, std::string> settings{};  ///< What sets it apart, by key. Only shown.
+  /// These are called from several threads at once. Runs with either are kept under the variant's name, so change that
+  /// when the scheduler changes.
+  SchedulerFactory downlink_scheduler{};
+  SchedulerFactory uplink_scheduler{};
+};
+
+struct Study {
+  std::string name{};
+  std::vector<StudyVariant> variants{};
+  int baseline = 0;  ///< The variant that the others are set against.
+  /// Those that the command prints and the report leads with. All are measured.
+  std::vector<std::string> metrics{"dl_cell_mbps", "dl_edge_mbps", "ul_cell_mbps", "ul_edge_mbps"};
+};
+
+/// Reads a study file, and checks each of its variants. The overrides are the scenario's, as for `load_scenario`.
+/// @throws InputError naming the file, line, key and value.
+[[nodiscard]] Study load_study(const std::filesystem::path& path, const std::vector<std::string>& overrides = {},
+                               LoadReport* report = nullptr);
+
+/// A mean over drops.
+struct DropMean {
+  int drops = 0;
+  double value = 0;
+  std::optional<double> margin{};  ///< Half of its 95% interval. Unset for fewer than two drops.
+};
+
+struct MetricResult {
+  std::string metric;
+  DropMean mean;
+  DropMean difference;                     ///< From the baseline, drop by drop.
+  std::optional<double> difference_pct{};  ///< Of the baseline's mean over those drops. Unset for 0, or a metric in dB.
+  /// It has the best mean, or its paired difference from that variant lies within its interval. False for a metric that
+  /// has no better side.
+  bool may_be_best = false;
+};
+
+struct VariantResult {
+  std::string name;
+  std::map<std::string, std::string> settings;
+  std::vector<MetricResult> metrics{};  ///< Those that apply to it.
+  std::vector<double> dl_user_mbps{};   ///< Percentiles 0 to 100 over all drops, like the next.
+  std::vector<double> ul_user_mbps{};
+};
+
+/// A run is one drop of one variant.
+struct SweepProgress {
+  int runs = 0;
+  int finished = 0;
+  int reused = 0;  ///< Of those: found in the directory.
+  int failed = 0;
+};
+
+struct StudyResults {
+  std::vector<VariantResult> variants;
+  SweepProgress progress;
+  bool interrupted = false;
+  std::vector<std::string> failures;  ///< Each cause once for each variant.
+  std::vector<std::string> warnings;
+};
+
+/// Carries messages between the processes that share a study. Process 0 hands out the runs and keeps the results.
+class Messenger {
+ public:
+  struct Place {
+    int process = 0;
+    int processes = 1;
+    int on_machine = 0;  ///< Its number among those that share its machine, which chooses its GPU.
+    int machine_processes = 1;
+  };
+  struct Message {
+    int process = 0;  ///< That it is for, or from.
+    std::string text;
+  };
+
+  virtual ~Messenger() = default;
+
+  [[nodiscard]] virtual Place place() const = 0;
+  /// Messages between two processes keep their order.
+  virtual void send(const Message& message) = 0;
+  /// It does not wait.
+  [[nodiscard]] virtual std::optional<Message> receive() = 0;
+};
+
+/// The messenger and the function are called on the thread of `sweep`.
+struct SweepOptions {
+  EngineOptions engine{};  ///< `threads` are shared among the runs of this process.
+  int side_by_side = 0;    ///< Runs at once in this process. 0: as many as threads and memory allow, up to 8 on a GPU.
+  Messenger* messenger = nullptr;
+  std::function<bool(const SweepProgress&)> on_progress{};  ///< Many times a second. False stops the sweep.
+};
+
+/// Does the runs that `directory` lacks, and keeps each there as it ends. Unless it was interrupted, it then writes
+/// sweep.csv and report.html. Processes other than 0 need no directory, and their results are empty.
+/// @throws InputError; Error if the directory cannot be written. The other processes then wait, and must be ended.
+StudyResults sweep(const Study& study, const std::filesystem::path& directory, const SweepOptions& options = {});
+
+/// A table of the study's metrics, and a sentence on each.
+[[nodiscard]] std::string to_text(const Study& study, const StudyResults& results);
+
+}  // namespace ltemimo

@@ -1,0 +1,86 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <ltemimo/study.hpp>
+
+#include "api/preparation.hpp"
+#include "api/run_drops.hpp"
+#include "cuda/cuda_executor.hpp"
+#include "study/dispatch.hpp"
+#include "study/paired_results.hpp"
+#include "study/study_files.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// This process's share of its machine's.
+int threads_for_sweep(const EngineOptions& options, const Platform& platform, const Messenger::Place& place) {
+  const int own = with_thread_count(options, platform).threads;
+  const auto share = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)) / place.machine_processes;
+  return options.threads > 0 ? own : std::clamp(share, 1, own);
+}
+
+/// A run's MAC is serial in part, so several runs on few threads each do more than one on all.
+int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, const Platform& platform,
+                      const Messenger::Place& place) {
+  // Each run has nine streams, and beyond this many they wait for the driver.
+  constexpr int most_on_gpu = 8;
+  const bool gpu = platform.backend == Backend::cuda;
+  double run_bytes = 1;
+  for (const Scenario& scenario : plan.scenarios) {
+    try {
+      run_bytes = std::max(run_bytes, static_cast<double>(check(scenario, engine).memory_bytes));
+    } catch (const InputError&) {  // Its runs will report that.
+    }
+  }
+  double room_bytes = available_host_bytes();
+  if (gpu) room_bytes = std::min(room_bytes, static_cast<double>(cuda::free_device_bytes()));
+  const double fitting = 0.8 * room_bytes / place.machine_processes / run_bytes;
+  return static_cast<int>(std::clamp<double>(fitting, 1, gpu ? std::min(engine.threads, most_on_gpu) : engine.threads));
+}
+
+}  // namespace
+
+StudyResults sweep(const Study& study, const std::filesystem::path& directory, const SweepOptions& options) {
+  require_range("The number of runs side by side", options.side_by_side, 0, 256);
+  const Messenger::Place place = options.messenger == nullptr ? Messenger::Place{} : options.messenger->place();
+  const Platform platform = choose_platform(options.engine);
+  const bool on_gpu = platform.backend == Backend::cuda;
+  if (on_gpu && place.processes > 1) cuda::use_gpu(place.on_machine);
+  const int gpu = on_gpu ? cuda::gpu_in_use() : 0;
+  const study::Plan plan{study, platform.backend};
+  std::optional<study::RunStore> store;
+  if (place.process == 0) store.emplace(plan, directory);
+
+  EngineOptions engine = options.engine;
+  engine.backend = platform.backend;
+  engine.timing = TimingLevel::off;
+  engine.threads = threads_for_sweep(engine, platform, place);
+  const int due = store ? static_cast<int>(std::ranges::count_if(store->records(), std::logical_not{})) : plan.runs();
+  const int size =
+      std::min(options.side_by_side > 0 ? options.side_by_side : runs_side_by_side(plan, engine, platform, place),
+               std::max(divide_up(due, place.processes), 1));
+  engine.threads = std::max(engine.threads / size, 1);
+  study::Crew crew{size, [&](int run, const std::atomic<bool>& stop) {
+                     if (on_gpu) cuda::use_gpu(gpu);
+                     const StudyVariant& variant = study.variants[plan.variant_of(run)];
+                     return run_drops(plan.scenarios[plan.variant_of(run)],
+                                      {.engine = engine,
+                                       .downlink_scheduler = variant.downlink_scheduler,
+                                       .uplink_scheduler = variant.uplink_scheduler,
+                                       .on_progress = [&stop](const Progress&) { return !stop; }},
+                                      plan.drop_of(run));
+                   }};
+  if (!store) {
+    StudyResults none;
+    none.interrupted = study::follow(plan, crew, options);
+    return none;
+  }
+  StudyResults results = study::lead(plan, *store, crew, options);
+  study::compare_variants(plan, store->records(), results);
+  if (!results.interrupted && results.progress.finished > 0)
+    study::write_study(plan, store->records(), results, directory);
+  return results;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <ltemimo/coverage.hpp>
+#include <span>
+
+#include "channel/surroundings.hpp"
+#include "coverage/map_stage.hpp"
+
+namespace ltemimo {
+
+/// A map with its size and place, and room for its grids. @throws InputError
+[[nodiscard]] Coverage frame_map(const Surroundings& world, const CoverageOptions& options);
+
+/// What `MapPixels` reads.
+class MapTables {
+ public:
+  /// The world must outlive it.
+  MapTables(const Surroundings& world, const Coverage& map);
+
+  /// Gives where the stages can read some data.
+  using Share = std::function<const std::byte*(std::span<const std::byte>)>;
+
+  /// Without its outputs. Call it once.
+  [[nodiscard]] MapView view(const Share& share);
+
+ private:
+  const std::vector<MeasuredPattern>& patterns_;
+  MapView view_{};
+  std::vector<MapSite> sites_;
+  std::vector<MapCell> cells_;
+  std::vector<DistanceLaw> laws_;
+  std::vector<MapShift> shifts_;
+  std::vector<GaussianField> common_fields_;
+  std::vector<float> folded_x_m_;
+  std::vector<float> folded_y_m_;
+};
+
+}  // namespace ltemimo

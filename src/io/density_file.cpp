@@ -1,0 +1,178 @@
+// Where users are, from a raster or from weighted points.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ltemimo/files.hpp>
+
+#include "channel/user_drop.hpp"
+#include "io/places.hpp"
+#include "io/raster.hpp"
+
+namespace ltemimo {
+namespace {
+
+using Bounds = std::array<double, 4>;  // West, south, east and north.
+
+struct Density {
+  std::vector<DensityPoint> points;
+  std::optional<Point> spread_m;
+  std::string note;
+};
+
+/// To a centimetre, which keeps the scenario's file short.
+double rounded(double m) { return std::round(100 * m) / 100; }
+
+Density read_points(const std::filesystem::path& path, const Scenario& scenario, const Bounds& area_m) {
+  // No point's rectangle is wider than this.
+  const double reach_m =
+      std::max(scenario.users.density_spread_x_m.value_or(100), scenario.users.density_spread_y_m.value_or(0));
+  const std::vector<const char*> weight_titles{"weight", "population", "users", "traffic"};
+  Density density;
+  int rows = 0;
+  const TableFormat format{{{"x_m", "latitude"}, weight_titles}, 10 * max_listed_rows, "docs/site-lists.md"};
+  for_each_table_row(path, format, [&](const TableRow& row) {
+    ++rows;
+    const Point place = place_in(row, scenario.layout);
+    const double weight = row.number<double>(
+        *std::ranges::find_if(weight_titles, [&](const char* title) { return row.has(title); }), rules::weight);
+    if (weight == 0 || place.x < area_m[0] - reach_m || place.y < area_m[1] - reach_m ||
+        place.x > area_m[2] + reach_m || place.y > area_m[3] + reach_m)
+      return;
+    if (density.points.size() == max_density_points)
+      throw row.error(
+          fmt::format("over {} points lie in the users' area. Merge some, or give a raster.", max_density_points));
+    density.points.push_back({rounded(place.x), rounded(place.y), weight});
+  });
+  density.note = fmt::format("{} of {} points have weight and lie round the users' area.", density.points.size(), rows);
+  return density;
+}
+
+/// Sums the pixels of the users' area, in squares of as few as the limit on points allows.
+class PixelSums {
+ public:
+  PixelSums(const std::filesystem::path& path, const LayoutSettings& layout, const Bounds& area_m)
+      : path_{path}, layout_{layout}, area_m_{area_m} {}
+
+  PixelWindow open(const RasterFrame& frame) {
+    frame_ = frame;
+    check_frame();
+    Bounds area{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+    for (const double x : {area_m_[0], (area_m_[0] + area_m_[2]) / 2, area_m_[2]}) {
+      for (const double y : {area_m_[1], area_m_[3]}) {
+        const Point at = in_degrees() ? to_degrees(layout_, {x, y}) : Point{x, y};
+        area = {std::min(area[0], at.x), std::min(area[1], at.y), std::max(area[2], at.x), std::max(area[3], at.y)};
+      }
+    }
+    const auto held = [](double index, int count) { return static_cast<int>(std::clamp<double>(index, 0, count)); };
+    window_ = {held(std::floor((area[0] - frame.west) / frame.step_x), frame.columns),
+               held(std::floor((frame.north - area[3]) / frame.step_y), frame.rows),
+               held(std::ceil((area[2] - frame.west) / frame.step_x), frame.columns),
+               held(std::ceil((frame.north - area[1]) / frame.step_y), frame.rows)};
+    const std::int64_t width = window_.right - window_.left;
+    const std::int64_t height = window_.bottom - window_.top;
+    if (width * height == 0) {
+      refuse(fmt::format(
+          "starts at ({}, {}), and misses the users' area round ({:.7g}, {:.7g}). Give it the sites' coordinates.",
+          frame.west, frame.north, area[0], area[3]));
+    }
+    if (width * height > 1'000'000'000) refuse("has over a billion pixels in the users' area. Make it coarser.");
+    while (divide_up(width, merged_) * divide_up(height, merged_) > max_density_points) ++merged_;
+    columns_ = divide_up(width, merged_);
+    sums_.resize(columns_ * divide_up(height, merged_));
+    return window_;
+  }
+
+  void take(int column, int row, double value) {
+    if (!rules::weight.allows(value)) {
+      refuse(fmt::format("row {} has {}, which is no number of users. If that stands for no data, say so in the file.",
+                         row + 1, value));
+    }
+    sums_[(row - window_.top) / merged_ * columns_ + (column - window_.left) / merged_] += value;
+  }
+
+  [[nodiscard]] Density density() const {
+    const auto place = [&](std::int64_t column, std::int64_t row) {
+      const Point at{frame_.west + (window_.left + (static_cast<double>(column) + 0.5) * merged_) * frame_.step_x,
+                     frame_.north - (window_.top + (static_cast<double>(row) + 0.5) * merged_) * frame_.step_y};
+      return in_degrees() ? to_metres(layout_, at) : at;
+    };
+    Density density;
+    for (std::int64_t i = 0; i < std::ssize(sums_); ++i) {
+      if (sums_[i] == 0) continue;
+      const Point centre = place(i % columns_, i / columns_);
+      density.points.push_back({rounded(centre.x), rounded(centre.y), sums_[i]});
+    }
+    const std::int64_t row = std::ssize(sums_) / columns_ / 2;
+    density.spread_m = {rounded((place(1, row) - place(0, row)).length()),
+                        rounded((place(0, row + 1) - place(0, row)).length())};
+    density.note =
+        fmt::format("{} squares of {:.0f} by {:.0f} m have users, and are taken to be in {}.", density.points.size(),
+                    density.spread_m->x, density.spread_m->y, in_degrees() ? "WGS 84" : "the sites' projection");
+    return density;
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& problem) const {
+    throw InputError{fmt::format("{}: {}", path_.string(), problem)};
+  }
+
+  [[nodiscard]] bool in_degrees() const { return layout_.origin_latitude_deg.has_value(); }
+
+  void check_frame() const {
+    if (!(frame_.step_x > 0 && frame_.step_y > 0 && frame_.columns > 0 && frame_.rows > 0) ||
+        !std::isfinite(frame_.west + frame_.north + frame_.step_x + frame_.step_y))
+      refuse("has pixels of no size or place. Save it again, with north up.");
+    if (in_degrees() && frame_.units == RasterFrame::Units::metres)
+      refuse("is projected, but the network is in degrees. Reproject it to EPSG:4326.");
+    if (!in_degrees() && frame_.units == RasterFrame::Units::degrees)
+      refuse("is in degrees, but the network is in metres. Reproject it to the sites' projection.");
+    if (frame_.epsg && layout_.epsg && frame_.epsg != layout_.epsg)
+      refuse(fmt::format("is in EPSG:{}, and layout.epsg is {}. Reproject it.", *frame_.epsg, *layout_.epsg));
+  }
+
+  const std::filesystem::path& path_;
+  const LayoutSettings& layout_;
+  Bounds area_m_;
+  RasterFrame frame_;
+  PixelWindow window_{};
+  std::int64_t merged_ = 1;  // Pixels along the side of a square.
+  std::int64_t columns_ = 0;
+  std::vector<double> sums_;
+};
+
+}  // namespace
+
+void add_density(Scenario& scenario, const std::filesystem::path& path, LoadReport* report) {
+  Scenario resolved = scenario;
+  resolved.users.density = {{}};  // So that a spread may be set.
+  resolved = resolve(std::move(resolved));
+  const Deployment deployment = deploy(resolved);
+  const Bounds area_m = UserDrop{resolved, deployment, {}}.outer_bounds_m();
+
+  const std::string ending = lower_case(path.extension().string());
+  Density density;
+  if (ending == ".tif" || ending == ".tiff" || ending == ".asc") {
+    PixelSums sums{path, resolved.layout, area_m};
+    (ending == ".asc" ? read_ascii_grid : read_geotiff)(
+        path, {std::bind_front(&PixelSums::open, &sums), std::bind_front(&PixelSums::take, &sums)});
+    density = sums.density();
+  } else {
+    density = read_points(path, resolved, area_m);
+  }
+  if (density.points.empty())
+    throw InputError{
+        fmt::format("{}: has no users in the network's area. Give it the sites' coordinates.", path.string())};
+
+  UserSettings& users = scenario.users;
+  users.density = std::move(density.points);
+  if (density.spread_m && !users.density_spread_x_m && !users.density_spread_y_m) {
+    users.density_spread_x_m = density.spread_m->x;
+    users.density_spread_y_m = density.spread_m->y;
+  }
+  if (report == nullptr) return;
+  report->files.push_back(path);
+  report->notes.push_back(fmt::format("{}: {}", path.filename().string(), density.note));
+}
+
+}  // namespace ltemimo

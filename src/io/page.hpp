@@ -1,0 +1,33 @@
+#pragma once
+
+// Pages that need no network: their figures are JSON, and a script draws them. Users' text only ever becomes text
+// nodes.
+
+#include <array>
+#include <ltemimo/network.hpp>
+#include <ltemimo/results.hpp>
+#include <nlohmann/json.hpp>
+
+namespace ltemimo {
+
+using PageData = nlohmann::ordered_json;
+
+/// `script` finds `data` under that name, and may use pages/charts.js and pages/map.js.
+[[nodiscard]] std::string make_page(const std::string& title, const PageData& data, std::string_view script);
+
+/// As a file, cut short if it is very long.
+[[nodiscard]] std::string scenario_for_page(const Scenario& scenario);
+
+/// What pages/map.js needs of a cell.
+[[nodiscard]] PageData cell_for_page(const Cell& cell);
+
+/// Rounded, which keeps a page small.
+[[nodiscard]] double shortened(double value, int decimals);
+
+/// From low to high. Its lightness rises throughout, so it also reads in grey and without seeing red and green.
+inline constexpr std::array<std::array<int, 3>, 5> colour_ramp{
+    {{46, 22, 88}, {48, 84, 158}, {32, 148, 146}, {122, 200, 92}, {250, 228, 70}}};
+
+[[nodiscard]] std::string run_page(const Results& results);
+
+}  // namespace ltemimo

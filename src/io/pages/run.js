@@ -1,0 +1,179 @@
+// The report of one run.
+
+const sides = [['Downlink', data.downlink], ['Uplink', data.uplink]]
+                  .map(([name, side], i) => side && {name, colour: colours[i], ...side})
+                  .filter(Boolean);
+const seriesOf = values => sides.map(side => ({name: side.name, colour: side.colour, values: values(side)}));
+
+function showSummary() {
+  const line = (title, value) => [title, ...sides.map(value)];
+  const lines = [
+    line('Mean cell throughput, Mbit/s', side => side.cell_mbps),
+    line('Cell spectral efficiency, bit/s/Hz', side => side.cell_bps_hz),
+    line('Median user, Mbit/s', side => side.user_mbps[50]),
+    line('5th-percentile user, Mbit/s', side => side.user_mbps[5]),
+  ];
+  const more = [
+    line('First transmissions that failed, %', side => 100 * side.bler),
+    line('Mean rank', side => side.mean_rank),
+    line('PRBs in use, %', side => 100 * side.prb_use),
+  ];
+  if (sides.some(side => side.packets > 0)) {
+    lines.push(line('Median perceived throughput, Mbit/s', side => side.perceived_mbps[50]));
+    more.push(
+        line('95th-percentile packet delay, ms', side => side.packets > 0 ? side.p95_delay_ms : null),
+        line('Users in outage, %', side => side.packets > 0 ? 100 * side.outage : null));
+  }
+  const titles = ['', ...sides.map(side => side.name)];
+  const [handovers, pingPongs, failed, lost] = data.handovers ?? [];
+  section(
+      'summary', 'Summary', el('div', {class: 'row wide'}, table(titles, lines), table(titles, more)),
+      data.handovers ? el('p', {},
+                          `Handovers: ${handovers}, of which ping-pongs: ${pingPongs}. Failed handovers: ${
+                              failed}. Radio link failures: ${lost}.`) :
+                       null);
+}
+
+function showMap() {
+  const users = data.users.map(
+      ([number, x, y, cell, geometry_db, coupling_loss_db, dl_mbps, ul_mbps, indoor]) => ({
+        x,
+        y,
+        cell,
+        geometry_db,
+        coupling_loss_db,
+        dl_mbps,
+        ul_mbps,
+        describe: () => `User ${number}, ${indoor ? 'indoors' : 'outdoors'}, on ${data.cells[cell].name}: loss ${
+            coupling_loss_db} dB, SINR ${geometry_db} dB, ${dl_mbps} Mbit/s down and ${ul_mbps} up.`,
+      }));
+  const cells = data.cells.map((cell, number) => {
+    const [cell_users, cell_dl_mbps, cell_ul_mbps, dl_prb_use, ul_prb_use] = cell.means;
+    return {
+      ...cell,
+      cell: number,
+      cell_users,
+      cell_dl_mbps,
+      cell_ul_mbps,
+      dl_prb_use,
+      ul_prb_use,
+      describe: () =>
+          `Cell ${number}, ${cell.name}: ${cell_users} users, ${cell_dl_mbps} Mbit/s down and ${cell_ul_mbps} up.`
+    };
+  });
+  const metrics = [
+    data.downlink && ['dl_mbps', 'Users: downlink, Mbit/s'],
+    data.uplink && ['ul_mbps', 'Users: uplink, Mbit/s'],
+    ['geometry_db', 'Users: SINR at full load, dB'],
+    ['coupling_loss_db', 'Users: coupling loss, dB'],
+    ['cell', 'Serving cell'],
+    ['cell_users', 'Cells: users'],
+    data.downlink && ['cell_dl_mbps', 'Cells: downlink, Mbit/s'],
+    data.uplink && ['cell_ul_mbps', 'Cells: uplink, Mbit/s'],
+    data.downlink && ['dl_prb_use', 'Cells: downlink PRBs in use'],
+    data.uplink && ['ul_prb_use', 'Cells: uplink PRBs in use'],
+  ].filter(Boolean).map(([name, label]) => ({name, label}));
+
+  const all = [...users, ...cells];
+  const bound = (key, pick) => all.reduce((most, spot) => pick(most, spot[key]), all[0][key]);
+  const map = new NetworkMap(
+      [bound('x', Math.min) - 20, bound('y', Math.min) - 20, bound('x', Math.max) + 20, bound('y', Math.max) + 20],
+      cells, all);
+  const key = el('span', {id: 'map-key'});
+  const choose = index => {
+    const name = metrics[index].name;
+    const values = all.filter(spot => name in spot).map(spot => spot[name]).sort((a, b) => a - b);
+    const [low, high] = [0.02, 0.98].map(share => values[Math.round(share * (values.length - 1))]);
+    const colour = (spot, otherwise) => !(name in spot) ? otherwise :
+        name === 'cell'                                 ? `hsl(${spot.cell * 137.5} 65% 52%)` :
+                                                          rampColour((spot[name] - low) / (high - low || 1));
+    const radius = users.length > 5000 ? 1.6 : users.length > 1000 ? 2.6 : 3.6;
+    map.cellColour = cell => colour(cell, '#fff');
+    map.paint = pen => {
+      for (const user of users) {
+        pen.beginPath();
+        pen.arc(...map.place(user.x, user.y), radius, 0, 2 * Math.PI);
+        pen.fillStyle = colour(user, '#c5cbd4');
+        pen.fill();
+      }
+    };
+    key.replaceChildren(name === 'cell' ? '' : rampKey([low, high]));
+    map.draw();
+  };
+  section(
+      'map', 'Map',
+      el('div', {class: 'controls'}, chooser('Colour by', metrics, choose), key, el('span', {}, map.buttons)),
+      map.canvas, map.status, note('Dots are the users of the first drop, and wedges the sectors. North is up.'));
+}
+
+function showRadio() {
+  section(
+      'distributions', 'SINR and throughput',
+      row(cdfChart('Downlink SINR at full load (geometry)', 'dB', [{colour: colours[0], values: data.geometry_db}]),
+          cdfChart('User throughput', 'Mbit/s', seriesOf(side => side.user_mbps)),
+          cdfChart('Perceived throughput', 'Mbit/s', seriesOf(side => side.perceived_mbps))));
+  if (sides.length === 0) return;
+  const blocks = side => side.mcs.reduce((sum, [count]) => sum + count, 0);
+  section(
+      'adaptation', 'Rank, MCS and block errors',
+      row(barChart('Rank, % of PRBs', 'Layers', 1, seriesOf(side => side.rank_fractions.map(share => 100 * share))),
+          barChart(
+              'MCS, % of first transmissions', 'MCS', 0,
+              seriesOf(side => side.mcs.map(([count]) => 100 * count / blocks(side)))),
+          barChart(
+              'First transmissions that failed, %', 'MCS, where it had 20 or more', 0,
+              seriesOf(side => side.mcs.map(([count, failed]) => count < 20 ? 0 : 100 * failed / count)))));
+}
+
+function showCells() {
+  const rows = data.cells.map(
+      ({name, means: [users, down, up, downUse, upUse]},
+       number) => [name, number, users, down, up, 100 * downUse, 100 * upUse]);
+  section(
+      'cells', 'Load per cell',
+      note(
+          'Means over the drops. A heading sorts by its column' +
+          (rows.length > 1000 ? ', and the first thousand are shown.' : '.')),
+      table(['Cell', 'Number', 'Users', 'Down, Mbit/s', 'Up, Mbit/s', 'PRBs down, %', 'PRBs up, %'], rows, true));
+}
+
+function timeline(jobs) {
+  const lanes = [...new Set(jobs.map(job => job.lane))].sort((a, b) => a.localeCompare(b, 'en', {numeric: true}));
+  const start = Math.min(...jobs.map(job => job.from));
+  const x = axis(jobs.flatMap(job => [0, (job.to - start) / 1000]), 90, 1110);
+  const top = lane => 12 + 20 * lanes.indexOf(lane);
+  const bottom = 12 + 20 * lanes.length;
+  const bars = jobs.map(
+      ({lane, pool, tti, from, to}) =>
+          svg('rect', {
+            x: x.at((from - start) / 1000),
+            y: top(lane),
+            width: Math.max(x.at((to - from) / 1000) - x.at(0), 1),
+            height: 15,
+            fill: colours[pool],
+            stroke: '#fff',
+            'stroke-width': 0.5
+          },
+              svg('title', {}, `TTI ${tti}: ${figure(to - from)} µs`)));
+  return chart(`The last ${jobs.length} jobs, each from enqueue to callback`, 1130, bottom + 36, [
+    ...columnTicks(x, bottom), ...bars, ...lanes.map(lane => label(84, top(lane) + 12, 'end', lane)),
+    label(600, bottom + 32, 'middle', 'ms')
+  ]);
+}
+
+function showTiming({us_per_tti, setup_s, latencies, jobs}) {
+  section(
+      'timing', 'Streams', el('p', {}, `A TTI took ${figure(us_per_tti)} µs, after ${figure(setup_s)} s of set-up.`),
+      jobs.length > 0 ? timeline(jobs) : note('No timeline was kept.'),
+      latencies.length > 0 ?
+          table(['Latency, µs', 'Jobs', 'Median', '90%', '99%', 'Most', 'Jobs in flight'], latencies) :
+          null);
+}
+
+introduce();
+if (sides.length > 0) showSummary();
+if (data.cells.length > 0) showMap();
+showRadio();
+showCells();
+if (sides.length > 0) showTiming(data.timing);
+showScenario('Scenario');

@@ -1,0 +1,27 @@
+#pragma once
+
+// Places on Earth as people write them, and on the layout's plane.
+
+#include "channel/deployment.hpp"
+#include "io/table.hpp"
+
+namespace ltemimo {
+
+enum class Axis { latitude, longitude };
+
+/// Decimal degrees, or degrees, minutes and seconds, with a sign or a hemisphere: 48°51'24"N, W 122 25 9.5, 21E00'36".
+/// Unset if it is none of those, or out of range.
+[[nodiscard]] std::optional<double> parse_degrees(std::string_view text, Axis axis);
+
+/// A latitude and then a longitude, as {longitude, latitude}. Unset unless it splits in exactly one way.
+[[nodiscard]] std::optional<Point> parse_degree_pair(std::string_view text);
+
+/// Azimuthal equidistant on WGS 84, round the origin, which the layout must have. Lengths are true to 0.005% within
+/// 100 km of it, and to 0.5% at 1,000 km. Degrees are {longitude, latitude}.
+[[nodiscard]] Point to_metres(const LayoutSettings& layout, Point degrees);
+[[nodiscard]] Point to_degrees(const LayoutSettings& layout, Point metres);
+
+/// From the columns x_m and y_m, or latitude and longitude. @throws InputError
+[[nodiscard]] Point place_in(const TableRow& row, const LayoutSettings& layout);
+
+}  // namespace ltemimo

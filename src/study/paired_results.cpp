@@ -1,0 +1,147 @@
+#include "study/paired_results.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/statistics.hpp"
+#include "io/text.hpp"
+
+namespace ltemimo::study {
+namespace {
+
+/// Student's interval, for drops that are independent.
+DropMean mean_over(const std::vector<double>& drops) {
+  if (drops.size() < 2) return {static_cast<int>(drops.size()), drops.empty() ? 0 : drops.front()};
+  const Estimate mean = estimate_mean(drops);
+  const auto count = static_cast<int>(drops.size());
+  return {count, mean.value, student_t(0.025, count - 1) * std::sqrt(mean.variance)};
+}
+
+class Comparer {
+ public:
+  Comparer(const Plan& plan, const Records& records) : plan_{plan}, records_{records} {}
+
+  [[nodiscard]] VariantResult result_of(int variant) const {
+    const StudyVariant& own = plan_.study.variants[variant];
+    VariantResult result{own.name, own.settings};
+    for (const MetricKind& kind : metric_kinds()) {
+      if (MetricResult metric = compare(variant, plan_.study.baseline, kind.name); metric.mean.drops > 0)
+        result.metrics.push_back(std::move(metric));
+    }
+    result.dl_user_mbps = pool(variant, &RunRecord::dl_user_mbps);
+    result.ul_user_mbps = pool(variant, &RunRecord::ul_user_mbps);
+    return result;
+  }
+
+  /// Sets each variant against the one of the best mean.
+  void mark_contenders(const MetricKind& kind, std::vector<VariantResult>& variants) const {
+    const VariantResult* leader = find_leader(variants, kind);
+    if (leader == nullptr) return;
+    for (int variant = 0; variant < plan_.variants(); ++variant) {
+      const auto own = std::ranges::find(variants[variant].metrics, kind.name, &MetricResult::metric);
+      if (own == variants[variant].metrics.end()) continue;
+      const DropMean gap = compare(variant, static_cast<int>(leader - variants.data()), kind.name).difference;
+      own->may_be_best = std::abs(gap.value) <= gap.margin.value_or(HUGE_VAL);
+    }
+  }
+
+  [[nodiscard]] bool equals_baseline(int variant) const {
+    for (int drop = 0; drop < plan_.drops; ++drop) {
+      const auto& own = at(variant, drop);
+      const auto& baseline = at(plan_.study.baseline, drop);
+      if (!own || !baseline || own->metrics != baseline->metrics) return false;
+    }
+    return true;
+  }
+
+ private:
+  [[nodiscard]] const std::optional<RunRecord>& at(int variant, int drop) const {
+    return records_[drop * plan_.variants() + variant];
+  }
+
+  [[nodiscard]] std::optional<double> value(int variant, int drop, const std::string& metric) const {
+    const std::optional<RunRecord>& record = at(variant, drop);
+    return record && record->metrics.contains(metric) ? std::optional{record->metrics.at(metric)} : std::nullopt;
+  }
+
+  [[nodiscard]] MetricResult compare(int variant, int against, const std::string& metric) const {
+    std::vector<double> values;
+    std::vector<double> baselines;
+    std::vector<double> differences;
+    for (int drop = 0; drop < plan_.drops; ++drop) {
+      const std::optional<double> own = value(variant, drop, metric);
+      const std::optional<double> baseline = value(against, drop, metric);
+      if (own) values.push_back(*own);
+      if (!own || !baseline) continue;
+      baselines.push_back(*baseline);
+      differences.push_back(*own - *baseline);
+    }
+    MetricResult result{metric, mean_over(values), mean_over(differences)};
+    if (const double base = mean_over(baselines).value; base != 0 && !metric.ends_with("_db"))
+      result.difference_pct = 100 * result.difference.value / base;
+    return result;
+  }
+
+  /// Drops have equal numbers of users, so their percentiles pool as the users would, to within one percentile.
+  [[nodiscard]] std::vector<double> pool(int variant, std::vector<double> RunRecord::*curve) const {
+    std::vector<double> values;
+    for (int drop = 0; drop < plan_.drops; ++drop) {
+      if (const auto& record = at(variant, drop)) std::ranges::copy((*record).*curve, std::back_inserter(values));
+    }
+    return values.empty() ? values : percentiles(std::move(values));
+  }
+
+  const Plan& plan_;
+  const Records& records_;
+};
+
+}  // namespace
+
+void compare_variants(const Plan& plan, const Records& records, StudyResults& results) {
+  const Comparer comparer{plan, records};
+  std::vector<std::string> unmoved;
+  for (int variant = 0; variant < plan.variants(); ++variant) {
+    results.variants.push_back(comparer.result_of(variant));
+    if (variant != plan.study.baseline && comparer.equals_baseline(variant))
+      unmoved.push_back(in_quotes(results.variants.back().name));
+  }
+  for (const MetricKind& kind : metric_kinds()) comparer.mark_contenders(kind, results.variants);
+  if (!unmoved.empty()) {
+    results.warnings.push_back(
+        fmt::format("The baseline's results are exactly those of {}. A cell's own value, as from a site "
+                    "list or a pattern, wins over that in [cells].",
+                    fmt::join(unmoved, ", ")));
+  }
+  std::set<std::string> origins;
+  for (const std::optional<RunRecord>& record : records) {
+    if (record) origins.insert(record->origin);
+  }
+  if (origins.size() > 1)
+    results.warnings.push_back(fmt::format("The runs come from {}, which may differ in their rounding or their models.",
+                                           fmt::join(origins, " and ")));
+  if (const auto& first = records[plan.study.baseline])
+    std::ranges::copy(first->warnings, std::back_inserter(results.warnings));
+}
+
+const VariantResult* find_leader(const std::vector<VariantResult>& variants, const MetricKind& kind) {
+  const VariantResult* leader = nullptr;
+  double best = -HUGE_VAL;
+  for (const VariantResult& variant : variants) {
+    const MetricResult* own = find_result(variant, kind.name);
+    if (own == nullptr || kind.better == Better::neither) continue;
+    const double merit = kind.better == Better::higher ? own->mean.value : -own->mean.value;
+    if (merit > best) std::tie(leader, best) = std::pair{&variant, merit};
+  }
+  return leader;
+}
+
+const MetricResult* find_result(const VariantResult& variant, const std::string& metric) {
+  const auto found = std::ranges::find(variant.metrics, metric, &MetricResult::metric);
+  return found == variant.metrics.end() ? nullptr : &*found;
+}
+
+}  // namespace ltemimo::study

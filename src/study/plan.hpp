@@ -1,0 +1,43 @@
+#pragma once
+
+#include <ltemimo/study.hpp>
+
+#include "study/metrics.hpp"
+
+namespace ltemimo::study {
+
+inline constexpr int max_variants = 1000;
+inline constexpr int max_runs = 100'000;
+
+/// Checks all but the scenarios. @throws InputError
+void check_study(const Study& study);
+
+/// A study's runs, numbered drop by drop, so that those which finish first can be compared.
+struct Plan {
+  /// The study must outlive it. @throws InputError
+  Plan(const Study& planned, Backend chosen);
+
+  [[nodiscard]] int runs() const { return drops * variants(); }
+  [[nodiscard]] int variants() const { return static_cast<int>(scenarios.size()); }
+  [[nodiscard]] int variant_of(int run) const { return run % variants(); }
+  [[nodiscard]] int drop_of(int run) const { return run / variants(); }
+
+  /// What decides a variant's results beside its scenario: the back end, and any scheduler of the driver's.
+  [[nodiscard]] std::string means_of(int variant) const;
+
+  /// Equal in two processes if they would compute the same.
+  [[nodiscard]] std::string fingerprint() const;
+
+  const Study& study;
+  Backend backend;
+  int drops = 0;
+  std::vector<Scenario> scenarios;  ///< See `one_drop_of`.
+};
+
+/// Resolved, and without what changes no drop's results.
+[[nodiscard]] Scenario one_drop_of(const Scenario& scenario);
+
+/// [run]
+using Records = std::vector<std::optional<RunRecord>>;
+
+}  // namespace ltemimo::study

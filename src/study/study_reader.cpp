@@ -1,0 +1,227 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ltemimo/study.hpp>
+#include <sstream>
+
+#include "io/document.hpp"
+#include "io/text.hpp"
+#include "study/plan.hpp"
+
+namespace ltemimo {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A key of the scenario, and what the study's file gives it.
+struct Assignment {
+  std::string key;
+  const toml::node* value;
+};
+using Assignments = std::vector<Assignment>;
+
+struct Draft {
+  std::string name;
+  Assignments assignments;
+};
+
+/// In the file's order. A key may be a path in quotes or through tables.
+Assignments assignments_in(const Document& document, const std::string& table) {
+  const toml::node* root = document.find(table);
+  if (root != nullptr && !root->is_table()) throw document.wrong_value(table, *root, "a table of the scenario's keys");
+  Assignments found;
+  for (Assignments open(root == nullptr ? 0 : 1, {"", root}); !open.empty();) {
+    const Assignment outer = open.back();
+    open.pop_back();
+    for (const auto& [name, node] : *outer.value->as_table()) {
+      const std::string key = outer.key + std::string{name.str()};
+      node.is_table() ? open.push_back({key + ".", &node}) : found.push_back({key, &node});
+    }
+  }
+  std::ranges::sort(found, {}, [](const Assignment& a) {
+    return std::pair{a.value->source().begin.line, a.value->source().begin.column};
+  });
+  return found;
+}
+
+std::string as_toml(const toml::node& node) {
+  if (const auto* number = node.as_floating_point()) return fmt::to_string(number->get());
+  std::vector<std::string> parts;
+  if (const toml::array* list = node.as_array()) {
+    for (const toml::node& element : *list) parts.push_back(as_toml(element));
+    return fmt::format("[{}]", fmt::join(parts, ", "));
+  }
+  if (const toml::table* table = node.as_table()) {
+    for (const auto& [key, value] : *table)
+      parts.push_back(fmt::format("{} = {}", as_toml(toml::value{std::string{key.str()}}), as_toml(value)));
+    return fmt::format("{{{}}}", fmt::join(parts, ", "));
+  }
+  std::ostringstream text;
+  text << toml::toml_formatter{node, toml::format_flags::allow_unicode_strings};
+  return text.str();
+}
+
+std::string label_of(const toml::node& value) { return value.is_string() ? value.as_string()->get() : as_toml(value); }
+
+class StudyReader {
+ public:
+  StudyReader(const fs::path& path, const std::vector<std::string>& overrides)
+      : path_{path}, document_{path, {}}, overrides_{overrides} {
+    document_.require_format(format_version);
+    if (document_.find("scenario") == nullptr)
+      throw document_.error(
+          "scenario", "scenario is missing, so this is no study. Name the scenario's file, as docs/studies.md shows.");
+    document_.refuse_unknown_keys(
+        "", {"format_version", "name", "scenario", "drops", "metrics", "baseline", "set", "vary", "variant"});
+  }
+
+  Study read(LoadReport* report) {
+    Study study;
+    const FieldReader field{document_};
+    field("name", study.name, rules::none);
+    if (document_.find("metrics") != nullptr) study.metrics = read_list<std::string>(document_, "metrics", rules::none);
+    std::string scenario_name;
+    field("scenario", scenario_name, rules::none);
+    scenario_path_ = path_.parent_path() / scenario_name;
+    if (std::error_code error; !fs::is_regular_file(scenario_path_, error))
+      throw document_.wrong_value("scenario", *document_.find("scenario"), "the path of a file, relative to the study");
+    common_ = assignments_in(document_, "set");
+    if (const toml::node* drops = document_.find("drops")) common_.push_back({"run.drops", drops});
+
+    const std::vector<Draft> drafts = combine();
+    study.baseline = find_baseline(drafts);
+    for (const Draft& draft : drafts) {
+      LoadReport own;
+      StudyVariant& variant = study.variants.emplace_back(StudyVariant{draft.name, load(draft, own)});
+      for (const auto& [key, value] : draft.assignments) variant.settings[key] = label_of(*value);
+      if (report == nullptr) continue;
+      report->files.insert(report->files.end(), own.files.begin(), own.files.end());
+      if (&draft != &drafts[study.baseline]) continue;
+      std::tie(report->notes, report->skipped, report->assumed) = std::tie(own.notes, own.skipped, own.assumed);
+    }
+    if (report != nullptr) report->files.push_back(path_);
+    try {
+      study::check_study(study);
+    } catch (const InputError& error) {
+      throw document_.error(error.key(), error.what());
+    }
+    return study;
+  }
+
+ private:
+  [[nodiscard]] InputError error_at(const toml::node& node, const std::string& problem, const std::string& key) const {
+    return InputError{fmt::format("{}:{}: {}", path_.string(), node.source().begin.line, problem), key};
+  }
+
+  /// Each [[variant]], with every combination of the values under [vary].
+  [[nodiscard]] std::vector<Draft> combine() const {
+    std::vector<Draft> drafts;
+    for (const std::string& entry : elements_of(document_, "variant")) {
+      if (!document_.find(entry)->is_table())
+        throw document_.wrong_value(entry, *document_.find(entry), "[[variant]] before each");
+      document_.refuse_unknown_keys(entry, {"name", "set"});
+      Draft& draft = drafts.emplace_back(Draft{"", assignments_in(document_, entry + ".set")});
+      FieldReader{document_}(entry + ".name", draft.name, rules::none);
+      if (draft.name.empty()) throw document_.error(entry, entry + " has no name. Give it one.");
+    }
+    const Assignments varied = assignments_in(document_, "vary");
+    if (drafts.empty() && varied.empty())
+      throw document_.error("vary", "nothing varies. Give a key its values under [vary], or add [[variant]] entries.");
+    if (drafts.empty()) drafts.emplace_back();
+    for (const auto& [key, values] : varied) {
+      const toml::array* list = values->as_array();
+      if (list == nullptr || list->empty())
+        throw error_at(
+            *values, fmt::format("{} has no list of values. Give one, such as [1, 2], or move it to [set].", key), key);
+      if (drafts.size() * list->size() > study::max_variants)
+        throw error_at(*values, fmt::format("{} makes over {} variants. Use fewer values.", key, study::max_variants),
+                       key);
+      std::vector<Draft> longer;
+      for (const Draft& draft : drafts) {
+        if (std::ranges::count(draft.assignments, key, &Assignment::key) > 0)
+          throw error_at(*values, fmt::format("{} varies here, and is set in a variant too. Keep one.", key), key);
+        for (const toml::node& value : *list) {
+          Draft& next = longer.emplace_back(draft);
+          next.name += fmt::format("{}{}={}", next.name.empty() ? "" : " ", key, label_of(value));
+          next.assignments.push_back({key, &value});
+        }
+      }
+      drafts = std::move(longer);
+    }
+    return drafts;
+  }
+
+  /// The first variant that has the name, or the values.
+  [[nodiscard]] int find_baseline(const std::vector<Draft>& drafts) const {
+    const toml::node* node = document_.find("baseline");
+    if (node == nullptr) return 0;
+    const Assignments wanted = node->is_string() ? Assignments{} : assignments_in(document_, "baseline");
+    const auto found = std::ranges::find_if(drafts, [&](const Draft& draft) {
+      if (node->is_string()) return (draft.name + " ").starts_with(label_of(*node) + " ");
+      return std::ranges::all_of(wanted, [&](const Assignment& want) {
+        const auto own = std::ranges::find(draft.assignments, want.key, &Assignment::key);
+        return own != draft.assignments.end() && as_toml(*own->value) == as_toml(*want.value);
+      });
+    });
+    const auto exact = std::ranges::find(drafts, label_of(*node), &Draft::name);
+    if (found != drafts.end()) return static_cast<int>((exact == drafts.end() ? found : exact) - drafts.begin());
+    throw document_.wrong_value("baseline", *node, "a variant's name, or values that one of them has");
+  }
+
+  /// A file is looked for beside the study first.
+  [[nodiscard]] std::string override_of(const Assignment& assignment) const {
+    const auto& [key, value] = assignment;
+    const fs::path beside = fs::absolute(path_).parent_path() / label_of(*value);
+    std::error_code error;
+    const bool names_file = (key.ends_with("_file") || key.ends_with(".pattern")) && fs::is_regular_file(beside, error);
+    return fmt::format("{}={}", key, names_file ? as_toml(toml::value{beside.string()}) : as_toml(*value));
+  }
+
+  [[nodiscard]] Scenario load(const Draft& draft, LoadReport& report) const {
+    const auto is_given = [&](const std::string& key) {
+      return std::ranges::any_of(overrides_, [&](const std::string& given) {
+        return given.starts_with(key) && given.find_first_not_of(' ', key.size()) == given.find('=');
+      });
+    };
+    std::vector<std::string> overrides;
+    for (const Assignment& assignment : common_) overrides.push_back(override_of(assignment));
+    overrides.insert(overrides.end(), overrides_.begin(), overrides_.end());
+    for (const Assignment& assignment : draft.assignments) {
+      if (is_given(assignment.key))
+        throw InputError{
+            fmt::format("command line: {} is what the study varies. Change it in {}.", assignment.key, path_.string()),
+            assignment.key};
+      overrides.push_back(override_of(assignment));
+    }
+    try {
+      return load_scenario(scenario_path_, overrides, &report);
+    } catch (const InputError& error) {
+      constexpr std::string_view origin = "command line: ";
+      const std::string message = error.what();
+      if (!message.starts_with(origin))
+        throw InputError{fmt::format("{} That is in the variant {}.", message, in_quotes(draft.name)), error.key()};
+      for (const Assignments* assignments : {&draft.assignments, &common_}) {
+        for (const auto& [key, value] : *assignments) {
+          if (!is_given(key) && (error.key().starts_with(key) || message.find('"' + key + '=') != std::string::npos))
+            throw error_at(*value, message.substr(origin.size()), key);
+        }
+      }
+      throw;
+    }
+  }
+
+  const fs::path& path_;
+  Document document_;
+  const std::vector<std::string>& overrides_;
+  fs::path scenario_path_;
+  Assignments common_;
+};
+
+}  // namespace
+
+Study load_study(const fs::path& path, const std::vector<std::string>& overrides, LoadReport* report) {
+  return StudyReader{path, overrides}.read(report);
+}
+
+}  // namespace ltemimo

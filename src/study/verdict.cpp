@@ -1,0 +1,72 @@
+#include "study/verdict.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "study/paired_results.hpp"
+
+namespace ltemimo {
+namespace study {
+namespace {
+
+/// With its interval: in percent of the baseline where that has a meaning.
+std::string describe_change(const MetricResult& result) {
+  const DropMean& change = result.difference;
+  if (change.drops == 0) return "";
+  if (!result.difference_pct || change.value == 0)
+    return fmt::format("{:+.3g}{}", change.value, change.margin ? fmt::format(" ± {:.2g}", *change.margin) : "");
+  const double pct = *result.difference_pct;
+  return fmt::format("{:+.1f}%{}", pct,
+                     change.margin ? fmt::format(" ± {:.1f}", *change.margin * std::abs(pct / change.value)) : "");
+}
+
+}  // namespace
+
+std::string verdict_on(const Study& study, const StudyResults& results, const MetricKind& kind) {
+  const VariantResult* leader = find_leader(results.variants, kind);
+  if (leader == nullptr) return "";
+  const MetricResult& lead = *find_result(*leader, kind.name);
+  std::vector<std::string> rivals;
+  int others = 0;
+  for (const VariantResult& variant : results.variants) {
+    const MetricResult* own = &variant == leader ? nullptr : find_result(variant, kind.name);
+    others += own == nullptr ? 0 : 1;
+    if (own != nullptr && own->may_be_best) rivals.push_back(variant.name);
+  }
+  if (others == 0) return "";
+  if (!lead.mean.margin) return "One drop gives no interval, and so no answer. Use more.";
+  const std::string change = leader == &results.variants[study.baseline] ? ", the baseline"
+                             : lead.difference.drops == 0
+                                 ? ""
+                                 : fmt::format(", at {} against the baseline", describe_change(lead));
+  if (rivals.empty()) return fmt::format("Best: {}{}.", leader->name, change);
+  constexpr std::size_t most_named = 5;
+  if (rivals.size() > most_named) rivals = {fmt::format("{} others", rivals.size())};
+  return fmt::format("Ahead: {}{}. Within chance of it: {}.", leader->name, change, fmt::join(rivals, "; "));
+}
+
+}  // namespace study
+
+std::string to_text(const Study& study, const StudyResults& results) {
+  std::size_t width = 0;
+  for (const VariantResult& variant : results.variants) width = std::max(width, variant.name.size());
+  std::string text;
+  for (const std::string& metric : study.metrics) {
+    const study::MetricKind* kind = study::find_metric(metric);
+    std::string rows;
+    for (const VariantResult& variant : results.variants) {
+      const MetricResult* own = study::find_result(variant, metric);
+      if (own == nullptr) continue;
+      rows += fmt::format("  {:<{}}  {:>#9.4g}  {}\n", variant.name, width, own->mean.value,
+                          &variant == &results.variants[study.baseline] ? "baseline" : study::describe_change(*own));
+    }
+    if (kind == nullptr || rows.empty()) continue;
+    const std::string verdict = study::verdict_on(study, results, *kind);
+    text += fmt::format("\n{}\n{}{}", kind->label, rows, verdict.empty() ? "" : "  " + verdict + "\n");
+  }
+  return text;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Usage: browser_test.sh LTEMIMO. Opens each kind of page in Chromium, from the project's root.
+# shellcheck source=tests/cli/expect.sh
+. tests/cli/expect.sh
+needs chromium
+
+# open FILE [#CHOICE]: leaves what the scripts have drawn in $work/page. No host name resolves.
+open() {
+  chromium --headless --no-sandbox --disable-gpu --disable-background-networking --no-proxy-server \
+    --host-resolver-rules="MAP * ~NOTFOUND" --user-data-dir="$work/profile" --enable-logging=stderr --dump-dom \
+    "file://$1${2:-}" 2>"$work/said" | sed -n '/<main>/,/<\/main>/p' >"$work/page"
+  ! grep CONSOLE "$work/said" || fail "$1 gave messages in the console"
+  ! grep -oE '<img|NaN|undefined|Infinity|\[object' "$work/page" || fail "$1 shows what it should not"
+  holds "$work/page" 'format_version = 1' # The scenario is drawn last.
+}
+
+hostile='</script><img src=x onerror=alert(1)>'
+escaped='&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;'
+write_study
+echo "$hostile,0,400" >>"$work/sites.csv"
+expect 0 "report.html" run "$work/base.toml" --out "$work/run" --duration-ms 50 --set "name=$hostile"
+open "$work/run/report.html" '#cell_users'
+for part in "<td>$escaped/2</td>" '<canvas role="img"[^>]* width="[1-9]' '<polyline' 'Rank, % of PRBs' 'Latency, µs' '>TTI 99: '; do
+  grep -qE -- "${part//[()]/.}" "$work/page" || fail "the report lacks $part"
+done
+# The key of the chosen metric ends at the most users that a cell has.
+most=$(awk -F, 'NR > 1 && $14 > most { most = $14 } END { print most }' "$work/run/cells.csv")
+holds "$work/page" "</span>$most</span>"
+
+expect 0 "report.html" run scenarios/drive.toml --out "$work/bare" --duration-ms 0
+open "$work/bare/report.html"
+
+expect 0 "pixels" coverage "$work/base.toml" --out "$work/map" --pixels 40
+open "$work/map/coverage.html" '#sinr_db'
+holds "$work/page" 'Map of sinr_db'
+
+printf '[[variant]]\nname = "%s"\n' "$hostile" >>"$work/study.toml"
+expect 0 "baseline" sweep "$work/study.toml" --out "$work/study" --drops 2
+open "$work/study/report.html" '#ul_mean_rank'
+holds "$work/page" "<td>$escaped cells.tilt_deg=8</td>"
+holds "$work/page" '<figcaption>Uplink mean rank'
