@@ -94,16 +94,19 @@ void measure(const char* name, const Launch& launch, const float* sums, std::vec
   for (float& ms : times_ms) {
     require(cudaEventRecord(start.get()), "timing");
     launch();
+    require(cudaGetLastError(), "starting a kernel");
     require(cudaEventRecord(end.get()), "timing");
     require(cudaEventSynchronize(end.get()), "running a kernel");
     require(cudaEventElapsedTime(&ms, start.get(), end.get()), "timing");
   }
   std::sort(times_ms.begin() + 3, times_ms.end());
+  std::printf("%-44s%8.3f ms (%.3f to %.3f)%s", name, times_ms[7], times_ms[3], times_ms[11],
+              sums == nullptr ? "\n" : "");
+  if (sums == nullptr) return;
   if (exact.empty()) exact.assign(sums, sums + side * side);
   double squares = 0;
   for (int pixel = 0; pixel < side * side; ++pixel) squares += std::pow(sums[pixel] - exact[pixel], 2);
-  std::printf("%-44s%8.3f ms (%.3f to %.3f), RMS error %.2g\n", name, times_ms[7], times_ms[3], times_ms[11],
-              std::sqrt(squares / side / side / sites));
+  std::printf(", RMS error %.2g\n", std::sqrt(squares / side / side / sites));
 }
 
 }  // namespace
@@ -124,7 +127,7 @@ int main() try {
   std::vector<float> exact;
   measure("Shadowing: the sum of its waves", launching(sum_sites<Way::shadowing_waves>), sums, exact);
   measure(
-      "Shadowing: drawing its maps", [&] { draw_maps<<<sites * texels * texels / 128, 128>>>(fields, maps); }, sums,
+      "Shadowing: drawing its maps", [&] { draw_maps<<<sites * texels * texels / 128, 128>>>(fields, maps); }, nullptr,
       exact);
   tables.map_texture = texture_of(maps, texels, sites * texels);
   tables.cut_texture = texture_of(cuts, angles, sites);

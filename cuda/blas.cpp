@@ -17,6 +17,7 @@ void require_blas(cublasStatus_t status, const char* action) {
 }  // namespace
 
 Blas::Blas(cudaStream_t stream) {
+  const std::scoped_lock held{recording_lock()};
   cublasHandle_t handle = nullptr;
   require_blas(cublasCreate(&handle), "starting");
   handle_.reset(handle);

@@ -18,7 +18,10 @@ class Blas {
 
  private:
   struct Destroy {
-    void operator()(cublasHandle_t handle) const noexcept { cublasDestroy(handle); }
+    void operator()(cublasHandle_t handle) const noexcept {
+      const std::scoped_lock held{recording_lock()};
+      cublasDestroy(handle);
+    }
   };
 
   DeviceBuffer workspace_ = allocate_device(workspace_bytes);

@@ -37,8 +37,8 @@ int main(int argc, char** argv) try {
   const ltemimo::Study study{
       .name = "Is my scheduler better?",
       .variants = {{.name = "Proportional fair", .scenario = scenario},
-                   // Finished runs are kept under this name, so a new version of the scheduler needs a new one.
-                   {.name = "Mine, version 1", .scenario = scenario, .downlink_scheduler = [](int /*cell*/) {
+
+                   {.name = "Mine", .scenario = scenario, .downlink_scheduler = [](int /*cell*/) {
                       return std::make_unique<MaxThroughput>();
                     }}}};
   const ltemimo::StudyResults results = ltemimo::sweep(study, argc > 1 ? argv[1] : "results/my-scheduler");

@@ -68,7 +68,13 @@ Owned<cudaEvent_t> create_event() {
   return Owned<cudaEvent_t>{event};
 }
 
+std::recursive_mutex& recording_lock() {
+  static std::recursive_mutex lock;
+  return lock;
+}
+
 Owned<cudaGraphExec_t> capture_graph(cudaStream_t stream, const std::function<void()>& enqueue) {
+  const std::scoped_lock held{recording_lock()};
   // Thread-local capture leaves other threads free to use CUDA meanwhile.
   require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "recording a graph");
   Owned<cudaGraph_t> graph;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <type_traits>
 
 namespace ltemimo::cuda {
@@ -42,6 +43,10 @@ using PinnedBuffer = std::unique_ptr<std::byte, FreePinned>;
 [[nodiscard]] Owned<cudaStream_t> create_stream(bool urgent);
 
 [[nodiscard]] Owned<cudaEvent_t> create_event();
+
+/// Held while a graph is recorded. A call that synchronises the whole device spoils a recording on any thread, so it
+/// must hold this too.
+[[nodiscard]] std::recursive_mutex& recording_lock();
 
 /// Of what `enqueue` puts on the stream.
 [[nodiscard]] Owned<cudaGraphExec_t> capture_graph(cudaStream_t stream, const std::function<void()>& enqueue);

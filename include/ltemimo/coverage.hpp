@@ -63,7 +63,7 @@ struct LinkBudget {
   double noise_dbm = 0;
 };
 
-/// What the user was given in one direction, over the measured TTIs.
+/// What the user was given in one direction, over the measured TTIs. Without grants, its zeros mean nothing.
 struct LinkUse {
   std::int64_t grants = 0;
   double prb_share = 0;  ///< Of one cell's PRBs in that direction.
@@ -84,7 +84,12 @@ struct Explanation {
   LinkUse uplink;
 };
 
+struct ExplainOptions {
+  EngineOptions engine{};
+  int drop = 0;
+};
+
 /// Runs one drop, and follows one user through it. @throws InputError, DeviceError
-[[nodiscard]] Explanation explain(const Scenario& scenario, int user, const EngineOptions& options = {}, int drop = 0);
+[[nodiscard]] Explanation explain(const Scenario& scenario, int user, const ExplainOptions& options = {});
 
 }  // namespace ltemimo

@@ -21,7 +21,7 @@ struct Cell {
   int rx_antennas = 0;
   bool small = false;
   bool on = true;
-  std::optional<int> pattern{};  ///< Its index in `Scenario::pattern`. `tilt_deg` is then where that peaks.
+  std::optional<int> pattern{};  ///< Its index in `Scenario::pattern`. That is shifted to peak at `tilt_deg`.
 };
 
 /// A user as it was dropped and attached, or as the latest update of a moving network left it.

@@ -110,6 +110,7 @@ struct CellSettings {
   std::optional<double> height_m{};
   std::optional<double> power_dbm{};  ///< Over the whole carrier and all ports.
   std::optional<double> tilt_deg{};   ///< Electrical, downwards.
+  double tilt_offset_deg = 0;         ///< Added to every cell's, also to one that it has of its own or from a pattern.
   double mechanical_tilt_deg = 0;
   int ports = 2;
   int rx_antennas = 2;

@@ -12,10 +12,10 @@ struct StudyVariant {
   std::string name{};
   Scenario scenario{};                            ///< Every variant has the same `run.drops`.
   std::map<std::string, std::string> settings{};  ///< What sets it apart, by key. Only shown.
-  /// These are called from several threads at once. Runs with either are kept under the variant's name, so change that
-  /// when the scheduler changes.
-  SchedulerFactory downlink_scheduler{};
+  SchedulerFactory downlink_scheduler{};          ///< It is called from several threads at once, like the next.
   SchedulerFactory uplink_scheduler{};
+  /// Names the code of those two. Kept runs of theirs are used again only if it is set, and unchanged.
+  std::string scheduler_version{};
 };
 
 struct Study {
@@ -38,14 +38,21 @@ struct DropMean {
   std::optional<double> margin{};  ///< Half of its 95% interval. Unset for fewer than two drops.
 };
 
+/// Among the variants, over the drops that all of them have.
+enum class Standing {
+  unranked,       ///< The metric has no better side, or there is no such drop.
+  ahead,          ///< It is the first of the best mean.
+  within_chance,  ///< The interval of its paired difference from that variant reaches 0.
+  behind,
+};
+
 struct MetricResult {
   std::string metric;
   DropMean mean;
   DropMean difference;                     ///< From the baseline, drop by drop.
   std::optional<double> difference_pct{};  ///< Of the baseline's mean over those drops. Unset for 0, or a metric in dB.
-  /// It has the best mean, or its paired difference from that variant lies within its interval. False for a metric that
-  /// has no better side.
-  bool may_be_best = false;
+  Standing standing = Standing::unranked;
+  std::vector<std::optional<double>> by_drop{};
 };
 
 struct VariantResult {
@@ -89,7 +96,7 @@ class Messenger {
   virtual ~Messenger() = default;
 
   [[nodiscard]] virtual Place place() const = 0;
-  /// Messages between two processes keep their order.
+  /// Messages between two processes keep their order. It may wait until the other has received this one.
   virtual void send(const Message& message) = 0;
   /// It does not wait.
   [[nodiscard]] virtual std::optional<Message> receive() = 0;

@@ -64,7 +64,8 @@ Coverage map_coverage(const Scenario& scenario, const CoverageOptions& options) 
   return map;
 }
 
-Explanation explain(const Scenario& scenario, int user, const EngineOptions& options, int drop) {
+Explanation explain(const Scenario& scenario, int user, const ExplainOptions& options) {
+  const int drop = options.drop;
   require_drop_number(drop);
   Scenario resolved = resolve(scenario);
   resolved.run.drops = 1;
@@ -75,10 +76,10 @@ Explanation explain(const Scenario& scenario, int user, const EngineOptions& opt
     tallies.downlink.add(outcome.downlink, user);
     tallies.uplink.add(outcome.uplink, user);
   };
-  const Results results = run_drops(resolved, {.engine = options, .on_tti = observe}, drop);
+  const Results results = run_drops(resolved, {.engine = options.engine, .on_tti = observe}, drop);
 
   const Scenario primary = on_carrier(resolved, 0);
-  ThreadPool threads{options.threads};
+  ThreadPool threads{options.engine.threads};
   const Network start = attach_users(primary, drop, threads);
   const int cell = start.users[user].cell;
   const auto use = [&](Direction direction, double mbps) {

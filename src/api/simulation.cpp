@@ -129,8 +129,6 @@ void Simulation::adjust_cell(int cell, const CellAdjustment& adjustment) {
                 rules::cell_power_dbm.high);
   require_range("The cell's tilt in degrees", adjustment.tilt_deg.value_or(0), rules::tilt_deg.low,
                 rules::tilt_deg.high);
-  if (adjustment.tilt_deg && network().cells[cell].pattern)
-    throw InputError{"The cell has a measured pattern, whose tilt is fixed. Leave the tilt unset."};
   state_->loop.adjust_cell(cell, adjustment);
 }
 

@@ -23,7 +23,7 @@ int threads_for_sweep(const EngineOptions& options, const Platform& platform, co
 /// A run's MAC is serial in part, so several runs on few threads each do more than one on all.
 int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, const Platform& platform,
                       const Messenger::Place& place) {
-  // Each run has nine streams, and beyond this many they wait for the driver.
+  // Beyond about this many, simulations wait for each other in the driver's enqueue calls.
   constexpr int most_on_gpu = 8;
   const bool gpu = platform.backend == Backend::cuda;
   double run_bytes = 1;
@@ -36,7 +36,8 @@ int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, cons
   double room_bytes = available_host_bytes();
   if (gpu) room_bytes = std::min(room_bytes, static_cast<double>(cuda::free_device_bytes()));
   const double fitting = 0.8 * room_bytes / place.machine_processes / run_bytes;
-  return static_cast<int>(std::clamp<double>(fitting, 1, gpu ? std::min(engine.threads, most_on_gpu) : engine.threads));
+  const int most = gpu ? engine.threads / divide_up(engine.threads, most_on_gpu) : engine.threads;
+  return static_cast<int>(std::clamp<double>(fitting, 1, most));
 }
 
 }  // namespace

@@ -29,7 +29,9 @@ class CellAntenna {
         downtilt_{phasor(turns(cell.mechanical_tilt_deg))},
         slant_{phasor(turns(settings.polarisation == Polarisation::cross ? 45 : 0))},
         steering_{phasor(turns(cell.tilt_deg)).im},
-        pattern_tilt_rad_{settings.elements_per_port == 1 ? static_cast<float>(to_rad(cell.tilt_deg)) : 0},
+        pattern_tilt_rad_{static_cast<float>(to_rad(pattern != nullptr ? cell.tilt_deg - pattern->tilt_deg()
+                                                    : settings.elements_per_port == 1 ? cell.tilt_deg
+                                                                                      : 0))},
         gain_dbi_{static_cast<float>(settings.gain_dbi)},
         floor_db_{static_cast<float>(settings.front_to_back_db)},
         vertical_floor_db_{static_cast<float>(settings.side_lobe_db)},
@@ -75,9 +77,8 @@ class CellAntenna {
   template <class Real>
   [[nodiscard]] LTEMIMO_HOST_DEVICE Real element_amplitude(Real x, Real y, Real z) const {
     const Real sideways = angle_rad(y, x);
-    const Real elevation = angle_rad(z, square_root(x * x + y * y));
-    if (pattern_ != nullptr) return binary_exp(pattern_->gain_dbi(sideways, elevation) * (log2_per_db / 2));
-    const Real upwards = elevation + pattern_tilt_rad_;
+    const Real upwards = angle_rad(z, square_root(x * x + y * y)) + pattern_tilt_rad_;
+    if (pattern_ != nullptr) return binary_exp(pattern_->gain_dbi(sideways, upwards) * (log2_per_db / 2));
     const Real vertical_db = at_most(upwards * upwards * vertical_db_per_rad2_, Real{vertical_floor_db_});
     const Real loss_db = at_most(sideways * sideways * horizontal_db_per_rad2_ + vertical_db, Real{floor_db_});
     return binary_exp((Real{gain_dbi_} - loss_db) * (log2_per_db / 2));

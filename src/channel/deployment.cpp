@@ -75,6 +75,8 @@ Deployment deploy(const Scenario& scenario) {
     if (is_new) deployment.sites.push_back({{spec.x_m, spec.y_m}, height_m, spec.small});
     std::vector<int>& siblings = deployment.sites[entry->second].cells;
     const std::optional<int> pattern = find_pattern(scenario, spec.pattern.empty() ? common.pattern : spec.pattern);
+    const double tilt_deg =
+        pattern ? deployment.patterns[*pattern].tilt_deg() : spec.tilt_deg.value_or(common.tilt_deg.value());
     deployment.cells.push_back(
         {.name = spec.name.empty() ? fmt::format("site{}/{}", entry->second, siblings.size()) : spec.name,
          .site = entry->second,
@@ -82,8 +84,7 @@ Deployment deploy(const Scenario& scenario) {
          .y_m = spec.y_m,
          .height_m = height_m,
          .azimuth_deg = spec.azimuth_deg,
-         .tilt_deg =
-             pattern ? deployment.patterns[*pattern].tilt_deg() : spec.tilt_deg.value_or(common.tilt_deg.value()),
+         .tilt_deg = std::clamp(tilt_deg + common.tilt_offset_deg, -90.0, 90.0),
          .mechanical_tilt_deg = spec.mechanical_tilt_deg.value_or(common.mechanical_tilt_deg),
          .power_dbm = spec.power_dbm.value_or(common.power_dbm.value()),
          .ports = spec.ports.value_or(common.ports),

@@ -41,7 +41,7 @@ struct Deployment {
   std::vector<Site> sites;  ///< Those of the grid come first.
   std::vector<Cell> cells;
   std::vector<Point> wrap_shifts;  ///< To the six copies of a wrapped grid.
-  std::vector<MeasuredPattern> patterns;
+  std::vector<MeasuredPattern> patterns{};
 
   /// From the nearest image of a site to `place`.
   [[nodiscard]] Point offset(const Site& site, Point place) const;

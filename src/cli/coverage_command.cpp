@@ -100,7 +100,7 @@ int coverage_command(const Arguments& arguments) {
 int explain_command(const Arguments& arguments) {
   LoadReport report;
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
-  const Explanation explanation = explain(scenario, arguments.user, arguments.engine, arguments.drop);
+  const Explanation explanation = explain(scenario, arguments.user, {arguments.engine, arguments.drop});
   const User& user = explanation.user;
   fmt::print("User {} of drop {} starts at ({:.0f}, {:.0f}) m, {} m high and {}.\n", arguments.user, arguments.drop,
              user.x_m, user.y_m, user.height_m, user.indoor ? "indoors" : "outdoors");

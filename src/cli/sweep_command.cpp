@@ -17,6 +17,9 @@ int sweep_command(const Arguments& arguments) {
       check_output_file(out / name);
       refuse_to_replace("--out", out / name, report.files);
     }
+    if (exists(out / "summary.json"))
+      throw InputError{
+          fmt::format("{} holds a run's results, whose report would be lost. Choose another --out.", out.string())};
     print_inputs(study.name, report);
     fmt::print("Study:    {} variants, each in {} drops{}\n", study.variants.size(),
                study.variants.front().scenario.run.drops,
@@ -50,6 +53,8 @@ int sweep_command(const Arguments& arguments) {
   fmt::print("{}", to_text(study, results));
   if (counts.finished > 0)
     fmt::print("\nEach ± is a 95% interval. sweep.csv and report.html are in {}\n", out.string());
+  if (counts.finished == 0 && exists(out / "sweep.csv"))
+    fmt::print("The results in {} are an earlier study's.\n", out.string());
   if (counts.failed == 0) return exit_status::success;
   fmt::print("{} of {} runs failed, and are left out. The same command tries them again.\n", counts.failed,
              counts.runs);

@@ -51,7 +51,7 @@ void read_ascii_grid(const std::filesystem::path& path, const RasterSink& sink) 
         continue;
       const std::optional<double> value = parse_number(word);
       if (!value) throw refuse(fmt::format("row {} has {}. Use a number.", row + 1, in_quotes(word)));
-      if (value != no_data) sink.take(column, row, *value);
+      if (has_data(*value, no_data.value_or(NAN))) sink.take(column, row, *value);
     }
   }
   if (!word.empty()) throw refuse("has more values than nrows times ncols. Correct the header.");

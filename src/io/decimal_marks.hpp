@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <ltemimo/errors.hpp>
+#include <tuple>
 
 #include "io/text.hpp"
 
@@ -17,15 +18,21 @@ class DecimalMarks {
     if (position == std::string::npos) return;
     Mark& mark = text[position] == ',' ? comma_ : point_;
     const std::size_t first_digit = text.find_first_not_of("+-");
+    if (mark.first_line == 0) std::tie(mark.first_line, mark.first_text) = std::tie(line, text);
     if (!may_be_thousands || text.size() - position != 4 || position - first_digit > 3 || text[first_digit] == '0') {
       mark.is_decimal = true;
     } else if (mark.doubtful_line == 0) {
-      mark = {mark.is_decimal, line, text};
+      std::tie(mark.doubtful_line, mark.doubtful_text) = std::tie(line, text);
     }
   }
 
   /// Semicolons are the delimiter where a point separates thousands, so there a point too needs a witness.
   void check(const std::filesystem::path& path, char delimiter) const {
+    if (delimiter == ',' && point_.is_decimal && comma_.is_decimal) {
+      throw InputError{fmt::format(
+          "{}:{}: {} has a comma where other numbers have a point, so it may be two values. Give one in each row.",
+          path.string(), comma_.first_line, in_quotes(comma_.first_text))};
+    }
     const bool point_in_doubt =
         comma_.is_decimal || (delimiter == ';' && !point_.is_decimal && comma_.doubtful_line == 0);
     const Mark& suspect = point_in_doubt ? point_ : comma_;
@@ -41,6 +48,8 @@ class DecimalMarks {
     bool is_decimal = false;
     int doubtful_line = 0;
     std::string doubtful_text;
+    int first_line = 0;
+    std::string first_text;
   };
   Mark comma_;
   Mark point_;

@@ -20,21 +20,37 @@ struct Density {
   std::string note;
 };
 
+const std::vector<const char*> weight_titles{"weight", "population", "users", "traffic"};
+
 /// To a centimetre, which keeps the scenario's file short.
 double rounded(double m) { return std::round(100 * m) / 100; }
+
+/// "Traffic (GB)" is the weight too, in whatever unit. A coordinate's unit counts.
+std::string title_without_unit(std::string_view title) {
+  std::string_view rest = title;
+  const std::string first = lower_case(take_word(rest));
+  return std::ranges::count(weight_titles, first) > 0 && take_word(rest).starts_with('(') ? first : place_title(title);
+}
 
 Density read_points(const std::filesystem::path& path, const Scenario& scenario, const Bounds& area_m) {
   // No point's rectangle is wider than this.
   const double reach_m =
       std::max(scenario.users.density_spread_x_m.value_or(100), scenario.users.density_spread_y_m.value_or(0));
-  const std::vector<const char*> weight_titles{"weight", "population", "users", "traffic"};
+
   Density density;
   int rows = 0;
-  const TableFormat format{{{"x_m", "latitude"}, weight_titles}, 10 * max_listed_rows, "docs/site-lists.md"};
+  const TableFormat format{
+      {{"x_m", "latitude"}, weight_titles}, 10 * max_listed_rows, "docs/site-lists.md", title_without_unit};
+  Point first;
+  double extent_m = 0;
+  bool in_metres = false;
   for_each_table_row(path, format, [&](const TableRow& row) {
     ++rows;
     const Point place = place_in(row, scenario.layout);
-    const double weight = row.number<double>(
+    if (rows == 1) first = place;
+    extent_m = std::max(extent_m, (place - first).length());
+    in_metres = !row.has("latitude");
+    const auto weight = row.number<double>(
         *std::ranges::find_if(weight_titles, [&](const char* title) { return row.has(title); }), rules::weight);
     if (weight == 0 || place.x < area_m[0] - reach_m || place.y < area_m[1] - reach_m ||
         place.x > area_m[2] + reach_m || place.y > area_m[3] + reach_m)
@@ -44,6 +60,12 @@ Density read_points(const std::filesystem::path& path, const Scenario& scenario,
           fmt::format("over {} points lie in the users' area. Merge some, or give a raster.", max_density_points));
     density.points.push_back({rounded(place.x), rounded(place.y), weight});
   });
+  if (in_metres && extent_m > 0 && extent_m < 20 && first.length() < 202) {
+    throw InputError{
+        fmt::format("{}: all points lie within 20 m of ({}, {}), so these look like degrees. Call the columns "
+                    "longitude and latitude.",
+                    path.string(), first.x, first.y)};
+  }
   density.note = fmt::format("{} of {} points have weight and lie round the users' area.", density.points.size(), rows);
   return density;
 }
@@ -157,6 +179,8 @@ void add_density(Scenario& scenario, const std::filesystem::path& path, LoadRepo
     (ending == ".asc" ? read_ascii_grid : read_geotiff)(
         path, {std::bind_front(&PixelSums::open, &sums), std::bind_front(&PixelSums::take, &sums)});
     density = sums.density();
+  } else if (ending.ends_with("json")) {
+    throw InputError{fmt::format("{}: a density cannot be GeoJSON. Save its points as CSV.", path.string())};
   } else {
     density = read_points(path, resolved, area_m);
   }

@@ -6,6 +6,7 @@
 
 #include "io/column_titles.hpp"
 #include "io/text.hpp"
+#include "scenario/projections.hpp"
 
 namespace ltemimo {
 namespace {
@@ -20,13 +21,15 @@ std::string scalar_text(const nlohmann::json& value) {
   return value.is_string() ? value.get<std::string>() : value.is_number() || value.is_boolean() ? value.dump() : "";
 }
 
-std::optional<int> projection_of(const SiteSource& source, const nlohmann::json& root) {
+std::optional<int> projection_of(const SiteSource& source, const nlohmann::json& root, std::optional<int> stated) {
   const std::string name = scalar_text(member(member(member(root, "crs"), "properties"), "name"));
-  if (name.empty() || name.ends_with("CRS84")) return std::nullopt;
-  const double code = parse_number(name.substr(name.rfind(':') + 1)).value_or(0);
-  if (code < 1024 || code > 32766 || code == 3857)  // Web Mercator's metres are too short by the latitude's cosine.
-    throw source.error(0, fmt::format("its crs is {}. Save it in WGS 84, EPSG:4326.", in_quotes(name)));
-  return code >= 4000 && code < 5000 ? std::nullopt : std::optional{static_cast<int>(code)};
+  const auto code = static_cast<int>(std::clamp(parse_number(name.substr(name.rfind(':') + 1)).value_or(0), 0.0, 1e6));
+  if (name.empty() || name.ends_with("CRS84") || epsg_is_degrees(code)) return std::nullopt;
+  if (stated ? code == stated : epsg_is_metres(code)) return code;
+  throw source.error(
+      0,
+      fmt::format("its crs is {}. Save it in EPSG:4326; or if that is in metres on the ground, set layout.epsg to it.",
+                  in_quotes(name)));
 }
 
 std::vector<std::string> place_of(const nlohmann::json& geometry) {
@@ -46,7 +49,7 @@ bool repeats_place(const std::string& title) {
 
 bool is_json(std::string_view text) { return take_word(text).starts_with('{'); }
 
-FeatureTable read_features(const SiteSource& source, std::string_view text) {
+FeatureTable read_features(const SiteSource& source, std::string_view text, std::optional<int> epsg) {
   nlohmann::json root;
   try {
     root = nlohmann::json::parse(text);
@@ -61,7 +64,7 @@ FeatureTable read_features(const SiteSource& source, std::string_view text) {
   }
   if (features.empty()) throw source.error(0, "has no features. Give a GeoJSON FeatureCollection of points.");
 
-  FeatureTable table{{}, {}, projection_of(source, root)};
+  FeatureTable table{{}, {}, projection_of(source, root, epsg)};
   std::vector<std::string>& titles = table.header.fields;
   titles = {table.epsg ? "x_m" : "longitude", table.epsg ? "y_m" : "latitude"};
   std::map<std::string, std::size_t> column_of;
@@ -76,7 +79,7 @@ FeatureTable read_features(const SiteSource& source, std::string_view text) {
       const auto [entry, is_new] = column_of.try_emplace(title, titles.size());
       if (is_new) titles.push_back(title);
       row.fields.resize(titles.size());
-      row.fields[entry->second] = scalar_text(value);
+      row.fields[entry->second] = value.is_structured() ? "[several values]" : scalar_text(value);
     }
     constexpr std::size_t most_fields = 20'000'000;
     if ((fields += row.fields.size()) > most_fields)

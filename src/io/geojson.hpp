@@ -13,7 +13,7 @@ struct FeatureTable {
 
 [[nodiscard]] bool is_json(std::string_view text);
 
-/// @throws InputError
-[[nodiscard]] FeatureTable read_features(const SiteSource& source, std::string_view text);
+/// `epsg` is what the scenario says. @throws InputError
+[[nodiscard]] FeatureTable read_features(const SiteSource& source, std::string_view text, std::optional<int> epsg);
 
 }  // namespace ltemimo

@@ -128,6 +128,18 @@ RasterFrame frame_in(const Tiff& tiff, const std::filesystem::path& path) {
           .epsg = crs == 0 || crs == geo::user_defined ? std::nullopt : std::optional{crs}};
 }
 
+/// As a band of alpha, a further image or a file beside it. This moves through the file's images.
+bool has_mask(const Tiff& tiff, const std::filesystem::path& path) {
+  std::uint16_t count = 0;
+  const std::uint16_t* kinds = nullptr;
+  TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+  bool found = std::any_of(kinds, kinds + count, [](int kind) { return kind != EXTRASAMPLE_UNSPECIFIED; });
+  while (!found && TIFFReadDirectory(tiff.get()) == 1)
+    found = (tiff.number<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_MASK) != 0;
+  std::error_code error;
+  return found || std::filesystem::exists(path.string() + ".msk", error);
+}
+
 template <class T>
 double sample_at(const char* bytes) {
   T value;
@@ -221,6 +233,9 @@ void read_geotiff(const std::filesystem::path& path, const RasterSink& sink) {
     refuse_raster(path, fmt::format("cannot be read as a TIFF file: {}.", tiff.message()));
   };
   if (tiff.get() == nullptr) refuse_damage();
+  if (has_mask(tiff, path))
+    refuse_raster(path, "marks its missing pixels with a mask. Save it with a no-data value in its place.");
+  if (TIFFSetDirectory(tiff.get(), 0) != 1) refuse_damage();
   const int bits = tiff.number<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
   const auto sample = sample_reader(tiff.number<std::uint16_t>(TIFFTAG_SAMPLEFORMAT), bits);
   const auto colours = tiff.number<std::uint16_t>(TIFFTAG_PHOTOMETRIC);
@@ -244,17 +259,19 @@ void read_geotiff(const std::filesystem::path& path, const RasterSink& sink) {
   std::vector<char> block(block_bytes);
   for (std::int64_t top = window.top / height * height; top < window.bottom; top += height) {
     for (std::int64_t left = window.left / width * width; left < window.right; left += width) {
-      const tmsize_t read = tiled ? TIFFReadTile(tiff.get(), block.data(), left, top, 0, 0)
-                                  : TIFFReadEncodedStrip(tiff.get(), top / height, block.data(), block_bytes);
+      const std::uint32_t number = tiled ? TIFFComputeTile(tiff.get(), left, top, 0, 0) : top / height;
+      int damaged = 0;
+      // A sparse file leaves out blocks that are empty.
+      if (TIFFGetStrileByteCountWithErr(tiff.get(), number, &damaged) == 0 && damaged == 0) continue;
+      const tmsize_t read =
+          (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff.get(), number, block.data(), block_bytes);
       const auto bottom = std::min<std::int64_t>(top + height, window.bottom);
       const auto right = std::min<std::int64_t>(left + width, window.right);
       if (read < (bottom - top) * width * pixel_bytes) refuse_damage();
       for (auto row = std::max<std::int64_t>(top, window.top); row < bottom; ++row) {
         for (auto column = std::max<std::int64_t>(left, window.left); column < right; ++column) {
           const double value = sample(&block[((row - top) * width + column - left) * pixel_bytes]);
-          // The text of a float's value may be rounded.
-          if (!std::isnan(value) && !(std::abs(value - no_data) <= 1e-6 * std::abs(no_data)))
-            sink.take(static_cast<int>(column), static_cast<int>(row), value);
+          if (has_data(value, no_data)) sink.take(static_cast<int>(column), static_cast<int>(row), value);
         }
       }
     }

@@ -39,24 +39,28 @@ class PatternReader {
 
   AntennaPattern read() {
     AntennaPattern pattern{.name = path_.filename()};
-    std::optional<double> gain_dbi;
+    int gain_line = 0;
+    std::string gain;
     while (next_line()) {
-      if (first_ == "gain") {
-        if (gain_dbi) refuse("GAIN comes twice. Keep one antenna in each file.");
-        gain_dbi = read_gain();
+      if (first_ == "gain_unit") {
+        gain_unit_ = others_;
+      } else if (first_ == "gain") {
+        if (gain_line > 0) refuse("GAIN comes twice. Keep one antenna in each file.");
+        std::tie(gain_line, gain) = std::tie(line_number_, others_);
       } else if (first_ == "horizontal" || first_ == "vertical") {
         read_cut(first_ == "horizontal" ? pattern.horizontal_db : pattern.vertical_db);
-      } else if (parse_number(first_)) {
+      } else if (parse_number(first_) && !(pattern.horizontal_db.empty() && pattern.vertical_db.empty())) {
         refuse("this angle is in no cut. Correct the count after HORIZONTAL or VERTICAL.");
       }
     }
-    if (pattern.horizontal_db.empty() || pattern.vertical_db.empty() || !gain_dbi) {
+    if (pattern.horizontal_db.empty() || pattern.vertical_db.empty() || gain_line == 0) {
       refuse(fmt::format("the file has no line {}. Give a whole pattern in the MSI format.",
                          pattern.horizontal_db.empty() ? "HORIZONTAL 360"
-                         : gain_dbi                    ? "VERTICAL 360"
+                         : gain_line > 0               ? "VERTICAL 360"
                                                        : "GAIN"));
     }
-    pattern.gain_dbi = *gain_dbi;
+    line_number_ = gain_line;
+    pattern.gain_dbi = read_gain(gain);
     return pattern;
   }
 
@@ -72,6 +76,7 @@ class PatternReader {
       std::string_view words = line_ = take_line(rest_);
       ++line_number_;
       first_ = lower_case(take_word(words));
+      if (first_.ends_with(':')) first_.pop_back();
       others_.clear();
       while (!words.empty()) others_ += (others_.empty() ? "" : " ") + lower_case(take_word(words));
       if (others_.ends_with(' ')) others_.pop_back();
@@ -79,15 +84,17 @@ class PatternReader {
     return !first_.empty();
   }
 
-  [[nodiscard]] double read_gain() const {
-    std::string number = others_;
-    const bool isotropic = number.ends_with("dbi");
-    if (isotropic || number.ends_with("dbd")) number.resize(number.size() - 3);
+  [[nodiscard]] double read_gain(const std::string& gain) const {
+    std::string number = gain;
+    std::erase_if(number, [](char c) { return c == '(' || c == ')'; });
+    const bool has_unit = number.ends_with("dbi") || number.ends_with("dbd");
+    const bool isotropic = has_unit ? number.ends_with("dbi") : gain_unit_ == "dbi";
+    if (has_unit) number.resize(number.size() - 3);
     if (number.ends_with(' ')) number.pop_back();
     constexpr double dipole_dbi = 2.15;
     const double dbi = parse_number(number).value_or(NAN) + (isotropic ? 0 : dipole_dbi);
     if (rules::pattern_gain_dbi.allows(dbi)) return dbi;
-    refuse(fmt::format("GAIN is {}. Use {}, then dBi, or dBd or nothing.", in_quotes(others_),
+    refuse(fmt::format("GAIN is {}. Use {}, then dBi, or dBd or nothing.", in_quotes(gain),
                        rules::pattern_gain_dbi.describe()));
   }
 
@@ -110,6 +117,8 @@ class PatternReader {
         refuse(fmt::format("the angle {} comes twice in this cut. Remove one.", *deg));
     }
     losses_db = evenly_spaced(cut);
+    if (const auto [least, most] = std::ranges::minmax(losses_db); most == 1 && least < 0.5)
+      refuse("the cut peaks at exactly 1, so it looks like amplitudes. Give losses in dB.");
   }
 
   const std::filesystem::path& path_;
@@ -119,6 +128,7 @@ class PatternReader {
   int line_number_ = 0;
   std::string first_;  // The line's first word and the others, in lower case.
   std::string others_;
+  std::string gain_unit_;
 };
 
 }  // namespace

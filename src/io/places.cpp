@@ -3,6 +3,8 @@
 #include <GeographicLib/AzimuthalEquidistant.hpp>
 #include <algorithm>
 
+#include "io/column_titles.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -86,8 +88,14 @@ Point to_degrees(const LayoutSettings& layout, Point metres) {
   return degrees;
 }
 
+std::string place_title(std::string_view title) {
+  const std::string meaning = recognise_title(title).value_or(Recognised{}).meaning;
+  return meaning == "x_m" || meaning == "y_m" || meaning == "latitude" || meaning == "longitude" ? meaning
+                                                                                                 : plain_name(title);
+}
+
 Point place_in(const TableRow& row, const LayoutSettings& layout) {
-  if (row.has("x_m"))
+  if (row.has("x_m") && !(row.has("latitude") && layout.origin_latitude_deg))
     return {row.number<double>("x_m", rules::coordinate_m), row.number<double>("y_m", rules::coordinate_m)};
   if (!layout.origin_latitude_deg || !layout.origin_longitude_deg) {
     throw row.error(

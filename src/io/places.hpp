@@ -21,6 +21,9 @@ enum class Axis { latitude, longitude };
 [[nodiscard]] Point to_metres(const LayoutSettings& layout, Point degrees);
 [[nodiscard]] Point to_degrees(const LayoutSettings& layout, Point metres);
 
+/// A title's `plain_name`, but a site list's names for a coordinate count as that.
+[[nodiscard]] std::string place_title(std::string_view title);
+
 /// From the columns x_m and y_m, or latitude and longitude. @throws InputError
 [[nodiscard]] Point place_in(const TableRow& row, const LayoutSettings& layout);
 

@@ -2,6 +2,7 @@
 
 // Georeferenced grids, whose rows run from north to south.
 
+#include <cmath>
 #include <filesystem>
 #include <functional>
 #include <ltemimo/scenario.hpp>
@@ -35,6 +36,11 @@ struct RasterSink {
   std::function<PixelWindow(const RasterFrame&)> open;          ///< Says which pixels it wants.
   std::function<void(int column, int row, double value)> take;  ///< For each of them that has data.
 };
+
+/// The text of a float's `no_data` may be rounded, and it is NaN if the file has none.
+[[nodiscard]] inline bool has_data(double value, double no_data) {
+  return value > -HUGE_VAL && !(std::abs(value - no_data) <= 1e-6 * std::abs(no_data));
+}
 
 // The readers throw `InputError`. Of a GeoTIFF, the first band counts.
 void read_geotiff(const std::filesystem::path& path, const RasterSink& sink);

@@ -210,6 +210,7 @@ void check_results_directory(const fs::path& directory) {
   for (const char* name : {"scenario.toml", "audit.csv", "cells.csv", "users.csv", "report.html", "summary.json"}) {
     if (fs::is_directory(directory / name, error)) refuse(directory / name, "is a directory");
   }
+  if (fs::exists(directory / "sweep.csv", error)) refuse(directory / "report.html", "is a study's, and would be lost");
   if (std::string line;
       std::getline(std::ifstream{directory / "scenario.toml"}, line) && !line.starts_with(written_mark)) {
     refuse(directory / "scenario.toml", "was not written by a run, and would be lost");

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <ltemimo/files.hpp>
 
+#include "channel/measured_pattern.hpp"
 #include "io/document.hpp"
 #include "io/scenario_writer.hpp"
 #include "io/text.hpp"
@@ -156,6 +157,8 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
                        LoadReport* report) {
   const Document document{path, overrides};
   document.require_format(format_version);
+  if (document.find("scenario") != nullptr)
+    throw document.error("scenario", "this is a study, and no scenario. Give it to ltemimo sweep.");
   Scenario scenario;
   std::vector<std::string> known{"format_version",
                                  "layout.sites_file",
@@ -196,6 +199,11 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
     const Scenario resolved = resolve(scenario);
     if (report == nullptr) return scenario;
     report->files.insert(report->files.end(), files.begin(), files.end());
+    for (const AntennaPattern& pattern : resolved.pattern) {
+      report->notes.push_back(fmt::format("The pattern {} has {:g} dBi, and its beam points {:g} degrees down.",
+                                          in_quotes(pattern.name), pattern.gain_dbi,
+                                          MeasuredPattern{pattern}.tilt_deg()));
+    }
     for (const auto& [key, value] : list_settings(resolved)) {
       if (document.find(key) == nullptr && document.find(key + "_file") == nullptr && is_in_use(resolved, key))
         report->assumed.push_back(fmt::format("{} = {}", key, value));

@@ -85,7 +85,8 @@ void group_by_place(std::vector<SiteRow>& rows, Grouping& grouping) {
 Point middle_of(std::vector<Point> places) {
   const auto both = [](Point place) { return std::pair{place.x, place.y}; };
   std::ranges::sort(places, {}, both);
-  places.erase(std::ranges::unique(places, {}, both).begin(), places.end());
+  places.erase(std::unique(places.begin(), places.end(), [&](Point a, Point b) { return both(a) == both(b); }),
+               places.end());
   const auto middle = places.begin() + std::ssize(places) / 2;
   const double x = middle->x;
   std::ranges::nth_element(places, middle, {}, &Point::y);

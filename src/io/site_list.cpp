@@ -36,7 +36,7 @@ void project(const SiteSource& source, std::vector<SiteRow>& rows, LayoutSetting
   const Point middle = middle_of_rows(rows);
   layout.origin_latitude_deg = layout.origin_latitude_deg.value_or(middle.y);
   layout.origin_longitude_deg = layout.origin_longitude_deg.value_or(middle.x);
-  for (auto& [line, cell, site] : rows) {
+  for (auto& [line, cell, site, omnidirectional] : rows) {
     const Point place = to_metres(layout, {cell.x_m, cell.y_m});
     refuse_if_remote(source, line, fmt::format("latitude {} and longitude {}", cell.y_m, cell.x_m), place.length());
     cell.x_m = place.x;
@@ -44,20 +44,29 @@ void project(const SiteSource& source, std::vector<SiteRow>& rows, LayoutSetting
   }
 }
 
-void check_metres(const SiteSource& source, const SiteHeader& header, const std::vector<SiteRow>& rows) {
+/// Those of a network that would fit in a room are in another unit.
+void refuse_if_tiny(const SiteSource& source, const SiteHeader& header, const std::vector<SiteRow>& rows) {
   const Point middle = middle_of_rows(rows);
   double extent_m = 0;
-  for (const auto& [line, cell, site] : rows) {
-    const double distance_m = (Point{cell.x_m, cell.y_m} - middle).length();
-    refuse_if_remote(source, line, fmt::format("x {} and y {}", cell.x_m, cell.y_m), distance_m);
-    extent_m = std::max(extent_m, distance_m);
-  }
-  if (extent_m == 0 || extent_m > 8 || middle.length() > 202) return;
+  for (const SiteRow& row : rows) extent_m = std::max(extent_m, (Point{row.cell.x_m, row.cell.y_m} - middle).length());
+  if (extent_m == 0 || extent_m > 8) return;
   const auto title = [&](const char* meaning) { return in_quotes(header.row.fields[header.column_of.at(meaning)]); };
-  throw source.error(rows.front().line,
-                     fmt::format("all sites lie within 8 m of ({}, {}), so these look like degrees. If so, say which "
-                                 "is which in [layout.columns], such as longitude = {} and latitude = {}.",
-                                 middle.x, middle.y, title("x_m"), title("y_m")));
+  throw source.error(
+      rows.front().line,
+      fmt::format(
+          "all sites lie within 8 m of ({}, {}), so these look like degrees or kilometres. If degrees, say which "
+          "is which in [layout.columns], such as longitude = {} and latitude = {}.",
+          middle.x, middle.y, title("x_m"), title("y_m")));
+}
+
+void check_metres(const SiteSource& source, const SiteHeader& header, const std::vector<SiteRow>& rows) {
+  const Point middle = middle_of_rows(rows);
+  for (const SiteRow& row : rows) {
+    const Point place{row.cell.x_m, row.cell.y_m};
+    refuse_if_remote(source, row.line, fmt::format("x {} and y {}", place.x, place.y), (place - middle).length());
+  }
+  // Further out they cannot be degrees, and may be the sectors of one site.
+  if (middle.length() < 202) refuse_if_tiny(source, header, rows);
 }
 
 /// Those that `patterns` lacks, from files beside the list.
@@ -66,7 +75,9 @@ void load_patterns(const SiteSource& source, const std::vector<SiteRow>& rows, s
   for (const SiteRow& row : rows) {
     const std::string& name = row.cell.pattern;
     if (name.empty() || std::ranges::count(patterns, name, &AntennaPattern::name) > 0) continue;
-    const auto path = [&](const char* ending) { return source.file.path.parent_path() / (name + ending); };
+    std::string relative = name;
+    std::ranges::replace(relative, '\\', '/');  // As on Windows.
+    const auto path = [&](const char* ending) { return source.file.path.parent_path() / (relative + ending); };
     constexpr std::array endings{"", ".msi", ".pln", ".txt"};
     std::error_code error;
     const auto* found =
@@ -90,7 +101,8 @@ int expand_sectors(const std::vector<SiteRow>& rows, int sectors, std::vector<Ce
   int whole_sites = 0;
   std::map<std::string, int> cells_of_site;
   for (const SiteRow& row : rows) {
-    const bool whole = !row.cell.azimuth_deg && !sectored.contains({row.cell.x_m, row.cell.y_m}) && !row.cell.small;
+    const bool whole = !row.cell.azimuth_deg && !row.omnidirectional &&
+                       !sectored.contains({row.cell.x_m, row.cell.y_m}) && !row.cell.small;
     whole_sites += whole ? 1 : 0;
     const int count = whole ? sectors : 1;
     for (int sector = 0; sector < count; ++sector) {
@@ -105,7 +117,7 @@ int expand_sectors(const std::vector<SiteRow>& rows, int sectors, std::vector<Ce
 
 std::pair<SiteHeader, SiteRows> read_table(const SiteSource& source, std::string_view text, LayoutSettings& layout) {
   if (source.features) {
-    const FeatureTable table = read_features(source, text);
+    const FeatureTable table = read_features(source, text, layout.epsg);
     const SiteHeader header = read_header(source, table.header, ',');
     SiteRowReader reader{source, header};
     for (const CsvRow& row : table.rows) reader.read(row);
@@ -137,6 +149,7 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report) {
   std::vector<SiteRow>& rows = list.rows.kept;
   list.header.degrees ? project(source, rows, layout) : check_metres(source, list.header, rows);
   list.grouping = group_into_sites(rows, list.header.cell_ids.has_value());
+  if (!list.header.degrees) refuse_if_tiny(source, list.header, rows);
   list.merged = merge_repeats(source, rows);
   std::vector<AntennaPattern> patterns = scenario.pattern;
   std::vector<fs::path> files{file.path};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/statistics.hpp"
 #include "io/text.hpp"
 
 namespace ltemimo {
@@ -63,6 +64,32 @@ void note_sites(const SiteSource& source, const SiteImport& list, Notes& notes) 
                                 list_lines(source, grouping.strays)));
 }
 
+void note_oddities(const SiteSource& source, const std::vector<SiteRow>& rows, Notes& notes) {
+  std::vector<Point> places;
+  std::set<std::tuple<double, double, std::optional<double>>> sectors;
+  for (const SiteRow& row : rows) {
+    places.push_back({row.cell.x_m, row.cell.y_m});
+    sectors.emplace(row.cell.x_m, row.cell.y_m, row.cell.azimuth_deg);
+  }
+  if (sectors.size() < rows.size()) {
+    notes.push_back(
+        fmt::format("{} rows differ from another only in height, and interfere with it. If they are other bands, keep "
+                    "one with [layout.filter].",
+                    rows.size() - sectors.size()));
+  }
+  const Point middle = middle_of(places);
+  std::vector<double> distances_m(places.size());
+  std::ranges::transform(places, distances_m.begin(), [&](Point place) { return (place - middle).length(); });
+  const double far_m = std::max(20 * quantile(distances_m, 0.5), 50e3);
+  std::vector<int> remote;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (distances_m[i] > far_m) remote.push_back(rows[i].line);
+  }
+  if (!remote.empty())
+    notes.push_back(fmt::format("over {:.0f} km from most sites, which may be a slip: {}.", far_m / 1000,
+                                list_lines(source, remote)));
+}
+
 void note_assumptions(const SiteImport& list, const Scenario& scenario, Notes& notes) {
   const auto count = [&](const auto& holds) { return std::ranges::count_if(list.rows.kept, holds, &SiteRow::cell); };
   const auto note = [&](std::ptrdiff_t rows, const std::string& text) {
@@ -76,7 +103,7 @@ void note_assumptions(const SiteImport& list, const Scenario& scenario, Notes& n
                              ? "no azimuth_deg: each is one omnidirectional cell"
                              : fmt::format("no azimuth_deg: each is {} sectors, the first facing north", sectors));
   note(count([](const CellSpec& cell) { return !cell.azimuth_deg; }) - list.whole_sites,
-       "no azimuth_deg, and are small or beside sectors that have one: each is one omnidirectional cell");
+       "no azimuth_deg, and are marked so, small or beside sectors: each is one omnidirectional cell");
   note(count([](const CellSpec& cell) { return !cell.height_m; }), "no height_m: they take cells.height_m");
   note(count([](const CellSpec& cell) { return !cell.power_dbm; }), "no power_dbm: they take cells.power_dbm");
   note(count([&](const CellSpec& cell) { return !cell.tilt_deg && !has_pattern(cell); }),
@@ -93,6 +120,7 @@ void report_on_sites(const SiteSource& source, const SiteImport& list, const Sce
                           rows.kept.size(), rows.filtered_out.size(), rows.skipped.size(), list.merged.size())};
   note_columns(list.header, notes);
   note_sites(source, list, notes);
+  note_oddities(source, rows.kept, notes);
   note_assumptions(list, scenario, notes);
   const std::string name = source.file.path.filename();
   for (const std::string& note : notes) report.notes.push_back(fmt::format("{}: {}", name, note));

@@ -18,6 +18,12 @@ bool is_placeholder(const std::string& text) {
   return std::ranges::count(words, lower_case(text)) > 0;
 }
 
+bool says_omnidirectional(const std::string& azimuth) { return lower_case(azimuth).starts_with("omni"); }
+
+/// As a spreadsheet shortens a long number in a narrow column: 6.86E+06.
+bool is_rounded(const std::string& text) { return text.find("E+") <= 7 && parse_number(text).has_value(); }
+constexpr const char* rounding_remedy = "A spreadsheet has rounded it. Save the column with all its digits";
+
 }  // namespace
 
 void SiteRowReader::refuse(const std::string& problem) const { throw source_.error(row_->line, problem); }
@@ -48,7 +54,10 @@ template <class T>
 void SiteRowReader::read_field(const std::string& meaning, T& value, const Rule& rule) {
   const auto column = header_.column_of.find(meaning);
   if (column == header_.column_of.end()) return;
-  const std::string text = utf8_field(column->second);
+  std::string text = utf8_field(column->second);
+  if (meaning.ends_with("_deg") && text.ends_with("°")) text.resize(text.size() - std::string_view{"°"}.size());
+  if (meaning == "azimuth_deg" && says_omnidirectional(text)) return;
+  if (meaning.ends_with("_m") && is_rounded(text)) refuse_value(column->second, rounding_remedy);
   if constexpr (std::is_same_v<T, std::string>) {
     value = text;
   } else if constexpr (std::is_same_v<T, bool>) {
@@ -80,6 +89,8 @@ void SiteRowReader::read(const CsvRow& row) {
   visit_entry(site.cell, [&](const char* key, auto& value, const Rule& rule) { read_field(key, value, rule); });
   if (header_.degrees) read_degrees(site.cell);
   read_other_units(site.cell);
+  site.omnidirectional = says_omnidirectional(text_of("azimuth_deg"));
+  if (is_rounded(site.site)) refuse_value(header_.column_of.at("site"), rounding_remedy);
   if (is_placeholder(site.site)) site.site.clear();
   if (is_placeholder(site.cell.pattern)) site.cell.pattern.clear();
   for (const std::string& label : {site.cell.name, site.site}) {
@@ -153,7 +164,7 @@ std::optional<std::string> SiteRowReader::reason_to_skip() const {
   return std::nullopt;
 }
 
-void SiteRowReader::read_degrees(CellSpec& cell) const {
+void SiteRowReader::read_degrees(CellSpec& cell) {
   if (header_.column_of.contains("coordinates")) {
     const std::optional<Point> place = parse_degree_pair(text_of("coordinates"));
     if (!place)
@@ -170,6 +181,7 @@ void SiteRowReader::read_degrees(CellSpec& cell) const {
     }
     text += text_of(meaning + "_hemisphere");
     const std::optional<double> deg = parse_degrees(text, axis);
+    if (parse_number(text)) marks_.see(text, row_->line, false);
     if (deg) return *deg;
     refuse(fmt::format("{} is {}. Use {}, or a form such as {}.",
                        to_valid_utf8(header_.row.fields[header_.column_of.at(meaning)]), in_quotes(text),

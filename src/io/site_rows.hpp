@@ -10,7 +10,8 @@ namespace ltemimo {
 struct SiteRow {
   int line;
   CellSpec cell;
-  std::string site;  ///< Empty if the list does not say.
+  std::string site;              ///< Empty if the list does not say.
+  bool omnidirectional = false;  ///< It says so, in place of an azimuth.
 };
 
 struct SiteRows {
@@ -37,7 +38,7 @@ class SiteRowReader {
   [[nodiscard]] std::string utf8_field(std::size_t column) const;
   [[nodiscard]] bool passes_filter() const;
   [[nodiscard]] std::optional<std::string> reason_to_skip() const;
-  void read_degrees(CellSpec& cell) const;
+  void read_degrees(CellSpec& cell);
   void read_other_units(CellSpec& cell);
   [[nodiscard]] std::string base_station() const;
   template <class T>

@@ -48,7 +48,7 @@ void for_each_table_row(const std::filesystem::path& path, const TableFormat& fo
     DecimalMarks marks;
     int rows = 0;
     const auto try_as_header = [&](CsvRow row) {
-      std::ranges::transform(row.fields, row.fields.begin(), plain_name);
+      std::ranges::transform(row.fields, row.fields.begin(), format.title_of);
       const auto has_one = [&](const auto& titles) {
         return std::ranges::find_first_of(row.fields, titles) != row.fields.end();
       };
@@ -84,7 +84,7 @@ void for_each_table_row(const std::filesystem::path& path, const TableFormat& fo
   std::vector<std::string> wanted;
   for (const auto& titles : format.columns) wanted.push_back(fmt::to_string(fmt::join(titles, " or ")));
   throw refuse(1,
-               fmt::format("no header has the columns {}. {} lists them.", fmt::join(wanted, " and "), format.manual));
+               fmt::format("no header has the columns {}. {} lists them.", fmt::join(wanted, ", and "), format.manual));
 }
 
 }  // namespace ltemimo

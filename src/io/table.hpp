@@ -51,7 +51,8 @@ class TableRow {
 struct TableFormat {
   std::vector<std::vector<const char*>> columns;  ///< The header is the first row that has one title of each.
   int most_rows;
-  const char* manual;  ///< The page that lists the columns.
+  const char* manual;                                      ///< The page that lists the columns.
+  std::string (*title_of)(std::string_view) = plain_name;  ///< What a title in the file counts as.
 };
 
 /// @throws InputError naming the file and line, also if there are no rows.

@@ -31,7 +31,8 @@ std::vector<TracedPacket> load_trace(const std::filesystem::path& path) {
 void add_tracks(Scenario& scenario, const std::filesystem::path& path) {
   std::vector<UserSpec> users;
   std::map<std::string, std::size_t> index_of;
-  const TableFormat format{{{"time_ms", "time_s"}, {"x_m", "latitude"}}, max_listed_rows, "docs/movement.md"};
+  const TableFormat format{
+      {{"time_ms", "time_s"}, {"x_m", "latitude"}}, max_listed_rows, "docs/movement.md", place_title};
   for_each_table_row(path, format, [&](const TableRow& row) {
     if (row.has("user") && row.text("user").empty()) throw row.wrong("user", "the name or number of its track");
     if (lower_case(row.text("user")) == "total")

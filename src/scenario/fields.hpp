@@ -131,6 +131,7 @@ void visit_cell_settings(const std::string& table, Settings& s, const Visit& vis
   visit(table + ".height_m", s.height_m, rules::height_m);
   visit(table + ".power_dbm", s.power_dbm, rules::cell_power_dbm);
   visit(table + ".tilt_deg", s.tilt_deg, rules::tilt_deg);
+  visit(table + ".tilt_offset_deg", s.tilt_offset_deg, rules::tilt_deg);
   visit(table + ".mechanical_tilt_deg", s.mechanical_tilt_deg, rules::tilt_deg);
   visit(table + ".ports", s.ports, rules::antennas);
   visit(table + ".rx_antennas", s.rx_antennas, rules::antennas);

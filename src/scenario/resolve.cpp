@@ -10,6 +10,7 @@
 #include "scenario/fields.hpp"
 #include "scenario/link_rules.hpp"
 #include "scenario/model_defaults.hpp"
+#include "scenario/projections.hpp"
 #include "scenario/resolve_parts.hpp"
 
 namespace ltemimo {
@@ -87,6 +88,10 @@ void check_layout(const Scenario& s) {
   if (s.layout.origin_latitude_deg.has_value() != s.layout.origin_longitude_deg.has_value()) {
     refuse(s.layout.origin_latitude_deg ? "layout.origin_latitude_deg" : "layout.origin_longitude_deg",
            "is half of an origin. Give both its latitude and its longitude, or neither.");
+  }
+  if (s.layout.epsg && (epsg_is_degrees(*s.layout.epsg) || epsg_is_mercator(*s.layout.epsg))) {
+    refuse("layout.epsg", "is {}, whose units are not metres on the ground. Remove it, and give the sites in degrees.",
+           *s.layout.epsg);
   }
   if (s.layout.epsg && s.layout.origin_latitude_deg) {
     refuse("layout.epsg",

@@ -4,19 +4,23 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <deque>
 #include <nlohmann/json.hpp>
+
 #include <thread>
 
 #include "io/text.hpp"
 
-// A follower sends {"ask": its fingerprint}, and gets a run's number, or -1 when there are no more. It returns each as
-// {"run", "failed", "text"}, and ends with {"bye"}.
+// A follower sends {"ask": its fingerprint}, and gets a run's number, `no_run` or `ask_later`. It returns each run as
+// {"run", "failed", "text"}, and ends with {"bye"}. It sends nothing while it awaits an answer, since sending may
+// block.
 
 namespace ltemimo::study {
 namespace {
 
 constexpr std::chrono::milliseconds poll_period{2};
 constexpr int no_run = -1;
+constexpr int ask_later = -2;  // One of the leader's own runs may yet fail, and need another process.
 
 class Leader {
  public:
@@ -27,7 +31,10 @@ class Leader {
         messenger_{messenger},
         followers_{messenger == nullptr ? 0 : messenger->place().processes - 1},
         fingerprint_{followers_ > 0 ? plan.fingerprint() : ""} {
-    const auto kept = static_cast<int>(plan.runs() - std::ranges::count_if(store.records(), std::logical_not{}));
+    for (int run = 0; run < plan.runs(); ++run) {
+      if (!store.records()[run]) waiting_.push_back(run);
+    }
+    const int kept = plan.runs() - static_cast<int>(waiting_.size());
     results_.progress = {plan.runs(), kept, kept};
     results_.warnings = store.warnings();
   }
@@ -35,15 +42,15 @@ class Leader {
   [[nodiscard]] const SweepProgress& progress() const { return results_.progress; }
 
   void stop() {
-    next_ = plan_.runs();
+    closed_ = true;
     crew_.stop();
   }
 
   /// The result is whether anything is left to wait for.
   bool step() {
-    while (const std::optional<RunEnd> end = crew_.take_ended()) finish(*end);
-    for (int run = 0; crew_.has_room() && (run = take()) != no_run;) crew_.start(run);
+    while (const std::optional<RunEnd> end = crew_.take_ended()) finish(*end, 0);
     while (const auto message = followers_ > 0 ? messenger_->receive() : std::nullopt) answer(*message);
+    for (int run = 0; crew_.has_room() && (run = take(0)) != no_run;) crew_.start(run);
     return !crew_.is_idle() || followers_ > 0;
   }
 
@@ -54,6 +61,11 @@ class Leader {
           fmt::format("{} {} of {} runs are finished and kept. Make room, and the same command goes on from there.",
                       write_error_, counts.finished, counts.runs)};
     }
+    for (const int run : waiting_) {
+      if (mishaps_.contains(run) && mishaps_[run].contains(0)) give_up(run);
+    }
+    for (const auto& [process, cause] : unreliable_)
+      results_.warnings.push_back(fmt::format("Process {} failed runs that another then finished: {}", process, cause));
     results_.interrupted = counts.finished + counts.failed < counts.runs;
     for (auto& [what, drops] : failures_) {
       std::ranges::sort(drops);
@@ -72,27 +84,42 @@ class Leader {
     return true;
   } catch (const Error& error) {
     write_error_ = error.what();
-    next_ = plan_.runs();
+    closed_ = true;
     return false;
   }
 
-  int take() {
-    while (next_ < plan_.runs() && store_.records()[next_]) ++next_;
-    return next_ < plan_.runs() && try_writing([&] { store_.reserve(next_); }) ? next_++ : no_run;
+  /// A failure may be the machine's, so a run goes on to another process: to two followers at most, and to this one.
+  int take(int process) {
+    const auto found = std::ranges::find_if(waiting_, [&](int run) {
+      const auto tried = mishaps_.find(run);
+      return tried == mishaps_.end() ||
+             (!tried->second.contains(process) && (process == 0 || tried->second.size() < 2));
+    });
+    if (closed_ || found == waiting_.end() || !try_writing([&] { store_.reserve(*found); })) return no_run;
+    const int run = *found;
+    waiting_.erase(found);
+    return run;
   }
 
-  void finish(const RunEnd& end) {
+  void finish(const RunEnd& end, int process) {
     if (end.failed) {
-      ++results_.progress.failed;
-      failures_[{plan_.variant_of(end.run), end.text}].push_back(plan_.drop_of(end.run));
+      std::map<int, std::string>& causes = mishaps_[end.run];
+      causes[process] = end.text;
+      causes.contains(0) && (causes.size() > 1 || followers_ == 0) ? give_up(end.run) : waiting_.push_back(end.run);
     } else if (!end.text.empty() && try_writing([&] { store_.keep(end.run, end.text); })) {
       ++results_.progress.finished;
+      if (const auto tried = mishaps_.find(end.run); tried != mishaps_.end()) unreliable_.merge(tried->second);
     }
+  }
+
+  void give_up(int run) {
+    ++results_.progress.failed;
+    failures_[{plan_.variant_of(run), mishaps_.at(run).at(0)}].push_back(plan_.drop_of(run));
   }
 
   void answer(const Messenger::Message& message) {
     const nlohmann::json json = nlohmann::json::parse(message.text);
-    if (json.contains("run")) return finish({json["run"], json["failed"], json["text"]});
+    if (json.contains("run")) return finish({json["run"], json["failed"], json["text"]}, message.process);
     if (json.contains("bye")) {
       --followers_;
       return;
@@ -102,7 +129,9 @@ class Leader {
       results_.warnings.push_back(fmt::format(
           "Process {} has another study, input file, back end or version, and was given no run.", message.process));
     }
-    messenger_->send({message.process, std::to_string(agrees ? take() : no_run)});
+    const int run = agrees ? take(message.process) : no_run;
+    const bool may_be_needed = agrees && !closed_ && (!crew_.is_idle() || !waiting_.empty());
+    messenger_->send({message.process, std::to_string(run == no_run && may_be_needed ? ask_later : run)});
   }
 
   const Plan& plan_;
@@ -111,7 +140,10 @@ class Leader {
   Messenger* messenger_;
   int followers_;  // That have not said goodbye.
   std::string fingerprint_;
-  int next_ = 0;
+  std::deque<int> waiting_;
+  bool closed_ = false;
+  std::map<int, std::map<int, std::string>> mishaps_;  // Causes, by run and process.
+  std::map<int, std::string> unreliable_;              // The first cause, by process.
   std::string write_error_;
   std::map<std::pair<int, std::string>, std::vector<int>> failures_;  // Drops, by variant and cause.
   StudyResults results_;
@@ -138,13 +170,14 @@ bool follow(const Plan& plan, Crew& crew, const SweepOptions& options) {
   for (; asked || (more && !stopped) || !crew.is_idle(); std::this_thread::sleep_for(poll_period)) {
     stopped = stopped || (options.on_progress && !options.on_progress({plan.runs()}));
     if (stopped) crew.stop();
-    while (const std::optional<RunEnd> end = crew.take_ended())
+    while (const std::optional<RunEnd> end = asked ? std::nullopt : crew.take_ended())
       tell({{"run", end->run}, {"failed", end->failed}, {"text", to_valid_utf8(end->text)}});
     if (const auto answer = asked ? messenger.receive() : std::nullopt) {
       asked = false;
       const int run = std::stoi(answer->text);
       more = run != no_run;
-      if (more && !stopped) crew.start(run);
+      if (run == ask_later) std::this_thread::sleep_for(10 * poll_period);
+      if (run >= 0 && !stopped) crew.start(run);
     }
     if (!asked && more && !stopped && crew.has_room()) {
       tell({{"ask", fingerprint}});

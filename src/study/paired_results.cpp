@@ -29,7 +29,7 @@ class Comparer {
     const StudyVariant& own = plan_.study.variants[variant];
     VariantResult result{own.name, own.settings};
     for (const MetricKind& kind : metric_kinds()) {
-      if (MetricResult metric = compare(variant, plan_.study.baseline, kind.name); metric.mean.drops > 0)
+      if (MetricResult metric = compare(variant, kind.name); metric.mean.drops > 0)
         result.metrics.push_back(std::move(metric));
     }
     result.dl_user_mbps = pool(variant, &RunRecord::dl_user_mbps);
@@ -37,15 +37,32 @@ class Comparer {
     return result;
   }
 
-  /// Sets each variant against the one of the best mean.
-  void mark_contenders(const MetricKind& kind, std::vector<VariantResult>& variants) const {
-    const VariantResult* leader = find_leader(variants, kind);
-    if (leader == nullptr) return;
-    for (int variant = 0; variant < plan_.variants(); ++variant) {
-      const auto own = std::ranges::find(variants[variant].metrics, kind.name, &MetricResult::metric);
-      if (own == variants[variant].metrics.end()) continue;
-      const DropMean gap = compare(variant, static_cast<int>(leader - variants.data()), kind.name).difference;
-      own->may_be_best = std::abs(gap.value) <= gap.margin.value_or(HUGE_VAL);
+  void rank(const MetricKind& kind, std::vector<VariantResult>& variants) const {
+    std::vector<MetricResult*> entrants;
+    for (VariantResult& variant : variants) {
+      const auto own = std::ranges::find(variant.metrics, kind.name, &MetricResult::metric);
+      if (own != variant.metrics.end()) entrants.push_back(&*own);
+    }
+    std::vector<int> shared_drops;
+    for (int drop = 0; drop < plan_.drops; ++drop) {
+      if (std::ranges::all_of(entrants, [&](const MetricResult* each) { return each->by_drop[drop].has_value(); }))
+        shared_drops.push_back(drop);
+    }
+    if (kind.better == Better::neither || entrants.empty() || shared_drops.empty()) return;
+    const auto lead_of = [&](const MetricResult* one, const MetricResult* other) {
+      std::vector<double> leads;
+      leads.reserve(shared_drops.size());
+      for (const int drop : shared_drops)
+        leads.push_back((kind.better == Better::higher ? 1 : -1) * (*one->by_drop[drop] - *other->by_drop[drop]));
+      return mean_over(leads);
+    };
+    const MetricResult* leader = *std::ranges::max_element(
+        entrants, {}, [&](const MetricResult* each) { return lead_of(each, entrants.front()).value; });
+    for (MetricResult* each : entrants) {
+      const DropMean gap = lead_of(leader, each);
+      each->standing = each == leader                              ? Standing::ahead
+                       : gap.value > gap.margin.value_or(HUGE_VAL) ? Standing::behind
+                                                                   : Standing::within_chance;
     }
   }
 
@@ -68,19 +85,22 @@ class Comparer {
     return record && record->metrics.contains(metric) ? std::optional{record->metrics.at(metric)} : std::nullopt;
   }
 
-  [[nodiscard]] MetricResult compare(int variant, int against, const std::string& metric) const {
+  [[nodiscard]] MetricResult compare(int variant, const std::string& metric) const {
     std::vector<double> values;
     std::vector<double> baselines;
     std::vector<double> differences;
+    std::vector<std::optional<double>> by_drop;
     for (int drop = 0; drop < plan_.drops; ++drop) {
       const std::optional<double> own = value(variant, drop, metric);
-      const std::optional<double> baseline = value(against, drop, metric);
+      const std::optional<double> baseline = value(plan_.study.baseline, drop, metric);
+      by_drop.push_back(own);
       if (own) values.push_back(*own);
       if (!own || !baseline) continue;
       baselines.push_back(*baseline);
       differences.push_back(*own - *baseline);
     }
     MetricResult result{metric, mean_over(values), mean_over(differences)};
+    result.by_drop = std::move(by_drop);
     if (const double base = mean_over(baselines).value; base != 0 && !metric.ends_with("_db"))
       result.difference_pct = 100 * result.difference.value / base;
     return result;
@@ -109,12 +129,17 @@ void compare_variants(const Plan& plan, const Records& records, StudyResults& re
     if (variant != plan.study.baseline && comparer.equals_baseline(variant))
       unmoved.push_back(in_quotes(results.variants.back().name));
   }
-  for (const MetricKind& kind : metric_kinds()) comparer.mark_contenders(kind, results.variants);
+  for (const MetricKind& kind : metric_kinds()) comparer.rank(kind, results.variants);
+  for (const std::string& metric : plan.study.metrics) {
+    const auto lacks_it = [&](const VariantResult& variant) { return find_result(variant, metric) == nullptr; };
+    if (results.progress.finished == 0 || !std::ranges::all_of(results.variants, lacks_it)) continue;
+    results.warnings.push_back(fmt::format(
+        "No run has {}. It needs simulated time in its direction, and packets or handover if it is about those.",
+        metric));
+  }
   if (!unmoved.empty()) {
     results.warnings.push_back(
-        fmt::format("The baseline's results are exactly those of {}. A cell's own value, as from a site "
-                    "list or a pattern, wins over that in [cells].",
-                    fmt::join(unmoved, ", ")));
+        fmt::format("The baseline's results are exactly those of {}.", fmt::join(unmoved, ", ")));
   }
   std::set<std::string> origins;
   for (const std::optional<RunRecord>& record : records) {
@@ -125,18 +150,6 @@ void compare_variants(const Plan& plan, const Records& records, StudyResults& re
                                            fmt::join(origins, " and ")));
   if (const auto& first = records[plan.study.baseline])
     std::ranges::copy(first->warnings, std::back_inserter(results.warnings));
-}
-
-const VariantResult* find_leader(const std::vector<VariantResult>& variants, const MetricKind& kind) {
-  const VariantResult* leader = nullptr;
-  double best = -HUGE_VAL;
-  for (const VariantResult& variant : variants) {
-    const MetricResult* own = find_result(variant, kind.name);
-    if (own == nullptr || kind.better == Better::neither) continue;
-    const double merit = kind.better == Better::higher ? own->mean.value : -own->mean.value;
-    if (merit > best) std::tie(leader, best) = std::pair{&variant, merit};
-  }
-  return leader;
 }
 
 const MetricResult* find_result(const VariantResult& variant, const std::string& metric) {

@@ -56,7 +56,13 @@ std::string Plan::means_of(int variant) const {
   std::string means = backend == Backend::cuda ? "cuda" : "cpu";
   if (own.downlink_scheduler) means += ", the downlink scheduler of " + to_valid_utf8(own.name);
   if (own.uplink_scheduler) means += ", the uplink scheduler of " + to_valid_utf8(own.name);
+  if (own.downlink_scheduler || own.uplink_scheduler) means += ", version " + own.scheduler_version;
   return means;
+}
+
+bool Plan::may_reuse(int variant) const {
+  const StudyVariant& own = study.variants[variant];
+  return !own.scheduler_version.empty() || !(own.downlink_scheduler || own.uplink_scheduler);
 }
 
 std::string Plan::fingerprint() const {

@@ -25,6 +25,9 @@ struct Plan {
   /// What decides a variant's results beside its scenario: the back end, and any scheduler of the driver's.
   [[nodiscard]] std::string means_of(int variant) const;
 
+  /// False if its code may have changed unseen.
+  [[nodiscard]] bool may_reuse(int variant) const;
+
   /// Equal in two processes if they would compute the same.
   [[nodiscard]] std::string fingerprint() const;
 

@@ -106,7 +106,7 @@ void RunStore::find_folders() {
 void RunStore::read_records() {
   for (int run = 0; run < plan_.runs(); ++run) {
     const fs::path file = file_of(run);
-    if (!fs::exists(file)) continue;
+    if (!plan_.may_reuse(plan_.variant_of(run)) || !fs::exists(file)) continue;
     try {
       records_[run] = parse_record(contents_of(file));
     } catch (const InputError& error) {

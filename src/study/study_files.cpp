@@ -38,7 +38,8 @@ std::string sweep_csv(const Study& study, const StudyResults& results) {
       settings +=
           "," + (parse_number(value) && value.find_first_of(",+") == std::string::npos ? value : csv_text(value));
     }
-    for (const auto& [metric, mean, difference, pct, may_be_best] : variant.metrics) {
+    for (const auto& [metric, mean, difference, pct, standing, by_drop] : variant.metrics) {
+      const bool may_be_best = standing == Standing::ahead || standing == Standing::within_chance;
       text += fmt::format("\n{},{},{:d},{},{},{},{},{},{},{:d}{}", format_version, csv_text(variant.name),
                           &variant == &results.variants[study.baseline], metric, mean.drops, interval_fields(mean),
                           difference.drops, interval_fields(difference), pct ? fmt::format("{:.3f}", *pct) : "",

@@ -24,6 +24,7 @@ using Assignments = std::vector<Assignment>;
 struct Draft {
   std::string name;
   Assignments assignments;
+  std::string entry_name{};  // Of its [[variant]].
 };
 
 /// In the file's order. A key may be a path in quotes or through tables.
@@ -64,6 +65,24 @@ std::string as_toml(const toml::node& node) {
 
 std::string label_of(const toml::node& value) { return value.is_string() ? value.as_string()->get() : as_toml(value); }
 
+/// What a cell has of its own, as from a site list, wins over [cells].
+void note_own_values(const StudyVariant& variant, std::map<std::string, std::string>& notes) {
+  std::map<std::string, int> counts;
+  for (const CellSpec& cell : variant.scenario.cell) {
+    visit_entry(cell, [&]<class T>(const std::string& key, const T& value, const Rule& /*rule*/) {
+      const bool has_pattern = !cell.pattern.empty() || !variant.scenario.cells.pattern.empty();
+      if constexpr (is_optional<T>) counts["cells." + key] += value || (key == "tilt_deg" && has_pattern) ? 1 : 0;
+    });
+  }
+  for (const auto& [key, count] : counts) {
+    if (count == 0 || !variant.settings.contains(key)) continue;
+    notes[key] = fmt::format("{} does not reach the {} cells that have their own. {}", key, count,
+                             key == "cells.tilt_deg" ? "cells.tilt_offset_deg moves them all."
+                                                     : fmt::format("layout.columns.{} = \"\" leaves out a list's.",
+                                                                   key.substr(key.find('.') + 1)));
+  }
+}
+
 class StudyReader {
  public:
   StudyReader(const fs::path& path, const std::vector<std::string>& overrides)
@@ -91,16 +110,21 @@ class StudyReader {
 
     const std::vector<Draft> drafts = combine();
     study.baseline = find_baseline(drafts);
+    std::map<std::string, std::string> own_values;
     for (const Draft& draft : drafts) {
       LoadReport own;
       StudyVariant& variant = study.variants.emplace_back(StudyVariant{draft.name, load(draft, own)});
       for (const auto& [key, value] : draft.assignments) variant.settings[key] = label_of(*value);
       if (report == nullptr) continue;
       report->files.insert(report->files.end(), own.files.begin(), own.files.end());
+      note_own_values(variant, own_values);
       if (&draft != &drafts[study.baseline]) continue;
       std::tie(report->notes, report->skipped, report->assumed) = std::tie(own.notes, own.skipped, own.assumed);
     }
-    if (report != nullptr) report->files.push_back(path_);
+    if (report != nullptr) {
+      report->files.push_back(path_);
+      for (const auto& [key, note] : own_values) report->notes.push_back(note);
+    }
     try {
       study::check_study(study);
     } catch (const InputError& error) {
@@ -124,6 +148,7 @@ class StudyReader {
       Draft& draft = drafts.emplace_back(Draft{"", assignments_in(document_, entry + ".set")});
       FieldReader{document_}(entry + ".name", draft.name, rules::none);
       if (draft.name.empty()) throw document_.error(entry, entry + " has no name. Give it one.");
+      draft.entry_name = draft.name;
     }
     const Assignments varied = assignments_in(document_, "vary");
     if (drafts.empty() && varied.empty())
@@ -158,15 +183,15 @@ class StudyReader {
     if (node == nullptr) return 0;
     const Assignments wanted = node->is_string() ? Assignments{} : assignments_in(document_, "baseline");
     const auto found = std::ranges::find_if(drafts, [&](const Draft& draft) {
-      if (node->is_string()) return (draft.name + " ").starts_with(label_of(*node) + " ");
+      if (node->is_string()) return draft.name == label_of(*node) || draft.entry_name == label_of(*node);
       return std::ranges::all_of(wanted, [&](const Assignment& want) {
         const auto own = std::ranges::find(draft.assignments, want.key, &Assignment::key);
         return own != draft.assignments.end() && as_toml(*own->value) == as_toml(*want.value);
       });
     });
-    const auto exact = std::ranges::find(drafts, label_of(*node), &Draft::name);
-    if (found != drafts.end()) return static_cast<int>((exact == drafts.end() ? found : exact) - drafts.begin());
-    throw document_.wrong_value("baseline", *node, "a variant's name, or values that one of them has");
+    if (found != drafts.end()) return static_cast<int>(found - drafts.begin());
+    throw document_.error("baseline",
+                          "baseline is none of the variants. Give a variant's name, or values that one of them has.");
   }
 
   /// A file is looked for beside the study first.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "study/paired_results.hpp"
@@ -25,17 +26,20 @@ std::string describe_change(const MetricResult& result) {
 }  // namespace
 
 std::string verdict_on(const Study& study, const StudyResults& results, const MetricKind& kind) {
-  const VariantResult* leader = find_leader(results.variants, kind);
-  if (leader == nullptr) return "";
-  const MetricResult& lead = *find_result(*leader, kind.name);
+  const VariantResult* leader = nullptr;
   std::vector<std::string> rivals;
-  int others = 0;
+  std::vector<const MetricResult*> entrants;
   for (const VariantResult& variant : results.variants) {
-    const MetricResult* own = &variant == leader ? nullptr : find_result(variant, kind.name);
-    others += own == nullptr ? 0 : 1;
-    if (own != nullptr && own->may_be_best) rivals.push_back(variant.name);
+    const MetricResult* own = find_result(variant, kind.name);
+    if (own == nullptr) continue;
+    entrants.push_back(own);
+    if (own->standing == Standing::ahead) leader = &variant;
+    if (own->standing == Standing::within_chance) rivals.push_back(variant.name);
   }
-  if (others == 0) return "";
+  if (leader == nullptr || entrants.size() < 2) return "";
+  const MetricResult& lead = *find_result(*leader, kind.name);
+  if (std::ranges::all_of(entrants, [&](const MetricResult* each) { return each->by_drop == lead.by_drop; }))
+    return "No variant differs.";
   if (!lead.mean.margin) return "One drop gives no interval, and so no answer. Use more.";
   const std::string change = leader == &results.variants[study.baseline] ? ", the baseline"
                              : lead.difference.drops == 0

@@ -56,7 +56,7 @@ class ManySites : public ::testing::Test {
   }
 
   Scenario scenario_ = make_scenario();
-  Deployment deployment_{std::vector<Site>(sites, {{0, 0}, 25}), {}, {}, {}};
+  Deployment deployment_{std::vector<Site>(sites, {{0, 0}, 25}), {}, {}};
   ThreadPool threads_{2};
   LargeScale large_scale_{scenario_, deployment_, {3, 0}, threads_};
 };

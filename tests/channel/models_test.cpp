@@ -312,7 +312,7 @@ double shadowing_covariance(ChannelModel model, LineOfSight sight, double distan
   Scenario scenario;
   scenario.channel = {.model = model, .line_of_sight = sight};
   scenario = resolve(scenario);
-  const Deployment deployment{std::vector<Site>(other_site + 1, {{0, 0}, 35}), {}, {}, {}};
+  const Deployment deployment{std::vector<Site>(other_site + 1, {{0, 0}, 35}), {}, {}};
   const Terminal terminal{.position = {distance_m, 0}, .height_m = 1.5};
   ThreadPool threads{1};
   double sum = 0;

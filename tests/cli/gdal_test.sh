@@ -17,12 +17,15 @@ done | tr -d '\n')
 
 # Pixels of 0.01 degrees, of which only the one round the third site has people.
 printf 'ncols 2\nnrows 2\nxllcorner -122.415\nyllcorner 37.775\ncellsize 0.01\nNODATA_value -99\n-99 7\n0 0\n' >"$work/people.asc"
-for options in "-ot Int16 -co TILED=YES -co COMPRESS=DEFLATE" "-ot Float64 -co COMPRESS=LZW -mo AREA_OR_POINT=Point"; do
+for options in "-ot Int16 -co TILED=YES -co SPARSE_OK=TRUE -co COMPRESS=DEFLATE" "-ot Float64 -co COMPRESS=LZW -mo AREA_OR_POINT=Point"; do
   # shellcheck disable=SC2086
   gdal_translate -q -a_srs EPSG:4326 $options "$work/people.asc" "$work/people.tif"
   expect 0 "1 squares of 881 by 1110 m" run "${city[@]}" --set "users.density_file=$work/people.tif" --out "$work/run" --duration-ms 0
   awk -F, 'NR > 1 && ($4 < -441 || $4 > 441 || $5 < 554) { exit 1 }' "$work/run/users.csv" || fail "users lie elsewhere"
 done
+
+gdal_translate -q --config GDAL_TIFF_INTERNAL_MASK YES -a_nodata none -mask 1 "$work/people.asc" "$work/masked.tif"
+expect 2 "with a mask" check "${city[@]}" --set "users.density_file=$work/masked.tif"
 
 # Lambert-93 has its origin, 3 E and 46.5 N, at these metres.
 printf 'x,y\n699000,6600000\n700000,6600000\n700500,6600000\n' >"$work/sites.csv"

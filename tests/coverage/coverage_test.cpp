@@ -89,7 +89,7 @@ TEST_P(EachBackend, AnExplanationHasTheStandardsLossAndALoneUsersWholeCell) {
   scenario.cell[1].x_m = 3000;
   scenario.channel.line_of_sight = LineOfSight::always;
   scenario.user = {{.x_m = -20}};
-  const auto [user, cell, cell_users, budget, downlink, uplink] = explain(scenario, 0, engine());
+  const auto [user, cell, cell_users, budget, downlink, uplink] = explain(scenario, 0, {engine()});
   EXPECT_NEAR(budget.path_loss_db, uma_los_db(std::hypot(100, 23.5)), 1e-6);
   EXPECT_NEAR(budget.antenna_gain_db, 3, 1e-3);
   EXPECT_NEAR(budget.serving.received_dbm, 46 + 3 - 2 - budget.path_loss_db, 1e-3);
@@ -97,7 +97,7 @@ TEST_P(EachBackend, AnExplanationHasTheStandardsLossAndALoneUsersWholeCell) {
   EXPECT_EQ(std::tuple(downlink.grants, downlink.prb_share, downlink.mean_rank), std::tuple(40, 1.0, 1.0));
   EXPECT_NEAR(downlink.power_dbm, 46, 1e-3);
   EXPECT_DOUBLE_EQ(uplink.prb_share, 45.0 / 50);  // The largest legal grant beside 4 PRBs of control.
-  EXPECT_THAT([&] { std::ignore = explain(scenario, 1, engine()); }, throws_saying<InputError>("from 0 to 0"));
+  EXPECT_THAT([&] { std::ignore = explain(scenario, 1, {engine()}); }, throws_saying<InputError>("from 0 to 0"));
 }
 
 TEST_P(EachBackend, AnExplanationAddsUpToWhatTheRunReports) {
@@ -106,7 +106,7 @@ TEST_P(EachBackend, AnExplanationAddsUpToWhatTheRunReports) {
   scenario.users.indoor_fraction = 1;
   const Results results = run(scenario, {.engine = engine()});
   const UserResult& expected = results.users.back();
-  const auto [user, cell, cell_users, budget, downlink, uplink] = explain(scenario, expected.user, engine(), 1);
+  const auto [user, cell, cell_users, budget, downlink, uplink] = explain(scenario, expected.user, {engine(), 1});
   EXPECT_GT(budget.penetration_loss_db, 0);
   EXPECT_NEAR(budget.path_loss_db + budget.penetration_loss_db + budget.feeder_loss_db - budget.shadowing_gain_db -
                   budget.antenna_gain_db - budget.multipath_gain_db,

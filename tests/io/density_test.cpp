@@ -31,7 +31,7 @@ void expect_shares(const Scenario& scenario, const std::vector<std::pair<std::ar
 }
 
 TEST(Density, UsersFallByWeightAndOnlyInTheirArea) {
-  expect_shares(with_density("d.csv", "X_M;Y_M;Population\n200;0;3\n-300;400;1,0\n900;900;50\n5000;0;99\n"),
+  expect_shares(with_density("d.csv", "X;Northing (m);Traffic (GB)\n200;0;3\n-300;400;1,0\n900;900;50\n5000;0;99\n"),
                 {{{150, -50, 250, 50}, 0.75}, {{-350, 350, -250, 450}, 0.25}, {{150, -50, 200, 0}, 0.75 / 4}});
 }
 
@@ -75,6 +75,9 @@ TEST(Density, RefusesWhatCannotBeMeant) {
   EXPECT_THAT(reading("d.tif", tiff, {.origin_latitude_deg = 0, .origin_longitude_deg = 0}),
               throws_saying<InputError>("is projected"));
   EXPECT_THAT(reading("d.tif", tiff.substr(0, 40)), throws_saying<InputError>("cannot be read as a TIFF"));
+  EXPECT_THAT(reading("d.csv", "x,y,weight\n2.35,48.85,1\n2.36,48.86,1\n"),
+              throws_saying<InputError>("look like degrees"));
+  EXPECT_THAT(reading("d.tif", tiff, {.epsg = 3857}), throws_saying<InputError>("not metres on the ground"));
   EXPECT_THAT(reading("d.csv", "x_m,y_m,weight\n950,950,1\n"), throws_saying<InputError>("next to no weight"));
 }
 

@@ -80,7 +80,7 @@ TEST(Fuzz, SiteLists) {
   fuzz(
       "d.geojson",
       R"({"crs":{"properties":{"name":"EPSG:2154"}},"features":[{"geometry":{"coordinates":[500,2]},"properties":{"az":1,"name":"a"}},
-                     {"geometry":{"type":"MultiPoint","coordinates":[[505,2]]},"properties":{"az":[],"tilt":"3"}}]})",
+                     {"geometry":{"type":"MultiPoint","coordinates":[[505,2]]},"properties":{"az":90,"a":[],"tilt":"3"}}]})",
       read);
 }
 

@@ -12,8 +12,10 @@ std::string lopsided_msi(const std::string& gain = "GAIN 15", const std::string&
   std::string text = end + "NAME Test" + end + "TILT ELECTRICAL" + end + gain + end + "HORIZONTAL 360" + end;
   const auto add_cut = [&](int peak_deg, double db_per_deg) {
     for (int deg = 0; deg < 360; ++deg)
-      text +=
-          std::to_string(deg) + gap + std::to_string(db_per_deg * std::abs(std::remainder(deg - peak_deg, 360))) + end;
+      text.append(std::to_string(deg))
+          .append(gap)
+          .append(std::to_string(db_per_deg * std::abs(std::remainder(deg - peak_deg, 360))))
+          .append(end);
   };
   add_cut(10, 0.1);
   text += "Vertical 360" + end;
@@ -30,7 +32,8 @@ TEST(Pattern, ReadsTheSameHoweverItWasSaved) {
   std::string commas = lopsided_msi("GAIN 15.0 dBd");
   std::ranges::replace(commas, '.', ',');
   for (const std::string& text : {lopsided_msi("gain\t17.15dBi ", "\t", "\r\n"), "\xEF\xBB\xBF" + commas,
-                                  lopsided_msi("COMMENT \xB0\nGAIN 15", "  ", "\r")}) {
+                                  "742215\n" + lopsided_msi("GAIN: 17.15\nGAIN_UNIT dBi"),
+                                  lopsided_msi("GAIN 15 (dBd)"), lopsided_msi("COMMENT \xB0\nGAIN 15", "  ", "\r")}) {
     const AntennaPattern other = pattern_from(text);
     EXPECT_DOUBLE_EQ(other.gain_dbi, clean.gain_dbi);
     EXPECT_EQ(std::tie(other.horizontal_db, other.vertical_db), std::tie(clean.horizontal_db, clean.vertical_db));
@@ -48,6 +51,7 @@ TEST(Pattern, ErrorsNameTheLine) {
       {whole + whole, "GAIN comes twice"},
       {whole + "360 2\n", "this angle is in no cut"},
       {"GAIN 1\nHORIZONTAL 2\n0 0\n180 -25\n", "a.msi:4: \"180 -25\" is no angle and loss"},
+      {"GAIN 1\nHORIZONTAL 2\n0 1\n180 0.05\n", "looks like amplitudes"},
       {"x_m,y_m\n", "has no line HORIZONTAL 360"}};
   for (const auto& entry : cases)
     EXPECT_THAT([&] { pattern_from(entry.first); }, throws_saying<InputError>(entry.second));
@@ -69,8 +73,8 @@ TEST(Pattern, RunsClockwiseAndDownwardsAndHasItsOwnTilt) {
     const double distance_m = 30 / std::tan(down_deg * rad);
     scenario.user = {
         {.x_m = site_x_m + distance_m * std::sin(bearing_deg * rad), .y_m = distance_m * std::cos(bearing_deg * rad)}};
-    const Explanation explanation = explain(scenario, 0, {.backend = Backend::cpu});
-    EXPECT_EQ(explanation.cell.tilt_deg, 4);
+    const Explanation explanation = explain(scenario, 0, {{.backend = Backend::cpu}});
+    EXPECT_EQ(explanation.cell.tilt_deg, 4 + scenario.cells.tilt_offset_deg);
     return explanation.budget.antenna_gain_db;
   };
   EXPECT_NEAR(gain_dbi(0, 100, 4), 17.15, 0.01);
@@ -78,6 +82,8 @@ TEST(Pattern, RunsClockwiseAndDownwardsAndHasItsOwnTilt) {
   EXPECT_NEAR(gain_dbi(0, 50, 10.3), 17.15 - 5 - 3.15, 0.01);
   EXPECT_NEAR(gain_dbi(0, 280, 4), 17.15 - 18, 0.01);
   EXPECT_NEAR(gain_dbi(9000, 90, 7), 17.15 - 1, 0.01);
+  scenario.cells.tilt_offset_deg = 2;
+  EXPECT_NEAR(gain_dbi(0, 100, 6), 17.15, 0.01);
 }
 
 TEST_P(EachBackend, APatternOfTheStandardsElementGivesTheElementsResults) {

@@ -76,8 +76,8 @@ TEST(SiteList, RecognisesRegistersAsTheyAre) {
         "\"lat,lon\",az,height,power_dbm\n\"48.8575, -2.35\",120,30.48,46\n",
         "Coordonnées;az;height;power_dbm\n48,8575 , -2,35;120;30,48;46\n",
         "coordinates;az;height;power_dbm\nN 48 51 27 W 2 21 0;120;30,48;46\n",
-        "COR_NB_DG_LAT;COR_NB_MN_LAT;COR_NB_SC_LAT;COR_CD_NS_LAT;COR_NB_DG_LON;COR_NB_MN_LON;COR_NB_SC_LON;"
-        "COR_CD_EW_LON;az;height;power_dbm\n48;51;27;N;2;21;0;W;120;30,48;46\n",
+        ("COR_NB_DG_LAT;COR_NB_MN_LAT;COR_NB_SC_LAT;COR_CD_NS_LAT;COR_NB_DG_LON;COR_NB_MN_LON;COR_NB_SC_LON;"
+         "COR_CD_EW_LON;az;height;power_dbm\n48;51;27;N;2;21;0;W;120;30,48;46\n"),
         R"({"features": [{"geometry": {"type": "Point", "coordinates": [-2.35, 48.8575, 80]},
                "properties": {"Azimuth": 120, "height": "30.48", "power_dbm": 46, "lat": 0, "tilt": null}}]})"})
     EXPECT_THAT(read(text), is_that_cell) << text;
@@ -123,6 +123,7 @@ TEST(SiteList, GroupsCellsIntoSites) {
   EXPECT_THAT(places("site,x,y,az\nA,0,0,0\nA,5000,0,0\nA,5010,0,120\n"), ElementsAre(0, 5000, 5000));
   // Without names: sectors side by side, but not two that face the same way.
   EXPECT_THAT(places("x,y,az\n498,0,0\n503,0,120\n505,0,0\n900,0,240\n"), ElementsAre(498, 498, 505, 900));
+  EXPECT_THAT(places("x,y,az\n0,0,Omni\n500,0,120°\n"), ElementsAre(0, 500));
   // 2560 to 2815 are the cells of base station 10.
   const Scenario cells = with_sites(
       "radio,mcc,net,cell,lon,lat\nLTE,1,2,2560,7,45\nLTE,1,2,2815,7.001,45\nLTE,1,2,2816,7.01,45\nGSM,1,2,9,7.02,"
@@ -141,11 +142,17 @@ TEST(SiteList, ErrorsNameTheLineAndTheValue) {
       {"x_m,y_m,note\r\n1,2,\"a\r\nb\"\r\n\r\n3 km,4\r\n", "sites.csv:5: x_m is \"3 km\"."},
       {"x_m,y_m\n1\n", "sites.csv:2: it has no place, since y_m is empty."},
       {"lat,lon,Power\n1,2,40\n", "\"Power\" may be in dBm, dBW or watts"},
-      {"lat,lon,az,bearing\n1,2,40,50\n", "both \"az\" and \"bearing\" look like it. Set layout.columns.azimuth_deg"},
+      {"lat,lon,az,bearing\n1,2,40,50\n", R"(both "az" and "bearing" look like it. Set layout.columns.azimuth_deg)"},
       {"lat,lon\n48 61 0 N,2\n", "lat is \"48 61 0 N\""},
       {"lat,lon\n2 21 0 E,48 51 0 N\n", "lat is \"2 21 0 E\""},
       {"lat,lon\n48,-2 21 0 W\n", "lon is"},
       {"X,Y\n2.35,48.85\n5.37,43.3\n", R"(such as longitude = "X" and latitude = "Y")"},
+      {"lat,lon,az\n40.7,-74.001,\"0,180\"\n", "so it may be two values"},
+      {"x,y\n650000,6.86E+06\n", "A spreadsheet has rounded it"},
+      {"site,x,y\n2.08E+11,500,0\n", "A spreadsheet has rounded it"},
+      {"x,y\n650.1,6861.2\n650.7,6861.5\n", "kilometres"},
+      {R"({"features": [{"geometry": {"coordinates": [1, 2]}, "properties": {"az": [0, 180]}}]})", "several values"},
+      {R"({"crs": {"properties": {"name": "EPSG:2263"}}, "features": [{}]})", "set layout.epsg to it"},
       {"x_m,y_m,pattern\n1,2,K742\n", "the pattern \"K742\" is no file"},
       {R"({"type": "FeatureCollection", "features": [)", "is not valid JSON"},
       {R"({"type": "Point", "coordinates": [1, 2]})", "has no features"},

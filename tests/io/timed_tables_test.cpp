@@ -33,7 +33,7 @@ TEST(TraceFile, ReadsTheSameInEveryUsualForm) {
 
 TEST(TraceFile, ErrorsNameTheLineAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"time,bytes\n1,2", "t.csv:1: no header has the columns time_ms or time_s and bytes."},
+      {"time,bytes\n1,2", "t.csv:1: no header has the columns time_ms or time_s, and bytes."},
       {"time_ms,bytes\n", "no rows"},
       {"time_ms,bytes\n1,2\n2,0", "t.csv:3: bytes is \"0\"."},
       {"time_ms,bytes\n1,2.5", "a whole number"},

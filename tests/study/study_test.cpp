@@ -1,4 +1,5 @@
 #include <cmath>
+#include <condition_variable>
 #include <deque>
 #include <fstream>
 #include <future>
@@ -21,9 +22,9 @@ Study power_study(int drops = 3) {
   return study;
 }
 
-const SweepOptions on_cpu{.engine = {.backend = Backend::cpu, .threads = 1}};
+const SweepOptions one_by_one{.engine = {.backend = Backend::cpu, .threads = 1}};
 
-std::string fresh_csv(const Study& study, const SweepOptions& options = on_cpu) {
+std::string fresh_csv(const Study& study, const SweepOptions& options = one_by_one) {
   const Scratch scratch;
   sweep(study, scratch.path(), options);
   return scratch.read("sweep.csv");
@@ -55,6 +56,20 @@ TEST(StudyFile, CombinesVariantsAndValuesInTheFilesOrder) {
             std::tuple(0.6, Receiver::zf, 4, 2));
   EXPECT_EQ(scenario.secondary_carrier.at(0).frequency_ghz, 0.8);
   EXPECT_EQ(study.variants[0].scenario.users.count, 12);
+}
+
+TEST(StudyFile, TheBaselineIsTheVariantOfThatVeryName) {
+  const Study study = study_from("baseline = 'a'\nvary.cells.ports = [2, 4]\nvariant = [{name = 'a b'}, {name = 'a'}]");
+  EXPECT_EQ(study.variants[study.baseline].name, "a cells.ports=2");
+}
+
+TEST(StudyFile, SaysBeforehandThatCellsKeepTheirOwnValues) {
+  Scratch scratch;
+  scratch.write("base.toml", "cell = [{x_m = 0, y_m = 0, tilt_deg = 4}, {x_m = 500, y_m = 0}]");
+  LoadReport report;
+  std::ignore =
+      load_study(scratch.write("study.toml", "scenario = 'base.toml'\nvary.cells.tilt_deg = [2, 4]"), {}, &report);
+  EXPECT_THAT(report.notes, ::testing::ElementsAre(HasSubstr("does not reach the 1 cells")));
 }
 
 TEST(StudyFile, ErrorsNameTheStudysLine) {
@@ -107,88 +122,113 @@ TEST(Sweep, AVariantIsBestOnlyIfItBeatsEveryOtherBeyondChance) {
   study.variants[2].scenario.cells.tilt_deg = 1;
   study.baseline = 1;
   Scratch scratch;
-  sweep(study, scratch.path(), on_cpu);
+  sweep(study, scratch.path(), one_by_one);
   const auto verdict = [&](const std::array<std::array<double, 3>, 3>& values) {
     for (int run = 0; run < 9; ++run) {
-      scratch.write("runs/" + std::to_string(1 + run / 3) + "/drop-" + std::to_string(run % 3) + ".json",
-                    R"({"format_version": 1, "origin": "", "warnings": [], "dl_user_mbps": [], "ul_user_mbps": [],
-                        "metrics": {"dl_cell_mbps": )" +
-                        std::to_string(values[run / 3][run % 3]) + "}}");
+      scratch.write(
+          "runs/" + std::to_string(1 + run / 3) + "/drop-" + std::to_string(run % 3) + ".json",
+          R"({"format_version": 1, "origin": "", "warnings": [], "dl_user_mbps": [], "ul_user_mbps": [],
+                        "metrics": {)" +
+              (std::isnan(values[run / 3][run % 3]) ? "\"other\": 0"
+                                                    : "\"dl_cell_mbps\": " + std::to_string(values[run / 3][run % 3])) +
+              "}}");
     }
-    return to_text(study, sweep(study, scratch.path(), on_cpu));
+    return to_text(study, sweep(study, scratch.path(), one_by_one));
   };
   // Drops differ far more than variants do. Differences of 9, 10 and 11 are 10 +- 4.303 / sqrt(3).
   EXPECT_THAT(verdict({{{19, 110, 201}, {10, 100, 190}, {18, 109, 200}}}),
               HasSubstr("Best: strong, at +10.0% ± 2.5 against"));
   EXPECT_THAT(verdict({{{19, 110, 201}, {10, 100, 190}, {20, 109, 200}}}), HasSubstr("Within chance of it: other."));
   EXPECT_THAT(verdict({{{9, 99, 189}, {10, 100, 190}, {8, 98, 188}}}), HasSubstr("Best: =weak, the baseline."));
+  // A variant that lacks the richest drop has the lowest mean, and still wins each of the others.
+  constexpr double absent = NAN;
+  EXPECT_THAT(verdict({{{20, 110, absent}, {10, 100, 900}, {9, 99, 899}}}), HasSubstr("Best: strong"));
 }
 
 TEST(Sweep, ResumesAndNeverMixesInRunsOfAnotherScenario) {
   Scratch scratch;
-  sweep(power_study(2), scratch.path(), on_cpu);
-  scratch.write("runs/1/drop-1.json", "{\"format_version\": 1, \"metr");
+  sweep(power_study(2), scratch.path(), one_by_one);
+  scratch.write("runs/1/drop-1.json", R"({"format_version": 1, "metr)");
   // As another release might have written it.
   scratch.write("runs/2/scenario.toml", "# A comment\n" + scratch.read("runs/2/scenario.toml"));
   Study study = power_study(3);
-  StudyResults results = sweep(study, scratch.path(), on_cpu);
+  StudyResults results = sweep(study, scratch.path(), one_by_one);
   EXPECT_EQ(results.progress.reused, 3);
   EXPECT_THAT(results.warnings, Contains(HasSubstr("drop-1.json was damaged")));
   EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(study));
 
   study.variants[1].scenario.cells.tilt_deg = 3;
-  results = sweep(study, scratch.path(), on_cpu);
+  results = sweep(study, scratch.path(), one_by_one);
   EXPECT_EQ(results.progress.reused, 3);
   EXPECT_THAT(results.warnings, Contains(HasSubstr("3 runs in")));
   EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(study));
-  EXPECT_EQ(sweep(power_study(3), scratch.path(), on_cpu).progress.reused, 6);
+  EXPECT_EQ(sweep(power_study(3), scratch.path(), one_by_one).progress.reused, 6);
 
   scratch.write("runs/1/drop-0.json", "{\"format_version\": 2}");
-  EXPECT_THAT([&] { sweep(study, scratch.path(), on_cpu); }, throws_saying<InputError>("Use a later release"));
+  EXPECT_THAT([&] { sweep(study, scratch.path(), one_by_one); }, throws_saying<InputError>("Use a later release"));
 }
 
 TEST(Sweep, AStopKeepsWhatIsFinishedAndASecondSweepIsTurnedAway) {
   const Scratch scratch;
   Study study = power_study(1);
   study.variants[1].scenario.run.duration_ms = 1'000'000'000;
-  SweepOptions options = on_cpu;
+  SweepOptions options = one_by_one;
   options.on_progress = [&](const SweepProgress& progress) {
     if (progress.finished == 0) return true;
-    EXPECT_THAT([&] { sweep(study, scratch.path(), on_cpu); }, throws_saying<InputError>("Another sweep"));
+    EXPECT_THAT([&] { sweep(study, scratch.path(), one_by_one); }, throws_saying<InputError>("Another sweep"));
     return false;
   };
   EXPECT_TRUE(sweep(study, scratch.path(), options).interrupted);
   EXPECT_FALSE(exists(scratch.path() / "sweep.csv"));
-  EXPECT_EQ(sweep(power_study(1), scratch.path(), on_cpu).progress.reused, 1);
+  EXPECT_EQ(sweep(power_study(1), scratch.path(), one_by_one).progress.reused, 1);
 }
 
 TEST(Sweep, AFailedRunIsReportedLeftOutOfItsPairAndTriedAgain) {
   const Scratch scratch;
   Study study = power_study();
   int calls = 0;
+  study.variants[0].scheduler_version = "1";
   study.variants[0].downlink_scheduler = [&](int cell) -> std::unique_ptr<Scheduler> {
     if (cell == 0 && ++calls == 2) throw std::runtime_error{"a slip"};
     return nullptr;
   };
-  const StudyResults results = sweep(study, scratch.path(), on_cpu);
+  const StudyResults results = sweep(study, scratch.path(), one_by_one);
   EXPECT_THAT(results.failures, ::testing::ElementsAre("\"strong\" failed in drop 1: a slip"));
   const MetricResult& other = results.variants[1].metrics[0];
   EXPECT_EQ(std::pair(other.mean.drops, other.difference.drops), std::pair(3, 2));
-  EXPECT_EQ(sweep(study, scratch.path(), on_cpu).progress.reused, 5);
+  EXPECT_EQ(sweep(study, scratch.path(), one_by_one).progress.reused, 5);
   EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(power_study()));
+  // Code that has no version may have changed.
+  study.variants[0].scheduler_version.clear();
+  for (int again = 0; again < 2; ++again) EXPECT_EQ(sweep(study, scratch.path(), one_by_one).progress.reused, 3);
 }
 
 TEST(Sweep, SaysWhenAVariantChangesNothing) {
   Study study = power_study(1);
   study.variants[1].scenario = study.variants[0].scenario;
-  EXPECT_THAT(sweep(study, Scratch{}.path(), on_cpu).warnings, Contains(HasSubstr("exactly those of \"=weak\"")));
+  EXPECT_THAT(sweep(study, Scratch{}.path(), one_by_one).warnings, Contains(HasSubstr("exactly those of \"=weak\"")));
 }
 
-/// Threads stand for processes.
+// Runs that multiply distant interference end while others record their graphs.
+TEST_P(EachBackend, RunsOfUnequalLengthShareABackEnd) {
+  Study study;
+  for (const int duration_ms : {1, 7, 30}) {
+    Scenario scenario = small_network();
+    scenario.channel.explicit_links = 3;
+    scenario.run = {.duration_ms = duration_ms, .warmup_ms = 0, .drops = GetParam() == Backend::cuda ? 20 : 1};
+    study.variants.push_back({std::to_string(duration_ms), scenario});
+  }
+  const Scratch scratch;
+  EXPECT_THAT(sweep(study, scratch.path(), {.engine = engine(), .side_by_side = 6}).failures, ::testing::IsEmpty());
+  EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(study, {.engine = engine(), .side_by_side = 1}));
+}
+
+/// Threads stand for processes. A message is sent only once it is received, as MPI may have it.
 class Mailbox final : public Messenger {
  public:
   struct Post {
     std::mutex lock;
+    std::condition_variable taken;
     std::array<std::deque<Message>, 3> queues;
     std::array<int, 3> runs_returned{};
   };
@@ -197,9 +237,11 @@ class Mailbox final : public Messenger {
 
   [[nodiscard]] Place place() const override { return {process_, 3}; }
   void send(const Message& message) override {
-    const std::scoped_lock held{post_.lock};
+    std::unique_lock held{post_.lock};
     post_.queues[message.process].push_back({process_, message.text});
     post_.runs_returned[process_] += message.text.find("metrics") == std::string::npos ? 0 : 1;
+    post_.taken.wait(
+        held, [&] { return std::ranges::count(post_.queues[message.process], process_, &Message::process) == 0; });
   }
   [[nodiscard]] std::optional<Message> receive() override {
     const std::scoped_lock held{post_.lock};
@@ -207,6 +249,7 @@ class Mailbox final : public Messenger {
     if (queue.empty()) return std::nullopt;
     Message first = std::move(queue.front());
     queue.pop_front();
+    post_.taken.notify_all();
     return first;
   }
 
@@ -219,7 +262,7 @@ TEST(Sweep, RunsGoToWhoeverIsFreeButNotToAProcessWithOtherInputs) {
   Mailbox::Post post;
   const auto take_part = [&](int process, const Study& study, const std::filesystem::path& directory) {
     Mailbox mailbox{post, process};
-    return sweep(study, directory, {on_cpu.engine, 1, &mailbox});
+    return sweep(study, directory, {one_by_one.engine, 1, &mailbox});
   };
   Study study = power_study();
   for (StudyVariant& variant : study.variants) variant.uplink_scheduler = [](int /*cell*/) { return nullptr; };
@@ -229,14 +272,46 @@ TEST(Sweep, RunsGoToWhoeverIsFreeButNotToAProcessWithOtherInputs) {
   const auto stranger = std::async(std::launch::async, take_part, 2, other, "");
   // The leader's own first run lasts until the helper has done all the others.
   Study held_up = study;
-  held_up.variants[0].uplink_scheduler = [&](int /*cell*/) {
-    helper.wait();
-    return nullptr;
-  };
+  for (StudyVariant& variant : held_up.variants) {
+    variant.uplink_scheduler = [&](int /*cell*/) {
+      std::unique_lock held{post.lock};
+      post.taken.wait(held, [&] { return post.runs_returned[1] == 5; });
+      return nullptr;
+    };
+  }
   const Scratch scratch;
   EXPECT_THAT(take_part(0, held_up, scratch.path()).warnings, Contains(HasSubstr("Process 2 has another study")));
   EXPECT_THAT(post.runs_returned, ::testing::ElementsAre(0, 5, 0));
   EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(power_study()));
+}
+
+TEST(Sweep, WhatAnAilingProcessFailsIsDoneByAnother) {
+  for (const int ailing : {0, 2}) {
+    Mailbox::Post post;
+    std::atomic<bool> has_failed{false};
+    const Scratch scratch;
+    const auto take_part = [&](int process) {
+      Study study = power_study(5);
+      for (StudyVariant& variant : study.variants) {
+        variant.uplink_scheduler = [&](int /*cell*/) {
+          if (process != ailing) {
+            has_failed.wait(false);
+            return nullptr;
+          }
+          has_failed = true;
+          has_failed.notify_all();
+          throw std::runtime_error{"no memory"};
+        };
+      }
+      Mailbox mailbox{post, process};
+      return sweep(study, scratch.path(), {one_by_one.engine, 2, &mailbox});
+    };
+    const std::array followers{std::async(std::launch::async, take_part, 1),
+                               std::async(std::launch::async, take_part, 2)};
+    const StudyResults results = take_part(0);
+    EXPECT_THAT(results.warnings, Contains(HasSubstr("Process " + std::to_string(ailing) + " failed runs")));
+    EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(power_study(5)));
+  }
 }
 
 }  // namespace
