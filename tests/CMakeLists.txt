@@ -4,7 +4,8 @@ include(GoogleTest)
 add_library(ltemimo_fixtures OBJECT support/fixtures.cpp)
 target_include_directories(ltemimo_fixtures PUBLIC . "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(ltemimo_fixtures PUBLIC ltemimo ltemimo_options GTest::gmock_main)
-target_compile_options(ltemimo_fixtures PUBLIC ${ltemimo_light_optimisation})
+# The sanitizers watch the library. Instrumenting the tests' own code would double their time to build.
+target_compile_options(ltemimo_fixtures PUBLIC ${ltemimo_light_optimisation} $<$<CONFIG:Sanitize>:-fno-sanitize=all>)
 
 # Tests run in the project's root, and reach the inner layers through the shared library.
 function(ltemimo_test name)

@@ -29,13 +29,14 @@ double time_ms_of_lead(double db) {
 }
 
 TEST_P(EachBackend, AUserOnAStraightLineHandsOverWhereEventA3Says) {
-  struct Case {
+  struct Crossing {
     double offset_db;
     double hysteresis_db;
     int time_to_trigger_ms;
     int filter_coefficient;
   };
-  for (const Case& c : {Case{0, 0, 0, 0}, Case{1, 2, 160, 0}, Case{-1, 2.5, 640, 0}, Case{1, 2, 160, 8}}) {
+  for (const Crossing& c :
+       {Crossing{0, 0, 0, 0}, Crossing{1, 2, 160, 0}, Crossing{-1, 2.5, 640, 0}, Crossing{1, 2, 160, 8}}) {
     Scenario scenario = two_cell_road();
     scenario.run.duration_ms = 6500;
     scenario.handover.offset_db = c.offset_db;
