@@ -4,7 +4,7 @@ include(GoogleTest)
 add_library(ltemimo_fixtures OBJECT support/fixtures.cpp)
 target_include_directories(ltemimo_fixtures PUBLIC . "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(ltemimo_fixtures PUBLIC ltemimo ltemimo_options GTest::gmock_main)
-# The sanitizers watch the library. Instrumenting the tests' own code would double their time to build.
+# The sanitizers watch the library. The tests' own code builds sooner without them.
 target_compile_options(ltemimo_fixtures PUBLIC ${ltemimo_light_optimisation} $<$<CONFIG:Sanitize>:-fno-sanitize=all>)
 
 # Tests run in the project's root, and reach the inner layers through the shared library.
@@ -60,6 +60,7 @@ add_test(NAME cli COMMAND tests/cli/cli_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.calibrate COMMAND tests/cli/calibrate_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.link COMMAND tests/cli/link_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.maps COMMAND tests/cli/maps_test.sh $<TARGET_FILE:ltemimo_cli>)
+add_test(NAME cli.scenarios COMMAND tests/cli/scenarios_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME cli.sweep COMMAND tests/cli/sweep_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME tools.browser COMMAND tests/cli/browser_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME tools.gdal COMMAND tests/cli/gdal_test.sh $<TARGET_FILE:ltemimo_cli>)
@@ -68,8 +69,8 @@ set_tests_properties(tools.browser tools.gdal tools.mpi PROPERTIES SKIP_RETURN_C
 add_test(NAME cli.streams COMMAND tests/cli/streams_test.sh $<TARGET_FILE:ltemimo_cli>)
 add_test(NAME package.install COMMAND tests/package/package_test.sh install "${PROJECT_BINARY_DIR}")
 add_test(NAME package.fetch COMMAND tests/package/package_test.sh fetch)
-set_tests_properties(cli cli.calibrate cli.link cli.maps cli.sweep cli.streams tools.browser tools.gdal tools.mpi
-  package.install package.fetch PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
+set_tests_properties(cli cli.calibrate cli.link cli.maps cli.scenarios cli.sweep cli.streams tools.browser tools.gdal
+  tools.mpi package.install package.fetch PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" TIMEOUT 1200)
 set_tests_properties(package.install package.fetch PROPERTIES LABELS package)
 
 # The lint preset's sources lie in the build tree, where clang-tidy looks for this folder's settings.

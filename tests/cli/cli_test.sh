@@ -43,10 +43,6 @@ cmp "$out/users.csv" "$work/earlier/users.csv" || fail "scenario.toml did not re
 CUDA_VISIBLE_DEVICES='' expect 0 "Back end: cpu" run $minimal --out "$out" --duration-ms 0
 holds "$out/summary.json" '"ttis": 0'
 
-for name in busy-hour carrier-aggregation drive hetnet stadium tdd; do
-  expect 0 "200 TTIs" run scenarios/$name.toml --out "$work/$name" --duration-ms 200
-  (($(grep -c '"delivered_bits": [1-9]' "$work/$name/summary.json") == 2)) || fail "$name lacks data one way"
-done
 expect 2 "An audit is not supported with carrier.tdd_config" run scenarios/tdd.toml --out "$work/tdd" --audit 1
 expect 0 "takes no notice of guaranteed_kbps" run scenarios/busy-hour.toml --out "$work/busy-hour" --duration-ms 0 \
   --set downlink.scheduler=round_robin
