@@ -54,11 +54,17 @@ expect 2 "leaves no room" check $minimal --set 'users.area_m=[0,0,1,1]'
 
 # Job control keeps the shell from hiding Ctrl-C from a background job.
 set -m
+# Until it has become the command, a job has the shell's own handler. Bit 1 of the mask of caught signals is SIGINT.
+catches_ctrl_c() {
+  [[ /proc/$1/exe -ef $ltemimo ]] && (((16#$(awk '/^SigCgt/ { print $2 }' "/proc/$1/status") & 2) != 0))
+}
 interrupt() {
   "$ltemimo" run $minimal --out "$1" --duration-ms 100000000 >"$work/said" 2>&1 &
   local status=0
-  # Bit 1 of the mask of caught signals is SIGINT.
-  until (((16#$(awk '/^SigCgt/ { print $2 }' /proc/$!/status) & 2) != 0)); do kill -0 $! && sleep 0.1; done
+  until catches_ctrl_c $!; do
+    kill -0 $! || fail "the run ended before Ctrl-C"
+    sleep 0.1
+  done
   kill -INT $!
   wait $! || status=$?
   ((status == 130)) || fail "Ctrl-C gave $status"
