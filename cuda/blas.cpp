@@ -29,9 +29,12 @@ void CudaLauncher::multiply(const MatrixProduct& product) const {
   // cuBLAS stores columns, so it sees each matrix transposed: result^T = right^T left^T.
   const float one = 1;
   const float zero = 0;
+  const std::int64_t rows = product.rows;
+  const std::int64_t inner = product.inner;
   require_blas(
-      cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, product.cols, product.rows, product.inner, &one, product.right,
-                  product.cols, product.left, product.inner, &zero, product.result, product.cols),
+      cublasSgemmStridedBatched(blas, CUBLAS_OP_N, CUBLAS_OP_N, product.cols, product.rows, product.inner, &one,
+                                product.right, product.cols, inner * product.cols, product.left, product.inner,
+                                rows * inner, &zero, product.result, product.cols, rows * product.cols, product.count),
       "summing distant interference");
 }
 

@@ -27,7 +27,7 @@ ltemimo_layer(scenario COLD
   USES ltemimo_lte)
 ltemimo_layer(channel
   SOURCES channel/attachment.cpp channel/changing_channel.cpp channel/clusters.cpp channel/coupling.cpp
-          channel/delay_line.cpp channel/deployment.cpp
+          channel/delay_line.cpp channel/deployment.cpp channel/distant_links.cpp channel/districts.cpp
           channel/drop.cpp channel/gaussian_field.cpp channel/geometry_laws.cpp channel/large_scale.cpp
           channel/measured_pattern.cpp
           channel/models.cpp channel/path_loss.cpp channel/propagation.cpp channel/range_warning.cpp channel/route.cpp

@@ -48,7 +48,7 @@ enum class Movement { none, line, random_waypoint, street_grid, track };
 enum class Reuse { none, hard, fractional, soft };
 enum class CsiMode { wideband, subband_cqi, subband };  ///< `subband` has both CQI and PMI per subband.
 
-/// The value of `ChannelSettings::explicit_links` that makes every link explicit.
+/// The value of `ChannelSettings::explicit_links` and `near_cells` that a file writes as "all".
 inline constexpr int all_links = std::numeric_limits<int>::max();
 
 struct RunSettings {
@@ -275,6 +275,7 @@ struct ChannelSettings {
   bool line_of_sight_to_wall = true;  ///< Whether an indoor user's chance of it leaves out the distance indoors.
   bool shadowing = true;
   int explicit_links = 8;  ///< Each user's strongest cells that get channel matrices, or `all_links`.
+  int near_cells = 256;    ///< About how many a user hears one by one, or `all_links`. The rest count by districts.
 };
 
 /// What both directions have.

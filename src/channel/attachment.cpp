@@ -3,26 +3,40 @@
 #include <algorithm>
 #include <atomic>
 
+#include "channel/districts.hpp"
 #include "channel/range_warning.hpp"
-#include "channel/survey.hpp"
 #include "scenario/link_rules.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
 
+void attach(Drop& drop, const Surroundings& world, int user, const Terminal& terminal, const Survey& survey,
+            const LinkObserver& observe) {
+  const int serving = survey.cells().front();
+  const Cell& cell = world.deployment().cells[serving];
+  const SitePath& path = survey.paths()[cell.site];
+  const double sir_db = describe_user(drop, world, user, terminal, serving, path.outdoor_los, survey.gains());
+  if (!observe) return;
+  observe({user, drop.network.users[user], terminal, cell, world.radio(serving).antenna, path, survey.rays(cell.site),
+           sir_db});
+}
+
+void store_distant_gains(Drop& drop, const Surroundings& world, int user, const Survey& survey) {
+  for (int cell = 0; cell < drop.size.cells; ++cell)
+    store_distant_gain(drop, world, user, cell, survey.gains()[cell].mean);
+  for (const int cell : survey.cells()) store_distant_gain(drop, world, user, cell, {});
+}
+
 /// `site_paths` is room for an index for each site.
 void store_links(Drop& drop, const Surroundings& world, int user, const Survey& survey, std::vector<int>& site_paths,
                  std::atomic<int>& next_path) {
-  for (int cell = 0; cell < drop.size.cells; ++cell)
-    store_distant_gain(drop, world, user, cell, survey.gains()[cell].mean);
   std::ranges::fill(site_paths, -1);
   for (int rank = 0; rank < drop.size.links; ++rank) {
     const int cell = survey.cells()[rank];
     const CellGain& gain = survey.gains()[cell];
     const PerDirection<double> noise_mw = world.radio(cell).noise_mw;
     const std::size_t index = std::size_t{1} * user * drop.size.links + rank;
-    store_distant_gain(drop, world, user, cell, {});
     Link& link = open_link(drop, world, user, rank, cell);
     drop.uplink_gain[index] = static_cast<float>(gain.mean.uplink / noise_mw.uplink);
     for (const Direction d : directions)
@@ -51,7 +65,9 @@ double describe_user(Drop& drop, const Surroundings& world, int user, const Term
                      bool line_of_sight, std::span<const CellGain> gains) {
   const auto rsrp_mw = [&](int cell) { return world.radio(cell).mw * gains[cell].measured; };
   double others_mw = 0;
-  for (int other = 0; other < drop.size.cells; ++other) others_mw += other == serving ? 0 : rsrp_mw(other);
+  for (int other = 0; other < drop.size.cells; ++other) {
+    if (other != serving && gains[other].measured > 0) others_mw += rsrp_mw(other);
+  }
   const double impairment_mw = others_mw + world.radio(serving).noise_mw.downlink * drop.size.carrier.prbs;
   constexpr double least_geometry = 1e-30;  // Of a cell that is off.
   drop.network.users[user] = {.x_m = terminal.position.x,
@@ -87,32 +103,42 @@ void store_distant_gain(Drop& drop, const Surroundings& world, int user, int cel
   const PerDirection<std::size_t> index{std::size_t{1} * user * drop.size.cells + cell,
                                         std::size_t{1} * cell * drop.size.users + user};
   for (const Direction d : directions) {
-    if (drop.distant_gain[d].size() > 0)
-      drop.distant_gain[d][index[d]] = static_cast<float>(gain[d] / world.radio(cell).noise_mw[d]);
+    if (drop.distant[d].gain.size() > 0)
+      drop.distant[d].gain[index[d]] = static_cast<float>(gain[d] / world.radio(cell).noise_mw[d]);
   }
 }
 
 void populate(Drop& drop, const Surroundings& world, ThreadPool& threads, const Network* network,
               const LinkObserver& observe) {
   start_network(drop, world);
+  const int users = drop.size.users;
+  std::vector<Terminal> terminals(users);
+  threads.for_ranges(users, [&](int begin, int end) {
+    for (int user = begin; user < end; ++user) terminals[user] = world.users().terminal(user);
+  });
+  // Sums over users go batch by batch, so that their order does not depend on the threads.
+  const int batches = std::min(users, 256);
+  const auto first_user = [&](int batch) { return static_cast<int>(std::int64_t{users} * batch / batches); };
+  const bool has_channel = !drop.links.empty();
+  std::optional<Districts> districts;
+  if (has_channel && drop.size.districts > 1) districts.emplace(drop, world, terminals, batches);
+
   std::atomic<int> next_path{0};
-  threads.for_ranges(drop.size.users, [&](int begin, int end) {
+  threads.for_ranges(batches, [&](int begin, int end) {
     Survey survey{world, explicit_links(world.scenario(), drop.size)};
     std::vector<int> site_paths(world.deployment().sites.size());
-    for (int user = begin; user < end; ++user) {
-      const Terminal terminal = world.users().terminal(user);
-      survey.take({user, terminal}, network == nullptr ? std::nullopt : std::optional{network->users[user].cell});
-      const int serving = survey.cells().front();
-      const Cell& cell = world.deployment().cells[serving];
-      const SitePath& path = survey.paths()[cell.site];
-      const double sir_db = describe_user(drop, world, user, terminal, serving, path.outdoor_los, survey.gains());
-      if (observe) {
-        observe({user, drop.network.users[user], terminal, cell, world.radio(serving).antenna, path,
-                 survey.rays(cell.site), sir_db});
+    for (int batch = begin; batch < end; ++batch) {
+      for (int user = first_user(batch); user < first_user(batch + 1); ++user) {
+        survey.take({user, terminals[user]},
+                    network == nullptr ? std::nullopt : std::optional{network->users[user].cell});
+        attach(drop, world, user, terminals[user], survey, observe);
+        if (!has_channel) continue;
+        store_links(drop, world, user, survey, site_paths, next_path);
+        districts ? districts->store(user, survey, batch) : store_distant_gains(drop, world, user, survey);
       }
-      if (!drop.links.empty()) store_links(drop, world, user, survey, site_paths, next_path);
     }
   });
+  if (districts) districts->write_sums();
   drop.path_count = next_path;
   warn_of_model_range(world.scenario(), world.deployment(), drop.network);
 }

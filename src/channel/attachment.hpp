@@ -21,7 +21,7 @@ double describe_user(Drop& drop, const Surroundings& world, int user, const Term
 /// Writes the cell and antennas of a link.
 Link& open_link(Drop& drop, const Surroundings& world, int user, int rank, int cell);
 
-/// `gain` is the mean of the part that no explicit link carries.
+/// `gain` is the mean of the part that no explicit link carries. For a drop of one district.
 void store_distant_gain(Drop& drop, const Surroundings& world, int user, int cell, PerDirection<double> gain);
 
 }  // namespace ltemimo

@@ -86,8 +86,8 @@ void ChangingChannel::update(Tti tti, std::span<const Passage> passages, std::sp
                 [&](int user, Survey& survey) { follow(user, tti, passages[user], serving[user], survey); });
   retrace_ = false;
 
-  note_change(changes, drop_.links, drop_.blends, drop_.strides, drop_.distant_gain.downlink,
-              drop_.distant_gain.uplink);
+  note_change(changes, drop_.links, drop_.blends, drop_.strides, drop_.distant.downlink.gain,
+              drop_.distant.uplink.gain);
   const int copies = ray_copies(world_.scenario());
   changes.reserve(users_.size() * live_segments * (1 + copies) + 32);
   for (int user = 0; user < drop_.size.users; ++user) {

@@ -45,6 +45,8 @@ std::vector<CellSpec> grid_cells(const LayoutSettings& layout) {
 
 Point Deployment::offset(const Site& site, Point place) const {
   const Point direct = place - site.position;
+  // No image is nearer than a site that is within half of their spacing.
+  if (wrap_shifts.empty() || 4 * direct.squared_length() < wrap_shifts[0].squared_length()) return direct;
   Point nearest = direct;
   for (const Point shift : wrap_shifts) {
     if ((direct - shift).squared_length() < nearest.squared_length()) nearest = direct - shift;

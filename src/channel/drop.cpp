@@ -1,7 +1,6 @@
 #include "channel/drop.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "channel/attachment.hpp"
 #include "channel/changing_channel.hpp"
@@ -22,9 +21,7 @@ ArraySizes array_sizes(const Scenario& scenario, const Dimensions& size, int sit
   const std::size_t fading_users = scenario.channel.fading == Fading::identity ? 0 : users;
   const std::size_t copies = fading_users * ray_copies(scenario) * (channel_changes(scenario) ? live_segments : 1);
   const int links = explicit_links(scenario, size);
-  const auto distant = [&](Direction d) {
-    return size.enabled[d] && size.has_distant_links() ? users * size.cells : 0;
-  };
+  const auto distant = [&](Direction d) { return size.enabled[d] ? DistantRows{size, d}.gains(size) : 0; };
   return {users * size.links,
           copies * links,
           copies * std::min(links, sites),
@@ -54,7 +51,7 @@ Drop make_empty_drop(const Scenario& scenario, const TimeGrid& grid) {
   drop.uplink_gain.resize(sizes.links);
   drop.link_rays = Buffer<LinkRays>{sizes.link_rays};
   drop.paths = Buffer<PathRays>{sizes.paths};
-  for (const Direction d : directions) drop.distant_gain[d] = Buffer<float>{sizes.distant_gains[d]};
+  for (const Direction d : directions) drop.distant[d].gain = Buffer<float>{sizes.distant_gains[d]};
   for (int user = 0, slot = 0; user < drop.size.users; ++user)
     slot += drop.clocks.emplace_back(grid.clock(user, slot)).slots;
   return drop;
@@ -68,16 +65,12 @@ Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, 
 }
 
 std::vector<double> mean_uplink_interference(const Drop& drop, std::span<const double> prb_mw) {
-  std::vector<double> interference(drop.size.cells);
+  std::vector<double> interference = distant_interference(drop.distant.uplink, drop.size, Direction::uplink, prb_mw);
   const std::size_t links = drop.size.links;
   for (std::size_t i = 0; i < drop.links.size(); ++i) {
     if (i % links > 0 && drop.links[i].cell != no_cell)
       interference[drop.links[i].cell] += drop.uplink_gain[i] * prb_mw[i / links];
   }
-  const Buffer<float>& distant = drop.distant_gain.uplink;
-  for (std::size_t first = 0; first < distant.size(); first += prb_mw.size())
-    interference[first / prb_mw.size()] +=
-        std::inner_product(prb_mw.begin(), prb_mw.end(), distant.data() + first, 0.0);
   return interference;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "channel/channel_view.hpp"
+#include "channel/distant_links.hpp"
 #include "channel/strides.hpp"
 #include "channel/surroundings.hpp"
 #include "core/buffer.hpp"
@@ -28,10 +29,8 @@ struct Drop {
   Buffer<LinkRays> link_rays;       ///< [user][link]; empty without fading, and twice over for a delay line.
   Buffer<PathRays> paths;           ///< Only the first `path_count` are in use, in no particular order.
   int path_count = 0;
-  /// [receiver][transmitter]: the mean gain of each link that is not explicit, over the noise on one PRB in mW.
-  /// Empty if there is none, or the direction is off.
-  PerDirection<Buffer<float>> distant_gain;
-  std::vector<float> uplink_gain;  ///< [user][link]: the same for the explicit ones.
+  PerDirection<DistantLinks> distant;
+  std::vector<float> uplink_gain;  ///< [user][link]: the mean gain, over the noise on one PRB in mW.
   std::vector<Rival> rivals;       ///< [user]
   std::vector<Stride> strides;     ///< [user]; empty unless the channel changes, like the next.
   std::vector<LinkBlend> blends;   ///< [user][link]

@@ -57,7 +57,6 @@ LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, D
 }
 
 SitePath LargeScale::path(int site, int user, const Terminal& terminal, double travelled_m) const {
-  const ChannelSettings& settings = scenario_.channel;
   SitePath path{.site = site, .offset = deployment_.offset(deployment_.sites[site], terminal.position)};
   path.geometry = {path.offset.length(), deployment_.sites[site].height_m, terminal.height_m};
 
@@ -65,7 +64,7 @@ SitePath LargeScale::path(int site, int user, const Terminal& terminal, double t
   std::optional<Building> building = table_.walls == Walls::none ? std::nullopt : terminal.building;
   if (building && table_.walls == Walls::depth_per_link) building->depth_m = random.uniform(0, 25);
   LinkGeometry outdoors = path.geometry;
-  if (building && settings.line_of_sight_to_wall)
+  if (building && scenario_.channel.line_of_sight_to_wall)
     outdoors.distance_m = std::max(outdoors.distance_m - building->depth_m, 0.0);
   // The number behind the state is drawn anew at this interval, and at other points of the way for each site.
   constexpr double los_interval_m = 50;
@@ -75,9 +74,7 @@ SitePath LargeScale::path(int site, int user, const Terminal& terminal, double t
     if (const auto round = static_cast<std::int64_t>(travelled_m / los_interval_m + lead); round > 0)
       draw = RandomStream{seed_.in_round(round), Purpose::line_of_sight, site, user}.uniform();
   }
-  const bool drawn_los = draw < los_probability(model_, outdoors);
-  path.outdoor_los =
-      settings.line_of_sight == LineOfSight::random ? drawn_los : settings.line_of_sight == LineOfSight::always;
+  path.outdoor_los = draw < los_chance(outdoors);
   path.condition = path.outdoor_los ? Condition::los : Condition::nlos;
   if (building) path.condition = Condition::indoor;
 
@@ -87,36 +84,58 @@ SitePath LargeScale::path(int site, int user, const Terminal& terminal, double t
   return moved(path, {}, terminal.position);
 }
 
+SitePath LargeScale::mean_path(int site, int user, const Terminal& terminal) const {
+  SitePath state = path(site, user, terminal);
+  const double los = los_chance(state.geometry);
+  PerDirection<double> mean{};
+  for (const bool in_sight : {true, false}) {
+    state.outdoor_los = in_sight;
+    if (state.condition != Condition::indoor) state.condition = in_sight ? Condition::los : Condition::nlos;
+    // The mean of a log-normal gain lies sigma^2 ln(10) / 20 dB above its median.
+    state.shadowing_db = std::pow(shadowing_deviation_db(state.condition, state.geometry), 2) * std::numbers::ln10 / 20;
+    const PerDirection<double> gain = gain_of(state);
+    for (const Direction d : directions) mean[d] += (in_sight ? los : 1 - los) * gain[d];
+  }
+  state.gain = mean;
+  return state;
+}
+
 SitePath LargeScale::moved(SitePath path, Point step, Point place) const {
   path.offset = path.offset + step;
   path.geometry.distance_m = path.offset.length();
   if (scenario_.channel.shadowing) path.shadowing_db = shadowing_db(path, place);
+  path.gain = gain_of(path);
+  return path;
+}
+
+double LargeScale::los_chance(const LinkGeometry& geometry) const {
+  const LineOfSight rule = scenario_.channel.line_of_sight;
+  if (rule == LineOfSight::random) return std::min(los_probability(model_, geometry), 1.0);
+  return rule == LineOfSight::always ? 1 : 0;
+}
+
+PerDirection<double> LargeScale::gain_of(const SitePath& path) const {
   const PerDirection<double> ghz = frequencies_ghz(scenario_);
   const auto gain_in = [&](Direction d) {
     return to_linear(path.shadowing_db - path.penetration_db[d] - feeder_loss_db_ -
                      path_loss_db(model_, path.outdoor_los, path.geometry, ghz[d], path.environment_m));
   };
-  path.gain.downlink = gain_in(Direction::downlink);
-  path.gain.uplink = ghz.uplink == ghz.downlink ? path.gain.downlink : gain_in(Direction::uplink);
-  return path;
+  const double downlink = gain_in(Direction::downlink);
+  return {downlink, ghz.uplink == ghz.downlink ? downlink : gain_in(Direction::uplink)};
 }
 
 OutdoorMean LargeScale::outdoor_mean(const LinkGeometry& geometry) const {
-  const ChannelSettings& settings = scenario_.channel;
-  const double los = settings.line_of_sight == LineOfSight::random   ? std::min(los_probability(model_, geometry), 1.0)
-                     : settings.line_of_sight == LineOfSight::always ? 1
-                                                                     : 0;
+  const double los = los_chance(geometry);
   const auto loss_db = [&](bool in_sight) {
     return path_loss_db(model_, in_sight, geometry, scenario_.carrier.frequency_ghz, 1);
   };
-  const auto deviation_db = [&](Condition condition) {
-    return settings.shadowing ? shadowing_deviation_db(condition, geometry) : 0;
-  };
+  const auto deviation_db = [&](Condition condition) { return shadowing_deviation_db(condition, geometry); };
   return {feeder_loss_db_ + std::lerp(loss_db(false), loss_db(true), los), los * deviation_db(Condition::los),
           (1 - los) * deviation_db(Condition::nlos)};
 }
 
 double LargeScale::shadowing_deviation_db(Condition condition, const LinkGeometry& geometry) const {
+  if (!scenario_.channel.shadowing) return 0;
   const bool far_los =
       table_.far_los_shadowing_db > 0 && condition == Condition::los &&
       geometry.distance_m > path_loss::rural_breakpoint_m(geometry.site_height_m, geometry.user_height_m,

@@ -64,6 +64,9 @@ class LargeScale {
   /// `travelled_m` is how far the user has come since the drop.
   [[nodiscard]] SitePath path(int site, int user, const Terminal& terminal, double travelled_m = 0) const;
 
+  /// The same with the mean of its gain over line of sight and shadowing.
+  [[nodiscard]] SitePath mean_path(int site, int user, const Terminal& terminal) const;
+
   /// The path once its user has gone `step` further, to `place`, in the same state and to the same image of the site.
   [[nodiscard]] SitePath moved(SitePath path, Point step, Point place) const;
 
@@ -88,6 +91,8 @@ class LargeScale {
     std::array<std::array<double, lsp::count>, lsp::count> correlation_root;  ///< Lower triangular.
   };
 
+  [[nodiscard]] double los_chance(const LinkGeometry& geometry) const;
+  [[nodiscard]] PerDirection<double> gain_of(const SitePath& path) const;
   [[nodiscard]] double shadowing_deviation_db(Condition condition, const LinkGeometry& geometry) const;
   [[nodiscard]] double shadowing_db(const SitePath& path, Point place) const;
   [[nodiscard]] const Fields& fields(const SitePath& path) const {

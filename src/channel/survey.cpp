@@ -12,6 +12,9 @@ namespace {
 /// Rays are drawn towards at least this many of a user's strongest sites. Others take the direct path's antenna gain.
 constexpr int min_traced_sites = 32;
 
+/// How many sites stand for those beyond the horizon.
+constexpr int far_samples = 64;
+
 /// Sorts the first `count` of `indices` by falling `strength`, and equals by index.
 template <class Strength>
 void rank_strongest(std::vector<int>& indices, int count, const Strength& strength) {
@@ -29,17 +32,23 @@ Survey::Survey(const Surroundings& world, int links)
       fading_{scenario_.channel.fading != Fading::identity},
       clusters_{scenario_.channel.fading == Fading::clusters},
       paths_(world.deployment().sites.size()),
-      site_order_(paths_.size()),
       traced_index_(paths_.size()),
       traced_(fading_ ? std::min<std::size_t>(paths_.size(), std::max(min_traced_sites, links)) : 0),
       gains_(world.deployment().cells.size()),
       ray_gains_(gains_.size()) {
   candidates_.reserve(gains_.size());
+  const std::int64_t within = 2 * std::int64_t{std::max({scenario_.channel.near_cells, min_traced_sites, links})};
+  if (within < std::ssize(paths_) && dimensions_of(scenario_).districts > 1) by_distance_.resize(paths_.size());
+  sites_.resize(by_distance_.empty() ? paths_.size() : within);
+  std::iota(sites_.begin(), sites_.end(), 0);
+  site_order_ = sites_;
 }
 
 void Survey::take(const Standpoint& where, std::optional<int> serving) {
   where_ = where;
-  trace_sites(serving);
+  const int serving_site = serving ? world_.deployment().cells[*serving].site : -1;
+  if (!by_distance_.empty()) look_to_horizon(serving_site);
+  trace_sites(serving_site);
   measure_cells();
   const int first = serving ? *serving : choose_cell();
   rank_strongest(candidates_, links_, [&](int cell) {
@@ -47,14 +56,39 @@ void Survey::take(const Standpoint& where, std::optional<int> serving) {
   });
 }
 
-void Survey::trace_sites(std::optional<int> serving) {
-  for (int site = 0; site < std::ssize(paths_); ++site)
+/// Lists the nearest sites. Of the rest it takes every n-th, n times over. Those count with their mean over line of
+/// sight and shadowing, since one lucky draw would outweigh all the others.
+void Survey::look_to_horizon(int serving_site) {
+  const Deployment& deployment = world_.deployment();
+  const auto distance = [&](int site) {
+    const double squared_m = deployment.offset(deployment.sites[site], where_.terminal.position).squared_length();
+    return std::pair{site == serving_site ? 0 : squared_m, site};
+  };
+  const auto count = static_cast<int>(by_distance_.size());
+  for (int site = 0; site < count; ++site) by_distance_[site] = distance(site);
+  const auto horizon = by_distance_.begin() + std::ssize(sites_);
+  std::nth_element(by_distance_.begin(), horizon, by_distance_.end());
+  std::transform(by_distance_.begin(), horizon, sites_.begin(), [](const auto& entry) { return entry.second; });
+  std::ranges::sort(sites_);
+
+  std::ranges::fill(gains_, CellGain{});
+  const int stride = divide_up(count - static_cast<int>(sites_.size()), far_samples);
+  for (int site = where_.user % stride; site < count; site += stride) {
+    if (distance(site) < *horizon) continue;
+    SitePath path = world_.large_scale(site).mean_path(site, where_.user, where_.terminal);
+    for (const Direction d : directions) path.gain[d] *= stride;
+    for (const int cell : deployment.sites[site].cells)
+      gains_[cell] = world_.gain(cell, path, where_.terminal.antennas, std::nullopt);
+  }
+}
+
+void Survey::trace_sites(int serving_site) {
+  for (const int site : sites_)
     paths_[site] = world_.large_scale(site).path(site, where_.user, where_.terminal, where_.travelled_m);
-  std::iota(site_order_.begin(), site_order_.end(), 0);
+  site_order_ = sites_;
   const auto traced = static_cast<int>(traced_.size());
-  const int first = serving ? world_.deployment().cells[*serving].site : -1;
   rank_strongest(site_order_, traced, [&](int site) {
-    return site == first ? HUGE_VAL : world_.site_mw(site) * paths_[site].gain.downlink;
+    return site == serving_site ? HUGE_VAL : world_.site_mw(site) * paths_[site].gain.downlink;
   });
   std::ranges::fill(traced_index_, -1);
   for (int i = 0; i < traced; ++i) {
@@ -85,7 +119,8 @@ void Survey::trace(const SitePath& path, Multipath& rays) const {
 /// Finds every cell's mean gain, and lists the cells that may become explicit links.
 void Survey::measure_cells() {
   candidates_.clear();
-  for (const SitePath& path : paths_) {
+  for (const int site : sites_) {
+    const SitePath& path = paths_[site];
     const int traced = traced_index_[path.site];
     for (const int cell : world_.deployment().sites[path.site].cells) {
       ray_gains_[cell].reset();

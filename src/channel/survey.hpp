@@ -13,6 +13,8 @@ struct Standpoint {
 };
 
 /// Works out the paths, rays and gains of one user after another. Each thread has its own.
+/// In a network with districts it looks only as far as a horizon. Beyond that, the gains of a sample of sites stand for
+/// all, and the others' are 0.
 class Survey {
  public:
   /// `links` is how many are explicit.
@@ -23,7 +25,8 @@ class Survey {
 
   /// The explicit links: the serving cell, and then by falling strength.
   [[nodiscard]] std::span<const int> cells() const { return std::span{candidates_}.first(links_); }
-  [[nodiscard]] const std::vector<SitePath>& paths() const { return paths_; }  ///< [site]
+  [[nodiscard]] std::span<const int> sites() const { return sites_; }          ///< Within the horizon, rising.
+  [[nodiscard]] const std::vector<SitePath>& paths() const { return paths_; }  ///< [site], for those.
   [[nodiscard]] const std::vector<CellGain>& gains() const { return gains_; }  ///< [cell], like the next.
   [[nodiscard]] const std::vector<std::optional<PolarisedGain>>& ray_gains() const { return ray_gains_; }
 
@@ -35,7 +38,8 @@ class Survey {
   void write_link(int cell, Drop& drop, std::size_t index) const;
 
  private:
-  void trace_sites(std::optional<int> serving);
+  void look_to_horizon(int serving_site);
+  void trace_sites(int serving_site);
   void trace(const SitePath& path, Multipath& rays) const;
   void measure_cells();
   [[nodiscard]] int choose_cell() const;
@@ -48,6 +52,8 @@ class Survey {
   bool clusters_;
   Standpoint where_;
   std::vector<SitePath> paths_;
+  std::vector<int> sites_;
+  std::vector<std::pair<double, int>> by_distance_;  // Every site; empty if there is no horizon.
   std::vector<int> site_order_;
   std::vector<int> traced_index_;  // [site], into the next; -1 if it has no rays.
   std::vector<Multipath> traced_;

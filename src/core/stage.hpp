@@ -23,7 +23,7 @@ struct Alone {
   }
 };
 
-/// result = left x right, each stored row by row.
+/// result = left x right, each stored row by row, for `count` such products that follow each other.
 struct MatrixProduct {
   const float* left;
   const float* right;
@@ -31,6 +31,7 @@ struct MatrixProduct {
   int rows;
   int inner;
   int cols;
+  int count;
 };
 
 }  // namespace ltemimo

@@ -30,7 +30,8 @@ LinkBudget link_budget(const Surroundings& world, int user, int serving) {
   budget.serving = heard(serving);
   budget.rsrp_dbm = budget.serving.received_dbm - to_db(size.carrier.prbs * subcarriers_per_prb);
   for (int other = 0; other < size.cells; ++other) {
-    if (other != serving) budget.interferers.push_back(heard(other));
+    if (other != serving && std::ranges::binary_search(survey.sites(), cells[other].site))
+      budget.interferers.push_back(heard(other));
   }
   std::ranges::stable_sort(budget.interferers, std::greater{}, &HeardCell::received_dbm);
   budget.noise_dbm = to_db(world.radio(serving).noise_mw.downlink * size.carrier.prbs);

@@ -46,6 +46,32 @@ struct Radiate {
   }
 };
 
+/// One of the `DistantRows` that is a sum of others.
+template <class Real>
+struct SumRows {
+  static constexpr int team_threads = 64;
+  static constexpr int lanes = Lanes<Real>::count;
+  struct Scratch {};
+
+  JobView job;
+  RowRange rows;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return rows.count; }
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& /*scratch*/, int item) const {
+    const int row = rows.first + item;
+    team.for_each(padded_prbs(job.carrier()) / lanes, [&](int pack) {
+      Real sum{0.0F};
+      for (int i = job.first_row_term[row]; i < job.first_row_term[row + 1]; ++i) {
+        const RowTerm term = job.row_terms[i];
+        sum += Lanes<Real>::load(job.workspace.tx_mw + job.at(term.row, pack * lanes)) * term.weight;
+      }
+      store(job.workspace.tx_mw + job.at(row, pack * lanes), sum);
+    });
+  }
+};
+
 /// One receiver's covariance on one tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
 /// A user that reports CSI gets a second one, in which each Q is the same power spread evenly over the ports. Its
 /// neighbours will have changed their precoders before the report is used, and that is their mean.

@@ -1,6 +1,7 @@
 #include "phy/job.hpp"
 
 #include "channel/channel_view.hpp"
+#include "channel/distant_links.hpp"
 #include "core/units.hpp"
 #include "lte/transport_block.hpp"
 
@@ -57,8 +58,10 @@ JobWorkspace JobShape::carve_workspace(Carver& buffer) const {
   const int rx = size_.rx_antennas(direction_);
   const int transmitters = size_.transmitters(direction_);
   const int receivers = size_.receivers(direction_);
-  return {buffer.take<float>(transmitters, prbs * tx * tx), buffer.take<float>(transmitters, prbs),
-          buffer.take<float>(size_.has_distant_links() ? receivers : 0, prbs),
+  const RowRange received = DistantRows{size_, direction_}.received;
+  float* rows = buffer.take<float>(received.end(), prbs);
+  return {buffer.take<float>(transmitters, prbs * tx * tx), rows,
+          rows == nullptr ? nullptr : rows + received.first * prbs,
           buffer.take<float>(direction_ == Direction::downlink ? 2 * receivers : receivers, prbs * rx * rx),
           buffer.take<float>(tx == max_ports ? capacity_.measured : 0, prbs * 2 * tx * tx)};
 }

@@ -87,8 +87,8 @@ struct JobRecord {
 /// What the stages of one job hand to each other.
 struct JobWorkspace {
   float* tx_covariance;  ///< [transmitter][padded PRB] of Hermitian matrices, in mW.
-  float* tx_mw;          ///< [transmitter][padded PRB]: their traces.
-  float* distant;        ///< [receiver][padded PRB]: interference over links that are not explicit.
+  float* tx_mw;          ///< [transmitter][padded PRB]: their traces. The other `DistantRows` follow.
+  float* distant;        ///< [receiver][padded PRB]: the last of those.
   /// [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users. The downlink has as many
   /// rows again for CSI.
   float* rx_covariance;

@@ -3,6 +3,7 @@
 // All that the stages of a PHY job read and write, and the look-ups that they share.
 
 #include "channel/channel_view.hpp"
+#include "channel/distant_links.hpp"
 #include "lte/codebook.hpp"
 #include "phy/job.hpp"
 #include "phy/mutual_information.hpp"
@@ -54,7 +55,9 @@ struct DirectionView {
   const int* seat_of;
   const Incoming* incoming;
   const std::size_t* incoming_begin;  ///< [receiver], and one more.
-  const float* distant_gain;          ///< As in `Drop`.
+  const float* distant_gain;          ///< As in `DistantLinks`, like the next two.
+  const RowTerm* row_terms;
+  const int* first_row_term;
 };
 
 struct JobView : DirectionView {

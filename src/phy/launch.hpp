@@ -55,6 +55,23 @@ void launch_fading(const Launcher& launcher, const FadingView& view, std::byte* 
   }
 }
 
+template <class Launcher>
+void launch_distant(const Launcher& launcher, const JobView& job) {
+  const Dimensions& size = job.channel.size;
+  const DistantRows rows{size, job.direction};
+  const auto sum = [&](RowRange range) {
+    if (size.districts > 1) launcher.run(SumRows<typename Launcher::Real>{job, range}, range.count);
+  };
+  const auto start_of = [&](RowRange range) { return job.workspace.tx_mw + job.at(range.first, 0); };
+  if (job.downlink()) sum(rows.districts);
+  sum(rows.sources);
+  launcher.multiply({job.distant_gain, start_of(rows.sources), start_of(rows.products),
+                     rows.products.count / size.districts, rows.sources.count / size.districts,
+                     padded_prbs(size.carrier), size.districts});
+  if (!job.downlink()) sum(rows.districts);
+  sum(rows.received);
+}
+
 /// The same in both directions.
 template <class Launcher>
 void launch_receivers(const Launcher& launcher, const JobView& job) {
@@ -62,10 +79,7 @@ void launch_receivers(const Launcher& launcher, const JobView& job) {
   const Dimensions& size = job.channel.size;
   const auto launch = [&]<int Rx, int Tx>() {
     launcher.run(Radiate<Real, Tx>{job}, size.transmitters(job.direction));
-    if (size.has_distant_links()) {
-      launcher.multiply({job.distant_gain, job.workspace.tx_mw, job.workspace.distant, size.receivers(job.direction),
-                         size.transmitters(job.direction), padded_prbs(size.carrier)});
-    }
+    if (size.has_distant_links()) launch_distant(launcher, job);
     launcher.run(SumInterference<Real, Rx, Tx>{job}, size.receivers(job.direction) * tile_count(size.carrier));
     launcher.run(Decode<Real, Rx, Tx>{job}, size.users);
   };

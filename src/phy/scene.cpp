@@ -158,7 +158,9 @@ SceneViews Scene::place(Memory& memory) const {
     view.seat_of = seat_of;
     view.incoming = share(memory, incoming_[direction].links);
     view.incoming_begin = share(memory, incoming_[direction].begin);
-    view.distant_gain = share(memory, drop_.distant_gain[direction]);
+    view.distant_gain = share(memory, drop_.distant[direction].gain);
+    view.row_terms = share(memory, drop_.distant[direction].terms);
+    view.first_row_term = share(memory, drop_.distant[direction].first_term);
   }
   return {{channel, drop_.link_rays.size() / 2, share(memory, drop_.strides), share(memory, drop_.blends)}, views};
 }

@@ -37,6 +37,11 @@ Dimensions dimensions_of(const Scenario& scenario) {
       .cancels = {scenario.downlink.receiver == Receiver::mmse_sic, scenario.uplink.receiver == Receiver::mmse_sic}};
   size.links =
       std::min(std::min(scenario.channel.explicit_links, size.cells) * (channel_changes(scenario) ? 2 : 1), size.cells);
+  // Users that move would leave their districts.
+  if (size.has_distant_links() && size.cells > scenario.channel.near_cells && !channel_changes(scenario)) {
+    constexpr int max_districts = 1024;  // Each has a gain to every other.
+    size.districts = std::min(divide_up(near_districts * size.cells, scenario.channel.near_cells), max_districts);
+  }
 
   const auto count_cell = [&](const CellSpec& cell) {
     auto& [downlink, uplink] = size.antennas;

@@ -14,17 +14,25 @@ struct LinkAntennas {
   int cell = 0;
 };
 
+/// How many districts of cells a district of users hears cell by cell: its own, and those round it.
+inline constexpr int near_districts = 9;
+
 /// The sizes that follow from a scenario before any user is dropped.
 struct Dimensions {
   Carrier carrier;
   int cells = 0;
   int users = 0;
-  int links = 0;  ///< Explicit ones for each user; in a changing channel, room for those of two segments.
+  int links = 0;      ///< Explicit ones for each user; in a changing channel, room for those of two segments.
+  int districts = 1;  ///< Of users, and as many of cells: 1, or more than `near_districts`.
   PerDirection<LinkAntennas> antennas{};
   PerDirection<bool> enabled{};
   PerDirection<bool> cancels{};  ///< The receivers are SIC.
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool has_distant_links() const { return links < cells; }
+  [[nodiscard]] int district_users() const { return divide_up(users, districts); }
+  [[nodiscard]] int district_cells() const { return divide_up(cells, districts); }
+  /// A user's gains, if there are several districts: to each near cell, and then to each district.
+  [[nodiscard]] int distant_columns() const { return near_districts * district_cells() + districts; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int transmitters(Direction d) const {
     return d == Direction::downlink ? cells : users;
   }

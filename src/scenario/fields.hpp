@@ -228,6 +228,7 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("channel.line_of_sight_to_wall", s.channel.line_of_sight_to_wall, rules::none);
   visit("channel.shadowing", s.channel.shadowing, rules::none);
   visit("channel.explicit_links", s.channel.explicit_links, Rule{.low = 1, .high = max_cells, .or_all = true});
+  visit("channel.near_cells", s.channel.near_cells, Rule{.low = 16, .high = max_cells, .or_all = true});
 
   visit_link_settings("downlink", s.downlink, visit);
   visit("downlink.transmission_mode", s.downlink.transmission_mode, Rule{.choices = rules::list<1, 2, 3, 4, 6, 9>});
