@@ -3,6 +3,7 @@
 // A drop's channel as the stages see it, on either back end.
 
 #include <cstddef>
+#include <type_traits>
 
 #include "channel/rays.hpp"
 #include "channel/time_grid.hpp"
@@ -30,11 +31,21 @@ struct Link {
   PerDirection<LinkAntennas> antennas;
 };
 
-/// Where the two samples round a TTI are, for one user.
-struct Blend {
-  int earlier_slot;
-  int later_slot;
+/// A link's two samples round a TTI.
+template <class Real, int Rx, int Tx>
+struct StoredResponse {
+  const Matrix<Real, Rx, Tx>* earlier;
+  const Matrix<Real, Rx, Tx>* later;
   float later_weight;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rx, Tx> interpolate() const {
+    // A CUDA thread loads a copy 16 bytes at a time. A CPU would write it to its stack.
+    using Loaded = std::conditional_t<Lanes<Real>::count == 1, const Matrix<Real, Rx, Tx>, const Matrix<Real, Rx, Tx>&>;
+    Loaded from = *earlier;
+    Loaded to = *later;
+    return make_matrix<Real, Rx, Tx>(
+        [&](int row, int col) { return from.at[row][col] + (to.at[row][col] - from.at[row][col]) * Real{later_weight}; });
+  }
 };
 
 struct ChannelView {
@@ -59,21 +70,13 @@ struct ChannelView {
     return *reinterpret_cast<Matrix<Real, Rows, Cols>*>(responses[direction] + matrix * 2 * Rows * Cols);
   }
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Blend blend(int user, int tti) const {
+  template <class Real, int Rx, int Tx>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE StoredResponse<Real, Rx, Tx> stored(Direction direction, int user, int link, int tti, int prb) const {
     const SampleClock clock = clocks[user];
     const int sample = clock.sample_before(tti);
-    return {clock.slot_of(sample), clock.slot_of(clock.on_demand() ? sample : sample + 1),
+    return {&response<Real, Rx, Tx>(direction, clock.slot_of(sample), link, prb),
+            &response<Real, Rx, Tx>(direction, clock.slot_of(clock.on_demand() ? sample : sample + 1), link, prb),
             static_cast<float>(tti - clock.tti_of(sample)) / static_cast<float>(clock.period_ms)};
-  }
-
-  template <class Real, int Rx, int Tx>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rx, Tx> interpolate(Direction direction, Blend at, int link,
-                                                                     int prb) const {
-    const Matrix<Real, Rx, Tx> earlier = response<Real, Rx, Tx>(direction, at.earlier_slot, link, prb);
-    const Matrix<Real, Rx, Tx> later = response<Real, Rx, Tx>(direction, at.later_slot, link, prb);
-    return make_matrix<Real, Rx, Tx>([&](int row, int col) {
-      return earlier.at[row][col] + (later.at[row][col] - earlier.at[row][col]) * Real{at.later_weight};
-    });
   }
 };
 

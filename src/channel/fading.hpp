@@ -40,9 +40,13 @@ struct SumRays {
     if (channel.identity) return fill_prbs([&](int /*prb*/) { return identity(link); });
 
     const PathRays& path = channel.paths[link.path];
+    const std::size_t next = rank + 1 < channel.size.links ? index + 1 : index;
     team.for_each(divide_up(path.taps, lanes), [&](int pack) {
       const auto tti = static_cast<std::uint32_t>(clock.tti_of(sample.number));
-      const auto doppler = [&](int ray) { return Lanes<Real>::load(path.doppler[direction] + ray) * tti; };
+      const auto doppler = [&](int ray) {
+        prefetch_ray(channel.paths[channel.links[next].path], channel.link_rays[next], ray);
+        return Lanes<Real>::load(path.doppler[direction] + ray) * tti;
+      };
       store_taps(sum_rays(path, channel.link_rays[index], pack * lanes, doppler), link, scratch.taps + pack * lanes);
     });
     fill_prbs([&](int prb) { return transform(path, scratch.taps, prb); });
@@ -50,6 +54,10 @@ struct SumRays {
 
  protected:
   static constexpr int work = 4 * UserAntennas * CellAntennas;  // For `loop`: up to 4 x 4 unrolls.
+
+  LTEMIMO_HOST_DEVICE void prefetch_ray(const PathRays& path, const LinkRays& link, int ray) const {
+    prefetch(path.doppler[direction][ray], path.phases[direction][ray], path.cross_amplitude[ray], link.theta[ray], link.phi[ray], link.column_step_turns[ray]);
+  }
 
   /// Receivers read rows of receive antennas, so the uplink's matrices are stored transposed.
   template <class Element>
@@ -78,7 +86,7 @@ struct SumRays {
       const auto phases = L::load(path.phases[direction] + i);
       const auto doppler = doppler_of(i);
       const auto coupling = [&](int byte) {
-        return phasor(to_turns((((phases << (8 * byte)) >> 24) << 24) + doppler));
+        return fixed_phasor((((phases << (8 * byte)) >> 24) << 24) + doppler);
       };
       const Real cross = L::load(path.cross_amplitude + i);
       const Real theta = L::load(link.theta + i);
@@ -142,17 +150,31 @@ struct SumRays {
                                                              int prb) const {
     const Real below_centre =
         Real{0.5F * static_cast<float>(channel.size.carrier.prbs - 1 - 2 * prb)} - Lanes<Real>::index();
-    Antennas<Real> sum{};
-    for (int tap = 0; tap < path.taps; ++tap) {
-      const Complex<Real> shift = phasor(below_centre * path.delay_turns_per_prb[tap]);
-      LTEMIMO_UNROLL
-      for (int i = 0; i < UserAntennas * CellAntennas; ++i) {
-        const int row = i / CellAntennas;
-        const int col = i % CellAntennas;
-        add_product(sum.at[row][col], broadcast<Real>(taps[tap].at[row][col]), shift);
-      }
+    const auto shift_of = [&](int tap) { return phasor(below_centre * path.delay_turns_per_prb[tap]); };
+    // A CUDA thread has registers for every entry. A CPU has them for four, so it keeps the shifts between passes.
+    constexpr int entries = UserAntennas * CellAntennas;
+    constexpr int at_once = lanes == 1 || entries < 4 ? entries : 4;
+    Complex<Real> shifts[lanes == 1 ? 1 : max_taps];
+    if constexpr (lanes > 1) {
+      // In two loops, whose chains are short enough for the CPU to overlap several.
+      for (int tap = 0; tap < path.taps; ++tap) { const Real t = below_centre * path.delay_turns_per_prb[tap]; shifts[tap].re = t - nearest_integer(t); }
+      for (int tap = 0; tap < path.taps; ++tap) sin_cos_turns(shifts[tap].re, shifts[tap].im, shifts[tap].re);
     }
-    return sum;
+    Antennas<Real> h;
+    loop<work>(0, entries / at_once, [&](int pass) {
+      const auto of = [&](auto& matrix, int i) -> auto& {
+        return matrix.at[(pass * at_once + i) / CellAntennas][(pass * at_once + i) % CellAntennas];
+      };
+      Complex<Real> sums[at_once]{};
+      for (int tap = 0; tap < path.taps; ++tap) {
+        const Complex<Real> shift = lanes == 1 ? shift_of(tap) : shifts[tap];
+        LTEMIMO_UNROLL
+        for (int i = 0; i < at_once; ++i) add_product(sums[i], broadcast<Real>(of(taps[tap], i)), shift);
+      }
+      LTEMIMO_UNROLL
+      for (int i = 0; i < at_once; ++i) of(h, i) = sums[i];
+    });
+    return h;
   }
 };
 

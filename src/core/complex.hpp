@@ -43,7 +43,15 @@ LTEMIMO_HOST_DEVICE void add_product(Complex<Real>& sum, const Complex<Real>& a,
 template <class Real>
 LTEMIMO_HOST_DEVICE Complex<Real> phasor(const Real& turns) {
   Complex<Real> z;
-  sin_cos_turns(turns, z.im, z.re);
+  sin_cos_turns(turns - nearest_integer(turns), z.im, z.re);
+  return z;
+}
+
+/// The same of a fixed-point phase, which has no whole turns to take off.
+template <class Words>
+LTEMIMO_HOST_DEVICE auto fixed_phasor(const Words& phase) {
+  Complex<decltype(to_turns(phase))> z;
+  sin_cos_turns(to_turns(phase), z.im, z.re);
   return z;
 }
 

@@ -84,8 +84,9 @@ LTEMIMO_HOST_DEVICE float binary_log(float value) {
 #endif
 }
 
+/// From -0.5 to 0.5 turns.
 LTEMIMO_HOST_DEVICE void sin_cos_turns(float turns, float& sine, float& cosine) {
-  const float radians = two_pi * (turns - nearest_integer(turns));
+  const float radians = two_pi * turns;
 #ifdef __CUDA_ARCH__
   __sincosf(radians, &sine, &cosine);
 #else
@@ -97,6 +98,22 @@ LTEMIMO_HOST_DEVICE void sin_cos_turns(float turns, float& sine, float& cosine) 
 /// A fixed-point phase, in which 2^32 is one turn, as turns from -0.5 to 0.5.
 LTEMIMO_HOST_DEVICE float to_turns(std::uint32_t phase) {
   return static_cast<float>(static_cast<std::int32_t>(phase)) * 0x1p-32F;
+}
+
+/// Starts to bring `value` into a CPU's cache. A GPU hides the wait behind its other threads.
+template <class T>
+LTEMIMO_HOST_DEVICE void prefetch([[maybe_unused]] const T& value) {
+#ifndef __CUDACC__
+  constexpr unsigned line_bytes = 64;
+  LTEMIMO_UNROLL
+  for (unsigned byte = 0; byte < sizeof value; byte += line_bytes) __builtin_prefetch(reinterpret_cast<const char*>(&value) + byte, 0, 2);
+  asm volatile("");  // Or GCC takes the callers for pure, and drops them.
+#endif
+}
+
+template <class... T>
+LTEMIMO_HOST_DEVICE void prefetch(const T&... values) {
+  (prefetch(values), ...);
 }
 
 /// The position of the lowest set bit, of which there must be one.

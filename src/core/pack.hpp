@@ -121,14 +121,11 @@ Pack polynomial(Pack x, float c0, Higher... higher) {
   }
 }
 
-/// Taylor series of the half angle, then the double-angle formulas. Absolute error under 1e-5.
+/// From -0.5 to 0.5 turns: Chebyshev's interpolants of sin(2 pi t) / t and cos(2 pi t) in t^2. Absolute error under 3e-6.
 inline void sin_cos_turns(Pack turns, Pack& sine, Pack& cosine) {
-  const Pack half = (turns - nearest_integer(turns)) * std::numbers::pi_v<float>;
-  const Pack squared = half * half;
-  const Pack s = half * polynomial(squared, 1.0F, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880);
-  const Pack c = polynomial(squared, 1.0F, -1.0F / 2, 1.0F / 24, -1.0F / 720, 1.0F / 40320, -1.0F / 3628800);
-  sine = (s + s) * c;
-  cosine = c * c - s * s;
+  const Pack squared = turns * turns;
+  sine = turns * polynomial(squared, 6.28318491F, -41.3415883F, 81.5999136F, -76.6141403F, 41.3413654F, -12.4688186F);
+  cosine = polynomial(squared, 0.9999992F, -19.7389782F, 64.9285878F, -85.2708436F, 58.7869408F, -21.0654294F);
 }
 
 /// For normal positive numbers: the exponent, plus ln m = 2 artanh((m - 1) / (m + 1)) for m in [sqrt(1/2), sqrt(2)).

@@ -132,29 +132,59 @@ struct SumInterference {
 
   template <bool Even>
   [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb) const {
+    Hermitian<Real, Rx> sum{};
+    for_each_active(receiver, share, prb, [&](int transmitter, const StoredResponse<Real, Rx, Tx>& stored) {
+      const Matrix<Real, Rx, Tx> h = stored.interpolate();
+      if constexpr (Even) {
+        sum += outer(h) *= sent_mw(transmitter, prb) * (1 / static_cast<float>(job.cells[transmitter].ports));
+      } else {
+        sum += sandwich(h, job.tx_covariance<Real, Tx>(transmitter, prb));
+      }
+    });
+    return sum;
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real sent_mw(int transmitter, int prb) const {
+    return Lanes<Real>::load(job.workspace.tx_mw + job.at(transmitter, prb));
+  }
+
+  /// Most uplink transmitters are silent on a given PRB. This calls `use` for the others of the share, in order.
+  template <class Use>
+  LTEMIMO_HOST_DEVICE void for_each_active(int receiver, int share, int prb, const Use& use) const {
     const Incoming* links = job.incoming + job.incoming_begin[receiver];
     const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
-    Hermitian<Real, Rx> sum{};
-    // Most uplink transmitters are silent on a given PRB. Finding the others first keeps a warp's threads in step.
-    constexpr int batch = 32;
-    for (int first = share; first < count; first += batch * shares) {
-      std::uint32_t active = 0;
-      for (int bit = 0, i = first; bit < batch && i < count; ++bit, i += shares) {
-        const Real mw = Lanes<Real>::load(job.workspace.tx_mw + job.at(links[i].transmitter, prb));
-        active |= static_cast<std::uint32_t>(any(mw > Real{0.0F})) << bit;
+    const auto is_active = [&](int i) { return any(sent_mw(links[i].transmitter, prb) > Real{0.0F}); };
+    const auto stored = [&](int i) { return job.stored_response<Real, Rx, Tx>(links[i].user, links[i].link, prb); };
+    if constexpr (lanes == 1) {
+      // Finding them first keeps a warp's threads in step.
+      constexpr int batch = 32;
+      for (int first = share; first < count; first += batch * shares) {
+        std::uint32_t active = 0;
+        for (int bit = 0, i = first; bit < batch && i < count; ++bit, i += shares)
+          active |= static_cast<std::uint32_t>(is_active(i)) << bit;
+        for (; active != 0; active &= active - 1) {
+          const int i = first + lowest_bit(active) * shares;
+          use(links[i].transmitter, stored(i));
+        }
       }
-      for (; active != 0; active &= active - 1) {
-        const Incoming link = links[first + lowest_bit(active) * shares];
-        const Matrix<Real, Rx, Tx> h = job.response<Real, Rx, Tx>(link.user, link.link, prb);
-        if constexpr (Even) {
-          const Real mw = Lanes<Real>::load(job.workspace.tx_mw + job.at(link.transmitter, prb));
-          sum += outer(h) *= mw * (1 / static_cast<float>(job.cells[link.transmitter].ports));
-        } else {
-          sum += sandwich(h, job.tx_covariance<Real, Tx>(link.transmitter, prb));
+    } else {
+      // A CPU would wait for each matrix, so it asks for them some links ahead.
+      constexpr int batch = 256;
+      constexpr int lead = 8;
+      for (int first = 0; first < count; first += batch) {
+        int active[batch];
+        int found = 0;
+        for (int i = first; i < count && i < first + batch; found += is_active(i++) ? 1 : 0) active[found] = i;
+        StoredResponse<Real, Rx, Tx> coming[lead];
+        for (int i = 0; i < found + lead; ++i) {
+          if (i >= lead) use(links[active[i - lead]].transmitter, coming[i % lead]);
+          if (i >= found) continue;
+          coming[i % lead] = stored(active[i]);
+          prefetch(*coming[i % lead].earlier);
+          prefetch(*coming[i % lead].later);
         }
       }
     }
-    return sum;
   }
 };
 

@@ -100,8 +100,13 @@ struct JobView : DirectionView {
   // These take the first of the PRBs that the lanes of `Real` hold.
 
   template <class Real, int Rx, int Tx>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE StoredResponse<Real, Rx, Tx> stored_response(int user, int link, int prb) const {
+    return channel.stored<Real, Rx, Tx>(direction, user, link, input.header->tti, prb);
+  }
+
+  template <class Real, int Rx, int Tx>
   [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rx, Tx> response(int user, int link, int prb) const {
-    return channel.interpolate<Real, Rx, Tx>(direction, channel.blend(user, input.header->tti), link, prb);
+    return stored_response<Real, Rx, Tx>(user, link, prb).interpolate();
   }
 
   template <class Real, int Tx>
