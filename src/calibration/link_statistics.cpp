@@ -30,7 +30,7 @@ class PortProbe {
   PortProbe(const Scenario& scenario, const ServingLink& link)
       : link_{link},
         cross_{scenario.cells.antenna.polarisation == Polarisation::cross},
-        ports_{.cell = 0, .path = 0, .amplitude = {1, 1}, .antennas = {{2, cross_ ? 4 : 2}, {}}},
+        ports_{.cell = 0, .path = 0, .rank_by_site = 0, .amplitude = {1, 1}, .antennas = {{2, cross_ ? 4 : 2}, {}}},
         channel_{.size = {.carrier = make_carrier(scenario.carrier.bandwidth_mhz), .links = 1},
                  .identity = false,
                  .cell_cross = cross_,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "channel/districts.hpp"
 #include "channel/range_warning.hpp"
@@ -50,6 +51,11 @@ void store_links(Drop& drop, const Surroundings& world, int user, const Survey& 
     link.path = site_paths[site];
     survey.write_link(cell, drop, index);
   }
+  const std::span links = std::span{drop.links}.subspan(std::size_t{1} * user * drop.size.links, drop.size.links);
+  std::vector<int> ranks(links.size());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  std::ranges::sort(ranks, {}, [&](int rank) { return links[rank].path; });
+  for (std::size_t turn = 0; turn < links.size(); ++turn) links[turn].rank_by_site = ranks[turn];
 }
 
 }  // namespace

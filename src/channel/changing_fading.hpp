@@ -10,9 +10,9 @@ namespace ltemimo {
 template <class Real, int UserAntennas, int CellAntennas>
 struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
   using Base = SumRays<Real, UserAntennas, CellAntennas>;
+  using Antennas = typename Base::template Antennas<Real>;
   using Base::channel;
   using Base::direction;
-  using Base::lanes;
 
   const Stride* strides;
   const LinkBlend* blends;
@@ -35,27 +35,22 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
       Link link = channel.links[index];
       link.amplitude.downlink = link.amplitude.uplink =
           part.start[direction] + (part.end[direction] - part.start[direction]) * progress;
-      const auto add_to_prbs = [&](const auto& matrix_at) {
-        team.for_each(padded_prbs(channel.size.carrier) / lanes, [&](int pack) {
-          auto& sum = channel.template response<Real, UserAntennas, CellAntennas>(
-              direction, clock.slot_of(sample.number), rank, pack * lanes);
-          const auto h = matrix_at(pack * lanes);
-          sum = number == 0 ? h : make_matrix<Real, UserAntennas, CellAntennas>([&](int row, int col) {
-            return sum.at[row][col] + h.at[row][col];
-          });
+      const auto add_to_prb = [&](int prb, const Antennas& h) {
+        Antennas& sum = channel.template response<Real, UserAntennas, CellAntennas>(
+            direction, clock.slot_of(sample.number), rank, prb);
+        sum = number == 0 ? h : make_matrix<Real, UserAntennas, CellAntennas>([&](int row, int col) {
+          return sum.at[row][col] + h.at[row][col];
         });
       };
-      if (channel.identity) return add_to_prbs([&](int /*prb*/) { return this->identity(link); });
+      if (channel.identity) return this->for_each_pack(team, [&](int prb) { add_to_prb(prb, this->identity(link)); });
 
       const PathRays& path = channel.paths[part.path];
-      team.for_each(divide_up(path.taps, lanes), [&](int pack) {
-        const auto doppler = [&](int ray) {
-          return Lanes<Real>::load(east_rates(path) + ray) * east + Lanes<Real>::load(north_rates(path) + ray) * north;
-        };
-        this->store_taps(this->sum_rays(path, channel.link_rays[part.rays], pack * lanes, doppler), link,
-                         scratch.taps + pack * lanes);
-      });
-      add_to_prbs([&](int prb) { return this->transform(path, scratch.taps, prb); });
+      const typename Base::Rays rays{path, channel.link_rays[part.rays]};
+      const auto doppler = [&](int ray) {
+        return Lanes<Real>::load(east_rates(path) + ray) * east + Lanes<Real>::load(north_rates(path) + ray) * north;
+      };
+      this->find_taps(team, scratch, link, rays, clock.tti_of(sample.number), doppler, rays);
+      this->for_each_pack(team, [&](int prb) { add_to_prb(prb, this->transform(scratch, path, prb)); });
     }
   }
 };

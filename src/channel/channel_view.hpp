@@ -27,6 +27,7 @@ inline constexpr int no_cell = -1;
 struct Link {
   int cell;
   int path;                       ///< Its index among the `PathRays`.
+  int rank_by_site;               ///< Of the user's link that has this place when they are ordered by site.
   PerDirection<float> amplitude;  ///< sqrt(path gain x 1 mW / noise on one PRB)
   PerDirection<LinkAntennas> antennas;
 };
@@ -43,8 +44,9 @@ struct StoredResponse {
     using Loaded = std::conditional_t<Lanes<Real>::count == 1, const Matrix<Real, Rx, Tx>, const Matrix<Real, Rx, Tx>&>;
     Loaded from = *earlier;
     Loaded to = *later;
-    return make_matrix<Real, Rx, Tx>(
-        [&](int row, int col) { return from.at[row][col] + (to.at[row][col] - from.at[row][col]) * Real{later_weight}; });
+    return make_matrix<Real, Rx, Tx>([&](int row, int col) {
+      return from.at[row][col] + (to.at[row][col] - from.at[row][col]) * Real{later_weight};
+    });
   }
 };
 
@@ -71,11 +73,13 @@ struct ChannelView {
   }
 
   template <class Real, int Rx, int Tx>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE StoredResponse<Real, Rx, Tx> stored(Direction direction, int user, int link, int tti, int prb) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE StoredResponse<Real, Rx, Tx> stored(Direction direction, int user, int link,
+                                                                        int tti, int prb) const {
     const SampleClock clock = clocks[user];
     const int sample = clock.sample_before(tti);
-    return {&response<Real, Rx, Tx>(direction, clock.slot_of(sample), link, prb),
-            &response<Real, Rx, Tx>(direction, clock.slot_of(clock.on_demand() ? sample : sample + 1), link, prb),
+    const int slot = clock.slot_of(sample);
+    return {&response<Real, Rx, Tx>(direction, slot, link, prb),
+            &response<Real, Rx, Tx>(direction, clock.on_demand() ? slot : clock.slot_after(slot), link, prb),
             static_cast<float>(tti - clock.tti_of(sample)) / static_cast<float>(clock.period_ms)};
   }
 };

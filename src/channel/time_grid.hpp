@@ -23,6 +23,9 @@ struct SampleClock {
   [[nodiscard]] LTEMIMO_HOST_DEVICE int sample_before(int tti) const { return (tti + offset_ms) / period_ms; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int tti_of(int sample) const { return sample * period_ms - offset_ms; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int slot_of(int sample) const { return first_slot + sample % slots; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int slot_after(int slot) const {
+    return slot + 1 == first_slot + slots ? first_slot : slot + 1;
+  }
 };
 
 /// One user's channel at one point of its grid.

@@ -100,19 +100,21 @@ LTEMIMO_HOST_DEVICE float to_turns(std::uint32_t phase) {
   return static_cast<float>(static_cast<std::int32_t>(phase)) * 0x1p-32F;
 }
 
-/// Starts to bring `value` into a CPU's cache. A GPU hides the wait behind its other threads.
+/// Starts to bring `value` into a CPU's second cache, which waits for more lines at once than the first. A GPU hides
+/// the wait behind its other threads.
 template <class T>
 LTEMIMO_HOST_DEVICE void prefetch([[maybe_unused]] const T& value) {
 #ifndef __CUDACC__
   constexpr unsigned line_bytes = 64;
   LTEMIMO_UNROLL
-  for (unsigned byte = 0; byte < sizeof value; byte += line_bytes) __builtin_prefetch(reinterpret_cast<const char*>(&value) + byte, 0, 2);
+  for (unsigned byte = 0; byte < sizeof value; byte += line_bytes)
+    __builtin_prefetch(reinterpret_cast<const char*>(&value) + byte, 0, 2);
   asm volatile("");  // Or GCC takes the callers for pure, and drops them.
 #endif
 }
 
 template <class... T>
-LTEMIMO_HOST_DEVICE void prefetch(const T&... values) {
+LTEMIMO_HOST_DEVICE void prefetch_each(const T&... values) {
   (prefetch(values), ...);
 }
 
