@@ -13,7 +13,7 @@ namespace {
 
 using ltemimo::StreamRecording;
 using ltemimo::StreamReport;
-using ltemimo::Verdict;
+using ltemimo::StreamVerdict;
 using ltemimo::detector::Case;
 using ltemimo::detector::Recording;
 
@@ -21,9 +21,9 @@ using ltemimo::detector::Recording;
 class Answers {
  public:
   void add(const StreamReport& report) {
-    ++counts_[report.verdict == Verdict::pass         ? "pass"
-              : report.verdict == Verdict::regression ? report.summary.substr(0, 28) + "..."
-                                                      : "undecided"];
+    ++counts_[report.verdict == StreamVerdict::pass         ? "pass"
+              : report.verdict == StreamVerdict::regression ? report.summary.substr(0, 28) + "..."
+                                                            : "undecided"];
   }
   void print(const std::string& label) const { fmt::print("{:<44}{}\n", label, counts_); }
 
@@ -69,7 +69,7 @@ void print_sensitivity(const char* scope, const std::vector<StreamRecording>& he
           for (double& us : slowed->cases.at(each.id()).at(figure->key)) us *= hit(each) ? factor : 1;
         }
       }
-      caught += compare_streams(healthy[i - 1], StreamRecording{slowed}).verdict == Verdict::regression ? 1 : 0;
+      caught += compare_streams(healthy[i - 1], StreamRecording{slowed}).verdict == StreamVerdict::regression ? 1 : 0;
     }
     fmt::print("{}x: {}  ", factor, caught);
   }

@@ -7,12 +7,12 @@ if(ltemimo_with_cuda)
   ltemimo_layer(cuda
     SOURCES blas.cpp cuda_executor.cpp cuda_link.cpp cuda_map.cpp fading.cu fft.cpp link_kernels.cu map_kernel.cu
             measurements.cu radio_kernels.cpp receivers.cu
-    USES ltemimo_engine ltemimo_streams CUDA::cublas CUDA::cufft)
+    USES ltemimo_coverage ltemimo_engine ltemimo_streams CUDA::cublas CUDA::cufft)
   ltemimo_layer(probes
     SOURCES probes/callback_order.cpp probes/card.cpp probes/case_runner.cpp probes/kernels.cu probes/probe.cpp
             probes/replay.cpp
     USES ltemimo_cuda ltemimo_detector ${CMAKE_DL_LIBS})
 else()
-  ltemimo_layer(cuda SOURCES no_cuda.cpp USES ltemimo_engine ltemimo_detector)
+  ltemimo_layer(cuda SOURCES no_cuda.cpp USES ltemimo_coverage ltemimo_engine ltemimo_detector)
   target_include_directories(ltemimo_cuda PUBLIC "${PROJECT_SOURCE_DIR}")
 endif()

@@ -36,11 +36,12 @@ int main(int argc, char** argv) try {
 
   const ltemimo::Study study{
       .name = "Is my scheduler better?",
-      .variants = {{.name = "Proportional fair", .scenario = scenario},
+      .variants = {
+          {.name = "Proportional fair", .scenario = scenario},
 
-                   {.name = "Mine", .scenario = scenario, .downlink_scheduler = [](int /*cell*/) {
-                      return std::make_unique<MaxThroughput>();
-                    }}}};
+          {.name = "Mine", .scenario = scenario, .downlink_scheduler = [](const ltemimo::SchedulerPlace& /*place*/) {
+             return std::make_unique<MaxThroughput>();
+           }}}};
   const ltemimo::StudyResults results = ltemimo::sweep(study, argc > 1 ? argv[1] : "results/my-scheduler");
   std::fputs(ltemimo::to_text(study, results).c_str(), stdout);
   for (const std::string& failure : results.failures) std::fprintf(stderr, "%s\n", failure.c_str());

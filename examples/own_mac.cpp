@@ -38,8 +38,8 @@ class SimpleMac {
 
   void take(const ltemimo::PhyResult& result) {
     for (const ltemimo::CsiReport& report : result.csi) csi_[report.user] = report;
-    for (const ltemimo::Reception& reception : result.downlink) {
-      for (const ltemimo::CodewordReception& codeword : reception)
+    for (const ltemimo::Reception& reception : result.downlink.receptions) {
+      for (const ltemimo::CodewordReception& codeword : reception.codewords)
         expected_bits_ += codeword.bits * (1 - codeword.error_probability);
     }
   }

@@ -33,10 +33,10 @@ class CountingStream {
 
   void check() const {
     if (calls_ != queued_jobs)
-      throw ProbeFault{Cause::wrong_callbacks,
+      throw ProbeFault{StreamCause::wrong_callbacks,
                        fmt::format("{} jobs on a stream made {} callbacks.", queued_jobs, calls_.load())};
     if (misplaced_)
-      throw ProbeFault{Cause::wrong_callbacks,
+      throw ProbeFault{StreamCause::wrong_callbacks,
                        "A callback ran out of its stream's order, or before its job's download."};
   }
 

@@ -89,7 +89,7 @@ class Run {
     const std::span<const std::byte> output = pools_[direction].output(stream);
     if (!matches(output, jobs_[direction].exchanges[tti % exchange_count])) {
       throw ProbeFault{
-          Cause::wrong_results,
+          StreamCause::wrong_results,
           fmt::format("The output of {} job {} differs from that of serial execution.", name_of(direction), tti)};
     }
     if (tti < first_measured_) return;

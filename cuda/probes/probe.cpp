@@ -95,10 +95,10 @@ void run_probe(detector::ProbeSender& sender) {
   } catch (const ProbeFault& fault) {
     sender.send_fault(fault.cause, fault.what());
   } catch (const TimeoutError& error) {
-    sender.send_fault(Cause::hang, error.what());
+    sender.send_fault(StreamCause::hang, error.what());
   } catch (const DeviceError& error) {
     if (error.code() == cudaErrorMemoryAllocation) throw;
-    sender.send_fault(Cause::crash, error.what());
+    sender.send_fault(StreamCause::crash, error.what());
   }
 }
 

@@ -13,8 +13,8 @@ inline constexpr std::chrono::seconds probe_timeout{3};
 
 /// The driver did something wrong without an error.
 struct ProbeFault : Error {
-  ProbeFault(Cause kind, const std::string& message) : Error{message}, cause{kind} {}
-  Cause cause;
+  ProbeFault(StreamCause kind, const std::string& message) : Error{message}, cause{kind} {}
+  StreamCause cause;
 };
 
 /// The start of a job's input, and what serial execution puts at the start of its output.

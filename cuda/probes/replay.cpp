@@ -75,7 +75,7 @@ void find_expected_outputs(ProbeJob& job) {
     std::ranges::transform(run_alone(pool, exchange.input), exchange.expected, std::back_inserter(exchange.mask),
                            [](std::byte a, std::byte b) { return ~(a ^ b); });
     if (std::ranges::all_of(exchange.expected, [](std::byte byte) { return byte == std::byte{}; }))
-      throw ProbeFault{Cause::wrong_results, "A job that ran alone wrote nothing."};
+      throw ProbeFault{StreamCause::wrong_results, "A job that ran alone wrote nothing."};
   }
 }
 

@@ -25,9 +25,9 @@ struct CalibrationRow {
   std::string scenario;  ///< The file's name, without `.toml`.
   std::string variant;
   std::string metric;
-  std::vector<double> ours;        ///< A distribution's percentiles 5, 10, ... 95, or a single figure.
-  std::optional<double> interval;  ///< Of a single figure from several drops: half its 95% interval.
-  std::vector<double> reference;   ///< As many values as `ours`, or none.
+  std::vector<double> ours;       ///< A distribution's percentiles 5, 10, ... 95, or a single figure.
+  std::optional<double> margin;   ///< Of a single figure from several drops: half its 95% interval.
+  std::vector<double> reference;  ///< As many values as `ours`, or none.
   Provenance provenance = Provenance::published;
   std::string source;
   std::string note;
@@ -48,7 +48,7 @@ struct CalibrationRow {
 struct CalibrationOptions {
   EngineOptions engine{};
   std::vector<std::string> overrides{};  ///< `KEY=VALUE`, on top of each variant's own.
-  bool throughput = true;                ///< False leaves out the rows that need TTIs to be simulated.
+  bool channel_only = false;             ///< Leaves out the rows that need TTIs to be simulated.
   std::function<void(const CalibrationRow&)> on_row{};
 };
 

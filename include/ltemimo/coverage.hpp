@@ -14,7 +14,7 @@ struct CoverageOptions {
   std::optional<std::array<double, 4>> area_m{};  ///< West, south, east and north. Unset: where users may fall.
   int pixels = 800;                               ///< Along the longer side.
   std::optional<double> resolution_m{};           ///< The side of a pixel, in place of that count.
-  double penetration_db = 0;                      ///< A further loss everywhere, as of a wall.
+  double penetration_loss_db = 0;                 ///< A further loss everywhere, as of a wall.
   int drop = 0;                                   ///< Whose shadowing it shows.
 };
 
@@ -28,7 +28,7 @@ struct Coverage {
   double west_m = 0;  ///< Of the first pixel's outer corner, like the next.
   double north_m = 0;
   double resolution_m = 0;
-  double penetration_db = 0;
+  double penetration_loss_db = 0;
   std::vector<std::int32_t> best_server;  ///< [row][column], from the north-west, like the next two.
   std::vector<float> rsrp_dbm;            ///< On one resource element.
   std::vector<float> sinr_db;             ///< With every cell at full power.
@@ -59,15 +59,15 @@ struct LinkBudget {
   double penetration_loss_db = 0;
   HeardCell serving;
   double rsrp_dbm = 0;
-  std::vector<HeardCell> interferers;  ///< All other cells, from the strongest.
+  std::vector<HeardCell> interferers;  ///< The other cells within its horizon, from the strongest.
   double noise_dbm = 0;
 };
 
 /// What the user was given in one direction, over the measured TTIs. Without grants, its zeros mean nothing.
-struct LinkUse {
+struct DirectionUse {
   std::int64_t grants = 0;
-  double prb_share = 0;  ///< Of one cell's PRBs in that direction.
-  double sinr_db = 0;    ///< Behind the receiver: the mean over its first transmissions, like the next two.
+  double prb_fraction = 0;  ///< Of one cell's PRBs in that direction.
+  double sinr_db = 0;       ///< Behind the receiver: the mean over its first transmissions, like the next two.
   double mean_mcs = 0;
   double first_tx_bler = 0;
   double mean_rank = 0;  ///< Weighted by PRBs.
@@ -80,8 +80,8 @@ struct Explanation {
   Cell cell;           ///< That it attached to.
   int cell_users = 0;  ///< That did so.
   LinkBudget budget;
-  LinkUse downlink;
-  LinkUse uplink;
+  DirectionUse downlink;
+  DirectionUse uplink;
 };
 
 struct ExplainOptions {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <ltemimo/errors.hpp>
+#include <ltemimo/progress.hpp>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,10 +42,10 @@ class StreamRecording {
   std::shared_ptr<const detector::Recording> data_;
 };
 
-struct RecordOptions {
+struct StreamRecordOptions {
   int processes = 8;                    ///< 3 to 1,000. Each is one sample, and more find smaller slowdowns.
   std::chrono::seconds time_limit{55};  ///< Those that do not fit into it are left out.
-  std::function<void(int done, int total)> on_progress{};  ///< Before each process.
+  std::function<bool(const Progress&)> on_progress{};  ///< Before each process, which it counts.
 };
 
 /// `record_streams` starts the running program again for each sample, so call this first in `main`:
@@ -56,12 +57,12 @@ struct RecordOptions {
 
 /// Runs the matrix on the first GPU that CUDA sees. The calling process makes no CUDA call, and so cannot hang.
 /// @throws NoGpuError, InputError; DeviceError if the GPU cannot be used or is full; Error without the call above.
-[[nodiscard]] StreamRecording record_streams(const RecordOptions& options = {});
+[[nodiscard]] StreamRecording record_streams(const StreamRecordOptions& options = {});
 
-enum class Verdict { pass, regression, inconclusive, not_comparable };
+enum class StreamVerdict { pass, regression, inconclusive, not_comparable };
 
 /// What a regression points to.
-enum class Cause {
+enum class StreamCause {
   none,
   hang,
   crash,
@@ -80,9 +81,9 @@ enum class Cause {
 };
 
 /// A figure has regressed if its confidence interval lies beyond both thresholds.
-struct Thresholds {
-  double relative = 0.2;   ///< 0.2 is 20% slower. A 99th percentile's is five times this.
-  double absolute_us = 5;  ///< A 99th percentile's is ten times this.
+struct StreamThresholds {
+  double relative_pct = 20;  ///< A 99th percentile's is five times this.
+  double absolute_us = 5;    ///< A 99th percentile's is ten times this.
   /// Added to the absolute threshold for each callback that a figure waits for. A healthy host can wake the driver's
   /// thread this much later for minutes on end, in one process after another.
   double callback_us = 50;
@@ -90,13 +91,13 @@ struct Thresholds {
 
 struct StreamCheck {
   std::string name;
-  Verdict verdict = Verdict::pass;
+  StreamVerdict verdict = StreamVerdict::pass;
   std::string detail;
 };
 
 struct StreamReport {
-  Verdict verdict = Verdict::pass;
-  Cause cause = Cause::none;
+  StreamVerdict verdict = StreamVerdict::pass;
+  StreamCause cause = StreamCause::none;
   std::string summary;  ///< What moved, and what that points to.
   std::vector<StreamCheck> checks;
   std::vector<std::string> changes;  ///< The figures that regressed most.
@@ -110,7 +111,7 @@ struct StreamReport {
 
 /// By that, and against a baseline. @throws InputError if a threshold is negative.
 [[nodiscard]] StreamReport compare_streams(const StreamRecording& baseline, const StreamRecording& recording,
-                                           const Thresholds& thresholds = {});
+                                           const StreamThresholds& thresholds = {});
 
 [[nodiscard]] std::string to_text(const StreamReport& report);
 

@@ -15,8 +15,8 @@ namespace ltemimo {
 struct StreamTestOptions {
   std::filesystem::path baseline{};  ///< Empty: judge by what must hold on any healthy driver.
   std::filesystem::path case_directory = "results/stream-case";  ///< For the vendor's case, on a regression.
-  RecordOptions record{};
-  Thresholds thresholds{};
+  StreamRecordOptions record{};
+  StreamThresholds thresholds{};
 };
 
 namespace detector {
@@ -38,8 +38,8 @@ inline void expect_healthy_streams(const StreamTestOptions& options = {}) {
     const StreamRecording recording = record_streams(options.record);
     const StreamReport report =
         baseline ? compare_streams(*baseline, recording, options.thresholds) : judge_streams(recording);
-    if (report.verdict != Verdict::pass) ADD_FAILURE() << to_text(report);
-    if (report.verdict == Verdict::regression) write_vendor_case(report, options.case_directory);
+    if (report.verdict != StreamVerdict::pass) ADD_FAILURE() << to_text(report);
+    if (report.verdict == StreamVerdict::regression) write_vendor_case(report, options.case_directory);
   } catch (const NoGpuError& error) {
     GTEST_SKIP() << error.what();
   }

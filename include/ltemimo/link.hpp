@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <ltemimo/coding.hpp>
+#include <ltemimo/progress.hpp>
 #include <ltemimo/proportion.hpp>
 #include <string>
 
@@ -23,15 +24,15 @@ struct LinkSignal {
   int layers = 1;  ///< Transmit diversity has 1. Two or more carry two codewords.
   int mcs = 9;
   bool use_256qam = false;
-  std::optional<int> bits_per_symbol{};  ///< In place of the MCS's, like the next.
-  std::optional<int> block_bits{};       ///< Of each codeword.
+  std::optional<int> bits_per_symbol{};       ///< In place of the MCS's, like the next.
+  std::optional<int> transport_block_bits{};  ///< Of each codeword.
 
   // The downlink alone.
   std::optional<int> transmission_mode{};  ///< 1 to 4. Unset: 1 on one antenna, and otherwise 4.
   std::optional<int> control_symbols{};    ///< Unset: 2.
   bool use_subframe_0 = false;
   bool use_subframe_5 = false;
-  std::optional<int> block_bits_subframe_0{};
+  std::optional<int> transport_block_bits_subframe_0{};
   std::optional<double> rho_a_db{};  ///< A sending port's data over its CRS. Unset: all of them together equal it.
   std::optional<double> rho_b_db{};  ///< The same in symbols that have CRS. Unset: as `rho_a_db`.
 };
@@ -58,7 +59,7 @@ struct LinkHarq {
 };
 
 /// Each SNR has at least `min_subframes`, and stops on whichever of the other three comes first.
-struct LinkSweep {
+struct SnrSweep {
   std::vector<double> snr_db{};
   std::optional<int> min_subframes{};  ///< Unset: 400, or `max_subframes` if that is less.
   int max_subframes = 10'000;
@@ -73,7 +74,7 @@ struct LinkCase {
   LinkPropagation channel{};
   LinkReceiver receiver{};
   LinkHarq harq{};
-  LinkSweep sweep{};
+  SnrSweep sweep{};
   std::optional<double> required_throughput_pct{};
 };
 
@@ -85,9 +86,9 @@ struct LinkPoint {
   std::int64_t block_errors = 0;
   Proportion bler;
   Proportion ber;
-  Proportion uncoded_ber;    ///< Before the decoder.
-  Proportion residual_bler;  ///< After HARQ.
-  Proportion throughput;     ///< Of `LinkResult::max_mbps`.
+  Proportion uncoded_ber;          ///< Before the decoder.
+  Proportion residual_bler;        ///< After HARQ.
+  Proportion throughput_fraction;  ///< Of `LinkResult::max_mbps`.
   double mean_iterations = 0;
 };
 
@@ -106,7 +107,7 @@ struct LinkOptions {
   EngineOptions engine{};  ///< A GPU has the streams of the case's direction.
   bool find_margin = false;
   std::function<void(const LinkPoint&)> on_point{};
-  std::function<bool()> keep_going{};  ///< Asked between batches.
+  std::function<bool(const Progress&)> on_progress{};  ///< Between batches. It counts the SNRs.
 };
 
 /// @throws InputError naming the key.

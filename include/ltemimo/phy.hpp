@@ -35,7 +35,9 @@ struct CodewordReception {
   double cancelled_error_probability = 0;
 };
 
-using Reception = std::array<CodewordReception, max_codewords>;
+struct Reception {
+  std::array<CodewordReception, max_codewords> codewords{};
+};
 
 /// What a cell measures of one user's uplink at the power that power control gives one PRB.
 struct Sounding {
@@ -63,15 +65,19 @@ struct Capture {
   std::vector<PrbCapture> prbs;
 };
 
+/// One direction of a `PhyResult`.
+struct DirectionResult {
+  std::vector<Reception> receptions;  ///< Of its grants.
+  std::vector<Capture> captures;
+};
+
 /// The answer to a `PhyRequest`; each list is in the order of the list that asked for it.
 struct PhyResult {
   Tti tti = 0;
-  std::vector<Reception> downlink;
-  std::vector<Reception> uplink;
+  DirectionResult downlink;
+  DirectionResult uplink;
   std::vector<CsiReport> csi;
   std::vector<Sounding> soundings;
-  std::vector<Capture> downlink_captures;
-  std::vector<Capture> uplink_captures;
 };
 
 struct PhyOptions {

@@ -15,7 +15,7 @@ enum class Direction { downlink, uplink };
 inline constexpr int max_codewords = 2;  ///< TS 36.211 §6.3.3
 inline constexpr int max_subbands = 13;  ///< 100 PRB in subbands of 8, TS 36.213 Table 7.2.1-3
 
-/// One value for each CSI subband, from the lower band edge.
+/// One value for each CSI subband, from the lower band edge. Its length and its element type may grow.
 using PerSubband = std::array<std::uint8_t, max_subbands>;
 
 /// One transmission between a user and its serving cell.
@@ -41,9 +41,9 @@ struct Grant {
 /// A PMI is the index in the codebook of its rank: on 8 ports, i1 x the count of i2 + i2. The open loop has only 0.
 struct CsiReport {
   int user = 0;
-  std::uint8_t rank = 1;
-  std::uint8_t wideband_pmi = 0;
-  std::array<std::uint8_t, max_codewords> wideband_cqi{};  ///< 0 (out of range) to 15
+  int rank = 1;
+  int wideband_pmi = 0;
+  std::array<int, max_codewords> wideband_cqi{};  ///< 0 (out of range) to 15
   PerSubband pmi{};
   std::array<PerSubband, max_codewords> cqi{};
 };

@@ -15,7 +15,7 @@ struct TrafficSummary {
   std::int64_t delivered_packets = 0;
   std::int64_t lost_packets = 0;
   double mean_perceived_mbps = 0;  ///< Over users, like the next two: see `UserTraffic`.
-  double median_perceived_mbps = 0;
+  double p50_perceived_mbps = 0;
   double edge_perceived_mbps = 0;  ///< The 5th percentile.
   double mean_delay_ms = 0;        ///< Over delivered packets, like the next three.
   double p50_delay_ms = 0;
@@ -125,7 +125,7 @@ struct Results {
   Tti ttis = 0;  ///< Measured, in all drops together.
   DirectionSummary downlink;
   UplinkSummary uplink;
-  HandoverSummary mobility;
+  HandoverSummary handover;
   std::vector<UserResult> users;  ///< Drop by drop.
   std::vector<CellResult> cells;
   Timing timing;

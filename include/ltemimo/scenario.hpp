@@ -279,7 +279,7 @@ struct ChannelSettings {
 };
 
 /// What both directions have.
-struct LinkSettings {
+struct DirectionSettings {
   bool enabled = true;
   Receiver receiver = Receiver::mmse_irc;
   SchedulerKind scheduler = SchedulerKind::proportional_fair;
@@ -300,7 +300,7 @@ struct LinkSettings {
   TrafficSettings traffic{};
 };
 
-struct DownlinkSettings : LinkSettings {
+struct DownlinkSettings : DirectionSettings {
   std::optional<int> transmission_mode{};  ///< Unset: 1 on one port, 9 on eight or with `multi_user`, otherwise 4.
   bool use_256qam = false;                 ///< Takes its MCS and CQI tables.
   std::optional<int> control_symbols{};
@@ -309,7 +309,7 @@ struct DownlinkSettings : LinkSettings {
   int csi_delay_ms = 6;  ///< From the measurement to the first transmission that uses it.
 };
 
-struct UplinkSettings : LinkSettings {
+struct UplinkSettings : DirectionSettings {
   double p0_dbm = -83;
   double alpha = 0.8;
   std::optional<double> target_sinr_db{};  ///< Of closed-loop power control. Unset: the open loop alone.

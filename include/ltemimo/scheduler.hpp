@@ -16,7 +16,7 @@ inline constexpr std::int64_t endless_bits = std::numeric_limits<std::int64_t>::
 /// A user that can take new data, as its cell knows it from the feedback that has arrived so far.
 struct Candidate {
   int user = 0;
-  float average_bits = 0;  ///< New data granted per TTI on all carriers, over the fairness window. Above zero.
+  float average_bits_per_tti = 0;  ///< New data granted per TTI on all carriers, over the fairness window. Above zero.
   std::span<const float> bits_per_prb{};    ///< What each PRB of the carrier is expected to carry. Above zero.
   int full_power_prbs = 0;                  ///< On more PRBs than this, an uplink user must spread its power thinner.
   int useful_prbs = 0;                      ///< On more than this, even the lowest MCS is expected to fail.
@@ -24,7 +24,7 @@ struct Candidate {
   std::int64_t queued_bits = endless_bits;  ///< Above zero. In the uplink, as far as the user has reported them.
   float head_delay_ms = 0;                  ///< How long the oldest of them has waited.
   float delay_budget_ms = 0;                ///< 0 if it has none.
-  float guaranteed_bits = 0;                ///< Per TTI.
+  float guaranteed_bits_per_tti = 0;        ///< Per TTI.
   /// What its latest blocks held, over what `bits_per_prb` promised. It helps to size a grant, and is 1 for a full
   /// buffer.
   float yield = 1;
@@ -64,8 +64,15 @@ class Scheduler {
   virtual void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) = 0;
 };
 
-/// Makes a scheduler for one cell: in each drop, once for each carrier and each zone of frequency reuse.
+/// What a scheduler is made for.
+struct SchedulerPlace {
+  int drop = 0;
+  int cell = 0;
+  int carrier = 0;
+};
+
+/// Makes a scheduler: for each place, once for each zone of frequency reuse.
 /// A null result leaves that one to the scenario's.
-using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(int cell)>;
+using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(const SchedulerPlace&)>;
 
 }  // namespace ltemimo

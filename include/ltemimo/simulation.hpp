@@ -3,6 +3,7 @@
 #include <functional>
 #include <ltemimo/engine.hpp>
 #include <ltemimo/network.hpp>
+#include <ltemimo/progress.hpp>
 #include <ltemimo/radio.hpp>
 #include <ltemimo/results.hpp>
 #include <ltemimo/scenario.hpp>
@@ -74,18 +75,13 @@ struct TtiOutcome {
   std::span<const CellChange> cell_changes{};  ///< At the start of this TTI.
 };
 
-struct Progress {
-  Tti done = 0;  ///< Over all drops, warm-up included.
-  Tti total = 0;
-};
-
 /// The functions here are called on the thread that steps the simulation. What they throw passes through.
 struct SimulationOptions {
   EngineOptions engine{};
   SchedulerFactory downlink_scheduler{};
   SchedulerFactory uplink_scheduler{};
   std::function<void(const TtiOutcome&)> on_tti{};     ///< For every TTI, in order.
-  std::function<bool(const Progress&)> on_progress{};  ///< By `run`, before each TTI. False stops the run.
+  std::function<bool(const Progress&)> on_progress{};  ///< By `run`. It counts all drops' TTIs, warm-up included.
   /// Holds each step back to this multiple of real time, from 0.001 to 1,000; 0 runs freely. The clock starts at the
   /// first step, and again after the warm-up.
   double pace = 0;

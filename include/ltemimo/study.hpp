@@ -74,7 +74,7 @@ struct SweepProgress {
 struct StudyResults {
   std::vector<VariantResult> variants;
   SweepProgress progress;
-  bool interrupted = false;
+  bool partial = false;               ///< It was stopped, and lacks some runs.
   std::vector<std::string> failures;  ///< Each cause once for each variant.
   std::vector<std::string> warnings;
 };
@@ -110,7 +110,7 @@ struct SweepOptions {
   std::function<bool(const SweepProgress&)> on_progress{};  ///< Many times a second. False stops the sweep.
 };
 
-/// Does the runs that `directory` lacks, and keeps each there as it ends. Unless it was interrupted, it then writes
+/// Does the runs that `directory` lacks, and keeps each there as it ends. Unless it was stopped, it then writes
 /// sweep.csv and report.html. Processes other than 0 need no directory, and their results are empty.
 /// @throws InputError; Error if the directory cannot be written. The other processes then wait, and must be ended.
 StudyResults sweep(const Study& study, const std::filesystem::path& directory, const SweepOptions& options = {});

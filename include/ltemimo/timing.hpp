@@ -95,7 +95,7 @@ class JobLog {
   ~JobLog();
 
   /// In any order. Overlap is found with the latest 4,096 jobs, or `timeline_jobs` if that is more. Allocates nothing.
-  /// @throws std::out_of_range if there is no such stream.
+  /// @throws InputError if there is no such stream.
   void record(const LoggedJob& job);
 
   /// Adds a log of a later time with the same pools. The pause between the two does not lower the throughput.

@@ -31,7 +31,7 @@ class UseTally {
     }
   }
 
-  [[nodiscard]] LinkUse summary(std::int64_t cell_prbs, double mbps) const {
+  [[nodiscard]] DirectionUse summary(std::int64_t cell_prbs, double mbps) const {
     const auto over = [](double sum, std::int64_t count) { return count == 0 ? 0 : sum / static_cast<double>(count); };
     return {sums_.grants,
             over(static_cast<double>(prbs_), cell_prbs),
@@ -44,7 +44,7 @@ class UseTally {
   }
 
  private:
-  LinkUse sums_;
+  DirectionUse sums_;
   std::int64_t prbs_ = 0;
   std::int64_t first_blocks_ = 0;
 };

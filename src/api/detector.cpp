@@ -42,7 +42,7 @@ std::optional<int> serve_stream_probe() {
   }
 }
 
-StreamRecording record_streams(const RecordOptions& options) {
+StreamRecording record_streams(const StreamRecordOptions& options) {
   if (!would_serve_probes)
     throw Error{"record_streams starts this program again, so main must begin by calling serve_stream_probe."};
   return StreamRecording{std::make_shared<detector::Recording>(detector::record({"/proc/self/exe"}, options))};

@@ -13,14 +13,14 @@ constexpr int margin_steps = 15;  // Of 1 dB, each way.
 /// Walks from the first point until the throughput crosses the requirement. The runner's points from `rung_0` on are
 /// 1 dB below it, 1 dB above, 2 below and so on.
 std::optional<double> find_margin_db(chain::LinkRunner& runner, int rung_0, double throughput, double required,
-                                     const LinkOptions& options) {
+                                     const std::function<bool()>& keep_going) {
   const bool passes = throughput >= required;
   for (int step = 0; step < margin_steps; ++step) {
-    const std::optional<LinkPoint> next = runner.measure(rung_0 + 2 * step + (passes ? 0 : 1), options.keep_going);
+    const std::optional<LinkPoint> next = runner.measure(rung_0 + 2 * step + (passes ? 0 : 1), keep_going);
     if (!next) break;
-    if ((next->throughput.value >= required) != passes)
-      return (passes ? 1 : -1) * (step + (throughput - required) / (throughput - next->throughput.value));
-    throughput = next->throughput.value;
+    if ((next->throughput_fraction.value >= required) != passes)
+      return (passes ? 1 : -1) * (step + (throughput - required) / (throughput - next->throughput_fraction.value));
+    throughput = next->throughput_fraction.value;
   }
   return std::nullopt;
 }
@@ -47,16 +47,19 @@ LinkResult run_link(const LinkCase& link_case, const LinkOptions& options) {
     for (int codeword = 0; format.carries_data(tti) && codeword < format.codewords(); ++codeword)
       result.max_mbps += format.block_bits(tti, codeword) / 1e3 / subframes_per_frame;
   }
+  const std::function<bool()> keep_going = [&] {
+    return !options.on_progress || options.on_progress({std::ssize(result.points), points});
+  };
   for (int point = 0; point < points; ++point) {
-    const std::optional<LinkPoint> measured = runner.measure(point, options.keep_going);
+    const std::optional<LinkPoint> measured = runner.measure(point, keep_going);
     result.partial = !measured;
     if (!measured) return result;
     result.points.push_back(*measured);
     if (options.on_point) options.on_point(*measured);
   }
   if (finds_margin) {
-    result.margin_db = find_margin_db(runner, points, result.points[0].throughput.value,
-                                      *link_case.required_throughput_pct / 100, options);
+    result.margin_db = find_margin_db(runner, points, result.points[0].throughput_fraction.value,
+                                      *link_case.required_throughput_pct / 100, keep_going);
   }
   return result;
 }

@@ -74,13 +74,12 @@ StudyResults sweep(const Study& study, const std::filesystem::path& directory, c
                    }};
   if (!store) {
     StudyResults none;
-    none.interrupted = study::follow(plan, crew, options);
+    none.partial = study::follow(plan, crew, options);
     return none;
   }
   StudyResults results = study::lead(plan, *store, crew, options);
   study::compare_variants(plan, store->records(), results);
-  if (!results.interrupted && results.progress.finished > 0)
-    study::write_study(plan, store->records(), results, directory);
+  if (!results.partial && results.progress.finished > 0) study::write_study(plan, store->records(), results, directory);
   return results;
 }
 

@@ -95,7 +95,7 @@ void take_throughput(Variant& variant, const Results& results) {
       return edge ? quantile(users, 0.05) : std::reduce(users.begin(), users.end()) / cells;
     });
     const Estimate mean = estimate_mean(by_drop);
-    row.interval = mean.value - mean.lower_bound(0.025);
+    row.margin = mean.value - mean.lower_bound(0.025);
   }
 }
 

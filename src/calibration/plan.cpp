@@ -122,7 +122,7 @@ void read_file(const fs::path& path, const CalibrationOptions& options, std::vec
              document, key + ".row", "calibration.row",
              {"metric", "reference", "tolerance", "tolerance_pct", "known_miss", "provenance", "source", "note"})) {
       auto row = read_row(document, row_key, shared);
-      if (is_throughput(row.first) && !options.throughput) continue;
+      if (is_throughput(row.first) && options.channel_only) continue;
       if (const char* missing = missing_for(row.first, variant))
         throw document.error(row_key,
                              fmt::format("{} measures {}, which needs {}.", row_key, row.second.metric, missing));

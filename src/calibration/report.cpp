@@ -48,7 +48,7 @@ std::array<std::string, headings.size()> columns_of(const CalibrationRow& row) {
   return {row.scenario,
           row.variant,
           row.metric,
-          middle(row.ours) + (row.interval ? fmt::format(" +-{:.2g}", *row.interval) : ""),
+          middle(row.ours) + (row.margin ? fmt::format(" +-{:.2g}", *row.margin) : ""),
           middle(row.reference),
           row.error() ? fmt::format("{:+.{}f}{}", *row.error(), row.relative ? 1 : 2, unit) : "",
           row.tolerance ? fmt::format("{}{}", *row.tolerance, unit) : "",
@@ -65,13 +65,13 @@ std::string line_of(const Columns& c) {
 
 std::string calibration_csv(const std::vector<CalibrationRow>& rows) {
   std::string text =
-      "format_version,scenario,variant,metric,percentile,ours,interval,reference,provenance,source,verdict,cause\n";
+      "format_version,scenario,variant,metric,percentile,ours,margin,reference,provenance,source,verdict,cause\n";
   for (const CalibrationRow& row : rows) {
     for (int i = 0; i < std::ssize(row.ours); ++i) {
       text += fmt::format("{},{},{},{},{},{:.6g},{},{},{},{},{},{}\n", calibration_format_version,
                           csv_text(row.scenario), csv_text(row.variant), csv_text(row.metric),
                           row.ours.size() > 1 ? fmt::to_string(percentile_of(i)) : "", row.ours[i],
-                          row.interval ? fmt::format("{:.3g}", *row.interval) : "",
+                          row.margin ? fmt::format("{:.3g}", *row.margin) : "",
                           i < std::ssize(row.reference) ? fmt::to_string(row.reference[i]) : "", provenance_of(row),
                           row.reference.empty() ? "" : csv_text(row.source), lower_case(verdict_of(row)),
                           is_known_miss(row) ? csv_text(row.known_miss) : "");

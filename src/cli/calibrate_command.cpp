@@ -30,7 +30,7 @@ int calibrate_command(const Arguments& arguments) {
   };
   const std::vector<CalibrationRow> rows =
       calibrate(arguments.calibrations.empty() ? std::vector{shipped_calibrations()} : arguments.calibrations,
-                {arguments.engine, arguments.overrides, !arguments.channel_only, print});
+                {arguments.engine, arguments.overrides, arguments.channel_only, print});
   write_calibration(rows, out);
 
   fmt::print("\nA curve shows its median, and its largest error over percentiles 5 to 95 unless that is in percent.\n");

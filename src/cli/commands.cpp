@@ -9,6 +9,7 @@
 
 #include "cli/progress_bar.hpp"
 #include "cli/stop_signal.hpp"
+#include "core/backend_name.hpp"
 
 namespace ltemimo::cli {
 namespace {
@@ -81,7 +82,7 @@ void print_summary(const Results& results) {
     row("  device done to callback", 0, [](S, T t) { return t.callback.p50_us; });
     row("Jobs on the device at once", 2, [](S, T t) { return t.device_overlap; });
   }
-  if (const HandoverSummary& counts = results.mobility; results.scenario.handover.enabled.value()) {
+  if (const HandoverSummary& counts = results.handover; results.scenario.handover.enabled.value()) {
     fmt::print("\nHandovers: {}, of which ping-pongs: {}. Failed handovers: {}. Radio link failures: {}.\n",
                counts.handovers, counts.ping_pongs, counts.handover_failures, counts.radio_link_failures);
   }
@@ -117,7 +118,7 @@ void print_inputs(const std::string& name, const LoadReport& report) {
 }
 
 void print_platform(const Platform& platform) {
-  fmt::print("Back end: {} ({})\n", platform.backend == Backend::cuda ? "cuda" : "cpu", platform.device);
+  fmt::print("Back end: {} ({})\n", name_of(platform.backend), platform.device);
   std::fflush(stdout);
 }
 

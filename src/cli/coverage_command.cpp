@@ -47,20 +47,20 @@ void print_budget(const Explanation& explanation) {
 }
 
 void print_use(const Explanation& explanation, std::int64_t duration_ms) {
-  const auto row = [&](const char* label, double LinkUse::*member, int decimals, double factor = 1) {
-    const auto entry = [&](const LinkUse& use) {
+  const auto row = [&](const char* label, double DirectionUse::*member, int decimals, double factor = 1) {
+    const auto entry = [&](const DirectionUse& use) {
       return use.grants == 0 ? "none" : fmt::format("{:.{}f}", factor * use.*member, decimals);
     };
     fmt::print("  {:<36}{:>8}{:>10}\n", label, entry(explanation.downlink), entry(explanation.uplink));
   };
   fmt::print("\n{:<38}{:>8}{:>10}\n", fmt::format("Over {} ms", duration_ms), "Downlink", "Uplink");
-  row("Power of a grant, dBm", &LinkUse::power_dbm, 1);
-  row("SINR behind the receiver, dB", &LinkUse::sinr_db, 1);
-  row("Rank", &LinkUse::mean_rank, 2);
-  row("MCS", &LinkUse::mean_mcs, 1);
-  row("First transmissions that failed, %", &LinkUse::first_tx_bler, 1, 100);
-  row("Share of the cell's PRBs, %", &LinkUse::prb_share, 1, 100);
-  row("Throughput, Mbit/s", &LinkUse::mbps, 3);
+  row("Power of a grant, dBm", &DirectionUse::power_dbm, 1);
+  row("SINR behind the receiver, dB", &DirectionUse::sinr_db, 1);
+  row("Rank", &DirectionUse::mean_rank, 2);
+  row("MCS", &DirectionUse::mean_mcs, 1);
+  row("First transmissions that failed, %", &DirectionUse::first_tx_bler, 1, 100);
+  row("Share of the cell's PRBs, %", &DirectionUse::prb_fraction, 1, 100);
+  row("Throughput, Mbit/s", &DirectionUse::mbps, 3);
 }
 
 float median_of(std::vector<float> values) {

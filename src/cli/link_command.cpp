@@ -12,11 +12,12 @@ namespace {
 
 void print_point(const LinkCase& link_case, int name_width, const LinkPoint& p) {
   const std::optional<double> required = link_case.required_throughput_pct;
-  fmt::print(
-      "{:<{}}{:>8.2f}{:>11}{:>11.2e}{:>11.2e}{:>8.1f}  {:<16}{}\n", link_case.name, name_width, p.snr_db, p.subframes,
-      p.ber.value, p.bler.value, 100 * p.throughput.value,
-      fmt::format("({:.1f} to {:.1f})", 100 * p.throughput.low, 100 * p.throughput.high),
-      required ? fmt::format("{} {}%", 100 * p.throughput.value >= *required ? "meets" : "MISSES", *required) : "");
+  fmt::print("{:<{}}{:>8.2f}{:>11}{:>11.2e}{:>11.2e}{:>8.1f}  {:<16}{}\n", link_case.name, name_width, p.snr_db,
+             p.subframes, p.ber.value, p.bler.value, 100 * p.throughput_fraction.value,
+             fmt::format("({:.1f} to {:.1f})", 100 * p.throughput_fraction.low, 100 * p.throughput_fraction.high),
+             required
+                 ? fmt::format("{} {}%", 100 * p.throughput_fraction.value >= *required ? "meets" : "MISSES", *required)
+                 : "");
   std::fflush(stdout);
 }
 
@@ -48,7 +49,7 @@ int link_command(const Arguments& arguments) {
     if (stop_signal != 0) break;
     results.push_back(run_link(link_case, {arguments.engine, arguments.find_margins,
                                            [&](const LinkPoint& point) { print_point(link_case, name_width, point); },
-                                           [] { return stop_signal == 0; }}));
+                                           [](const Progress& /*progress*/) { return stop_signal == 0; }}));
     const std::optional<double> margin = results.back().margin_db;
     if (arguments.find_margins && stop_signal == 0)
       fmt::print("  The margin is {}.\n", margin ? fmt::format("{:+.1f} dB", *margin) : "beyond 15 dB");

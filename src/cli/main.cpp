@@ -109,7 +109,7 @@ void add_coverage_options(CLI::App& coverage, Arguments& arguments) {
           "Default: where users may fall")
       ->delimiter(',')
       ->type_name("WEST,SOUTH,EAST,NORTH");
-  coverage.add_option("--penetration-db", options.penetration_db, "A further loss everywhere, as of a wall")
+  coverage.add_option("--penetration-loss-db", options.penetration_loss_db, "A further loss everywhere, as of a wall")
       ->type_name("X");
 }
 
@@ -163,11 +163,10 @@ void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {
   for (CLI::App* command : {&compare, &check}) {
     add_path(*command, "--junit", arguments.junit, "Write the checks as JUnit XML", "FILE.xml");
     command
-        ->add_option_function<double>(
-            "--threshold-pct", [&arguments](double pct) { arguments.thresholds.relative = pct / 100; },
-            "A regression is slower by more than this percentage")
+        ->add_option("--threshold-pct", arguments.thresholds.relative_pct,
+                     "A regression is slower by more than this percentage")
         ->type_name("X")
-        ->default_str("20")
+        ->capture_default_str()
         ->check(CLI::Range(0.0, 1e6).description(""));
     command->add_option("--threshold-us", arguments.thresholds.absolute_us, "And by more than this time")
         ->type_name("X")
@@ -190,8 +189,7 @@ int dispatch(int argc, char** argv) {
   Arguments arguments;
   CLI::App& run = *app.add_subcommand("run", "Run a scenario and write its results");
   add_scenario_options(run, arguments);
-  run.add_option("--out", arguments.out, "Where the results go; default: results/ and the scenario's file name")
-      ->type_name("DIR");
+  add_path(run, "--out", arguments.out, "Where the results go; default: results/ and the scenario's file name", "DIR");
   add_timing_options(run, arguments);
   run.add_option("--audit", arguments.audit_fraction,
                  "Send this share of the blocks through the real coder and decoder")
@@ -204,8 +202,10 @@ int dispatch(int argc, char** argv) {
   CLI::App& explain = *app.add_subcommand("explain", "Show one user's link budget, and what it was given");
   for (CLI::App* command : {&coverage, &explain}) {
     add_scenario_options(*command, arguments);
+    command->remove_option(command->get_option("--drops"));
     command->add_option("--drop", arguments.drop, "Its number; default: 0")->type_name("N");
   }
+  coverage.remove_option(coverage.get_option("--duration-ms"));
   add_coverage_options(coverage, arguments);
   explain.add_option("--user", arguments.user, "Its number, as in users.csv; default: 0")->type_name("N");
   for (CLI::App* command : {&run, &check, &coverage, &explain})

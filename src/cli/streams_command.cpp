@@ -23,8 +23,11 @@ void check_outputs(const StreamsArguments& arguments) {
 }
 
 StreamRecording record(const StreamsArguments& arguments) {
-  RecordOptions options = arguments.record;
-  options.on_progress = [](int done, int total) { fmt::print(stderr, "Process {} of {}\n", done + 1, total); };
+  StreamRecordOptions options = arguments.record;
+  options.on_progress = [](const Progress& progress) {
+    fmt::print(stderr, "Process {} of {}\n", progress.done + 1, progress.total);
+    return true;
+  };
   StreamRecording recording = record_streams(options);
   if (!recording.failed() && recording.processes() < options.processes) {
     fmt::print(stderr, "warning: only {} of {} processes fitted into --time-limit-s {}.\n", recording.processes(),
@@ -42,8 +45,8 @@ StreamRecording record(const StreamsArguments& arguments) {
 int conclude(const StreamReport& report, const StreamsArguments& arguments) {
   fmt::print("{}", to_text(report));
   if (!arguments.junit.empty()) write_junit(report, arguments.junit);
-  if (report.verdict == Verdict::pass) return exit_status::success;
-  if (report.verdict != Verdict::regression) return exit_status::undecided;
+  if (report.verdict == StreamVerdict::pass) return exit_status::success;
+  if (report.verdict != StreamVerdict::regression) return exit_status::undecided;
   try {
     write_vendor_case(report, arguments.case_directory);
     fmt::print("\nThe case for the vendor is {} and vendor-report.md beside it.\n",
@@ -61,7 +64,7 @@ int record_streams_command(const StreamsArguments& arguments) {
   const StreamRecording recording = record(arguments);
   const StreamReport report = judge_streams(recording);
   if (recording.failed()) return conclude(report, arguments);
-  if (report.verdict != Verdict::pass)
+  if (report.verdict != StreamVerdict::pass)
     fmt::print(stderr, "warning: this would make a poor baseline. {}\n", report.summary);
   return exit_status::success;
 }
@@ -83,9 +86,9 @@ int check_streams_command(const StreamsArguments& arguments) {
                     arguments);
   } catch (const NoGpuError& error) {
     StreamReport skipped;
-    skipped.verdict = Verdict::inconclusive;
+    skipped.verdict = StreamVerdict::inconclusive;
     skipped.summary = error.what();
-    skipped.checks = {{"There is a GPU", Verdict::inconclusive, error.what()}};
+    skipped.checks = {{"There is a GPU", StreamVerdict::inconclusive, error.what()}};
     if (!arguments.junit.empty()) write_junit(skipped, arguments.junit);
     throw;
   }

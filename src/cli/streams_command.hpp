@@ -11,8 +11,8 @@ struct StreamsArguments {
   std::filesystem::path out;
   std::filesystem::path junit;
   std::filesystem::path case_directory = "results/stream-case";
-  RecordOptions record;
-  Thresholds thresholds;
+  StreamRecordOptions record;
+  StreamThresholds thresholds;
 };
 
 // Each gives the exit status.

@@ -45,7 +45,7 @@ int sweep_command(const Arguments& arguments) {
   for (const std::string& warning : results.warnings) fmt::print(stderr, "warning: {}\n", warning);
   for (const std::string& failure : results.failures) fmt::print(stderr, "error: {}\n", failure);
   const SweepProgress& counts = results.progress;
-  if (results.interrupted) {
+  if (results.partial) {
     fmt::print("Interrupted. {} of {} runs are kept in {}, and the same command goes on from there.\n", counts.finished,
                counts.runs, out.string());
     return exit_status::signalled + (stop_signal == 0 ? SIGTERM : stop_signal.load());

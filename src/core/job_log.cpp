@@ -123,7 +123,9 @@ JobLog::~JobLog() = default;
 
 void JobLog::record(const LoggedJob& job) {
   State& log = *state_;
-  StreamTally& tally = log.tallies.at(job.pool).at(job.stream);
+  require_range<std::ptrdiff_t>("A job's pool", job.pool, 0, std::ssize(log.tallies) - 1);
+  require_range<std::ptrdiff_t>("A job's stream", job.stream, 0, std::ssize(log.tallies[job.pool]) - 1);
+  StreamTally& tally = log.tallies[job.pool][job.stream];
   tally.record(job.times);
   const std::int64_t oldest = log.first_of_latest(std::ssize(log.ring));
   for (std::int64_t i = log.recorded - 1; i >= oldest && log.entry(i).horizon > job.times.launched; --i) {
@@ -154,9 +156,10 @@ JobLog& JobLog::operator+=(const JobLog& later) {
 const std::vector<PoolLayout>& JobLog::pools() const { return state_->pools; }
 
 PoolTiming JobLog::timing(int pool) const {
+  require_range<std::ptrdiff_t>("The pool", pool, 0, std::ssize(state_->tallies) - 1);
   PoolTiming timing;
   const auto overall = std::make_unique<StreamTally>();
-  for (const StreamTally& stream : state_->tallies.at(pool)) {
+  for (const StreamTally& stream : state_->tallies[pool]) {
     timing.streams.push_back(stream.summary(state_->span()));
     *overall += stream;
   }

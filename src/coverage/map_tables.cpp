@@ -27,7 +27,7 @@ DistanceLaw tabulate(const LargeScale& layer, LinkGeometry geometry, double furt
 Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
   constexpr int longest_side = 8000;
   require_range("The map's number of pixels along a side", options.pixels, 1, longest_side);
-  require_range("The map's penetration loss in dB", options.penetration_db, 0, 100);
+  require_range("The map's penetration loss in dB", options.penetration_loss_db, 0, 100);
   const std::array<double, 4> area_m = options.area_m.value_or(world.users().outer_bounds_m());
   for (const double m : area_m) require_range("A bound of the map's area in m", m, -1e8, 1e8);
   const auto [west, south, east, north] = area_m;
@@ -51,7 +51,7 @@ Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
   map.west_m = west;
   map.north_m = north;
   map.resolution_m = resolution_m;
-  map.penetration_db = options.penetration_db;
+  map.penetration_loss_db = options.penetration_loss_db;
   map.best_server.resize(std::size_t{1} * map.columns * map.rows);
   map.rsrp_dbm.resize(map.best_server.size());
   map.sinr_db.resize(map.best_server.size());
@@ -67,7 +67,7 @@ MapTables::MapTables(const Surroundings& world, const Coverage& map) : patterns_
     const Site& site = deployment.sites[number];
     const LargeScale& layer = world.large_scale(number);
     const auto [law, is_new] = law_of.try_emplace({site.height_m, site.small}, laws_.size());
-    if (is_new) laws_.push_back(tabulate(layer, {0, site.height_m, user_m}, map.penetration_db));
+    if (is_new) laws_.push_back(tabulate(layer, {0, site.height_m, user_m}, map.penetration_loss_db));
     const double shared = layer.model().site_correlation;
     if (shared > 0) {
       common_fields_.resize(2);

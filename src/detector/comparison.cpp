@@ -48,7 +48,7 @@ std::string Change::text() const {
                      where ? where->id() : "control", figure->words, before, after, figure->unit, factor, least_factor);
 }
 
-Comparison::Comparison(const Recording& baseline, const Recording& recording, const Thresholds& thresholds)
+Comparison::Comparison(const Recording& baseline, const Recording& recording, const StreamThresholds& thresholds)
     : thresholds_{thresholds}, rogue_processes_{count_rogue_processes(baseline, recording, thresholds.callback_us)} {
   for (const Figure& control : controls) changes_.push_back({&control, std::nullopt});
   for (const Case& each : matrix()) {
@@ -77,7 +77,7 @@ bool Comparison::beyond_thresholds(const Change& change, double factor, bool all
   const bool tail = figure.kind == Kind::tail;
   double absolute = figure.least_change > 0 ? figure.least_change : thresholds_.absolute_us * (tail ? 10 : 1);
   if (allow_wake_up && change.where) absolute += thresholds_.callback_us * awaited_callbacks(*change.where, figure);
-  return factor > 1 + thresholds_.relative * (tail ? 5 : 1) &&
+  return factor > 1 + thresholds_.relative_pct / 100 * (tail ? 5 : 1) &&
          change.before * (figure.more_is_worse ? factor - 1 : 1 - 1 / factor) > absolute;
 }
 
@@ -116,7 +116,7 @@ std::string Comparison::doubt() const {
     if (beyond_thresholds(change, change.factor / 3)) return change.text() + ", but the processes disagree.";
     if (change.figure != &tti_time) continue;
     margins.push_back(change.factor / change.least_factor);
-    cleared.push_back(beyond_thresholds(change, change.factor / (1 + thresholds_.relative)) ? 1 : 0);
+    cleared.push_back(beyond_thresholds(change, change.factor / (1 + thresholds_.relative_pct / 100)) ? 1 : 0);
   }
   if (quantile(cleared, 0.5) > 0) return "Most cases look slower than the thresholds allow, but none is proven to be.";
   if (const double margin = quantile(margins, 0.5); margin > 3)

@@ -29,7 +29,7 @@ struct Change {
 /// Every judged figure of two recordings of the whole matrix, each of three processes or more.
 class Comparison {
  public:
-  Comparison(const Recording& baseline, const Recording& recording, const Thresholds& thresholds);
+  Comparison(const Recording& baseline, const Recording& recording, const StreamThresholds& thresholds);
 
   /// The worst first. If that one waits for callbacks, those within their allowance count too, as evidence of the
   /// cause.
@@ -49,7 +49,7 @@ class Comparison {
  private:
   [[nodiscard]] bool beyond_thresholds(const Change& change, double factor, bool allow_wake_up = true) const;
 
-  Thresholds thresholds_;
+  StreamThresholds thresholds_;
   std::vector<Change> changes_;
   int rogue_processes_;
 };

@@ -47,7 +47,7 @@ Diagnosis diagnose_interleaving(const Recording& recording, const std::vector<Br
       std::ranges::minmax(breaches, {}, [](const Breach& each) { return each.where.streams; });
   const Breach& worst = worst_of(breaches);
   const std::optional<double> copies = interleaving_cost(recording, worst.where.with(Work::copies));
-  return {Cause::interleaving,
+  return {StreamCause::interleaving,
           fmt::format(
               "Interleaved launches are up to {:.1f}x slower than the two directions alone put together{}, "
               "{} streams, {}{}. This points to the cost of switching between streams in the driver.",
@@ -95,7 +95,7 @@ Diagnosis diagnose_overlap(const Recording& recording, const Case& where, double
   };
   const Symptom symptom{where, overlap.key, false, limit};
   if (launches_block(recording, where)) {
-    return {Cause::blocking_launches,
+    return {StreamCause::blocking_launches,
             fmt::format("Launches block until their kernels end: it takes {:.0f} us to enqueue {} us of kernels, and "
                         "streams do not overlap. This points to synchronous launches, as under CUDA_LAUNCH_BLOCKING=1 "
                         "or a debugger.",
@@ -103,7 +103,7 @@ Diagnosis diagnose_overlap(const Recording& recording, const Case& where, double
             symptom};
   }
   if (starves(recording, where)) {
-    return {Cause::slow_launches,
+    return {StreamCause::slow_launches,
             fmt::format("The enqueue calls take {:.0f} us a job, which starves the streams of work. This points to the "
                         "driver's launch path, or a slow host.",
                         mean(where, enqueue_median)),
@@ -113,7 +113,7 @@ Diagnosis diagnose_overlap(const Recording& recording, const Case& where, double
   in_graphs.launch = LaunchMode::graph;
   const bool hidden = recording.samples(in_graphs, overlap) != nullptr && mean(in_graphs, overlap) > limit;
   return {
-      Cause::lost_overlap,
+      StreamCause::lost_overlap,
       fmt::format(
           "Kernels on different streams have lost their overlap: {:.1f} run at once on {} streams, though launches "
           "do not block{}. This points to streams that share a hardware queue, as under CUDA_DEVICE_MAX_CONNECTIONS=1.",
@@ -134,30 +134,30 @@ class LeadingChanges {
     const auto tails = those(changes_, [](const Change& change) { return change.figure->kind == Kind::tail; });
     const auto enqueues = those(changes_, [](const Change& change) { return change.figure == &enqueue_median; });
     if (spare(&LeadingChanges::each_direction))
-      return named(Cause::interleaving, changes_,
+      return named(StreamCause::interleaving, changes_,
                    "Interleaved launches are slower, and each direction alone is little affected",
                    "the cost of switching between streams in the driver");
     if (spare(&LeadingChanges::polling))
-      return named(Cause::slow_callbacks, changes_,
+      return named(StreamCause::slow_callbacks, changes_,
                    "Callbacks are slower, and completion by polling is little affected",
                    "the driver's delivery of host functions");
     if (spare(&LeadingChanges::median))
-      return named(Cause::stalls, tails, "A few jobs stall, and the typical one is little affected",
+      return named(StreamCause::stalls, tails, "A few jobs stall, and the typical one is little affected",
                    std::ranges::count(tails, &enqueue_tail, &Change::figure) > 0
                        ? "intermittent stalls in the launch calls"
                        : "intermittent stalls after the launch calls");
     if (!enqueues.empty())
-      return named(Cause::slow_launches, enqueues, "The enqueue calls are slower",
+      return named(StreamCause::slow_launches, enqueues, "The enqueue calls are slower",
                    "the driver's launch path, or a slower host");
     if (spare(&LeadingChanges::fixed_kernels))
-      return named(Cause::slow_kernels, changes_,
+      return named(StreamCause::slow_kernels, changes_,
                    "The simulator's kernels are slower, and fixed-length ones and the card are little affected",
                    "their code, the driver's compiler or cuBLAS");
     const auto of_copies = those(changes_, [](const Change& change) { return change.where->work == Work::copies; });
     if (!of_copies.empty() && !spare(&LeadingChanges::copies) && copies_outdo_kernels())
-      return named(Cause::slow_copies, of_copies, "Jobs with no kernels have slowed most",
+      return named(StreamCause::slow_copies, of_copies, "Jobs with no kernels have slowed most",
                    "the handling of small copies");
-    return named(Cause::other, changes_, "Jobs are slower, and no one part of them stands out",
+    return named(StreamCause::other, changes_, "Jobs are slower, and no one part of them stands out",
                  "the host's speed, or the scheduling of work on the device");
   }
 
@@ -165,7 +165,8 @@ class LeadingChanges {
   /// The factor of the figure that differs from a change's in one respect. One that has no such twin gives its own.
   using Twin = std::optional<double> (LeadingChanges::*)(const Change&) const;
 
-  static Diagnosis named(Cause cause, const std::vector<Change>& changes, const char* finding, const char* suspect) {
+  static Diagnosis named(StreamCause cause, const std::vector<Change>& changes, const char* finding,
+                         const char* suspect) {
     const Change& worst = worst_of(changes);
     return {cause, fmt::format("{}: {}. This points to {}.", finding, movement(worst), suspect), symptom_of(worst)};
   }
@@ -220,10 +221,10 @@ class LeadingChanges {
 
 Diagnosis diagnose(const Fault& fault) {
   const auto found = std::ranges::find(matrix(), fault.where, &Case::id);
-  const char* finding = fault.cause == Cause::hang              ? "The GPU or its driver hung"
-                        : fault.cause == Cause::crash           ? "The probe crashed"
-                        : fault.cause == Cause::wrong_callbacks ? "Callbacks are lost, repeated or out of order"
-                                                                : "Results are wrong";
+  const char* finding = fault.cause == StreamCause::hang              ? "The GPU or its driver hung"
+                        : fault.cause == StreamCause::crash           ? "The probe crashed"
+                        : fault.cause == StreamCause::wrong_callbacks ? "Callbacks are lost, repeated or out of order"
+                                                                      : "Results are wrong";
   return {fault.cause,
           fmt::format("{} {} {}. {}", finding, found == matrix().end() ? "while" : "in", fault.where, fault.what),
           {found == matrix().end() ? Case{} : *found}};
@@ -234,15 +235,15 @@ Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breach
   const auto of_kind = [&](Kind kind) {
     return those(regressions, [kind](const Change& change) { return change.figure->kind == kind; });
   };
-  const auto of_rule = [&](Cause rule) {
+  const auto of_rule = [&](StreamCause rule) {
     return those(breaches, [rule](const Breach& breach) { return breach.rule == rule; });
   };
 
-  if (const std::vector<Breach> interleaving = of_rule(Cause::interleaving); !interleaving.empty())
+  if (const std::vector<Breach> interleaving = of_rule(StreamCause::interleaving); !interleaving.empty())
     return diagnose_interleaving(recording, interleaving);
   const auto of_cases =
       those(regressions, [](const Change& change) { return change.where && change.figure != &overlap; });
-  if (const std::vector<Breach> serial = of_rule(Cause::lost_overlap);
+  if (const std::vector<Breach> serial = of_rule(StreamCause::lost_overlap);
       !serial.empty() && (of_cases.empty() || !starves(recording, serial.front().where)))
     return diagnose_overlap(recording, serial.front().where, serial.front().limit);
 
@@ -252,14 +253,14 @@ Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breach
     return !moved.empty() && (paces.empty() || moved.front().least_factor >= std::sqrt(paces.front().least_factor));
   };
   if (const std::vector<Change> card = of_kind(Kind::card); explains(card)) {
-    return {Cause::slower_card,
+    return {StreamCause::slower_card,
             fmt::format("The card itself is slower, by its own clock: {}. This points to its clocks, throttling or "
                         "another process on it.",
                         movement(card.front())),
             symptom_of(card.front())};
   }
   if (const std::vector<Change> bus = of_kind(Kind::bus); explains(bus)) {
-    return {Cause::slow_copies,
+    return {StreamCause::slow_copies,
             fmt::format("Large copies are slower: {}. This points to the link between the host and the card.",
                         movement(bus.front())),
             symptom_of(bus.front())};

@@ -14,7 +14,7 @@ struct Symptom {
 };
 
 struct Diagnosis {
-  Cause cause = Cause::other;
+  StreamCause cause = StreamCause::other;
   std::string sentence;
   Symptom symptom;
 };

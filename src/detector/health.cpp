@@ -40,14 +40,15 @@ std::vector<Trial> try_rules(const Recording& recording) {
     if (each.work == Work::long_fixed) {
       const std::vector<double>& measured = *recording.samples(each, overlap);
       const double limit = (1 + each.all_streams()) / 2.0;  // Halfway from serial to ideal.
-      trials.push_back({{Cause::lost_overlap, each, geometric_mean(measured), limit, false},
+      trials.push_back({{StreamCause::lost_overlap, each, geometric_mean(measured), limit, false},
                         log_ratios(std::vector(measured.size(), limit), measured)});
     } else if (const auto cost = interleaving_cost(recording, each); cost && each.traffic == Traffic::interleaved) {
       const std::vector<double> sum_us = sum_of_directions_us(recording, each);
       std::vector<double> allowed_us = sum_us;
       for (double& us : allowed_us) us = interleaving_allowance * us + interleaving_slack_us;
-      trials.push_back({{Cause::interleaving, each, *cost, geometric_mean(allowed_us) / geometric_mean(sum_us), false},
-                        log_ratios(*recording.samples(each, tti_time), allowed_us)});
+      trials.push_back(
+          {{StreamCause::interleaving, each, *cost, geometric_mean(allowed_us) / geometric_mean(sum_us), false},
+           log_ratios(*recording.samples(each, tti_time), allowed_us)});
     }
   }
   return trials;
@@ -67,7 +68,7 @@ bool has_rogue_process(const std::vector<Trial>& trials, const Trial& trial) {
 }  // namespace
 
 std::string Breach::text() const {
-  if (rule == Cause::interleaving)
+  if (rule == StreamCause::interleaving)
     return fmt::format("{}: a TTI takes {:.1f}x the sum of its directions; the limit is {:.1f}x", where.id(), measured,
                        limit);
   return fmt::format("{}: {:.1f} kernels run at once on {} streams; the limit is {:.1f}", where.id(), measured,

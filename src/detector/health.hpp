@@ -12,13 +12,13 @@ inline constexpr double interleaving_slack_us = 10;
 
 /// A case that breaks a rule: on the average of the processes, or in one that breaks it in many cases.
 struct Breach {
-  Cause rule;  ///< Interleaving, or lost overlap.
+  StreamCause rule;  ///< Interleaving, or lost overlap.
   Case where;
   double measured;  ///< The time per TTI as a multiple of the directions' sum, or the overlap.
   double limit;     ///< Likewise.
   bool proven;      ///< The confidence interval lies beyond the limit.
 
-  [[nodiscard]] double severity() const { return rule == Cause::interleaving ? measured : limit / measured; }
+  [[nodiscard]] double severity() const { return rule == StreamCause::interleaving ? measured : limit / measured; }
   [[nodiscard]] std::string text() const;
 };
 

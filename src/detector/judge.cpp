@@ -42,7 +42,7 @@ std::string mismatch(const Recording& baseline, const Recording& recording) {
 
 class Judge {
  public:
-  Judge(const Recording& recording, const Recording* baseline, const Thresholds& thresholds)
+  Judge(const Recording& recording, const Recording* baseline, const StreamThresholds& thresholds)
       : recording_{recording}, baseline_{baseline}, thresholds_{thresholds} {}
 
   StreamReport decide() {
@@ -52,22 +52,23 @@ class Judge {
       return condemn(diagnose(*recording_.fault));
     }
     if (baseline_ != nullptr &&
-        !require("The recordings are comparable", Verdict::not_comparable, mismatch(*baseline_, recording_))) {
-      if (const StreamReport alone = Judge{recording_, nullptr, {}}.decide(); alone.verdict == Verdict::regression)
+        !require("The recordings are comparable", StreamVerdict::not_comparable, mismatch(*baseline_, recording_))) {
+      if (const StreamReport alone = Judge{recording_, nullptr, {}}.decide();
+          alone.verdict == StreamVerdict::regression)
         report_.notes.insert(report_.notes.begin(), "Judged alone, the recording is a regression. " + alone.summary);
       return report_;
     }
     if (recording_.matrix != matrix_number) {
-      require("The matrix is known", Verdict::not_comparable,
+      require("The matrix is known", StreamVerdict::not_comparable,
               fmt::format("The recording ran matrix {}, and this ltemimo judges matrix {}.", recording_.matrix,
                           matrix_number));
       return report_;
     }
-    if (!require("There are enough samples", Verdict::inconclusive, lack_of_samples(recording_, "recording")))
+    if (!require("There are enough samples", StreamVerdict::inconclusive, lack_of_samples(recording_, "recording")))
       return report_;
     check_faults();
-    if (baseline_ != nullptr &&
-        require("The baseline has enough samples", Verdict::inconclusive, lack_of_samples(*baseline_, "baseline")))
+    if (baseline_ != nullptr && require("The baseline has enough samples", StreamVerdict::inconclusive,
+                                        lack_of_samples(*baseline_, "baseline")))
       comparison_.emplace(*baseline_, recording_, thresholds_);
     check_rules();
     if (comparison_) check_figures();
@@ -80,9 +81,9 @@ class Judge {
             thresholds_.callback_us, late));
       }
       const std::string doubt = comparison_->doubt();
-      require("The samples agree well enough", Verdict::inconclusive, doubt.empty() ? "" : doubt + advice);
+      require("The samples agree well enough", StreamVerdict::inconclusive, doubt.empty() ? "" : doubt + advice);
     }
-    if (report_.verdict == Verdict::pass) {
+    if (report_.verdict == StreamVerdict::pass) {
       report_.summary = comparison_
                             ? fmt::format("None of {} figures has regressed from the baseline.", comparison_->size())
                             : "Everything that must hold on a healthy driver holds.";
@@ -95,9 +96,9 @@ class Judge {
  private:
   /// A check that passes if there is no `problem`. The first that does not pass gives the verdict, unless `condemn`
   /// does.
-  bool require(const char* name, Verdict otherwise, const std::string& problem) {
-    report_.checks.push_back({name, problem.empty() ? Verdict::pass : otherwise, problem});
-    if (!problem.empty() && report_.verdict == Verdict::pass) {
+  bool require(const char* name, StreamVerdict otherwise, const std::string& problem) {
+    report_.checks.push_back({name, problem.empty() ? StreamVerdict::pass : otherwise, problem});
+    if (!problem.empty() && report_.verdict == StreamVerdict::pass) {
       report_.verdict = otherwise;
       report_.summary = problem;
     }
@@ -105,13 +106,13 @@ class Judge {
   }
 
   void check_faults() {
-    for (const auto& [cause, name] : {std::pair{Cause::hang, "Nothing hangs"},
-                                      {Cause::crash, "Nothing crashes"},
-                                      {Cause::wrong_callbacks, "Each callback fires once, in its stream's order"},
-                                      {Cause::wrong_results, "Results match serial execution"}}) {
+    for (const auto& [cause, name] : {std::pair{StreamCause::hang, "Nothing hangs"},
+                                      {StreamCause::crash, "Nothing crashes"},
+                                      {StreamCause::wrong_callbacks, "Each callback fires once, in its stream's order"},
+                                      {StreamCause::wrong_results, "Results match serial execution"}}) {
       // A fault ends the recording, so the other checks were not finished.
       if (!recording_.fault || recording_.fault->cause == cause)
-        require(name, Verdict::regression, recording_.fault ? recording_.fault->what : "");
+        require(name, StreamVerdict::regression, recording_.fault ? recording_.fault->what : "");
     }
   }
 
@@ -131,16 +132,17 @@ class Judge {
     if (comparison_) excuse_old_breaches(breaches);
     std::ranges::copy_if(breaches, std::back_inserter(breaches_), &Breach::proven);
     for (const auto& [rule, name] :
-         {std::pair{Cause::interleaving, "Interleaving costs at most about the sum of its directions"},
-          {Cause::lost_overlap, "Kernels on different streams overlap"}}) {
+         {std::pair{StreamCause::interleaving, "Interleaving costs at most about the sum of its directions"},
+          {StreamCause::lost_overlap, "Kernels on different streams overlap"}}) {
       const auto proven = std::ranges::find(breaches_, rule, &Breach::rule);
       const auto suspected = std::ranges::find(breaches, rule, &Breach::rule);
       if (proven != breaches_.end()) {
-        require(name, Verdict::regression, proven->text());
+        require(name, StreamVerdict::regression, proven->text());
       } else if (const auto excused = std::ranges::find(excused_, rule, &Breach::rule); excused != excused_.end()) {
-        report_.checks.push_back({name, Verdict::inconclusive, "The baseline breaks it too, in " + excused->text()});
+        report_.checks.push_back(
+            {name, StreamVerdict::inconclusive, "The baseline breaks it too, in " + excused->text()});
       } else {
-        require(name, Verdict::inconclusive,
+        require(name, StreamVerdict::inconclusive,
                 suspected == breaches.end()
                     ? ""
                     : fmt::format("Some processes break this rule and some do not, as in {}: {}.{}",
@@ -160,7 +162,7 @@ class Judge {
                                      {Kind::tail, "Tails are no longer"},
                                      {Kind::overlap, "Overlap is no less"}}) {
       const auto worst = std::ranges::find(regressions, kind, [](const Change& change) { return change.figure->kind; });
-      require(name, Verdict::regression, worst == regressions.end() ? "" : worst->text());
+      require(name, StreamVerdict::regression, worst == regressions.end() ? "" : worst->text());
     }
     list_worst(regressions);
   }
@@ -174,7 +176,7 @@ class Judge {
   }
 
   StreamReport condemn(const Diagnosis& diagnosis) {
-    report_.verdict = Verdict::regression;
+    report_.verdict = StreamVerdict::regression;
     report_.cause = diagnosis.cause;
     report_.summary = diagnosis.sentence;
     report_.reproducer = reproducer_source(diagnosis.symptom);
@@ -184,7 +186,7 @@ class Judge {
 
   const Recording& recording_;
   const Recording* baseline_;
-  Thresholds thresholds_;
+  StreamThresholds thresholds_;
   std::optional<Comparison> comparison_;
   std::vector<Breach> breaches_;  // Those that are proven.
   std::vector<Breach> excused_;
@@ -199,8 +201,8 @@ StreamReport judge_streams(const StreamRecording& recording) {
 }
 
 StreamReport compare_streams(const StreamRecording& baseline, const StreamRecording& recording,
-                             const Thresholds& thresholds) {
-  for (const double threshold : {thresholds.relative, thresholds.absolute_us, thresholds.callback_us}) {
+                             const StreamThresholds& thresholds) {
+  for (const double threshold : {thresholds.relative_pct, thresholds.absolute_us, thresholds.callback_us}) {
     if (!std::isfinite(threshold) || threshold < 0)
       throw InputError{fmt::format("A threshold is {}. It must be 0 or more.", threshold)};
   }

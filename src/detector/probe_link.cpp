@@ -21,7 +21,7 @@ void ProbeSender::begin(const std::string& activity, std::chrono::seconds patien
 
 void ProbeSender::send(const Recording& part) const { send_line({{"part", to_json(part)}}); }
 
-void ProbeSender::send_fault(Cause cause, const std::string& what) const {
+void ProbeSender::send_fault(StreamCause cause, const std::string& what) const {
   Recording part;
   part.fault = {cause, activity_, what};
   send(part);

@@ -22,7 +22,7 @@ class ProbeSender {
   void send(const Recording& part) const;
 
   /// In the current activity.
-  void send_fault(Cause cause, const std::string& what) const;
+  void send_fault(StreamCause cause, const std::string& what) const;
 
   /// Something that is no verdict on the driver, such as a full GPU.
   void send_error(const std::string& message, bool no_gpu) const;

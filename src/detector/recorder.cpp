@@ -50,16 +50,16 @@ Recording take_sample(const std::vector<std::string>& command, TimePoint deadlin
   std::optional<Fault>& fault = probe.found.fault;
   if (const std::optional<std::string> ending = child.wait(until)) {
     if (probe.found.processes == 0 || *ending != "status 0")
-      fault = {Cause::crash, probe.activity, fmt::format("The process ended with {}.", *ending)};
+      fault = {StreamCause::crash, probe.activity, fmt::format("The process ended with {}.", *ending)};
   } else if (until < deadline) {
-    fault = {Cause::hang, probe.activity, fmt::format("The process has not answered for {}.", probe.patience)};
+    fault = {StreamCause::hang, probe.activity, fmt::format("The process has not answered for {}.", probe.patience)};
   }
   return probe.found;
 }
 
 }  // namespace
 
-Recording record(const std::vector<std::string>& command, const RecordOptions& options) {
+Recording record(const std::vector<std::string>& command, const StreamRecordOptions& options) {
   require_range("The number of processes", options.processes, 3, 1000);
   require_range("The time limit in seconds", options.time_limit.count(), 1, 86'400);
   const TimePoint start = TimePoint::clock::now();
@@ -69,7 +69,7 @@ Recording record(const std::vector<std::string>& command, const RecordOptions& o
   for (int done = 0; done < options.processes && !recording.fault; ++done) {
     const auto elapsed = TimePoint::clock::now() - start;
     if (recording.processes < done || (done > 0 && elapsed + elapsed / done > options.time_limit)) break;
-    if (options.on_progress) options.on_progress(done, options.processes);
+    if (options.on_progress && !options.on_progress({done, options.processes})) break;
     recording.add(take_sample(command, start + options.time_limit));
   }
   return recording;

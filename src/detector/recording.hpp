@@ -12,8 +12,8 @@ using Series = std::map<std::string, std::vector<double>>;
 
 /// What ends a recording early.
 struct Fault {
-  Cause cause = Cause::crash;  ///< A hang, a crash, wrong callbacks or wrong results.
-  std::string where;           ///< A case's id, or what else the probe was doing.
+  StreamCause cause = StreamCause::crash;  ///< A hang, a crash, wrong callbacks or wrong results.
+  std::string where;                       ///< A case's id, or what else the probe was doing.
   std::string what;
 };
 

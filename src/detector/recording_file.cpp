@@ -18,10 +18,10 @@ constexpr const char* format_name = "ltemimo-streams";
 constexpr int format_version = 1;
 constexpr int max_processes = 1000;
 
-const std::map<Cause, std::string> fault_kinds{{Cause::hang, "hang"},
-                                               {Cause::crash, "crash"},
-                                               {Cause::wrong_callbacks, "wrong_callbacks"},
-                                               {Cause::wrong_results, "wrong_results"}};
+const std::map<StreamCause, std::string> fault_kinds{{StreamCause::hang, "hang"},
+                                                     {StreamCause::crash, "crash"},
+                                                     {StreamCause::wrong_callbacks, "wrong_callbacks"},
+                                                     {StreamCause::wrong_results, "wrong_results"}};
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 

@@ -12,16 +12,16 @@
 namespace ltemimo {
 namespace {
 
-const char* word_for(Verdict verdict) {
+const char* word_for(StreamVerdict verdict) {
   return std::array{"pass", "regression", "inconclusive", "not comparable"}[static_cast<int>(verdict)];
 }
 
 }  // namespace
 
 std::string to_text(const StreamReport& report) {
-  std::string text = fmt::format("Verdict: {}\n{}\n\n", word_for(report.verdict), report.summary);
+  std::string text = fmt::format("StreamVerdict: {}\n{}\n\n", word_for(report.verdict), report.summary);
   for (const StreamCheck& check : report.checks)
-    text += fmt::format("  {:<16}{}\n", check.verdict == Verdict::regression ? "FAILED" : word_for(check.verdict),
+    text += fmt::format("  {:<16}{}\n", check.verdict == StreamVerdict::regression ? "FAILED" : word_for(check.verdict),
                         check.name);
   const auto list = [&](const char* title, const std::vector<std::string>& lines) {
     if (!lines.empty()) text += fmt::format("\n{}:\n", title);
@@ -33,18 +33,20 @@ std::string to_text(const StreamReport& report) {
 }
 
 void write_junit(const StreamReport& report, const std::filesystem::path& path) {
-  const auto count = [&](Verdict verdict) { return std::ranges::count(report.checks, verdict, &StreamCheck::verdict); };
+  const auto count = [&](StreamVerdict verdict) {
+    return std::ranges::count(report.checks, verdict, &StreamCheck::verdict);
+  };
   const std::string totals = fmt::format(R"(name="ltemimo.streams" tests="{}" failures="{}" errors="0")",
-                                         report.checks.size(), count(Verdict::regression));
+                                         report.checks.size(), count(StreamVerdict::regression));
   std::string text =
       fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite {0} skipped=\"{1}\">\n",
-                  totals, count(Verdict::inconclusive) + count(Verdict::not_comparable));
+                  totals, count(StreamVerdict::inconclusive) + count(StreamVerdict::not_comparable));
   for (const StreamCheck& check : report.checks) {
     text += fmt::format(R"(    <testcase classname="ltemimo.streams" name="{}">)", markup_text(check.name));
-    if (check.verdict == Verdict::regression) {
+    if (check.verdict == StreamVerdict::regression) {
       text +=
           fmt::format(R"(<failure message="{}">{}</failure>)", markup_text(report.summary), markup_text(check.detail));
-    } else if (check.verdict != Verdict::pass) {
+    } else if (check.verdict != StreamVerdict::pass) {
       text += fmt::format(R"(<skipped message="{}"/>)", markup_text(check.detail));
     }
     text += "</testcase>\n";

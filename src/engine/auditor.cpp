@@ -85,7 +85,7 @@ chain::KnownTransmission Auditor::transmission_of(const JobRecord& job, const Gr
   const BlockOutcome& fate = outcome.blocks[codeword];
   const Network& network = scene_.drop().network;
   const Cell& cell = network.cells[outcome.cell];
-  const LinkSettings& settings = link_settings(scenario_, direction_);
+  const DirectionSettings& settings = link_settings(scenario_, direction_);
   const Transmission& sent = job.input.transmissions[scene_.roster().seat_of[grant.user]];
   const int ports = downlink ? cell.ports : scenario_.users.tx_antennas;
   const int bits_per_symbol = rules_.mcs[grant.mcs[codeword]].bits_per_symbol;

@@ -120,10 +120,10 @@ void OpenLoop::collect() {
   pipeline_.complete(collected_);
   const Submission& submission = submissions_[collected_ % shape_.window];
   result_.tti = submission.tti;
-  read_receptions(Direction::downlink, submission, result_.downlink);
-  read_receptions(Direction::uplink, submission, result_.uplink);
-  read_captures(Direction::downlink, submission.request.downlink, result_.downlink_captures);
-  read_captures(Direction::uplink, submission.request.uplink, result_.uplink_captures);
+  read_receptions(Direction::downlink, submission, result_.downlink.receptions);
+  read_receptions(Direction::uplink, submission, result_.uplink.receptions);
+  read_captures(Direction::downlink, submission.request.downlink, result_.downlink.captures);
+  read_captures(Direction::uplink, submission.request.uplink, result_.uplink.captures);
   read_measurements(submission);
   ++collected_;
 }
@@ -149,9 +149,9 @@ void OpenLoop::read_receptions(Direction direction, const Submission& submission
           block_format(rules, grant.mcs[codeword], codeword_layers(grant.rank, codeword), grant.prbs.size(), elements);
       const float information = decoded.information[codeword];
       const float cancelled = cancels ? output.cancelled[seat].information[codeword] : information;
-      receptions[i][codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]),
-                                 information, error_probability(format, information),
-                                 cancelled,   error_probability(format, cancelled)};
+      receptions[i].codewords[codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]),
+                                           information, error_probability(format, information),
+                                           cancelled,   error_probability(format, cancelled)};
     }
   }
 }

@@ -124,7 +124,7 @@ void ResultsBuilder::add_handovers(const Mobility& mobility) {
     user.handovers = mobility.handovers()[user.user];
   for (const auto count : {&HandoverSummary::handovers, &HandoverSummary::ping_pongs,
                            &HandoverSummary::handover_failures, &HandoverSummary::radio_link_failures})
-    results_.mobility.*count += mobility.summary().*count;
+    results_.handover.*count += mobility.summary().*count;
 }
 
 void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
@@ -159,7 +159,7 @@ DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const 
 
   TrafficSummary& traffic = summary.traffic;
   traffic.mean_perceived_mbps = mean_of(pooled.perceived_mbps);
-  traffic.median_perceived_mbps = quantile(pooled.perceived_mbps, 0.5);
+  traffic.p50_perceived_mbps = quantile(pooled.perceived_mbps, 0.5);
   traffic.edge_perceived_mbps = quantile(pooled.perceived_mbps, 0.05);
   traffic.outage_fraction = ratio(pooled.users_in_outage, std::ssize(pooled.perceived_mbps));
   if (traffic.delivered_packets == 0) return summary;

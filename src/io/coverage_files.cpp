@@ -133,7 +133,7 @@ std::string coverage_page(const Coverage& map) {
        fmt::format(
            "{} by {} pixels of {:.3g} m, for a user at {} m behind {} dB of wall, with every cell at full power. "
            "ltemimo {} on {}.",
-           map.columns, map.rows, map.resolution_m, scenario.users.height_m.value(), map.penetration_db, version(),
+           map.columns, map.rows, map.resolution_m, scenario.users.height_m.value(), map.penetration_loss_db, version(),
            map.platform.device)},
       {"area",
        {map.west_m, map.north_m - map.rows * map.resolution_m, map.west_m + map.columns * map.resolution_m,

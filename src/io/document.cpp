@@ -100,7 +100,7 @@ InputError Document::wrong_value(const std::string& key, const toml::node& node,
 }
 
 void Document::require_format(int latest_version) const {
-  int version = latest_version;
+  int version = 1;
   FieldReader{*this}("format_version", version, Rule{1, 1e6});
   if (version <= latest_version) return;
   throw error("format_version",

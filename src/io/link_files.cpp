@@ -4,6 +4,7 @@
 
 #include <ltemimo/link.hpp>
 
+#include "core/backend_name.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
 #include "io/link_plot.hpp"
@@ -26,16 +27,16 @@ std::string link_csv(const std::vector<LinkResult>& results) {
       "low,"
       "ber_high,uncoded_ber,uncoded_ber_low,uncoded_ber_high,residual_bler,residual_bler_low,residual_bler_high,"
       "subframes,"
-      "blocks,block_errors,mean_iterations,required_pct,margin_db,backend,format_version\n";
+      "blocks,block_errors,mean_iterations,required_throughput_pct,margin_db,backend,format_version\n";
   for (const LinkResult& result : results) {
     for (const LinkPoint& p : result.points) {
       text += fmt::format("{},{},{},{:.6g},{},{},{},{},{},{},{},{:.2f},{},{},{},{}\n", csv_text(result.link_case.name),
-                          p.snr_db, with_interval(p.throughput, 100), p.throughput.value * result.max_mbps,
-                          with_interval(p.bler), with_interval(p.ber), with_interval(p.uncoded_ber),
-                          with_interval(p.residual_bler), p.subframes, p.blocks, p.block_errors, p.mean_iterations,
-                          or_empty(result.link_case.required_throughput_pct),
+                          p.snr_db, with_interval(p.throughput_fraction, 100),
+                          p.throughput_fraction.value * result.max_mbps, with_interval(p.bler), with_interval(p.ber),
+                          with_interval(p.uncoded_ber), with_interval(p.residual_bler), p.subframes, p.blocks,
+                          p.block_errors, p.mean_iterations, or_empty(result.link_case.required_throughput_pct),
                           &p == result.points.data() ? or_empty(result.margin_db) : "",
-                          result.platform.backend == Backend::cuda ? "cuda" : "cpu", link_format_version);
+                          name_of(result.platform.backend), link_format_version);
     }
   }
   return text;

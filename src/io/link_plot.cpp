@@ -84,13 +84,13 @@ std::string sweep_of(const LinkResult& result) {
          label(510, 45, fmt::format("Throughput, of {:.4g} Mbit/s", result.max_mbps), "first") + errors.grid() +
          throughput.grid() + errors.curve(points, &LinkPoint::uncoded_ber, "third") +
          errors.curve(points, &LinkPoint::ber, "second") + errors.curve(points, &LinkPoint::bler, "first") +
-         throughput.curve(points, &LinkPoint::throughput, "first");
+         throughput.curve(points, &LinkPoint::throughput_fraction, "first");
 }
 
 std::string bar_of(const LinkResult& result) {
   const auto x = [](double share) { return 330 + 500 * std::min(share, 1.0); };
   const LinkPoint& point = result.points.front();
-  const Proportion& p = point.throughput;
+  const Proportion& p = point.throughput_fraction;
   const std::optional<double> required = result.link_case.required_throughput_pct;
   return label(250, 14, result.link_case.name, "end") + label(320, 14, fmt::format("{} dB", point.snr_db), "end") +
          fmt::format(

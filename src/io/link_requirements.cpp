@@ -48,7 +48,7 @@ void read_downlink(const TableRow& row, LinkCase& link_case) {
   signal.control_symbols = row.number("control_symbols", {1, 4});
   if (const int bits = row.optional("tbs_sf0", {0, max_transport_block_bits}).value_or(0); bits > 0) {
     signal.use_subframe_0 = true;
-    signal.block_bits_subframe_0 = bits;
+    signal.transport_block_bits_subframe_0 = bits;
   } else if (row.optional("g_sf0", {0, 1e9}).value_or(0) > 0) {
     throw row.wrong("tbs_sf0", "the size of subframe 0's block, or empty g_sf0 too");
   }
@@ -69,10 +69,12 @@ chain::LinkFormat format_of(const TableRow& row, const LinkCase& link_case) {
   try {
     return chain::LinkFormat{link_case};
   } catch (const InputError& error) {
-    const std::map<std::string, std::string> columns{
-        {"signal.prbs", "n_prb"},      {"signal.layers", "layers"},
-        {"signal.block_bits", "tbs"},  {"signal.control_symbols", "control_symbols"},
-        {"receiver.antennas", "n_rx"}, {"harq.redundancy_versions", "rv_sequence"}};
+    const std::map<std::string, std::string> columns{{"signal.prbs", "n_prb"},
+                                                     {"signal.layers", "layers"},
+                                                     {"signal.transport_block_bits", "tbs"},
+                                                     {"signal.control_symbols", "control_symbols"},
+                                                     {"receiver.antennas", "n_rx"},
+                                                     {"harq.redundancy_versions", "rv_sequence"}};
     std::string message = error.what();
     if (const auto column = columns.find(error.key()); column != columns.end())
       message.replace(0, error.key().size(), column->second);
@@ -108,7 +110,7 @@ LinkCase case_of(const TableRow& row) {
                       .tx_antennas = row.number("n_tx", {.choices = rules::list<1, 2, 4>}),
                       .layers = row.number("layers", {1, 4}),
                       .bits_per_symbol = row.number("qm", {.choices = rules::list<2, 4, 6, 8>}),
-                      .block_bits = row.number("tbs", {1, max_transport_block_bits})};
+                      .transport_block_bits = row.number("tbs", {1, max_transport_block_bits})};
   link_case.channel.model = static_cast<LinkChannel>(row.choice("channel", chain::link_channel_names));
   if (link_case.channel.model != LinkChannel::awgn) {
     link_case.channel.doppler_hz = row.number<double>("doppler_hz", {0, 1500});
@@ -122,7 +124,8 @@ LinkCase case_of(const TableRow& row) {
     read_downlink(row, link_case);
   } else if (row.optional("tm", {1, 2}) == 1 && link_case.signal.layers > 1) {
     throw row.wrong("tm", "2 for two layers");
-  } else if (row.optional("tbs_sf0", {0, 1e9}).value_or(*link_case.signal.block_bits) != link_case.signal.block_bits) {
+  } else if (row.optional("tbs_sf0", {0, 1e9}).value_or(*link_case.signal.transport_block_bits) !=
+             link_case.signal.transport_block_bits) {
     throw row.wrong("tbs_sf0", "the same as tbs in the uplink");
   }
   place_prbs(row, link_case);

@@ -5,6 +5,7 @@
 #include <ltemimo/files.hpp>
 #include <nlohmann/json.hpp>
 
+#include "core/backend_name.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
 #include "io/page.hpp"
@@ -75,7 +76,7 @@ Json json_of(const TrafficSummary& traffic) {
   return {{"delivered_packets", traffic.delivered_packets},
           {"lost_packets", traffic.lost_packets},
           {"mean_perceived_mbps", traffic.mean_perceived_mbps},
-          {"median_perceived_mbps", traffic.median_perceived_mbps},
+          {"p50_perceived_mbps", traffic.p50_perceived_mbps},
           {"edge_perceived_mbps", traffic.edge_perceived_mbps},
           {"mean_delay_ms", traffic.mean_delay_ms},
           {"p50_delay_ms", traffic.p50_delay_ms},
@@ -139,7 +140,7 @@ std::string summary_json(const Results& results) {
   Json json{{"format_version", format_version},
             {"version", version()},
             {"name", to_valid_utf8(results.scenario.name)},
-            {"backend", results.platform.backend == Backend::cuda ? "cuda" : "cpu"},
+            {"backend", name_of(results.platform.backend)},
             {"device", results.platform.device},
             {"partial", results.partial},
             {"seed", results.scenario.run.seed},
@@ -149,10 +150,10 @@ std::string summary_json(const Results& results) {
             {"ttis", results.ttis},
             {"downlink", json_of(results.downlink)},
             {"uplink", json_of(results.uplink)},
-            {"handovers", results.mobility.handovers},
-            {"ping_pongs", results.mobility.ping_pongs},
-            {"handover_failures", results.mobility.handover_failures},
-            {"radio_link_failures", results.mobility.radio_link_failures},
+            {"handovers", results.handover.handovers},
+            {"ping_pongs", results.handover.ping_pongs},
+            {"handover_failures", results.handover.handover_failures},
+            {"radio_link_failures", results.handover.radio_link_failures},
             {"timing", json_of(results.timing)},
             {"warnings", results.warnings}};
   if (const Audit& audit = results.audit; audit.fraction > 0)

@@ -125,7 +125,7 @@ std::string run_page(const Results& results) {
       {"timing", timing_data(results.timing)},
       {"scenario", scenario_for_page(scenario)}};
   if (results.partial) data["warnings"].push_back("The run was stopped early, and these results are partial.");
-  if (const HandoverSummary& counts = results.mobility; scenario.handover.enabled.value_or(false))
+  if (const HandoverSummary& counts = results.handover; scenario.handover.enabled.value_or(false))
     data["handovers"] = {counts.handovers, counts.ping_pongs, counts.handover_failures, counts.radio_link_failures};
   constexpr std::string_view script =
 #include "run_script.inc"

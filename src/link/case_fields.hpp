@@ -36,12 +36,12 @@ void visit_case(MaybeConstCase& c, const Visit& visit) {
   visit("signal.mcs", c.signal.mcs, Rule{0, 28});
   visit("signal.use_256qam", c.signal.use_256qam, rules::none);
   visit("signal.bits_per_symbol", c.signal.bits_per_symbol, Rule{.choices = rules::list<2, 4, 6, 8>});
-  visit("signal.block_bits", c.signal.block_bits, block_bits);
+  visit("signal.transport_block_bits", c.signal.transport_block_bits, block_bits);
   visit("signal.transmission_mode", c.signal.transmission_mode, Rule{1, 4});
   visit("signal.control_symbols", c.signal.control_symbols, Rule{1, 4});
   visit("signal.use_subframe_0", c.signal.use_subframe_0, rules::none);
   visit("signal.use_subframe_5", c.signal.use_subframe_5, rules::none);
-  visit("signal.block_bits_subframe_0", c.signal.block_bits_subframe_0, block_bits);
+  visit("signal.transport_block_bits_subframe_0", c.signal.transport_block_bits_subframe_0, block_bits);
   visit("signal.rho_a_db", c.signal.rho_a_db, Rule{-20, 20});
   visit("signal.rho_b_db", c.signal.rho_b_db, Rule{-20, 20});
   visit("channel.model", c.channel.model, Names{link_channel_names});

@@ -54,12 +54,13 @@ void check_uplink(const LinkCase& c, int prbs) {
               legal_uplink_prbs(prbs));
   require_key(s.layers <= 2 && s.layers == s.tx_antennas, "signal.layers",
               "is {} on {} antennas. The uplink has 1 layer on 1, or 2 on 2.", s.layers, s.tx_antennas);
-  for (const auto& [key, is_set] : {std::pair{"signal.transmission_mode", s.transmission_mode.has_value()},
-                                    {"signal.use_256qam", s.use_256qam},
-                                    {"signal.control_symbols", s.control_symbols.has_value()},
-                                    {"signal.block_bits_subframe_0", s.block_bits_subframe_0.has_value()},
-                                    {"signal.rho_a_db", s.rho_a_db.has_value()},
-                                    {"signal.rho_b_db", s.rho_b_db.has_value()}})
+  for (const auto& [key, is_set] :
+       {std::pair{"signal.transmission_mode", s.transmission_mode.has_value()},
+        {"signal.use_256qam", s.use_256qam},
+        {"signal.control_symbols", s.control_symbols.has_value()},
+        {"signal.transport_block_bits_subframe_0", s.transport_block_bits_subframe_0.has_value()},
+        {"signal.rho_a_db", s.rho_a_db.has_value()},
+        {"signal.rho_b_db", s.rho_b_db.has_value()}})
     require_key(!is_set, key, "belongs to the downlink. Remove it.");
 }
 
@@ -72,7 +73,7 @@ void check_downlink(const LinkCase& c, const Carrier& carrier, int mode) {
   require_key(symbols >= least && symbols <= least + 2, "signal.control_symbols", "is {}. At {} MHz, use {} to {}.",
               symbols, s.bandwidth_mhz, least, least + 2);
   require_key(!s.use_256qam || s.mcs <= 27, "signal.mcs", "is {}, but 256QAM's table ends at 27.", s.mcs);
-  require_key(s.use_subframe_0 || !s.block_bits_subframe_0, "signal.block_bits_subframe_0",
+  require_key(s.use_subframe_0 || !s.transport_block_bits_subframe_0, "signal.transport_block_bits_subframe_0",
               "is set, but that subframe has no data. Set signal.use_subframe_0 = true.");
 }
 
@@ -100,8 +101,9 @@ LinkFormat::LinkFormat(LinkCase link_case)
   require_key(closed_loop() || !case_.receiver.pmi_prbs, "receiver.pmi_prbs", "belongs to mode 4. Remove it.");
   require_key(closed_loop() || !case_.receiver.pmi_delay_ms, "receiver.pmi_delay_ms", "belongs to mode 4. Remove it.");
   const int coded_bits = codeword(1, 0).coded_bits * case_.harq.max_transmissions;
-  require_key(s.block_bits.value_or(0) < coded_bits, "signal.block_bits",
-              "is {}, but all its transmissions hold only {}. Lower it.", s.block_bits.value_or(0), coded_bits);
+  require_key(s.transport_block_bits.value_or(0) < coded_bits, "signal.transport_block_bits",
+              "is {}, but all its transmissions hold only {}. Lower it.", s.transport_block_bits.value_or(0),
+              coded_bits);
 }
 
 const PrecoderSet& LinkFormat::precoders() const {
@@ -135,9 +137,10 @@ std::vector<ResourceElement> LinkFormat::places(int tti) const {
 
 int LinkFormat::block_bits(int tti, int codeword) const {
   const LinkSignal& s = case_.signal;
-  if (tti % 10 == 0 && s.block_bits_subframe_0) return *s.block_bits_subframe_0;
+  if (tti % 10 == 0 && s.transport_block_bits_subframe_0) return *s.transport_block_bits_subframe_0;
   const int index = BlockRules{s.direction, {}, false, s.use_256qam}.mcs[s.mcs].tbs_index;
-  return s.block_bits.value_or(transport_block_bits(index, prbs_.size(), codeword_layers(s.layers, codeword)));
+  return s.transport_block_bits.value_or(
+      transport_block_bits(index, prbs_.size(), codeword_layers(s.layers, codeword)));
 }
 
 CodewordFormat LinkFormat::codeword(int tti, int codeword, int transmission) const {

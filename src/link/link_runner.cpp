@@ -77,7 +77,7 @@ void LinkRunner::collect(int stream, Lanes& lanes, std::map<int, EpisodeTally>& 
 }
 
 bool LinkRunner::is_enough(const PointTally& tally) const {
-  const LinkSweep& sweep = format_->link_case().sweep;
+  const SnrSweep& sweep = format_->link_case().sweep;
   if (tally.subframes() < sweep.min_subframes.value_or(400)) return false;
   if (tally.block_errors() >= sweep.block_errors) return true;
   if (!sweep.bler_width) return false;
@@ -112,7 +112,7 @@ std::optional<LinkPoint> LinkRunner::measure(int point, const std::function<bool
         tally.add(ended[taken]);
         enough = is_enough(tally);
       }
-      stopped = stopped || (!enough && keep_going && !keep_going());
+      stopped = stopped || (!enough && !keep_going());
       if (!enough && !stopped) std::ranges::for_each(lanes[stream], start_episode);
       busy[stream] = !enough && !stopped && launch(stream, lanes[stream], point);
     }

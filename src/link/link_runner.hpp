@@ -11,7 +11,7 @@ class LinkRunner {
   /// The format must outlive it.
   LinkRunner(const LinkFormat& format, std::vector<double> snr_db, std::unique_ptr<Device> device, int threads);
 
-  /// Of one of those SNRs. Nothing if `keep_going`, which may be empty, said no.
+  /// Of one of those SNRs. Nothing if `keep_going` said no.
   [[nodiscard]] std::optional<LinkPoint> measure(int point, const std::function<bool()>& keep_going);
 
  private:

@@ -73,8 +73,8 @@ std::int64_t Bearer::known_bits(Tti now) const {
 
 void Bearer::describe(Candidate& candidate, Tti now) const {
   candidate.user = user_;
-  candidate.average_bits = average_bits_;
-  candidate.guaranteed_bits = guaranteed_bits_;
+  candidate.average_bits_per_tti = average_bits_;
+  candidate.guaranteed_bits_per_tti = guaranteed_bits_;
   if (!flow_) return;
   candidate.queued_bits = known_bits(now);
   candidate.head_delay_ms = static_cast<float>(now - flow_->queue.head_arrival(now));

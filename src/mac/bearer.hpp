@@ -14,7 +14,7 @@ namespace ltemimo {
 struct DirectionContext {
   const Scenario& scenario;
   Direction direction;
-  const LinkSettings& settings;
+  const DirectionSettings& settings;
   Frame frame;
   DropSeed seed;
   Tti first_measured;

@@ -15,7 +15,7 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
       users_{&cell_users},
       cell_{cell_number},
       turns_(shared().frame.processes(shared().direction)) {
-  const LinkSettings& settings = shared().settings;
+  const DirectionSettings& settings = shared().settings;
   const Carrier& carrier = context.drop.size.carrier;
   const auto users = static_cast<int>(cell_users.bearers.size());
   const auto make_knowledge =
@@ -28,7 +28,7 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
   }
   for (Zone zone : reuse_zones(context.scenario.coordination, carrier, reuse_colour(context.scenario, cell()))) {
     if (shared().direction == Direction::uplink) zone.power_factor = 1;
-    std::unique_ptr<Scheduler> own = factory ? factory(cell_) : nullptr;
+    std::unique_ptr<Scheduler> own = factory ? factory({shared().seed.drop, cell_, context.number}) : nullptr;
     zones_.push_back(
         {zone, own != nullptr, own ? std::move(own) : make_scheduler(settings, shared().direction, users)});
   }
@@ -186,9 +186,9 @@ void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> c
     const int member = member_of(candidate.user);
     const auto process = process_of(member);
     if (process == processes.end() ? !has_room : process->fixed_mcs) continue;
-    bidders_.push_back({member, process == processes.end() ? PrbSet{} : process->grant.prbs, candidate.average_bits,
-                        members_[member].outer_loop[set_].offset_log2(), members_[member].paired_loop.offset_log2(),
-                        static_cast<float>(candidate.queued_bits)});
+    bidders_.push_back({member, process == processes.end() ? PrbSet{} : process->grant.prbs,
+                        candidate.average_bits_per_tti, members_[member].outer_loop[set_].offset_log2(),
+                        members_[member].paired_loop.offset_log2(), static_cast<float>(candidate.queued_bits)});
   }
   pairing_[set_].pair(bidders_);
   for (const Pairing::Bidder& bidder : bidders_) {

@@ -6,8 +6,8 @@
 
 namespace ltemimo {
 
-McsSelector::McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb,
-                         int max_layers)
+McsSelector::McsSelector(const BlockRules& rules, const DirectionSettings& settings, int carrier_prbs,
+                         int elements_per_prb, int max_layers)
     : rules_{rules},
       max_mcs_{std::min(settings.max_mcs, rules.top_mcs)},
       target_{settings.bler_target},
@@ -55,7 +55,7 @@ int McsSelector::ceiling(int layers, int prbs, int elements, int most_bits) cons
   return mcs;
 }
 
-void OuterLoop::update(const LinkSettings& settings, bool at_ceiling, bool decoded) {
+void OuterLoop::update(const DirectionSettings& settings, bool at_ceiling, bool decoded) {
   // A success at the top of the table says nothing of whether more would have worked.
   if (decoded && at_ceiling) return;
   // The steps up and down cancel exactly at the target.

@@ -13,7 +13,7 @@ namespace ltemimo {
 class McsSelector {
  public:
   /// No grant has more than `elements_per_prb` resource elements in a PRB, and no codeword more than `max_layers`.
-  McsSelector(const BlockRules& rules, const LinkSettings& settings, int carrier_prbs, int elements_per_prb,
+  McsSelector(const BlockRules& rules, const DirectionSettings& settings, int carrier_prbs, int elements_per_prb,
               int max_layers);
 
   /// Up to `ceiling`; MCS 0 if none is expected to.
@@ -41,7 +41,7 @@ class OuterLoop {
     return offset_db_ * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10);
   }
 
-  void update(const LinkSettings& settings, bool at_ceiling, bool decoded);
+  void update(const DirectionSettings& settings, bool at_ceiling, bool decoded);
 
   /// Forgets this share of what it has learnt.
   void relax(float share) { offset_db_ -= share * offset_db_; }

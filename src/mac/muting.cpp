@@ -42,7 +42,7 @@ int Muting::best_to_silence(std::span<const Contender> site, int prb) const {
       float best = 0;
       for (const Candidate& candidate : each.candidates) {
         const bool relieved = silent != nobody && drop_.rivals[candidate.user].cell == silent;
-        best = std::max(best, bits(candidate, prb, relieved) / candidate.average_bits);
+        best = std::max(best, bits(candidate, prb, relieved) / candidate.average_bits_per_tti);
       }
       sum += best;
     }

@@ -27,7 +27,7 @@ float Pairing::worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const
         knowledge_->expected_information(bidder.member, prbs, codeword, bidder.offset_log2 + offset_log2);
     bits += selector_->expected_bits(codeword_layers(rank, codeword), prbs.size(), information);
   }
-  return std::min(bits, bidder.queued_bits) / bidder.average_bits;
+  return std::min(bits, bidder.queued_bits) / bidder.average_bits_per_tti;
 }
 
 /// Empty if no grant could hold them. The uplink gives up PRBs to reach a legal count.

@@ -17,7 +17,7 @@ class Pairing {
   struct Bidder {
     int member;
     PrbSet prbs;  ///< May be empty.
-    float average_bits;
+    float average_bits_per_tti;
     float offset_log2;         ///< Of its outer loop.
     float paired_offset_log2;  ///< What that adds when it shares PRBs.
     float queued_bits;

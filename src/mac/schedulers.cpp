@@ -88,16 +88,16 @@ class RoundRobin final : public Scheduler {
 /// What a user's expected rate is divided by to give its priority.
 class Cost {
  public:
-  explicit Cost(const LinkSettings& settings)
+  explicit Cost(const DirectionSettings& settings)
       : kind_{settings.scheduler}, exponent_{static_cast<float>(settings.fairness_exponent.value_or(1))} {}
 
   [[nodiscard]] float operator()(const Candidate& candidate) const {
-    if (kind_ == SchedulerKind::proportional_fair) return candidate.average_bits;
+    if (kind_ == SchedulerKind::proportional_fair) return candidate.average_bits_per_tti;
     if (kind_ == SchedulerKind::max_throughput) return 1;
-    if (kind_ == SchedulerKind::delay_aware) return candidate.average_bits / urgency(candidate);
+    if (kind_ == SchedulerKind::delay_aware) return candidate.average_bits_per_tti / urgency(candidate);
     // Averages of 1 kbit/s to 1 Gbit/s stay within single precision at any exponent.
     constexpr float middle_bits = 1000;
-    return std::pow(std::max(candidate.average_bits, 1.0F) / middle_bits, exponent_);
+    return std::pow(std::max(candidate.average_bits_per_tti, 1.0F) / middle_bits, exponent_);
   }
 
  private:
@@ -106,7 +106,7 @@ class Cost {
   static float urgency(const Candidate& candidate) {
     const float used =
         candidate.delay_budget_ms > 0 ? std::min(candidate.head_delay_ms / candidate.delay_budget_ms, 1.0F) : 0;
-    return std::exp(8 * used) * (candidate.average_bits < candidate.guaranteed_bits ? 1e12F : 1);
+    return std::exp(8 * used) * (candidate.average_bits_per_tti < candidate.guaranteed_bits_per_tti ? 1e12F : 1);
   }
 
   SchedulerKind kind_;
@@ -303,7 +303,7 @@ class UplinkByPriority final : public Scheduler {
 
 }  // namespace
 
-std::unique_ptr<Scheduler> make_scheduler(const LinkSettings& settings, Direction direction, int users) {
+std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction, int users) {
   if (settings.scheduler == SchedulerKind::round_robin) return std::make_unique<RoundRobin>();
   if (direction == Direction::downlink) return std::make_unique<DownlinkByPriority>(Cost{settings}, users);
   return std::make_unique<UplinkByPriority>(Cost{settings}, users);

@@ -6,6 +6,7 @@
 namespace ltemimo {
 
 /// A built-in scheduler for a cell that starts with `users` users. It uses nothing but the public interface.
-[[nodiscard]] std::unique_ptr<Scheduler> make_scheduler(const LinkSettings& settings, Direction direction, int users);
+[[nodiscard]] std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction,
+                                                        int users);
 
 }  // namespace ltemimo

@@ -71,7 +71,7 @@ class UplinkKnowledge final : public LinkKnowledge {
       const CsiReport& report = output.reports[measured];
       if (report.rank != member.rank) weight = 1;  // More layers leave fewer antennas to reject interference with.
       member.rank = report.rank;
-      member.pmi = report.wideband_pmi;
+      member.pmi = static_cast<std::uint8_t>(report.wideband_pmi);
     }
     const float* snr = output.snr_per_mw + row(measured * codewords_);
     const float* sinr = output.sinr_per_mw + row(measured * codewords_);
@@ -117,7 +117,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   struct Member {
     PowerControl power;
     float interference_loss = 1;  // SNR / SINR
-    std::uint8_t rank = 1;
+    int rank = 1;
     std::uint8_t pmi = 0;
     int full_power_prbs = 0;
     int useful_prbs = 0;

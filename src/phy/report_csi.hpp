@@ -180,9 +180,7 @@ struct ReportCsi {
     if (rank > 1 && bits <= scratch.best_bits) return;
     scratch.best_bits = bits;
     CsiReport& report = job.output.reports[item];
-    report = {.user = job.input.measured[item].user,
-              .rank = static_cast<std::uint8_t>(rank),
-              .wideband_pmi = scratch.pmi[wideband()]};
+    report = {.user = job.input.measured[item].user, .rank = rank, .wideband_pmi = scratch.pmi[wideband()]};
     for (int band = 0; band < wideband(); ++band) report.pmi[band] = scratch.pmi[band];
     for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
       report.wideband_cqi[codeword] = scratch.cqi[codeword][wideband()];

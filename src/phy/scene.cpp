@@ -40,7 +40,7 @@ PhyTables make_tables(const Scenario& scenario, Direction direction) {
 
 }  // namespace
 
-Estimation estimation_of(const LinkSettings& link) {
+Estimation estimation_of(const DirectionSettings& link) {
   return {static_cast<float>(link.channel_estimation_pilots.value_or(0)),
           static_cast<float>(link.covariance_samples.value_or(0))};
 }
@@ -59,7 +59,7 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
   derive_tables();
   for (const Direction direction : directions) {
     tables_[direction] = make_tables(scenario, direction);
-    const LinkSettings& link = link_settings(scenario, direction);
+    const DirectionSettings& link = link_settings(scenario, direction);
     DirectionView& view = settings_[direction];
     view.direction = direction;
     view.receiver = link.receiver;

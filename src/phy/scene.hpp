@@ -10,7 +10,7 @@
 
 namespace ltemimo {
 
-[[nodiscard]] Estimation estimation_of(const LinkSettings& link);
+[[nodiscard]] Estimation estimation_of(const DirectionSettings& link);
 
 struct SceneViews {
   FadingView fading;

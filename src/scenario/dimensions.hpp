@@ -52,7 +52,7 @@ struct Dimensions {
 [[nodiscard]] std::int64_t user_count(const Scenario& scenario);
 [[nodiscard]] Dimensions dimensions_of(const Scenario& scenario);
 
-[[nodiscard]] inline const LinkSettings& link_settings(const Scenario& scenario, Direction direction) {
+[[nodiscard]] inline const DirectionSettings& link_settings(const Scenario& scenario, Direction direction) {
   if (direction == Direction::downlink) return scenario.downlink;
   return scenario.uplink;
 }

@@ -38,7 +38,7 @@ const TrafficSettings& traffic_of(const Scenario& scenario, std::optional<int> g
 std::vector<std::string> traffic_warnings(const Scenario& scenario) {
   std::vector<std::string> warnings;
   for (const Direction direction : directions) {
-    const LinkSettings& link = link_settings(scenario, direction);
+    const DirectionSettings& link = link_settings(scenario, direction);
     bool guarantees = link.traffic.guaranteed_kbps > 0;
     for (int group = 0; group < std::ssize(scenario.group); ++group)
       guarantees = guarantees || traffic_of(scenario, group, direction).guaranteed_kbps > 0;

@@ -198,7 +198,7 @@ void check_tx_antennas(const Scenario& s) {
 
 void check_receivers(const Scenario& s) {
   for (const Direction direction : directions) {
-    const LinkSettings& link = link_settings(s, direction);
+    const DirectionSettings& link = link_settings(s, direction);
     if (rejects_interference(link.receiver)) continue;
     const auto refuse_key = [&](const char* key) {
       refuse(fmt::format("{}.{}", name_of(direction), key),

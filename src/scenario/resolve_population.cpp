@@ -139,8 +139,8 @@ void resolve_population(Scenario& scenario) {
   resolve_density(scenario.users);
   check_groups(scenario);
   for (const Direction direction : directions) {
-    LinkSettings& link =
-        direction == Direction::downlink ? static_cast<LinkSettings&>(scenario.downlink) : scenario.uplink;
+    DirectionSettings& link =
+        direction == Direction::downlink ? static_cast<DirectionSettings&>(scenario.downlink) : scenario.uplink;
     default_if_used(fmt::format("{}.fairness_exponent", name_of(direction)), link.fairness_exponent,
                     link.scheduler == SchedulerKind::alpha_fair, 2,
                     fmt::format(R"(a {}.scheduler of "alpha_fair")", name_of(direction)));

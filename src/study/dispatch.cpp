@@ -66,7 +66,7 @@ class Leader {
     }
     for (const auto& [process, cause] : unreliable_)
       results_.warnings.push_back(fmt::format("Process {} failed runs that another then finished: {}", process, cause));
-    results_.interrupted = counts.finished + counts.failed < counts.runs;
+    results_.partial = counts.finished + counts.failed < counts.runs;
     for (auto& [what, drops] : failures_) {
       std::ranges::sort(drops);
       results_.failures.push_back(fmt::format("{} failed in drop {}: {}",

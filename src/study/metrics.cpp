@@ -110,7 +110,7 @@ RunRecord record_of(const Results& results) {
     record.metrics["ul_interference_over_thermal_db"] = results.uplink.interference_over_thermal_db;
     record.metrics["ul_power_limited_fraction"] = results.uplink.power_limited_fraction;
   }
-  if (const HandoverSummary& counts = results.mobility; results.scenario.handover.enabled.value()) {
+  if (const HandoverSummary& counts = results.handover; results.scenario.handover.enabled.value()) {
     record.metrics["handovers"] = static_cast<double>(counts.handovers);
     record.metrics["ping_pongs"] = static_cast<double>(counts.ping_pongs);
     record.metrics["link_failures"] = static_cast<double>(counts.handover_failures + counts.radio_link_failures);

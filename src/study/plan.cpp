@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/backend_name.hpp"
 #include "io/text.hpp"
 
 namespace ltemimo::study {
@@ -51,9 +52,10 @@ Plan::Plan(const Study& planned, Backend chosen) : study{planned}, backend{chose
   for (const StudyVariant& variant : study.variants) scenarios.push_back(one_drop_of(variant.scenario));
 }
 
+/// Kept runs store this text and are found by it, so other words need another version and a migration.
 std::string Plan::means_of(int variant) const {
   const StudyVariant& own = study.variants[variant];
-  std::string means = backend == Backend::cuda ? "cuda" : "cpu";
+  std::string means = std::string{"format_version 1: "} + name_of(backend);
   if (own.downlink_scheduler) means += ", the downlink scheduler of " + to_valid_utf8(own.name);
   if (own.uplink_scheduler) means += ", the uplink scheduler of " + to_valid_utf8(own.name);
   if (own.downlink_scheduler || own.uplink_scheduler) means += ", version " + own.scheduler_version;

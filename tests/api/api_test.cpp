@@ -112,8 +112,8 @@ TEST_P(EachBackend, ABadGrantEndsTheSimulationWithJobsInFlight) {
     }
     std::thread::id caller = std::this_thread::get_id();
   };
-  Simulation simulation{small_network(), {.engine = engine(), .uplink_scheduler = [](int cell) {
-                                            return cell % 2 == 0 ? std::make_unique<Careless>() : nullptr;
+  Simulation simulation{small_network(), {.engine = engine(), .uplink_scheduler = [](const SchedulerPlace& place) {
+                                            return place.cell % 2 == 0 ? std::make_unique<Careless>() : nullptr;
                                           }}};
   while (simulation.now() < 8) simulation.step();
   EXPECT_THAT([&] { simulation.step(); }, throws_saying<GrantError>("in TTI 12 has 7 PRBs"));
@@ -145,8 +145,8 @@ TEST_P(EachBackend, ThePhyRefusesBadRequestsAndCarriesOn) {
   EXPECT_THAT(submit({.tti = 5}), throws_saying<GrantError>("Collect one first"));
   EXPECT_EQ(phy.collect().tti, 3);
   const PhyResult& result = phy.collect();
-  EXPECT_EQ(result.downlink.at(0)[0].bits, 616);
-  EXPECT_EQ(result.downlink.at(1)[0].bits, 256);
+  EXPECT_EQ(result.downlink.receptions.at(0).codewords[0].bits, 616);
+  EXPECT_EQ(result.downlink.receptions.at(1).codewords[0].bits, 256);
   EXPECT_EQ(phy.timing().uplink.overall.total.count, 2);
 }
 
@@ -157,10 +157,10 @@ TEST_P(EachBackend, ThePhyRepeatsWhatTheClosedLoopSaw) {
     for (const GrantOutcome& sent : outcome.downlink) request.downlink.grants.push_back(sent.grant);
     for (const GrantOutcome& sent : outcome.uplink) request.uplink.grants.push_back(sent.grant);
     const PhyResult result = exchange(phy, request);
-    for (std::size_t i = 0; i < result.downlink.size(); ++i)
-      ASSERT_NEAR(result.downlink[i][0].sinr_db, outcome.downlink[i].blocks[0].sinr_db, 0.01);
-    for (std::size_t i = 0; i < result.uplink.size(); ++i)
-      ASSERT_NEAR(result.uplink[i][0].sinr_db, outcome.uplink[i].blocks[0].sinr_db, 0.01);
+    for (std::size_t i = 0; i < result.downlink.receptions.size(); ++i)
+      ASSERT_NEAR(result.downlink.receptions[i].codewords[0].sinr_db, outcome.downlink[i].blocks[0].sinr_db, 0.01);
+    for (std::size_t i = 0; i < result.uplink.receptions.size(); ++i)
+      ASSERT_NEAR(result.uplink.receptions[i].codewords[0].sinr_db, outcome.uplink[i].blocks[0].sinr_db, 0.01);
   };
   EXPECT_GT(run(small_network(), {.engine = engine(), .on_tti = replay}).uplink.delivered_bits, 0);
 }

@@ -25,7 +25,7 @@ int expect_no_miss(const std::vector<CalibrationRow>& rows) {
 /// One variant of a shipped file, with those of its rows that `wanted` picks.
 std::vector<CalibrationRow> measure_part(const std::string& file, const std::string& name, int drops,
                                          bool (*wanted)(Metric) = nullptr) {
-  const CalibrationOptions options{.overrides = {"run.drops=" + std::to_string(drops)}, .throughput = false};
+  const CalibrationOptions options{.overrides = {"run.drops=" + std::to_string(drops)}, .channel_only = true};
   std::vector<CalibrationRow> rows;
   for (calibration::Variant& variant : calibration::read_plan({"scenarios/calibration/" + file + ".toml"}, options)) {
     if (variant.rows[0].second.variant != name) continue;
@@ -173,8 +173,8 @@ row = [{metric = "dl_cell_bps_hz"}, {metric = "dl_edge_bps_hz"}, {metric = "ul_c
   // Of two drops, half the 95% interval is Student's 12.706 times half their difference. There are 3 cells of 3 MHz.
   double difference = 0;
   for (const CellResult& cell : results.cells) difference += (cell.drop == 0 ? 1 : -1) * cell.dl_mbps / 9;
-  EXPECT_NEAR(rows[0].interval.value_or(0) / std::abs(difference / 2), 12.706, 0.01);
-  EXPECT_EQ(calibrate({file}, {.engine = engine(), .throughput = false}).size(), 1);
+  EXPECT_NEAR(rows[0].margin.value_or(0) / std::abs(difference / 2), 12.706, 0.01);
+  EXPECT_EQ(calibrate({file}, {.engine = engine(), .channel_only = true}).size(), 1);
 }
 
 TEST(CalibrationFile, MistakesAreRefusedByLineAndKeyBeforeAnythingRuns) {
@@ -252,7 +252,7 @@ TEST(CalibrationReport, AKnownMissShowsItsCauseAndIsNeverAPass) {
   write_calibration(rows, scratch.path());
   EXPECT_THAT(scratch.read("calibration.csv"),
               ::testing::StartsWith(
-                  "format_version,scenario,variant,metric,percentile,ours,interval,reference,provenance,source,verdict,"
+                  "format_version,scenario,variant,metric,percentile,ours,margin,reference,provenance,source,verdict,"
                   "cause\n"
                   "1,file,,dl_cell_bps_hz,,2.1,,2,recalled,,pass,\n"
                   "1,file,,dl_cell_bps_hz,,2.5,,2,recalled,,known miss,\"A <b>, and more.\"\n"

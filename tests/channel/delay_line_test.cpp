@@ -77,7 +77,7 @@ class Ensemble {
       wanted.capture.push_back(user);
     }
     PhyResult result = exchange(phy_, request);
-    captures_ = std::move(downlink_ ? result.downlink_captures : result.uplink_captures);
+    captures_ = std::move(downlink_ ? result.downlink.captures : result.uplink.captures);
   }
 
   /// Each user's, over the RMS value that its coupling loss predicts.

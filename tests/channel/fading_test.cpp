@@ -29,7 +29,7 @@ double worst_error_db(const Scenario& scenario, const EngineOptions& engine, con
     const int prb = static_cast<int>(tti * 7 % phy.network().prbs);
     const PhyResult result = exchange(phy, capture_all(phy.network(), tti, prb));
     for (std::size_t i = 0; i < error_and_power.size(); ++i) {
-      const Capture& capture = (i % 2 == 0 ? result.downlink_captures : result.uplink_captures)[i / 2];
+      const Capture& capture = (i % 2 == 0 ? result.downlink.captures : result.uplink.captures)[i / 2];
       const Mat truth = exact[i / 2]->channel(i % 2 == 0 ? Direction::downlink : Direction::uplink, tti, prb);
       error_and_power[i].first += (channel_of(capture, capture.prbs[0]) - truth).squaredNorm();
       error_and_power[i].second += truth.squaredNorm();
@@ -129,10 +129,10 @@ TEST_P(EachBackend, InterferenceIsWhatOthersReallySend) {
       uplink += 100 * power_of(up_1.channel(Direction::uplink, 0, prb));
     }
     EXPECT_TRUE(
-        covariance_of(result.downlink_captures[0], result.downlink_captures[0].prbs[prb - 1]).isApprox(downlink, 1e-3))
+        covariance_of(result.downlink.captures[0], result.downlink.captures[0].prbs[prb - 1]).isApprox(downlink, 1e-3))
         << prb;
     EXPECT_TRUE(
-        covariance_of(result.uplink_captures[0], result.uplink_captures[0].prbs[prb - 1]).isApprox(uplink, 1e-3))
+        covariance_of(result.uplink.captures[0], result.uplink.captures[0].prbs[prb - 1]).isApprox(uplink, 1e-3))
         << prb;
   }
 }
@@ -150,7 +150,7 @@ std::vector<std::vector<std::complex<double>>> normalised_fading(Scenario scenar
     PhyRequest request = capture_all(phy.network(), tti, 2);
     request.uplink = {};
     std::vector<std::complex<double>>& now = fading.emplace_back();
-    for (const Capture& capture : exchange(phy, request).downlink_captures) {
+    for (const Capture& capture : exchange(phy, request).downlink.captures) {
       const double mean_db = 174 - db(180e3) - 9 - phy.network().users[capture.grant].coupling_loss_db;
       now.push_back(std::complex<double>{capture.prbs[0].channel[0]} / std::pow(10, mean_db / 20));
     }
@@ -215,7 +215,7 @@ TEST_P(EachBackend, ALinkHasOnePowerFromEitherEnd) {
   Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
   EXPECT_NEAR(phy.network().users[0].coupling_loss_db, 80.45, 0.01);
   const PhyResult result = exchange(phy, capture_all(phy.network(), 0, 0));
-  for (const Capture& capture : {result.downlink_captures[0], result.uplink_captures[0]}) {
+  for (const Capture& capture : {result.downlink.captures[0], result.uplink.captures[0]}) {
     EXPECT_NEAR(db(std::norm(capture.prbs[0].channel[0])), 174 - db(180e3) - 9 - 80.45, 0.01);
   }
 }

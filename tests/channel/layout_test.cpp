@@ -79,8 +79,8 @@ TEST_P(EachBackend, AFeederLosesTheSameBothWays) {
     Phy phy{scenario, {.engine = engine()}};
     const DirectionRequest request{.grants = {{.user = 0, .prbs = PrbSet::run(5, 1), .power_dbm = 10}}};
     const PhyResult result = exchange(phy, {0, request, request});
-    return std::array{result.downlink[0][0].sinr_db, result.uplink[0][0].sinr_db,
-                      -phy.network().users[0].coupling_loss_db};
+    return std::array{result.downlink.receptions[0].codewords[0].sinr_db,
+                      result.uplink.receptions[0].codewords[0].sinr_db, -phy.network().users[0].coupling_loss_db};
   };
   const auto without = sinrs_db(0);
   const auto with = sinrs_db(2.5);

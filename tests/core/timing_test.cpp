@@ -71,7 +71,7 @@ TEST(JobLog, TheTimelineKeepsOnlyTheLatestJobs) {
   ASSERT_EQ(kept.size(), 3);
   EXPECT_EQ(kept.front().number, 99'970);
   EXPECT_EQ(log.timing(0).overall.total.count, 10'000);
-  EXPECT_THROW(log.record(job(0, 1, 0, 5)), std::out_of_range);
+  EXPECT_THROW(log.record(job(0, 1, 0, 5)), InputError);
 }
 
 TEST(Timeline, IsATraceWithEachStageAsASlice) {

@@ -29,9 +29,9 @@ Scenario two_isotropic_cells() {
 }
 
 TEST_P(EachBackend, AMapFollowsTheStandardsLawsAveragedOverLineOfSight) {
-  const Coverage map =
-      map_coverage(two_isotropic_cells(),
-                   {.engine = engine(), .area_m = {{-90, -20, 90, 25}}, .resolution_m = 1.3, .penetration_db = 40});
+  const Coverage map = map_coverage(
+      two_isotropic_cells(),
+      {.engine = engine(), .area_m = {{-90, -20, 90, 25}}, .resolution_m = 1.3, .penetration_loss_db = 40});
   ASSERT_EQ(std::pair(map.columns, map.rows), std::pair(139, 35));
   const double noise_mw = std::pow(10, (-174 + 9) / 10.0) * 9e6;
   for (int pixel = 0; pixel < map.columns * map.rows; ++pixel) {
@@ -94,9 +94,9 @@ TEST_P(EachBackend, AnExplanationHasTheStandardsLossAndALoneUsersWholeCell) {
   EXPECT_NEAR(budget.antenna_gain_db, 3, 1e-3);
   EXPECT_NEAR(budget.serving.received_dbm, 46 + 3 - 2 - budget.path_loss_db, 1e-3);
   EXPECT_NEAR(budget.noise_dbm, -174 + 9 + 10 * std::log10(9e6), 1e-6);
-  EXPECT_EQ(std::tuple(downlink.grants, downlink.prb_share, downlink.mean_rank), std::tuple(40, 1.0, 1.0));
+  EXPECT_EQ(std::tuple(downlink.grants, downlink.prb_fraction, downlink.mean_rank), std::tuple(40, 1.0, 1.0));
   EXPECT_NEAR(downlink.power_dbm, 46, 1e-3);
-  EXPECT_DOUBLE_EQ(uplink.prb_share, 45.0 / 50);  // The largest legal grant beside 4 PRBs of control.
+  EXPECT_DOUBLE_EQ(uplink.prb_fraction, 45.0 / 50);  // The largest legal grant beside 4 PRBs of control.
   EXPECT_THAT([&] { std::ignore = explain(scenario, 1, {engine()}); }, throws_saying<InputError>("from 0 to 0"));
 }
 

@@ -23,7 +23,7 @@ class Recorder : public ::testing::Test {
   }
 
   /// The script may call `report`, which sends a whole sample, and `begin ACTIVITY`, which has a second's patience.
-  Recording record(const std::string& script, const RecordOptions& options = {.processes = 3}) {
+  Recording record(const std::string& script, const StreamRecordOptions& options = {.processes = 3}) {
     const std::string functions =
         R"(cd "$0"; report() { cat sample >&3; }; begin() { echo "{\"activity\":\"$1\",\"patience_s\":1}" >&3; }; )";
     return detector::record({"/bin/sh", "-c", functions + script, scratch_.path()}, options);
@@ -31,7 +31,7 @@ class Recorder : public ::testing::Test {
 
   static std::string summary(const Recording& recording) {
     const StreamReport report = judge_streams(StreamRecording{std::make_shared<Recording>(recording)});
-    EXPECT_EQ(report.verdict, Verdict::regression);
+    EXPECT_EQ(report.verdict, StreamVerdict::regression);
     return report.summary;
   }
 
@@ -53,7 +53,7 @@ TEST_F(Recorder, AHangIsAVerdict) {
 
 TEST_F(Recorder, ATimeLimitThatIsTooShortIsNoHang) {
   const StreamRecording recording{std::make_shared<Recording>(record("exec sleep 1000", {.time_limit = 1s}))};
-  EXPECT_EQ(judge_streams(recording).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judge_streams(recording).verdict, StreamVerdict::inconclusive);
 }
 
 TEST_F(Recorder, ACrashIsAVerdictAndEarlierSamplesAreKept) {

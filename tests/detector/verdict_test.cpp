@@ -24,7 +24,7 @@ Recording recorded(const std::string& name) {
 
 StreamRecording wrap(const Recording& recording) { return StreamRecording{std::make_shared<Recording>(recording)}; }
 
-StreamReport compare(const Recording& baseline, const Recording& recording, const Thresholds& thresholds = {}) {
+StreamReport compare(const Recording& baseline, const Recording& recording, const StreamThresholds& thresholds = {}) {
   return compare_streams(wrap(baseline), wrap(recording), thresholds);
 }
 
@@ -45,7 +45,7 @@ Recording slowed(const Recording& recording, double factor) {
 
 struct Injected {
   const char* name;
-  Cause cause;
+  StreamCause cause;
   bool needs_baseline;
   const char* words;
 };
@@ -54,16 +54,16 @@ class EachFault : public ::testing::TestWithParam<Injected> {};
 
 INSTANTIATE_TEST_SUITE_P(
     Detector, EachFault,
-    ::testing::Values(Injected{"interleave", Cause::interleaving, false,
+    ::testing::Values(Injected{"interleave", StreamCause::interleaving, false,
                                "also with empty kernels, from 1 + 1 to 16 + 16 streams"},
-                      Injected{"one-queue", Cause::lost_overlap, false, "graphs still overlap"},
-                      Injected{"blocking", Cause::blocking_launches, false, "Launches block"},
-                      Injected{"callbacks", Cause::slow_callbacks, true, "polling is little affected"},
-                      Injected{"stalls", Cause::stalls, true, "stalls in the launch calls"},
-                      Injected{"launches", Cause::slow_launches, true, "enqueue calls are slower"},
-                      Injected{"hang", Cause::hang, false, "hung in"},
-                      Injected{"lost_callback", Cause::wrong_callbacks, false, "Callbacks are lost"},
-                      Injected{"wrong_result", Cause::wrong_results, false, "serial execution"}),
+                      Injected{"one-queue", StreamCause::lost_overlap, false, "graphs still overlap"},
+                      Injected{"blocking", StreamCause::blocking_launches, false, "Launches block"},
+                      Injected{"callbacks", StreamCause::slow_callbacks, true, "polling is little affected"},
+                      Injected{"stalls", StreamCause::stalls, true, "stalls in the launch calls"},
+                      Injected{"launches", StreamCause::slow_launches, true, "enqueue calls are slower"},
+                      Injected{"hang", StreamCause::hang, false, "hung in"},
+                      Injected{"lost_callback", StreamCause::wrong_callbacks, false, "Callbacks are lost"},
+                      Injected{"wrong_result", StreamCause::wrong_results, false, "serial execution"}),
     [](const auto& test) {
       std::string name = test.param.name;
       std::erase(name, '-');
@@ -75,7 +75,7 @@ TEST_P(EachFault, IsCaughtAndNamed) {
   std::vector reports{compare(recorded("healthy-1"), faulty), compare(recorded("healthy-3"), faulty)};
   if (!GetParam().needs_baseline) reports.push_back(judge_streams(wrap(faulty)));
   for (const StreamReport& report : reports) {
-    EXPECT_EQ(report.verdict, Verdict::regression);
+    EXPECT_EQ(report.verdict, StreamVerdict::regression);
     EXPECT_EQ(report.cause, GetParam().cause);
     EXPECT_THAT(report.summary, HasSubstr(GetParam().words));
     EXPECT_THAT(report.reproducer, HasSubstr("int main()"));
@@ -83,51 +83,51 @@ TEST_P(EachFault, IsCaughtAndNamed) {
   }
 }
 
-TEST(Verdict, HealthyRecordingsPassAloneAndAgainstEachOther) {
+TEST(StreamVerdict, HealthyRecordingsPassAloneAndAgainstEachOther) {
   const std::array healthy{recorded("healthy-1"), recorded("healthy-2"), recorded("healthy-3")};
   for (const Recording& recording : healthy) {
-    EXPECT_EQ(judge_streams(wrap(recording)).verdict, Verdict::pass);
+    EXPECT_EQ(judge_streams(wrap(recording)).verdict, StreamVerdict::pass);
     for (const Recording& baseline : healthy) {
       const StreamReport report = compare(baseline, recording);
-      EXPECT_EQ(report.verdict, Verdict::pass) << report.summary;
+      EXPECT_EQ(report.verdict, StreamVerdict::pass) << report.summary;
       EXPECT_EQ(report.reproducer, "");
     }
   }
 }
 
-TEST(Verdict, AHostThatWakesTheCallbackThreadLateIsNotedAndPasses) {
+TEST(StreamVerdict, AHostThatWakesTheCallbackThreadLateIsNotedAndPasses) {
   const Recording base = recorded("healthy-prompt-callbacks");
   const Recording late = recorded("healthy-late-callbacks");
   const StreamReport report = compare(base, late);
-  EXPECT_EQ(report.verdict, Verdict::pass) << report.summary;
+  EXPECT_EQ(report.verdict, StreamVerdict::pass) << report.summary;
   EXPECT_THAT(report.notes, Contains(HasSubstr("Callbacks come later")));
-  EXPECT_EQ(compare(base, late, {.callback_us = 0}).verdict, Verdict::regression);
-  EXPECT_EQ(compare(late, recorded("callbacks")).cause, Cause::slow_callbacks);
-  EXPECT_EQ(compare(base, recorded("healthy-held-up-enqueues")).verdict, Verdict::pass);
-  EXPECT_EQ(compare(base, recorded("healthy-held-up-enqueues"), {.callback_us = 0}).verdict, Verdict::regression);
+  EXPECT_EQ(compare(base, late, {.callback_us = 0}).verdict, StreamVerdict::regression);
+  EXPECT_EQ(compare(late, recorded("callbacks")).cause, StreamCause::slow_callbacks);
+  EXPECT_EQ(compare(base, recorded("healthy-held-up-enqueues")).verdict, StreamVerdict::pass);
+  EXPECT_EQ(compare(base, recorded("healthy-held-up-enqueues"), {.callback_us = 0}).verdict, StreamVerdict::regression);
 }
 
-TEST(Verdict, RandomNoiseRaisesNoAlarm) {
+TEST(StreamVerdict, RandomNoiseRaisesNoAlarm) {
   const Recording base = recorded("healthy-1");
   std::mt19937 random{11};
   std::lognormal_distribution<double> noise{0, 0.25};
   const auto noisy = [&] {
     return changed(base, [&](const Case&, const auto&, double us) { return us * noise(random); });
   };
-  for (int trial = 0; trial < 20; ++trial) EXPECT_NE(compare(noisy(), noisy()).verdict, Verdict::regression);
+  for (int trial = 0; trial < 20; ++trial) EXPECT_NE(compare(noisy(), noisy()).verdict, StreamVerdict::regression);
 }
 
-TEST(Verdict, ARegressionMustExceedBothThresholds) {
+TEST(StreamVerdict, ARegressionMustExceedBothThresholds) {
   const Recording base = recorded("healthy-1");
-  EXPECT_EQ(compare(base, slowed(base, 1.19)).verdict, Verdict::pass);
-  EXPECT_EQ(compare(base, slowed(base, 0.2)).verdict, Verdict::pass);
-  EXPECT_EQ(compare(base, slowed(base, 1.5)).verdict, Verdict::regression);
-  EXPECT_EQ(compare(base, slowed(base, 1.5), {.relative = 0.6}).verdict, Verdict::pass);
-  EXPECT_EQ(compare(base, slowed(base, 1.5), {.absolute_us = 1e5}).verdict, Verdict::pass);
-  EXPECT_THROW(std::ignore = compare(base, base, {.relative = -1}), InputError);
+  EXPECT_EQ(compare(base, slowed(base, 1.19)).verdict, StreamVerdict::pass);
+  EXPECT_EQ(compare(base, slowed(base, 0.2)).verdict, StreamVerdict::pass);
+  EXPECT_EQ(compare(base, slowed(base, 1.5)).verdict, StreamVerdict::regression);
+  EXPECT_EQ(compare(base, slowed(base, 1.5), {.relative_pct = 60}).verdict, StreamVerdict::pass);
+  EXPECT_EQ(compare(base, slowed(base, 1.5), {.absolute_us = 1e5}).verdict, StreamVerdict::pass);
+  EXPECT_THROW(std::ignore = compare(base, base, {.relative_pct = -1}), InputError);
 }
 
-TEST(Verdict, TheCauseFollowsFromWhatIsSpared) {
+TEST(StreamVerdict, TheCauseFollowsFromWhatIsSpared) {
   const Recording base = recorded("healthy-1");
   const auto cause_if = [&](double factor, const auto& affected) {
     return compare(base, changed(base, [&](const Case& each, const detector::Figure& figure,
@@ -138,17 +138,19 @@ TEST(Verdict, TheCauseFollowsFromWhatIsSpared) {
     return std::string_view{figure.key}.starts_with("enqueue");
   };
   EXPECT_EQ(cause_if(3, [&](const Case& c, const auto& f) { return c.work == Work::real && !is_enqueue(f); }),
-            Cause::slow_kernels);
+            StreamCause::slow_kernels);
   EXPECT_EQ(cause_if(3, [&](const Case& c, const auto& f) { return c.work == Work::copies && !is_enqueue(f); }),
-            Cause::slow_copies);
+            StreamCause::slow_copies);
   EXPECT_EQ(cause_if(1.45, [](const Case& c, const auto&) { return c.traffic == detector::Traffic::interleaved; }),
-            Cause::interleaving);
-  EXPECT_EQ(cause_if(10, [](const Case& c, const auto&) { return c == Case{.streams = 16}; }), Cause::interleaving);
-  EXPECT_EQ(cause_if(10, [](const Case&, const auto& f) { return f.kind == detector::Kind::tail; }), Cause::stalls);
+            StreamCause::interleaving);
+  EXPECT_EQ(cause_if(10, [](const Case& c, const auto&) { return c == Case{.streams = 16}; }),
+            StreamCause::interleaving);
+  EXPECT_EQ(cause_if(10, [](const Case&, const auto& f) { return f.kind == detector::Kind::tail; }),
+            StreamCause::stalls);
 
   Recording throttled = slowed(base, 1.5);
   for (double& us : throttled.controls.at("full_grid_us")) us *= 1.5;
-  EXPECT_EQ(compare(base, throttled).cause, Cause::slower_card);
+  EXPECT_EQ(compare(base, throttled).cause, StreamCause::slower_card);
   for (const char* fault : {"interleave", "callbacks"}) {
     Recording both = recorded(fault);
     both.controls = throttled.controls;
@@ -160,53 +162,53 @@ TEST(Verdict, TheCauseFollowsFromWhatIsSpared) {
   EXPECT_THAT(compare(base, changed(base, graphs_only)).summary, HasSubstr("It shows only with graphs."));
 }
 
-TEST(Verdict, OnlyAnotherGpuOrMatrixIsNotComparable) {
+TEST(StreamVerdict, OnlyAnotherGpuOrMatrixIsNotComparable) {
   const Recording base = recorded("healthy-1");
   Recording other = base;
   other.environment["driver"] = "999.1";
   other.environment["runtime"] = "14.0";
   other.environment["CUDA_LAUNCH_BLOCKING"] = "1";
-  EXPECT_EQ(compare(base, other).verdict, Verdict::pass);
+  EXPECT_EQ(compare(base, other).verdict, StreamVerdict::pass);
   EXPECT_THAT(compare(base, other).notes, Contains(HasSubstr("and is \"999.1\"")));
   other.environment["gpu"] = "NVIDIA H200";
-  EXPECT_EQ(compare(base, other).verdict, Verdict::not_comparable);
+  EXPECT_EQ(compare(base, other).verdict, StreamVerdict::not_comparable);
   other = base;
   ++other.matrix;
-  EXPECT_EQ(compare(other, base).verdict, Verdict::not_comparable);
+  EXPECT_EQ(compare(other, base).verdict, StreamVerdict::not_comparable);
   other = base;
   other.cases.erase(Case{}.id());
-  EXPECT_EQ(compare(other, base).verdict, Verdict::not_comparable);
+  EXPECT_EQ(compare(other, base).verdict, StreamVerdict::not_comparable);
 }
 
-TEST(Verdict, WeakEvidenceIsInconclusive) {
+TEST(StreamVerdict, WeakEvidenceIsInconclusive) {
   const Recording base = recorded("healthy-1");
   int sample = 0;
   const Recording erratic =
       changed(base, [&](const Case&, const auto&, double us) { return sample++ % 4 == 0 ? 30 * us : us; });
-  EXPECT_EQ(compare(base, erratic).verdict, Verdict::inconclusive);
-  EXPECT_EQ(compare(recorded("hang"), base).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compare(base, erratic).verdict, StreamVerdict::inconclusive);
+  EXPECT_EQ(compare(recorded("hang"), base).verdict, StreamVerdict::inconclusive);
   Recording hollow = base;
   hollow.cases.clear();
-  EXPECT_EQ(compare(hollow, hollow).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compare(hollow, hollow).verdict, StreamVerdict::inconclusive);
   Recording brief = base;
   brief.processes = 2;
-  EXPECT_EQ(judge_streams(wrap(brief)).verdict, Verdict::inconclusive);
+  EXPECT_EQ(judge_streams(wrap(brief)).verdict, StreamVerdict::inconclusive);
 }
 
-TEST(Verdict, AFaultInTwoProcessesOfEightIsNoPass) {
+TEST(StreamVerdict, AFaultInTwoProcessesOfEightIsNoPass) {
   for (const char* fault : {"interleave", "one-queue", "stalls"}) {
     const Recording faulty = recorded(fault);
     Recording mixed = recorded("healthy-2");
     for (auto& [id, series] : mixed.cases) {
       for (auto& [key, samples] : series) std::copy_n(faulty.cases.at(id).at(key).begin(), 2, samples.begin());
     }
-    EXPECT_NE(compare(recorded("healthy-1"), mixed).verdict, Verdict::pass) << fault;
+    EXPECT_NE(compare(recorded("healthy-1"), mixed).verdict, StreamVerdict::pass) << fault;
   }
 }
 
-TEST(Verdict, ARuleThatTheBaselineBreaksTooIsNoRegression) {
+TEST(StreamVerdict, ARuleThatTheBaselineBreaksTooIsNoRegression) {
   const StreamReport report = compare(recorded("one-queue"), recorded("one-queue"));
-  EXPECT_EQ(report.verdict, Verdict::pass);
+  EXPECT_EQ(report.verdict, StreamVerdict::pass);
   EXPECT_THAT(report.summary, HasSubstr("baseline is not healthy"));
 }
 
@@ -281,7 +283,7 @@ TEST_F(RecordingFile, RandomDamageGivesAVerdictOrAnInputError) {
 
 TEST_F(RecordingFile, ItsTextStaysTextInTheReports) {
   Recording hostile = recorded("hang");
-  hostile.fault = {Cause::hang, "<b>", "a & \"b\"\x01\n# Title"};
+  hostile.fault = {StreamCause::hang, "<b>", "a & \"b\"\x01\n# Title"};
   const StreamReport report = judge_streams(wrap(hostile));
   write_junit(report, scratch_.path() / "junit.xml");
   EXPECT_THAT(scratch_.read("junit.xml"), HasSubstr("while &#60;b&#62;. a &#38; &#34;b&#34; \n"));

@@ -49,7 +49,7 @@ TEST_P(EachBackend, SlowALivingNetworkStopsGrowing) {
   // Queues and cells grow to the most that they have held. A leak of 16 bytes in each TTI would be more than this.
   const double settled = heap_bytes_at(2000);
   EXPECT_NEAR(heap_bytes_at(6000), settled, 64'000);
-  EXPECT_GT(simulation.results().mobility.handovers, 100);
+  EXPECT_GT(simulation.results().handover.handovers, 100);
 }
 
 }  // namespace

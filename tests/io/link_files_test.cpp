@@ -33,7 +33,7 @@ TEST(LinkFiles, ARequirementReadsTheSameHoweverItWasSaved) {
     const LinkCase link = load_link_cases(scratch.write("rows.CSV", text)).at(0);
     EXPECT_EQ(link.name, "middle");
     EXPECT_EQ(link.signal.first_prb, 22);
-    EXPECT_EQ(link.signal.block_bits_subframe_0, 152);
+    EXPECT_EQ(link.signal.transport_block_bits_subframe_0, 152);
     EXPECT_EQ(link.channel.model, LinkChannel::etu);
     EXPECT_EQ(link.channel.correlation, Correlation::high);
     EXPECT_EQ(link.receiver.estimation, ChannelEstimation::real);
@@ -87,7 +87,7 @@ TEST(LinkFiles, ABadCaseNamesItsLineAndKey) {
 TEST(LinkFiles, NamesStayTextInTheTableAndThePlot) {
   LinkResult result{.link_case = {.name = "=1+<b>,2"}, .platform = {}, .max_mbps = 8, .points = {{}}, .margin_db = {}};
   result.points[0].snr_db = -2.5;
-  result.points[0].throughput = {0.75, 0.7, 0.8};
+  result.points[0].throughput_fraction = {0.75, 0.7, 0.8};
   Scratch scratch;
   write_link_results({result}, scratch.path());
   EXPECT_THAT(scratch.read("link.csv"), HasSubstr("\n\"'=1+<b>,2\",-2.5,75,70,80,6,"));

@@ -106,7 +106,7 @@ TEST_P(EachBackend, SlowDemodulationRequirementsAreMet) {
   ASSERT_EQ(cases.size(), 16);
   for (LinkCase& link : cases) {
     link.sweep.min_subframes = link.sweep.max_subframes = 200;
-    EXPECT_GT(point_of(link, engine()).throughput.value, 0.7) << link.name;
+    EXPECT_GT(point_of(link, engine()).throughput_fraction.value, 0.7) << link.name;
   }
 }
 
@@ -121,14 +121,14 @@ TEST_P(EachBackend, EveryModeDeliversAllAtAHighSnrWithRealEstimation) {
        .use_subframe_5 = true},
       {.bandwidth_mhz = 5, .tx_antennas = 2, .layers = 2, .mcs = 20, .use_256qam = true, .transmission_mode = 3},
       {.bandwidth_mhz = 3, .tx_antennas = 4, .layers = 3, .transmission_mode = 3, .rho_a_db = -3, .rho_b_db = 0},
-      {.bandwidth_mhz = 3, .tx_antennas = 4, .layers = 4, .block_bits = 1001},
+      {.bandwidth_mhz = 3, .tx_antennas = 4, .layers = 4, .transport_block_bits = 1001},
       {.direction = Direction::uplink, .bandwidth_mhz = 20, .prbs = 2, .first_prb = 98, .mcs = 22},
       {.direction = Direction::uplink, .bandwidth_mhz = 5, .tx_antennas = 2, .layers = 2, .mcs = 15}};
   for (const LinkSignal& signal : signals) {
     const LinkCase link{
         .signal = signal, .channel = {LinkChannel::eva, 30}, .receiver = {.antennas = 4}, .sweep = {{32}, 1, 20}};
     const LinkPoint point = point_of(link, engine());
-    EXPECT_EQ(point.throughput.value, 1) << &signal - signals;
+    EXPECT_EQ(point.throughput_fraction.value, 1) << &signal - signals;
     EXPECT_GE(point.subframes, 20);
   }
 }
@@ -172,8 +172,8 @@ TEST_P(EachBackend, AVeryHighSnrDoesNotMakeTheReceiverOverconfident) {
                       .receiver = {.antennas = 2},
                       .sweep = {{30, 60}, 30, 30}};
   const LinkResult result = run_link(link, {engine()});
-  EXPECT_GT(result.points[0].throughput.value, 0.9);
-  EXPECT_GE(result.points[1].throughput.value, result.points[0].throughput.value);
+  EXPECT_GT(result.points[0].throughput_fraction.value, 0.9);
+  EXPECT_GE(result.points[1].throughput_fraction.value, result.points[0].throughput_fraction.value);
 }
 
 TEST_P(EachBackend, HarqHalvesTheThroughputWhereEachBlockNeedsTwoTransmissions) {
@@ -183,7 +183,7 @@ TEST_P(EachBackend, HarqHalvesTheThroughputWhereEachBlockNeedsTwoTransmissions) 
   EXPECT_DOUBLE_EQ(result.max_mbps, 0.8 * 6.968);
   EXPECT_EQ(result.points[0].bler.value, 1);
   EXPECT_EQ(result.points[0].residual_bler.value, 0);
-  EXPECT_EQ(result.points[0].throughput.value, 0.5);
+  EXPECT_EQ(result.points[0].throughput_fraction.value, 0.5);
   link.harq.max_transmissions = 1;
   EXPECT_EQ(point_of(link, engine()).residual_bler.value, 1);
 }
@@ -197,7 +197,7 @@ TEST_P(EachBackend, ALinksResultDoesNotDependOnItsBatches) {
   const auto figures = [&](EngineOptions options) {
     options.backend = GetParam();
     const LinkPoint p = point_of(link, options);
-    return std::tuple{p.subframes, p.block_errors, p.uncoded_ber.value, p.throughput.value};
+    return std::tuple{p.subframes, p.block_errors, p.uncoded_ber.value, p.throughput_fraction.value};
   };
   const auto first = figures({.threads = 1, .downlink_streams = 1});
   EXPECT_EQ(figures({.threads = 3, .downlink_streams = 3, .launch_mode = LaunchMode::single}), first);
@@ -212,8 +212,10 @@ TEST(Link, StopsOnTheWidthOfItsIntervalOrWhenToldTo) {
   EXPECT_THAT(point.bler.high - point.bler.low, ::testing::AllOf(::testing::Gt(0.08), ::testing::Le(0.1)));
 
   bool going = true;
-  const LinkResult result = run_link(
-      link, {{.backend = Backend::cpu}, false, [&](const LinkPoint&) { going = false; }, [&] { return going; }});
+  const LinkResult result = run_link(link, {{.backend = Backend::cpu},
+                                            false,
+                                            [&](const LinkPoint&) { going = false; },
+                                            [&](const Progress&) { return going; }});
   EXPECT_TRUE(result.partial);
   EXPECT_EQ(result.points.size(), 1);
 }

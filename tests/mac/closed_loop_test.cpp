@@ -132,8 +132,9 @@ TEST_P(EachBackend, TwoCodewordsDoNotHoldTheirPrbsByTurns) {
   scenario.run = {.duration_ms = 200, .warmup_ms = 0};
   scenario.downlink.bler_target = 0.8;
   scenario.downlink.outer_loop_step_db = 1;
-  const Trace kept = trace(
-      scenario, {.engine = engine(), .downlink_scheduler = [](int /*cell*/) { return std::make_unique<Brief>(); }});
+  const Trace kept = trace(scenario, {.engine = engine(), .downlink_scheduler = [](const SchedulerPlace& /*place*/) {
+                                        return std::make_unique<Brief>();
+                                      }});
   int alone = 0;
   for (int tti = 0; tti < 200; ++tti) {
     for (const GrantOutcome& sent : kept.downlink[tti]) {
@@ -185,8 +186,9 @@ TEST_P(EachBackend, SoundingTakesEffectAfterExactlyItsDelay) {
     scenario.channel.fading = Fading::clusters;
     scenario.uplink.sounding_delay_ms = delay_ms;
     std::vector<Tti> changes;
-    std::ignore = run(scenario, {.engine = engine(),
-                                 .uplink_scheduler = [&](int /*cell*/) { return std::make_unique<Watcher>(changes); }});
+    std::ignore = run(scenario, {.engine = engine(), .uplink_scheduler = [&](const SchedulerPlace& /*place*/) {
+                                   return std::make_unique<Watcher>(changes);
+                                 }});
     EXPECT_THAT(changes, ::testing::ElementsAre(delay_ms, 10 + delay_ms, 20 + delay_ms));
   }
 }

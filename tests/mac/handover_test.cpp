@@ -52,7 +52,7 @@ TEST_P(EachBackend, AUserOnAStraightLineHandsOverWhereEventA3Says) {
     const auto [tti, change] = kept.cell_changes[0];
     EXPECT_NEAR(static_cast<double>(tti), expected_ms, scenario.mobility.update_ms);
     EXPECT_EQ(std::tuple(change.from, change.to, change.cause), std::tuple(0, 1, CellChangeCause::handover));
-    EXPECT_EQ(kept.results.mobility.handovers, 1);
+    EXPECT_EQ(kept.results.handover.handovers, 1);
     EXPECT_EQ(kept.results.users[0].cell, 1);
 
     EXPECT_EQ(kept.downlink[tti - 5].at(0).cell, 0);
@@ -82,7 +82,7 @@ TEST_P(EachBackend, ALateHandoverFailsAndAMissingOneEndsInRadioLinkFailure) {
     const auto serves = [](const GrantOutcome& sent) { return sent.grant.user == 0; };
     EXPECT_TRUE(std::ranges::none_of(kept.downlink[tti + 199], serves));
     EXPECT_TRUE(std::ranges::any_of(kept.downlink[tti + 200], serves));
-    const HandoverSummary& counts = kept.results.mobility;
+    const HandoverSummary& counts = kept.results.handover;
     EXPECT_EQ(counts.handovers, 0);
     EXPECT_EQ(cause == CellChangeCause::handover_failure ? counts.handover_failures : counts.radio_link_failures, 1);
   }
@@ -97,13 +97,13 @@ TEST_P(EachBackend, AQuickReturnIsAPingPong) {
   scenario.handover = {.filter_coefficient = 0, .offset_db = 0, .hysteresis_db = 0, .time_to_trigger_ms = 0};
   // It crosses the middle at 0.25, 0.75 and 2.25 s.
   scenario.user = {{.track = {{0, 198, 0}, {500, 202, 0}, {1000, 198, 0}, {2000, 198, 0}, {2500, 202, 0}}}};
-  const HandoverSummary counts = run(scenario, {.engine = engine()}).mobility;
+  const HandoverSummary counts = run(scenario, {.engine = engine()}).handover;
   EXPECT_EQ(std::pair(counts.handovers, counts.ping_pongs), std::pair(3L, 1L));
 }
 
 TEST_P(EachBackend, SlowTheShippedDriveHandsOverWithinTwoSeconds) {
   EXPECT_GT(
-      run(load_scenario("scenarios/drive.toml", {"run.duration_ms=2000"}), {.engine = engine()}).mobility.handovers, 0);
+      run(load_scenario("scenarios/drive.toml", {"run.duration_ms=2000"}), {.engine = engine()}).handover.handovers, 0);
 }
 
 TEST(Steering, RefusesWhatItCannotDoAndGoesOn) {

@@ -42,7 +42,7 @@ TEST(Schedulers, KeepTheRulesOnRandomOpportunities) {
     Opportunity& opportunity = offer.opportunity;
     for (Candidate& candidate : offer.candidates) {
       for (float& bits : offer.bits[candidate.user]) bits = static_cast<float>(1 + below(800));
-      candidate.average_bits = static_cast<float>(1 + below(5000));
+      candidate.average_bits_per_tti = static_cast<float>(1 + below(5000));
       candidate.full_power_prbs = 1 + below(opportunity.prbs);
       candidate.useful_prbs = candidate.full_power_prbs + below(10);
     }
@@ -63,7 +63,7 @@ TEST(ProportionalFair, GivesEachPartOfTheBandToWhoeverGainsMostAgainstTheirAvera
     Offer offer{direction, 10, 2};
     std::fill_n(offer.bits[0].begin(), 18, 250);
     std::ranges::fill(offer.bits[1], 400);
-    offer.candidates[1].average_bits = 2000;
+    offer.candidates[1].average_bits_per_tti = 2000;
     EXPECT_THAT(offer.shares(*make_scheduler({.scheduler = SchedulerKind::proportional_fair}, direction, 2)),
                 ::testing::ElementsAre(PrbSet::run(0, 18), PrbSet::run(18, 32)));
   }

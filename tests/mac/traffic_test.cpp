@@ -60,7 +60,7 @@ Scenario random_network(unsigned seed) {
     traffic->max_queued_packets = pick(3, 1000);
     if (pick(false, true)) traffic->discard_ms = 25;
   }
-  for (LinkSettings* link : std::array<LinkSettings*, 2>{&s.downlink, &s.uplink}) {
+  for (DirectionSettings* link : std::array<DirectionSettings*, 2>{&s.downlink, &s.uplink}) {
     link->scheduler = static_cast<SchedulerKind>(random() % 5);
     link->max_transmissions = pick(1, 2, 4);
     link->max_grants = pick(1, 2, 9);
@@ -75,7 +75,7 @@ TEST_P(EachBackend, NoBitIsLostInRandomScenarios) {
   DirectionSummary all;
   for (unsigned seed = 0; seed < 60; ++seed) {
     const Results results = run(random_network(seed), {.engine = engine()});
-    handovers += results.mobility.handovers;
+    handovers += results.handover.handovers;
     for (const DirectionSummary& link : {results.downlink, static_cast<const DirectionSummary&>(results.uplink)}) {
       ASSERT_EQ(link.offered_bits, link.delivered_bits + link.dropped_bits + link.queued_bits) << seed;
       ASSERT_GE(std::min({link.delivered_bits, link.dropped_bits, link.queued_bits}), 0) << seed;
@@ -123,7 +123,7 @@ TEST_P(EachBackend, EveryPushedPacketArrivesOnceAndInOrderAcrossHandovers) {
     const Results results = simulation.results();
     EXPECT_EQ(open, 0) << seed;
     EXPECT_EQ(results.downlink.delivered_bits + results.uplink.delivered_bits, bits) << seed;
-    handovers += results.mobility.handovers;
+    handovers += results.handover.handovers;
   }
   EXPECT_GT(handovers, 20);
 }
@@ -248,7 +248,7 @@ TEST_P(EachBackend, WhatHarqGivesUpIsSentAgainOrLost) {
   scenario.channel.fading = Fading::etu;
   scenario.users.speed_kmh = 120;
   for (const bool retransmit : {true, false}) {
-    for (LinkSettings* link : std::array<LinkSettings*, 2>{&scenario.downlink, &scenario.uplink}) {
+    for (DirectionSettings* link : std::array<DirectionSettings*, 2>{&scenario.downlink, &scenario.uplink}) {
       link->max_transmissions = 1;
       link->bler_target = 0.3;
       link->traffic = {.model = TrafficModel::constant_rate, .packet_bytes = 10, .rate_kbps = 8};
@@ -359,7 +359,7 @@ TEST_P(EachBackend, NoSchedulerExceedsTheLimitOnGrants) {
   scenario.users.count = 24;
   scenario.layout.sectors = 1;
   for (int kind = 0; kind < 5; ++kind) {
-    for (LinkSettings* link : std::array<LinkSettings*, 2>{&scenario.downlink, &scenario.uplink}) {
+    for (DirectionSettings* link : std::array<DirectionSettings*, 2>{&scenario.downlink, &scenario.uplink}) {
       link->scheduler = static_cast<SchedulerKind>(kind);
       link->max_grants = 2;
       link->traffic = {.model = TrafficModel::constant_rate, .packet_bytes = 10, .rate_kbps = 80};

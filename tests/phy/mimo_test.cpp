@@ -67,7 +67,7 @@ TEST_P(EachBackend, TransmitDiversityAndCddMatchEigenSymbolBySymbol) {
       scenario.downlink.transmission_mode = antennas == 1 ? 2 : 3;
       Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
       for (int rank = 1; rank <= antennas; ++rank) {
-        const Capture capture = exchange(phy, {rank, all_collide(phy.network(), rank)}).downlink_captures[0];
+        const Capture capture = exchange(phy, {rank, all_collide(phy.network(), rank)}).downlink.captures[0];
         for (const PrbCapture& prb : capture.prbs) {
           for (int layer = 0; layer < rank; ++layer) {
             const double expected = open_loop_sinr(receiver, std::sqrt(one_site_prb_mw) * channel_of(capture, prb),
@@ -100,7 +100,7 @@ TEST_P(EachBackend, OpenLoopInterferenceIsItsMeanOverTheCycleWithEachPortsDistor
       sent += cdd_precoder(4, rank, i) * cdd_precoder(4, rank, i).adjoint() / (4 * rank);
     const Mat distortion = 0.01 * Mat{sent.diagonal().asDiagonal()};
     const Mat expected = Mat::Identity(4, 4) + one_site_prb_mw * (other * (sent + distortion) * other.adjoint());
-    const Capture capture = exchange(phy, {rank, all_collide(phy.network(), rank)}).downlink_captures[0];
+    const Capture capture = exchange(phy, {rank, all_collide(phy.network(), rank)}).downlink.captures[0];
     const Mat measured = covariance_of(capture, capture.prbs[0]) - one_site_prb_mw * (own * distortion * own.adjoint());
     EXPECT_TRUE(measured.isApprox(expected, 2e-3)) << rank;
   }
@@ -124,7 +124,7 @@ TEST_P(EachBackend, ReportsMeetANeighboursPowerAndNotItsPrecoder) {
   EXPECT_EQ(std::tie(report.rank, report.pmi, report.cqi),
             std::tie(result.csi[0].rank, result.csi[0].pmi, result.csi[0].cqi));
 
-  const Capture& capture = result.downlink_captures[0];
+  const Capture& capture = result.downlink.captures[0];
   for (int subband = 0; subband < 3; ++subband) {
     std::array<double, 16> nats{};
     for (int i = 0; i < 4 * 16; ++i) {
@@ -150,7 +150,7 @@ TEST_P(EachBackend, CancellationLeavesACodewordAloneAtItsOwnPower) {
       PhyRequest request{.tti = 10 * tti++ + 2};
       (downlink ? request.downlink : request.uplink).grants = {grant};
       const PhyResult result = exchange(phy, request);
-      return (downlink ? result.downlink : result.uplink)[0];
+      return (downlink ? result.downlink : result.uplink).receptions[0];
     };
     for (const int rank : {2, 4}) {
       Grant grant{.prbs = PrbSet::run(0, 6), .rank = rank, .mcs = {20, 20}, .power_dbm = 20};
@@ -158,9 +158,9 @@ TEST_P(EachBackend, CancellationLeavesACodewordAloneAtItsOwnPower) {
       if (downlink) *grant.power_dbm -= db(2);
       for (const int codeword : {0, 1}) {
         grant.only_codeword = codeword;
-        const CodewordReception alone = receive(grant)[codeword];
-        EXPECT_NEAR(both[codeword].cancelled_information, alone.information, 1e-4);
-        EXPECT_GT(both[codeword].cancelled_information, both[codeword].information);
+        const CodewordReception alone = receive(grant).codewords[codeword];
+        EXPECT_NEAR(both.codewords[codeword].cancelled_information, alone.information, 1e-4);
+        EXPECT_GT(both.codewords[codeword].cancelled_information, both.codewords[codeword].information);
         EXPECT_EQ(alone.cancelled_information, alone.information);
       }
     }
@@ -181,7 +181,7 @@ TEST_P(EachBackend, SoundingTakesEigensBestUplinkPrecoder) {
       const PhyResult result = exchange(
           phy, {user, {}, {.grants = {{.user = user, .prbs = PrbSet::run(0, 15)}}, .measure = {user}, .capture = {0}}});
       const Sounding& sounding = result.soundings[0];
-      const Capture& capture = result.uplink_captures[0];
+      const Capture& capture = result.uplink.captures[0];
       const int rank = sounding.rank;
       ++soundings_of_rank.at(rank);
       const auto sinrs = [&](const PrbCapture& prb, int pmi, int last_layers) {
@@ -214,7 +214,7 @@ std::array<double, 2> flat_sinrs_db(const Scenario& scenario, const EngineOption
   Phy phy{scenario, {.engine = engine}};
   const DirectionRequest request{.grants = {{.prbs = PrbSet::run(0, 1)}}};
   const PhyResult result = exchange(phy, {0, request, request});
-  return {result.downlink[0][0].sinr_db, result.uplink[0][0].sinr_db};
+  return {result.downlink.receptions[0].codewords[0].sinr_db, result.uplink.receptions[0].codewords[0].sinr_db};
 }
 
 TEST_P(EachBackend, EvmCapsTheSinrAndTheReport) {
@@ -258,7 +258,7 @@ TEST_P(EachBackend, CovarianceEstimationCostsWhatASampleCovarianceDoes) {
   Scenario scenario = one_site(Receiver::mmse_irc, 1, 4, 1);
   scenario.downlink.covariance_samples = samples;
   Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
-  const Capture capture = exchange(phy, {0, all_collide(phy.network(), 1)}).downlink_captures[0];
+  const Capture capture = exchange(phy, {0, all_collide(phy.network(), 1)}).downlink.captures[0];
   const Mat h = std::sqrt(one_site_prb_mw) * channel_of(capture, capture.prbs[0]);
   const Mat noise = covariance_of(capture, capture.prbs[0]);
   const Mat colour = noise.llt().matrixL();
@@ -284,7 +284,9 @@ TEST_P(EachBackend, MeasurementsErrByTheirDeviationAndDataDoesNot) {
   double cqi_squares = 0;
   for (Tti tti = 0; tti < trials; ++tti) {
     const PhyResult result = exchange(phy, {tti, {.measure = {0}}, request});
-    uplink_squares += std::pow(db(result.soundings[0].sinr_per_mw[0][0]) - result.uplink[0][0].sinr_db, 2) / trials;
+    uplink_squares +=
+        std::pow(db(result.soundings[0].sinr_per_mw[0][0]) - result.uplink.receptions[0].codewords[0].sinr_db, 2) /
+        trials;
     cqi_sum += 1.0 * result.csi[0].wideband_cqi[0] / trials;
     cqi_squares += std::pow(result.csi[0].wideband_cqi[0], 2) / trials;
   }

@@ -78,7 +78,7 @@ void expect_textbook_reception(Receiver receiver, bool downlink, const Grant& gr
     for (const double sinr : by_codeword[codeword])
       mean += (downlink ? std::log(1 + sinr) : 1 / (1 + sinr)) / static_cast<double>(by_codeword[codeword].size());
     const double expected = (downlink ? std::exp(mean) : 1 / mean) - 1;
-    EXPECT_NEAR(std::pow(10, reception[codeword].sinr_db / 10), expected, tolerance * expected + 1e-5);
+    EXPECT_NEAR(std::pow(10, reception.codewords[codeword].sinr_db / 10), expected, tolerance * expected + 1e-5);
   }
 }
 
@@ -93,10 +93,10 @@ TEST_P(EachBackend, ReceiversMatchEigenForEveryAntennaCount) {
       const PhyRequest request = random_request(phy.network(), random, scenario.users.tx_antennas);
       const PhyResult result = exchange(phy, request);
       for (int i = 0; i < 8; ++i) {
-        expect_textbook_reception(receiver, true, request.downlink.grants[i], result.downlink_captures[i],
-                                  result.downlink[i]);
-        expect_textbook_reception(receiver, false, request.uplink.grants[i], result.uplink_captures[i],
-                                  result.uplink[i]);
+        expect_textbook_reception(receiver, true, request.downlink.grants[i], result.downlink.captures[i],
+                                  result.downlink.receptions[i]);
+        expect_textbook_reception(receiver, false, request.uplink.grants[i], result.uplink.captures[i],
+                                  result.uplink.receptions[i]);
       }
     }
   }
@@ -106,11 +106,11 @@ TEST_P(EachBackend, ACodewordAloneTakesAllThePowerOnItsOwnLayers) {
   Phy phy{one_site(Receiver::mmse_irc, 4, 4, 1), {.engine = engine(), .max_captures = 1}};
   const Grant grant{.prbs = PrbSet::run(0, 1), .rank = 3, .pmi = {7}, .power_dbm = 10, .only_codeword = 1};
   const PhyResult result = exchange(phy, {0, {.grants = {grant}, .capture = {0}}});
-  const Capture& capture = result.downlink_captures[0];
+  const Capture& capture = result.downlink.captures[0];
   const Mat w = precoder(4, 3, 7).rightCols(2);
   const Mat h = std::sqrt(10) * channel_of(capture, capture.prbs[0]) * w / w.norm();
   const std::vector<double> expected = textbook_sinrs(Receiver::mmse_irc, h, covariance_of(capture, capture.prbs[0]));
-  EXPECT_EQ(result.downlink[0][0].bits, 0);
+  EXPECT_EQ(result.downlink.receptions[0].codewords[0].bits, 0);
   for (int layer = 0; layer < 2; ++layer)
     EXPECT_NEAR(capture.prbs[0].sinr_linear[1 + layer], expected[layer],
                 sinr_tolerance(capture) * expected[layer] + 1e-5);
@@ -147,7 +147,7 @@ TEST_P(EachBackend, ReportedPrecodersAreEigensBest) {
         const CsiReport& report = result.csi.at(0);
         ++reports_of_rank.at(report.rank);
         const auto expect_best = [&](int pmi, int first, int end) {
-          const std::vector<double> bits = capacities(receiver, result.downlink_captures[0], report.rank, first, end);
+          const std::vector<double> bits = capacities(receiver, result.downlink.captures[0], report.rank, first, end);
           EXPECT_GE(bits.at(pmi), *std::ranges::max_element(bits) * (1 - 1e-3));
         };
         expect_best(report.wideband_pmi, 0, 15);
@@ -179,7 +179,7 @@ TEST_P(EachBackend, EightPortReportsTakeEigensBestGroupOfBeams) {
       std::vector<double> group_bits(set.groups);
       double reported_bits = 0;
       for (int subband = 0; subband < 4; ++subband) {
-        const std::vector<double> bits = capacities(Receiver::mmse_irc, result.downlink_captures[0], report.rank,
+        const std::vector<double> bits = capacities(Receiver::mmse_irc, result.downlink.captures[0], report.rank,
                                                     4 * subband, std::min(4 * subband + 4, 15));
         for (int group = 0; group < set.groups; ++group)
           group_bits[group] += std::ranges::max(std::span{bits}.subspan(group * set.group_size, set.group_size));
@@ -261,11 +261,11 @@ TEST_P(EachBackend, SoundingMatchesEigen) {
         {.uplink = {.grants = {{.user = 0, .prbs = PrbSet::run(0, 15)}, {.user = other, .prbs = PrbSet::run(4, 5)}},
                     .measure = {0},
                     .capture = {0}}});
-    for (const PrbCapture& prb : result.uplink_captures[0].prbs) {
-      const Mat h = channel_of(result.uplink_captures[0], prb);
+    for (const PrbCapture& prb : result.uplink.captures[0].prbs) {
+      const Mat h = channel_of(result.uplink.captures[0], prb);
       EXPECT_NEAR(db(result.soundings[0].snr_per_mw[0][prb.prb]), db(h.squaredNorm()), 0.001);
       EXPECT_NEAR(db(result.soundings[0].sinr_per_mw[0][prb.prb]),
-                  db(textbook_sinrs(receiver, h, covariance_of(result.uplink_captures[0], prb))[0]), 0.01);
+                  db(textbook_sinrs(receiver, h, covariance_of(result.uplink.captures[0], prb))[0]), 0.01);
     }
   }
 }
@@ -283,11 +283,11 @@ TEST_P(EachBackend, DistantLinksInterfereOnExactlyThePrbsThatTheyUse) {
     scenario.channel.explicit_links = links;
     Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
     const PhyResult result = exchange(phy, {0, request, request});
-    EXPECT_NEAR(db(result.downlink_captures[0].prbs[1].sinr_linear[0]), sir_db, 0.01);
-    EXPECT_NEAR(db(result.uplink_captures[0].prbs[1].sinr_linear[0]), sir_db, 0.01);
-    EXPECT_NEAR(db(result.downlink_captures[0].prbs[0].sinr_linear[0]),
+    EXPECT_NEAR(db(result.downlink.captures[0].prbs[1].sinr_linear[0]), sir_db, 0.01);
+    EXPECT_NEAR(db(result.uplink.captures[0].prbs[1].sinr_linear[0]), sir_db, 0.01);
+    EXPECT_NEAR(db(result.downlink.captures[0].prbs[0].sinr_linear[0]),
                 sir_db + 23 - db(2) - (46 - db(50) + db(8.0 / 168)), 0.01);
-    EXPECT_EQ(result.uplink_captures[0].prbs[0].covariance[0], 1.0F);
+    EXPECT_EQ(result.uplink.captures[0].prbs[0].covariance[0], 1.0F);
   }
 }
 
@@ -301,13 +301,14 @@ TEST(Backends, AgreeJobByJob) {
     request.tti = tti;
     const PhyResult expected = exchange(cpu, request);
     const PhyResult result = exchange(gpu, request);
-    for (std::size_t i = 0; i < expected.downlink.size(); ++i) {
+    for (std::size_t i = 0; i < expected.downlink.receptions.size(); ++i) {
       for (int codeword = 0; codeword < max_codewords; ++codeword) {
-        EXPECT_NEAR(result.downlink[i][codeword].information, expected.downlink[i][codeword].information,
-                    sinr_tolerance(expected.downlink_captures[i]));
+        EXPECT_NEAR(result.downlink.receptions[i].codewords[codeword].information,
+                    expected.downlink.receptions[i].codewords[codeword].information,
+                    sinr_tolerance(expected.downlink.captures[i]));
       }
-      EXPECT_NEAR(result.uplink[i][0].sinr_db, expected.uplink[i][0].sinr_db,
-                  2 * db(1 + sinr_tolerance(expected.uplink_captures[i])));
+      EXPECT_NEAR(result.uplink.receptions[i].codewords[0].sinr_db, expected.uplink.receptions[i].codewords[0].sinr_db,
+                  2 * db(1 + sinr_tolerance(expected.uplink.captures[i])));
     }
   }
 }

@@ -178,7 +178,7 @@ TEST(Sweep, AStopKeepsWhatIsFinishedAndASecondSweepIsTurnedAway) {
     EXPECT_THAT([&] { sweep(study, scratch.path(), one_by_one); }, throws_saying<InputError>("Another sweep"));
     return false;
   };
-  EXPECT_TRUE(sweep(study, scratch.path(), options).interrupted);
+  EXPECT_TRUE(sweep(study, scratch.path(), options).partial);
   EXPECT_FALSE(exists(scratch.path() / "sweep.csv"));
   EXPECT_EQ(sweep(power_study(1), scratch.path(), one_by_one).progress.reused, 1);
 }
@@ -188,8 +188,8 @@ TEST(Sweep, AFailedRunIsReportedLeftOutOfItsPairAndTriedAgain) {
   Study study = power_study();
   int calls = 0;
   study.variants[0].scheduler_version = "1";
-  study.variants[0].downlink_scheduler = [&](int cell) -> std::unique_ptr<Scheduler> {
-    if (cell == 0 && ++calls == 2) throw std::runtime_error{"a slip"};
+  study.variants[0].downlink_scheduler = [&](const SchedulerPlace& place) -> std::unique_ptr<Scheduler> {
+    if (place.cell == 0 && ++calls == 2) throw std::runtime_error{"a slip"};
     return nullptr;
   };
   const StudyResults results = sweep(study, scratch.path(), one_by_one);
@@ -265,7 +265,8 @@ TEST(Sweep, RunsGoToWhoeverIsFreeButNotToAProcessWithOtherInputs) {
     return sweep(study, directory, {one_by_one.engine, 1, &mailbox});
   };
   Study study = power_study();
-  for (StudyVariant& variant : study.variants) variant.uplink_scheduler = [](int /*cell*/) { return nullptr; };
+  for (StudyVariant& variant : study.variants)
+    variant.uplink_scheduler = [](const SchedulerPlace& /*place*/) { return nullptr; };
   Study other = study;
   other.variants[1].scenario.run.seed = 2;
   const auto helper = std::async(std::launch::async, take_part, 1, study, "");
@@ -273,7 +274,7 @@ TEST(Sweep, RunsGoToWhoeverIsFreeButNotToAProcessWithOtherInputs) {
   // The leader's own first run lasts until the helper has done all the others.
   Study held_up = study;
   for (StudyVariant& variant : held_up.variants) {
-    variant.uplink_scheduler = [&](int /*cell*/) {
+    variant.uplink_scheduler = [&](const SchedulerPlace& /*place*/) {
       std::unique_lock held{post.lock};
       post.taken.wait(held, [&] { return post.runs_returned[1] == 5; });
       return nullptr;
@@ -293,7 +294,7 @@ TEST(Sweep, WhatAnAilingProcessFailsIsDoneByAnother) {
     const auto take_part = [&](int process) {
       Study study = power_study(5);
       for (StudyVariant& variant : study.variants) {
-        variant.uplink_scheduler = [&](int /*cell*/) {
+        variant.uplink_scheduler = [&](const SchedulerPlace& /*place*/) {
           if (process != ailing) {
             has_failed.wait(false);
             return nullptr;

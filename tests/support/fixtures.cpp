@@ -58,7 +58,7 @@ Scenario elaborate_network() {
   scenario.channel.explicit_links = 2;
   scenario.downlink.use_256qam = true;
   scenario.uplink.target_sinr_db = 10;
-  for (LinkSettings* link : std::array<LinkSettings*, 2>{&scenario.downlink, &scenario.uplink}) {
+  for (DirectionSettings* link : std::array<DirectionSettings*, 2>{&scenario.downlink, &scenario.uplink}) {
     link->receiver = Receiver::mmse_sic;
     link->multi_user = true;
     link->channel_estimation_pilots = 12;
@@ -108,7 +108,7 @@ SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs) {
         allocations.push_back({opportunity.candidates[0].user, allocation.prbs, allocation.mcs});
     }
   };
-  return [=](int /*cell*/) {
+  return [=](const SchedulerPlace& /*place*/) {
     auto scheduler = std::make_unique<Fixed>();
     scheduler->allocation = {0, prbs, mcs};
     return scheduler;
