@@ -117,13 +117,25 @@ TEST(Determinism, JobsMayCompleteInAnyOrder) {
   }
 }
 
+TEST_P(EachBackend, DistrictsGiveTheSameResultsOnAnyThreadsAndInAnyOrder) {
+  Scenario scenario = small_network();
+  scenario.layout.sites = 91;  // Beyond the horizon.
+  scenario.channel = {.fading = Fading::identity, .explicit_links = 2, .near_cells = 16};
+  scenario.users.count = 130;  // Fewer than the districts.
+  const std::string expected = users_csv(run(scenario, {.engine = {.backend = GetParam(), .threads = 1}}));
+  EXPECT_EQ(users_csv(run(scenario, {.engine = {.backend = GetParam(), .threads = 3, .uplink_streams = 1}})), expected);
+  if (GetParam() == Backend::cpu) {
+    EXPECT_EQ(shuffled_users_csv(resolve(scenario), IssueOrder::grouped, 1), expected);
+  }
+}
+
 TEST(Determinism, EveryChangeOfTheChannelIsPublishedBetweenJobs) {
   Scenario scenario = living_network();
   for (const Fading fading : {Fading::clusters, Fading::epa, Fading::identity}) {
     scenario.channel.fading = fading;
     if (fading == Fading::epa) scenario.carrier.tdd_config = 6;
     const Results results = run(scenario, {.engine = {.backend = Backend::cpu}});
-    EXPECT_GT(results.mobility.handovers, 0);
+    EXPECT_GT(results.handover.handovers, 0);
     EXPECT_EQ(shuffled_users_csv(resolve(scenario), IssueOrder::interleaved, 1), users_csv(results));
   }
 }
