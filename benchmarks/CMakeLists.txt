@@ -1,10 +1,10 @@
-foreach(benchmark IN ITEMS backend_agreement detector_rates link_speed real_time scaling soak speed studies study_speed
+foreach(benchmark IN ITEMS backend_agreement detector_rates link_speed mac_speed real_time scaling soak speed studies study_speed
     timing_cost)
   add_executable(${benchmark} ${benchmark}.cpp)
   target_link_libraries(${benchmark} PRIVATE ltemimo::ltemimo ltemimo_options fmt::fmt)
   target_compile_options(${benchmark} PRIVATE ${ltemimo_light_optimisation})
 endforeach()
-foreach(benchmark IN ITEMS detector_rates link_speed scaling soak speed studies timing_cost)
+foreach(benchmark IN ITEMS detector_rates link_speed mac_speed scaling soak speed studies timing_cost)
   target_include_directories(${benchmark} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 endforeach()
 
