@@ -100,7 +100,8 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   // A user's MAC state is mostly three floats a PRB; a cell's is its HARQ processes, which are counted as its users'.
   constexpr double mac_bytes_per_user = 4096;
   const double results_bytes =
-      2.0 * kept_drops * static_cast<double>(size.users * sizeof(UserResult) + size.cells * sizeof(CellResult));
+      2.0 * kept_drops * static_cast<double>(size.users * sizeof(UserResult) + size.cells * sizeof(CellResult)) +
+      static_cast<double>(size.users * sizeof(Terminal));
   if (!shape) {
     const double bytes = results_bytes + static_cast<double>(sites * LargeScale::bytes_per_site);
     require_room(size, bytes, available_host_bytes(), "host", ", or run.drops");
