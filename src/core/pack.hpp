@@ -121,7 +121,7 @@ Pack polynomial(Pack x, float c0, Higher... higher) {
   }
 }
 
-/// From -0.5 to 0.5 turns: Chebyshev's interpolants of sin(2 pi t) / t and cos(2 pi t) in t^2. Absolute error under 3e-6.
+/// From -0.5 to 0.5 turns: Chebyshev's interpolants of sin(2 pi t) / t and cos(2 pi t) in t^2. The error is under 3e-6.
 inline void sin_cos_turns(Pack turns, Pack& sine, Pack& cosine) {
   const Pack squared = turns * turns;
   sine = turns * polynomial(squared, 6.28318491F, -41.3415883F, 81.5999136F, -76.6141403F, 41.3413654F, -12.4688186F);

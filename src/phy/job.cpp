@@ -59,7 +59,7 @@ JobWorkspace JobShape::carve_workspace(Carver& buffer) const {
   const int transmitters = size_.transmitters(direction_);
   const int receivers = size_.receivers(direction_);
   const RowRange received = DistantRows{size_, direction_}.received;
-  float* rows = buffer.take<float>(received.end(), prbs);
+  auto* rows = buffer.take<float>(received.end(), prbs);
   return {buffer.take<float>(transmitters, prbs * tx * tx), rows,
           rows == nullptr ? nullptr : rows + received.first * prbs,
           buffer.take<float>(direction_ == Direction::downlink ? 2 * receivers : receivers, prbs * rx * rx),

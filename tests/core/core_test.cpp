@@ -31,8 +31,8 @@ TEST(Pack, FunctionsMatchTheStandardLibrary) {
       got = {lane(z.re, 0), lane(z.im, 1), lane(binary_exp(Pack{x}), 2), lane(binary_log(Pack{positive}), 3),
              lane(angle_rad(Pack{y}, Pack{x}), 7)};
     });
-    ASSERT_NEAR(got[0], std::cos(2 * std::numbers::pi * x), 1e-5);
-    ASSERT_NEAR(got[1], std::sin(2 * std::numbers::pi * x), 1e-5);
+    ASSERT_NEAR(got[0], std::cos(2 * std::numbers::pi * x), 3e-6);
+    ASSERT_NEAR(got[1], std::sin(2 * std::numbers::pi * x), 3e-6);
     ASSERT_NEAR(got[2] / positive, 1, 1e-6);
     ASSERT_NEAR(got[3], x, 1e-5);
     ASSERT_NEAR(got[4], std::atan2(y, x), 1e-5);
