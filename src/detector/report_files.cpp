@@ -19,7 +19,7 @@ const char* word_for(StreamVerdict verdict) {
 }  // namespace
 
 std::string to_text(const StreamReport& report) {
-  std::string text = fmt::format("StreamVerdict: {}\n{}\n\n", word_for(report.verdict), report.summary);
+  std::string text = fmt::format("Verdict: {}\n{}\n\n", word_for(report.verdict), report.summary);
   for (const StreamCheck& check : report.checks)
     text += fmt::format("  {:<16}{}\n", check.verdict == StreamVerdict::regression ? "FAILED" : word_for(check.verdict),
                         check.name);

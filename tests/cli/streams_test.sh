@@ -6,6 +6,7 @@ cp tests/detector/recordings/*.json "$work"
 cd "$work"
 
 expect 0 "Verdict: pass" streams compare healthy-1.json healthy-2.json --junit junit.xml
+grep -qx "Verdict: pass" "$work/said" || fail "the verdict is not a line of its own, which scripts/fault-trials needs"
 holds junit.xml 'failures="0"'
 [[ ! -e results ]] || fail "a pass wrote a vendor's case"
 expect 1 "copies are unaffected" streams compare healthy-1.json interleave.json --junit junit.xml

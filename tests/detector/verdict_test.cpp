@@ -83,7 +83,7 @@ TEST_P(EachFault, IsCaughtAndNamed) {
   }
 }
 
-TEST(StreamVerdict, HealthyRecordingsPassAloneAndAgainstEachOther) {
+TEST(Verdict, HealthyRecordingsPassAloneAndAgainstEachOther) {
   const std::array healthy{recorded("healthy-1"), recorded("healthy-2"), recorded("healthy-3")};
   for (const Recording& recording : healthy) {
     EXPECT_EQ(judge_streams(wrap(recording)).verdict, StreamVerdict::pass);
@@ -95,7 +95,7 @@ TEST(StreamVerdict, HealthyRecordingsPassAloneAndAgainstEachOther) {
   }
 }
 
-TEST(StreamVerdict, AHostThatWakesTheCallbackThreadLateIsNotedAndPasses) {
+TEST(Verdict, AHostThatWakesTheCallbackThreadLateIsNotedAndPasses) {
   const Recording base = recorded("healthy-prompt-callbacks");
   const Recording late = recorded("healthy-late-callbacks");
   const StreamReport report = compare(base, late);
@@ -107,7 +107,7 @@ TEST(StreamVerdict, AHostThatWakesTheCallbackThreadLateIsNotedAndPasses) {
   EXPECT_EQ(compare(base, recorded("healthy-held-up-enqueues"), {.callback_us = 0}).verdict, StreamVerdict::regression);
 }
 
-TEST(StreamVerdict, RandomNoiseRaisesNoAlarm) {
+TEST(Verdict, RandomNoiseRaisesNoAlarm) {
   const Recording base = recorded("healthy-1");
   std::mt19937 random{11};
   std::lognormal_distribution<double> noise{0, 0.25};
@@ -117,7 +117,7 @@ TEST(StreamVerdict, RandomNoiseRaisesNoAlarm) {
   for (int trial = 0; trial < 20; ++trial) EXPECT_NE(compare(noisy(), noisy()).verdict, StreamVerdict::regression);
 }
 
-TEST(StreamVerdict, ARegressionMustExceedBothThresholds) {
+TEST(Verdict, ARegressionMustExceedBothThresholds) {
   const Recording base = recorded("healthy-1");
   EXPECT_EQ(compare(base, slowed(base, 1.19)).verdict, StreamVerdict::pass);
   EXPECT_EQ(compare(base, slowed(base, 0.2)).verdict, StreamVerdict::pass);
@@ -127,7 +127,7 @@ TEST(StreamVerdict, ARegressionMustExceedBothThresholds) {
   EXPECT_THROW(std::ignore = compare(base, base, {.relative_pct = -1}), InputError);
 }
 
-TEST(StreamVerdict, TheCauseFollowsFromWhatIsSpared) {
+TEST(Verdict, TheCauseFollowsFromWhatIsSpared) {
   const Recording base = recorded("healthy-1");
   const auto cause_if = [&](double factor, const auto& affected) {
     return compare(base, changed(base, [&](const Case& each, const detector::Figure& figure,
@@ -162,7 +162,7 @@ TEST(StreamVerdict, TheCauseFollowsFromWhatIsSpared) {
   EXPECT_THAT(compare(base, changed(base, graphs_only)).summary, HasSubstr("It shows only with graphs."));
 }
 
-TEST(StreamVerdict, OnlyAnotherGpuOrMatrixIsNotComparable) {
+TEST(Verdict, OnlyAnotherGpuOrMatrixIsNotComparable) {
   const Recording base = recorded("healthy-1");
   Recording other = base;
   other.environment["driver"] = "999.1";
@@ -180,7 +180,7 @@ TEST(StreamVerdict, OnlyAnotherGpuOrMatrixIsNotComparable) {
   EXPECT_EQ(compare(other, base).verdict, StreamVerdict::not_comparable);
 }
 
-TEST(StreamVerdict, WeakEvidenceIsInconclusive) {
+TEST(Verdict, WeakEvidenceIsInconclusive) {
   const Recording base = recorded("healthy-1");
   int sample = 0;
   const Recording erratic =
@@ -195,7 +195,7 @@ TEST(StreamVerdict, WeakEvidenceIsInconclusive) {
   EXPECT_EQ(judge_streams(wrap(brief)).verdict, StreamVerdict::inconclusive);
 }
 
-TEST(StreamVerdict, AFaultInTwoProcessesOfEightIsNoPass) {
+TEST(Verdict, AFaultInTwoProcessesOfEightIsNoPass) {
   for (const char* fault : {"interleave", "one-queue", "stalls"}) {
     const Recording faulty = recorded(fault);
     Recording mixed = recorded("healthy-2");
@@ -206,7 +206,7 @@ TEST(StreamVerdict, AFaultInTwoProcessesOfEightIsNoPass) {
   }
 }
 
-TEST(StreamVerdict, ARuleThatTheBaselineBreaksTooIsNoRegression) {
+TEST(Verdict, ARuleThatTheBaselineBreaksTooIsNoRegression) {
   const StreamReport report = compare(recorded("one-queue"), recorded("one-queue"));
   EXPECT_EQ(report.verdict, StreamVerdict::pass);
   EXPECT_THAT(report.summary, HasSubstr("baseline is not healthy"));
