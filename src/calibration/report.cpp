@@ -7,6 +7,7 @@
 #include <ltemimo/calibration.hpp>
 
 #include "calibration/metrics.hpp"
+#include "core/format_versions.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
 #include "io/round_axis.hpp"
@@ -16,8 +17,6 @@ namespace ltemimo {
 namespace {
 
 using calibration::percentile_of;
-
-constexpr int calibration_format_version = 1;
 
 std::string middle(const std::vector<double>& values) {
   return values.empty() ? "" : fmt::format("{:.4g}", values[values.size() / 2]);
@@ -68,7 +67,7 @@ std::string calibration_csv(const std::vector<CalibrationRow>& rows) {
       "format_version,scenario,variant,metric,percentile,ours,margin,reference,provenance,source,verdict,cause\n";
   for (const CalibrationRow& row : rows) {
     for (int i = 0; i < std::ssize(row.ours); ++i) {
-      text += fmt::format("{},{},{},{},{},{:.6g},{},{},{},{},{},{}\n", calibration_format_version,
+      text += fmt::format("{},{},{},{},{},{:.6g},{},{},{},{},{},{}\n", format_versions::calibration,
                           csv_text(row.scenario), csv_text(row.variant), csv_text(row.metric),
                           row.ours.size() > 1 ? fmt::to_string(percentile_of(i)) : "", row.ours[i],
                           row.margin ? fmt::format("{:.3g}", *row.margin) : "",

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/format_versions.hpp"
 #include "detector/recording.hpp"
 #include "io/text.hpp"
 
@@ -15,7 +16,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* format_name = "ltemimo-streams";
-constexpr int format_version = 1;
 constexpr int max_processes = 1000;
 
 const std::map<StreamCause, std::string> fault_kinds{{StreamCause::hang, "hang"},
@@ -50,9 +50,9 @@ class Reader {
     const Json json = parse(text);
     if (!json.is_object() || !json.contains("format") || json["format"] != format_name)
       throw InputError{source_ + " is not a stream recording. Make one with: ltemimo streams record --out FILE.json"};
-    if (const int version = whole(json, "format_version", 1, 1'000'000); version > format_version) {
+    if (const int version = whole(json, "format_version", 1, 1'000'000); version > format_versions::stream_recording) {
       throw InputError{fmt::format("{} has format version {}, and this ltemimo reads up to {}. Use a newer ltemimo.",
-                                   source_, version, format_version)};
+                                   source_, version, format_versions::stream_recording)};
     }
     Recording recording;
     recording.matrix = whole(json, "matrix", 1, 1'000'000);
@@ -143,7 +143,7 @@ std::string to_json(const Recording& recording) {
   std::string text = "{";
   const auto add = [&](const char* key, const auto& value) { text += fmt::format("\n  \"{}\": {},", key, value); };
   add("format", dump(format_name));
-  add("format_version", format_version);
+  add("format_version", format_versions::stream_recording);
   add("matrix", recording.matrix);
   add("recorded_at", dump(recording.recorded_at));
   add("processes", recording.processes);

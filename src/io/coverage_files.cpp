@@ -5,6 +5,7 @@
 #include <future>
 #include <ltemimo/coverage.hpp>
 
+#include "core/format_versions.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
 #include "io/page.hpp"
@@ -107,8 +108,9 @@ std::string server_areas_csv(const Coverage& map) {
     const Cell& cell = map.cells[number];
     const auto pixels = static_cast<double>(served[number].pixels);
     text += fmt::format(
-        "{},{},{},{:.2f},{:.2f},{},{:.6f},{}\n", format_version, number, csv_text(cell.name), cell.x_m, cell.y_m,
-        cell.azimuth_deg ? fmt::to_string(*cell.azimuth_deg) : "", pixels * std::pow(map.resolution_m / 1000, 2),
+        "{},{},{},{:.2f},{:.2f},{},{:.6f},{}\n", format_versions::coverage, number, csv_text(cell.name), cell.x_m,
+        cell.y_m, cell.azimuth_deg ? fmt::to_string(*cell.azimuth_deg) : "",
+        pixels * std::pow(map.resolution_m / 1000, 2),
         pixels == 0 ? ","
                     : fmt::format("{:.2f},{:.2f}", served[number].rsrp_dbm / pixels, served[number].sinr_db / pixels));
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "core/format_versions.hpp"
 #include "io/text.hpp"
 
 namespace ltemimo {
@@ -49,7 +50,7 @@ Document::Document(std::filesystem::path path, const std::vector<std::string>& o
   for (const std::string& assignment : overrides) apply(assignment);
   if (root_.empty())
     throw InputError{fmt::format("{}: has no keys. To take every default, write format_version = {}.", path_.string(),
-                                 format_version)};
+                                 format_versions::scenario)};
 }
 
 void Document::apply(const std::string& assignment) {

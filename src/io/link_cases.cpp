@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/format_versions.hpp"
 #include "io/document.hpp"
 #include "io/link_requirements.hpp"
 #include "io/text.hpp"
@@ -37,7 +38,7 @@ std::vector<double> read_snrs(const Document& document) {
 
 LinkCase read_case(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
   const Document document{path, overrides};
-  document.require_format(chain::case_format_version);
+  document.require_format(format_versions::link_case);
   LinkCase link_case{.name = path.stem()};
   std::vector<std::string> known{"format_version", "sweep.snr_db", "harq.redundancy_versions"};
   chain::visit_case(link_case,

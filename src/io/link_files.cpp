@@ -5,15 +5,13 @@
 #include <ltemimo/link.hpp>
 
 #include "core/backend_name.hpp"
+#include "core/format_versions.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
 #include "io/link_plot.hpp"
 
 namespace ltemimo {
 namespace {
-
-constexpr int link_format_version = 1;
-constexpr int curves_format_version = 1;
 
 std::string with_interval(const Proportion& p, double scale = 1) {
   return fmt::format("{:.6g},{:.6g},{:.6g}", scale * p.value, scale * p.low, scale * p.high);
@@ -36,7 +34,7 @@ std::string link_csv(const std::vector<LinkResult>& results) {
                           with_interval(p.uncoded_ber), with_interval(p.residual_bler), p.subframes, p.blocks,
                           p.block_errors, p.mean_iterations, or_empty(result.link_case.required_throughput_pct),
                           &p == result.points.data() ? or_empty(result.margin_db) : "",
-                          name_of(result.platform.backend), link_format_version);
+                          name_of(result.platform.backend), format_versions::link_results);
     }
   }
   return text;
@@ -52,8 +50,8 @@ void write_link_results(const std::vector<LinkResult>& results, const std::files
 void write_error_curves(const std::vector<ErrorCurve>& curves, const std::filesystem::path& file) {
   std::string text = "format_version,bits_per_symbol,block_bits,code_rate,coded_bits,snr_50_db,snr_10_db\n";
   for (const ErrorCurve& c : curves) {
-    text += fmt::format("{},{},{},{},{},{:.3f},{:.3f}\n", curves_format_version, c.bits_per_symbol, c.block_bits,
-                        c.code_rate, c.coded_bits, c.snr_50_db, c.snr_10_db);
+    text += fmt::format("{},{},{},{},{},{:.3f},{:.3f}\n", format_versions::error_curves, c.bits_per_symbol,
+                        c.block_bits, c.code_rate, c.coded_bits, c.snr_50_db, c.snr_10_db);
   }
   write_whole(file, std::move(text));
 }

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/backend_name.hpp"
+#include "core/format_versions.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
 #include "io/page.hpp"
@@ -137,7 +138,7 @@ std::string audit_csv(const Audit& audit) {
 
 std::string summary_json(const Results& results) {
   const std::size_t drops = std::max(results.drops, 1);
-  Json json{{"format_version", format_version},
+  Json json{{"format_version", format_versions::results},
             {"version", version()},
             {"name", to_valid_utf8(results.scenario.name)},
             {"backend", name_of(results.platform.backend)},

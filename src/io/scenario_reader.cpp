@@ -5,6 +5,7 @@
 #include <ltemimo/files.hpp>
 
 #include "channel/measured_pattern.hpp"
+#include "core/format_versions.hpp"
 #include "io/document.hpp"
 #include "io/scenario_writer.hpp"
 #include "io/text.hpp"
@@ -156,7 +157,7 @@ void FieldReader::read_entries(const std::string& key, const toml::node& node, s
 Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                        LoadReport* report) {
   const Document document{path, overrides};
-  document.require_format(format_version);
+  document.require_format(format_versions::scenario);
   if (document.find("scenario") != nullptr)
     throw document.error("scenario", "this is a study, and no scenario. Give it to ltemimo sweep.");
   Scenario scenario;

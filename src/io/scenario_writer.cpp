@@ -7,6 +7,7 @@
 #include <ltemimo/files.hpp>
 #include <sstream>
 
+#include "core/format_versions.hpp"
 #include "io/text.hpp"
 #include "scenario/fields.hpp"
 
@@ -73,7 +74,7 @@ std::vector<Setting> list_settings(const Scenario& scenario) {
 }
 
 std::string to_toml(const Scenario& scenario) {
-  std::string text = fmt::format("format_version = {}\n", format_version);
+  std::string text = fmt::format("format_version = {}\n", format_versions::scenario);
   std::string open_table;
   for (const auto& [key, value] : list_settings(scenario)) {
     const std::size_t dot = key.rfind('.');

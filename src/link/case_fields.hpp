@@ -8,7 +8,6 @@
 
 namespace ltemimo::chain {
 
-inline constexpr int case_format_version = 1;
 inline constexpr int max_sweep_points = 200;
 inline constexpr int max_pmi_delay_ms = 100;
 inline constexpr int most_transmissions = 28;

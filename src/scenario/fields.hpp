@@ -13,8 +13,6 @@
 
 namespace ltemimo {
 
-inline constexpr int format_version = 1;  ///< Of scenarios, studies, and the results of runs, maps and studies.
-
 inline constexpr int max_cells = 200'000;
 inline constexpr int max_users = 10'000'000;
 inline constexpr int max_groups = 100;

@@ -6,9 +6,9 @@
 #include <ltemimo/errors.hpp>
 #include <nlohmann/json.hpp>
 
+#include "core/format_versions.hpp"
 #include "core/statistics.hpp"
 #include "scenario/dimensions.hpp"
-#include "scenario/fields.hpp"
 
 namespace ltemimo::study {
 namespace {
@@ -119,17 +119,20 @@ RunRecord record_of(const Results& results) {
 }
 
 std::string to_json(const RunRecord& record) {
-  return nlohmann::json{{"format_version", format_version},    {"origin", record.origin},
-                        {"metrics", record.metrics},           {"dl_user_mbps", record.dl_user_mbps},
-                        {"ul_user_mbps", record.ul_user_mbps}, {"warnings", record.warnings}}
+  return nlohmann::json{{"format_version", format_versions::kept_run},
+                        {"origin", record.origin},
+                        {"metrics", record.metrics},
+                        {"dl_user_mbps", record.dl_user_mbps},
+                        {"ul_user_mbps", record.ul_user_mbps},
+                        {"warnings", record.warnings}}
       .dump();
 }
 
 std::optional<RunRecord> parse_record(const std::string& text) try {
   const nlohmann::json json = nlohmann::json::parse(text);
-  if (const int version = json.at("format_version"); version > format_version) {
+  if (const int version = json.at("format_version"); version > format_versions::kept_run) {
     throw InputError{fmt::format("format_version is {}, but this ltemimo reads up to {}. Use a later release.", version,
-                                 format_version)};
+                                 format_versions::kept_run)};
   }
   return RunRecord{json.at("metrics"), json.at("dl_user_mbps"), json.at("ul_user_mbps"), json.at("origin"),
                    json.at("warnings")};

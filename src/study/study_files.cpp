@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "core/format_versions.hpp"
 #include "io/csv.hpp"
 #include "io/file_set.hpp"
 #include "io/page.hpp"
@@ -40,7 +41,7 @@ std::string sweep_csv(const Study& study, const StudyResults& results) {
     }
     for (const auto& [metric, mean, difference, pct, standing, by_drop] : variant.metrics) {
       const bool may_be_best = standing == Standing::ahead || standing == Standing::within_chance;
-      text += fmt::format("\n{},{},{:d},{},{},{},{},{},{},{:d}{}", format_version, csv_text(variant.name),
+      text += fmt::format("\n{},{},{:d},{},{},{},{},{},{},{:d}{}", format_versions::sweep, csv_text(variant.name),
                           &variant == &results.variants[study.baseline], metric, mean.drops, interval_fields(mean),
                           difference.drops, interval_fields(difference), pct ? fmt::format("{:.3f}", *pct) : "",
                           may_be_best, settings);

@@ -5,6 +5,7 @@
 #include <ltemimo/study.hpp>
 #include <sstream>
 
+#include "core/format_versions.hpp"
 #include "io/document.hpp"
 #include "io/text.hpp"
 #include "study/plan.hpp"
@@ -87,7 +88,7 @@ class StudyReader {
  public:
   StudyReader(const fs::path& path, const std::vector<std::string>& overrides)
       : path_{path}, document_{path, {}}, overrides_{overrides} {
-    document_.require_format(format_version);
+    document_.require_format(format_versions::study);
     if (document_.find("scenario") == nullptr)
       throw document_.error(
           "scenario", "scenario is missing, so this is no study. Name the scenario's file, as docs/studies.md shows.");
