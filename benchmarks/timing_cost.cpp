@@ -35,6 +35,7 @@ class EachLevel final : public ltemimo::Executor {
       executors_[turn % 3] = ltemimo::cuda::make_executor(workload, {.timing = TimingLevel{turn % 3}}, threads);
   }
 
+  [[nodiscard]] bool runs_by_itself() const override { return true; }
   void submit(const ltemimo::Job& job) override {
     ltemimo::Job& copy = copies_[&job] = job;
     copy.timed = level_ > 0;

@@ -74,7 +74,7 @@ class CudaExecutor final : public Executor {
       const bool urgent = queue != Queue::fading;
       (*resources_)[queue] = std::make_unique<JobQueue>(
           StreamPoolOptions{layout.name, layout.streams, input_bytes, output_bytes, options.launch_mode,
-                            Completion::callback, options.timing, options.stream_timeout, urgent},
+                            options.completion, options.timing, options.stream_timeout, urgent},
           std::move(kernels), log_);
     };
     add(Queue::fading, workload.fading_input_bytes(), 0, resources_->kernels.fading());
@@ -87,6 +87,7 @@ class CudaExecutor final : public Executor {
     }
   }
 
+  [[nodiscard]] bool runs_by_itself() const override { return true; }
   void submit(const Job& job) override { (*resources_)[job.queue]->submit(job); }
   void wait(const Job& job) override { (*resources_)[job.queue]->wait(job); }
   void refresh(const Changes& changes) override { resources_->kernels.memory().refresh(changes); }

@@ -27,7 +27,7 @@ class CudaLink final : public chain::Device {
     in_use_->plans.resize(streams_);
     StreamPool& pool = in_use_->pool.emplace(
         StreamPoolOptions{"Link", streams_, sizes.input.used_bytes(), sizes.output.used_bytes(), options_.launch_mode,
-                          Completion::callback, TimingLevel::off, options_.stream_timeout},
+                          options_.completion, TimingLevel::off, options_.stream_timeout},
         [layout, workspaces, &plans = in_use_->plans](const StreamContext& context) {
           chain::Carvers buffers{Carver{context.input}, Carver{context.output}, Carver{workspaces[context.index]}};
           launch_link(layout(buffers), context.stream, plans[context.index]);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ltemimo/launch_mode.hpp>
+#include <ltemimo/job_modes.hpp>
 
 namespace ltemimo::cuda {
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
-#include <ltemimo/launch_mode.hpp>
+#include <ltemimo/job_modes.hpp>
 #include <ltemimo/radio.hpp>
 #include <ltemimo/scenario.hpp>
 #include <ltemimo/timing.hpp>
@@ -26,6 +26,7 @@ struct EngineOptions {
   int uplink_streams = 4;
   IssueOrder issue_order = IssueOrder::interleaved;
   LaunchMode launch_mode = LaunchMode::graph;
+  Completion completion = Completion::callback;
   std::chrono::milliseconds stream_timeout{30'000};  ///< A job that takes longer ends in a `TimeoutError`.
   TimingLevel timing = TimingLevel::basic;
   int timeline_jobs = 0;  ///< How many of the latest timed jobs the timeline keeps.

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <functional>
 #include <ltemimo/errors.hpp>
-#include <ltemimo/launch_mode.hpp>
+#include <ltemimo/job_modes.hpp>
 #include <ltemimo/timing.hpp>
 #include <memory>
 #include <span>
@@ -15,11 +15,6 @@
 struct CUstream_st;  // A cudaStream_t points to one.
 
 namespace ltemimo {
-
-enum class Completion {
-  callback,  ///< A host function ends each job.
-  polling,   ///< `wait` asks the stream, so a job's `finished` is no earlier than that call.
-};
 
 struct StreamPoolOptions {
   std::string name = "Pool";  ///< For NVTX ranges and error messages.

@@ -56,6 +56,7 @@ StudyResults sweep(const Study& study, const std::filesystem::path& directory, c
   EngineOptions engine = options.engine;
   engine.backend = platform.backend;
   engine.timing = TimingLevel::off;
+  engine.completion = Completion::polling;  // One thread of the driver would run the callbacks of every run.
   engine.threads = threads_for_sweep(engine, platform, place);
   const int due = store ? static_cast<int>(std::ranges::count_if(store->records(), std::logical_not{})) : plan.runs();
   const int size =

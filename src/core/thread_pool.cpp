@@ -44,21 +44,25 @@ void ThreadPool::stop() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void ThreadPool::run(int count, const void* body, Call call) {
-  if (count == 0) return;
-  if (workers_.empty() || count == 1) return call(body, 0, count);
+void ThreadPool::run(int count, Work body, Work errand) {
+  if (workers_.empty() || count <= 1) {
+    errand(0, 1);
+    return body(0, count);
+  }
   constexpr int ranges_per_thread = 8;
   body_ = body;
-  call_ = call;
   range_ = std::max(1, count / (ranges_per_thread * threads()));
+  // Among many threads, a part is over before the errand is, and the others would take it by turns into cold caches.
+  const int excused = errand.body != nullptr && threads() > 4 ? 1 : 0;
   for (int thread = 0, begin = 0; thread < threads(); ++thread) {
     shares_[thread].next.store(begin, std::memory_order_relaxed);
-    shares_[thread].end = begin = static_cast<int>(std::int64_t{count} * (thread + 1) / threads());
+    shares_[thread].end = begin =
+        static_cast<int>(std::int64_t{count} * (thread + 1 - excused) / (threads() - excused));
   }
   gate_ += 1;
   ++round_;
   round_.notify_all();
-  take_ranges(0);
+  take_ranges(0, errand);
   for (std::uint32_t inside = gate_ -= 1; inside != 0;) inside = wait_for_change(gate_, inside);
   if (failure_) {
     failed_.clear();
@@ -70,18 +74,19 @@ void ThreadPool::work(int thread) {
   for (std::uint32_t seen = 0;;) {
     seen = wait_for_change(round_, seen);
     if (stopping_) return;
-    if ((gate_ += 2) % 2 == 1) take_ranges(thread);
+    if ((gate_ += 2) % 2 == 1) take_ranges(thread, {});
     if ((gate_ -= 2) == 0) gate_.notify_one();
   }
 }
 
-void ThreadPool::take_ranges(int thread) {
+void ThreadPool::take_ranges(int thread, Work errand) {
   try {
+    errand(0, 1);
     for (int turn = 0; turn < threads(); ++turn) {
       Share& share = shares_[(thread + turn) % threads()];
       while (share.next.load(std::memory_order_relaxed) < share.end && !failed_.test()) {
         const int begin = share.next.fetch_add(range_);
-        if (begin < share.end) call_(body_, begin, std::min(begin + range_, share.end));
+        body_(begin, std::min(begin + range_, share.end));
       }
     }
   } catch (...) {

@@ -27,11 +27,30 @@ class ThreadPool {
   /// The ranges depend on the number of threads, so results must not depend on them. Allocates nothing.
   template <class Body>
   void for_ranges(int count, const Body& body) {
-    run(count, &body, [](const void* erased, int begin, int end) { (*static_cast<const Body*>(erased))(begin, end); });
+    run(count, erase(body), {});
+  }
+
+  /// The same, while the caller does `errand()` before it joins in. The errand may not use the pool.
+  template <class Body, class Errand>
+  void for_ranges(int count, const Body& body, const Errand& errand) {
+    const auto once = [&](int /*begin*/, int /*end*/) { errand(); };
+    run(count, erase(body), erase(once));
   }
 
  private:
-  using Call = void (*)(const void* body, int begin, int end);
+  struct Work {
+    const void* body = nullptr;
+    void (*call)(const void* body, int begin, int end) = nullptr;
+
+    void operator()(int begin, int end) const {
+      if (body != nullptr && begin < end) call(body, begin, end);
+    }
+  };
+
+  template <class Body>
+  static Work erase(const Body& body) {
+    return {&body, [](const void* erased, int begin, int end) { (*static_cast<const Body*>(erased))(begin, end); }};
+  }
 
   /// What is left of one thread's part of a loop.
   struct alignas(64) Share {
@@ -39,13 +58,12 @@ class ThreadPool {
     int end = 0;
   };
 
-  void run(int count, const void* body, Call call);
+  void run(int count, Work body, Work errand);
   void work(int thread);
-  void take_ranges(int thread);
+  void take_ranges(int thread, Work errand);
   void stop();
 
-  const void* body_ = nullptr;
-  Call call_ = nullptr;
+  Work body_;
   int range_ = 1;
   std::atomic<bool> stopping_{false};
   std::exception_ptr failure_;

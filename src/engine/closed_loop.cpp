@@ -41,6 +41,9 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
   }
   for (CarrierRadio& carrier : carriers_)
     carrier.pipeline.emplace(carrier.scene, carrier.grid, shape_, options_.engine, threads_, make_executor);
+  // That takes one TTI of the window, all of which the grouped order needs.
+  submits_late_ = carriers_.front().pipeline->runs_by_itself() && threads_.threads() > 1 && shape_.window > 1 &&
+                  options_.engine.issue_order != IssueOrder::grouped;
   if (channel_changes(scenario_)) mobility_.emplace(carriers_, threads_);
   if (options_.pace > 0) pacer_.emplace(options_.pace);
   setup_time_ = Clock::now() - created_;
@@ -111,28 +114,45 @@ void ClosedLoop::update_network() {
   }
 }
 
+void ClosedLoop::exchange_jobs(Tti tti) {
+  for (CarrierRadio& carrier : carriers_) {
+    if (const Tti next = carrier.pipeline->next_ticket(); next < now_)
+      carrier.pipeline->submit(next, next >= scenario_.run.warmup_ms);
+  }
+  for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(tti - shape_.window);
+}
+
 void ClosedLoop::advance() {
   const Tti tti = now();
-  if (mobility_ && tti % scenario_.mobility.update_ms == 0) update_network();
+  if (mobility_ && tti % scenario_.mobility.update_ms == 0) {
+    exchange_jobs(tti);
+    update_network();
+  }
   for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(tti - shape_.window);
 
   for (const Direction direction : directions) {
     if (macs_[direction]) macs_[direction]->begin_step(tti, records(direction));
   }
   const auto step_team = [&](std::pair<Direction, int> team) { macs_[team.first]->step(team.second); };
-  threads_.for_ranges(static_cast<int>(shared_teams_.size()), [&](int begin, int end) {
+  const auto step_teams = [&](int begin, int end) {
     std::for_each(shared_teams_.begin() + begin, shared_teams_.begin() + end, step_team);
-  });
+  };
+  const auto teams = static_cast<int>(shared_teams_.size());
+  // The enqueue calls and the copies take about as long as the MAC, and touch other TTIs' buffers.
+  submits_late_ ? threads_.for_ranges(teams, step_teams, [&] { exchange_jobs(tti + 1); })
+                : threads_.for_ranges(teams, step_teams);
   std::ranges::for_each(callers_teams_, step_team);
 
   for (const Direction direction : directions) {
     if (auditors_[direction]) auditors_[direction]->choose(records(direction)(0, tti).input);
   }
-  for (CarrierRadio& carrier : carriers_) carrier.pipeline->submit(tti, tti >= scenario_.run.warmup_ms);
+  ++now_;
+  if (!submits_late_) exchange_jobs(tti);
   if (tti >= fdd_timing.feedback_ms) deliver(tti - fdd_timing.feedback_ms);
 }
 
 void ClosedLoop::finish() {
+  exchange_jobs(now_);
   while (delivered_ < now()) {
     for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(delivered_);
     for (const Direction direction : directions) {

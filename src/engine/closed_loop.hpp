@@ -26,7 +26,7 @@ class ClosedLoop {
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const SimulationOptions& options() const { return options_; }
   [[nodiscard]] const Network& network() const { return carriers_.front().scene.drop().network; }
-  [[nodiscard]] Tti now() const { return carriers_.front().pipeline->next_ticket(); }
+  [[nodiscard]] Tti now() const { return now_; }
 
   void step();
   void finish();
@@ -45,6 +45,8 @@ class ClosedLoop {
   void make_macs();
   void update_network();
   void advance();
+  /// Submits the TTIs before `now_`, and waits for those that the MAC needs at `tti`.
+  void exchange_jobs(Tti tti);
   void deliver(Tti tti);
 
   Clock::time_point created_ = Clock::now();
@@ -62,6 +64,8 @@ class ClosedLoop {
   std::vector<PacketOutcome> packets_;
   PerDirection<std::unique_ptr<Auditor>> auditors_;
   std::optional<Pacer> pacer_;
+  bool submits_late_ = false;  // In the next step, beside its MAC.
+  Tti now_ = 0;
   Tti delivered_ = 0;
   Clock::duration setup_time_{};
   Clock::time_point measuring_since_;

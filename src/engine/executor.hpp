@@ -51,6 +51,9 @@ class Executor {
  public:
   virtual ~Executor() = default;
 
+  /// Whether its jobs need none of the pool's threads, so that it may be called while they do other work.
+  [[nodiscard]] virtual bool runs_by_itself() const { return false; }
+
   virtual void submit(const Job& job) = 0;
 
   /// Returns when the job's output is there; at once, if it has been waited for before or was never submitted.

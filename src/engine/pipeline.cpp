@@ -46,8 +46,9 @@ void Pipeline::submit(Tti tti, bool timed) {
   last_tti_ = tti;
   timed_ = timed && timing_;
   if (on_demand_) {
-    issue();  // The TTI before, whose fading has run beside the caller's work.
+    executor_->wait(fading_job_);
     start_epoch(tti, true);
+    issue();  // The TTI before, whose fading has run beside the caller's work.
   } else {
     advance_fading(tti);
   }
@@ -63,7 +64,6 @@ void Pipeline::submit(Tti tti, bool timed) {
 }
 
 void Pipeline::issue() {
-  if (on_demand_) executor_->wait(fading_job_);
   if (order_ == IssueOrder::uplink_first) issue_up_to(Direction::uplink, submitted_);
   issue_up_to(Direction::downlink, submitted_);
   if (order_ != IssueOrder::grouped || submitted_ % shape_.window == 0) issue_up_to(Direction::uplink, submitted_);
@@ -76,7 +76,10 @@ void Pipeline::issue_up_to(Direction direction, std::int64_t end_ticket) {
 }
 
 void Pipeline::complete(std::int64_t ticket) {
-  if (on_demand_ && ticket + 1 == submitted_) issue();
+  if (on_demand_ && ticket + 1 == submitted_) {
+    executor_->wait(fading_job_);
+    issue();
+  }
   issue_up_to(Direction::uplink, ticket + 1);
   for (; completed_ <= ticket; ++completed_) {
     for (const Direction direction : directions) {

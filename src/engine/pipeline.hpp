@@ -42,6 +42,7 @@ class Pipeline {
   /// Takes in the scene's changes, and forgets the samples that were computed ahead.
   void restart(const Changes& changes);
 
+  [[nodiscard]] bool runs_by_itself() const { return executor_->runs_by_itself(); }
   [[nodiscard]] const JobLog& log() const { return executor_->log(); }
 
  private:

@@ -89,5 +89,22 @@ TEST(ThreadPool, CoversEachIndexOnceAndOutlivesAnException) {
   }
 }
 
+TEST(ThreadPool, TheCallerDoesItsErrandOnceBesideAWholeLoop) {
+  for (const int threads : {1, 3, 6}) {
+    ThreadPool pool{threads};
+    for (const int count : {0, 1, 4, 100}) {
+      std::vector<int> visits(count);
+      const auto visit = [&](int begin, int end) {
+        for (int i = begin; i < end; ++i) ++visits[i];
+      };
+      std::vector<std::thread::id> runners;
+      pool.for_ranges(count, visit, [&] { runners.push_back(std::this_thread::get_id()); });
+      EXPECT_THAT(visits, ::testing::Each(1));
+      EXPECT_THAT(runners, ::testing::ElementsAre(std::this_thread::get_id()));
+      EXPECT_THROW(pool.for_ranges(count, visit, [] { throw Error{"from the errand"}; }), Error);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ltemimo::testing

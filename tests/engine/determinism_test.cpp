@@ -17,6 +17,8 @@ class Shuffler final : public Executor {
   Shuffler(std::unique_ptr<Executor> inner, unsigned seed, int& overtakes)
       : inner_{std::move(inner)}, random_{seed}, overtakes_{overtakes} {}
 
+  [[nodiscard]] bool runs_by_itself() const override { return true; }
+
   void submit(const Job& job) override {
     std::ranges::fill(job.output, std::byte{0x7F});
     held_.push_back(&job);
@@ -84,14 +86,16 @@ class CopyingMemory final : public SceneMemory {
   std::map<const std::byte*, std::span<std::byte>> copies_;
 };
 
-/// users.csv of drop 0 on the CPU, behind a `Shuffler` and on copies.
+/// users.csv of drop 0 on the CPU, behind a `Shuffler` and on copies. The MAC has one, two or five threads.
 std::string shuffled_users_csv(const Scenario& scenario, IssueOrder order, unsigned seed) {
   int overtakes = 0;
-  const auto shuffler = [&](const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
+  ThreadPool threads{1};
+  const auto shuffler = [&](const Workload& workload, const EngineOptions& options, ThreadPool& /*macs*/) {
     return std::make_unique<Shuffler>(
         make_cpu_executor_in(std::make_unique<CopyingMemory>(), workload, options, threads), ++seed, overtakes);
   };
-  ClosedLoop loop{scenario, {.engine = {.issue_order = order}}, 0, shuffler};
+  ClosedLoop loop{
+      scenario, {.engine = {.threads = std::array{1, 2, 5}[(seed + seed / 3) % 3], .issue_order = order}}, 0, shuffler};
   while (loop.now() < scenario.run.warmup_ms + scenario.run.duration_ms) loop.step();
   loop.finish();
   EXPECT_GT(overtakes, 20);
@@ -149,7 +153,8 @@ TEST_P(EachBackend, ResultsDoNotDependOnThreadsStreamsOrderOrLaunchMode) {
                                 .downlink_streams = std::array{1, 2, 4, 16}[i / 3],
                                 .uplink_streams = std::array{1, 3, 4, 16}[i / 3],
                                 .issue_order = issue_orders[(i + i / 3) % 3],
-                                .launch_mode = static_cast<LaunchMode>(i % 2)};
+                                .launch_mode = static_cast<LaunchMode>(i % 2),
+                                .completion = static_cast<Completion>(i / 2 % 2)};
     EXPECT_EQ(users_csv(run(mixed_network(), {.engine = options})), expected) << i;
   }
 }
