@@ -11,6 +11,7 @@ struct Block {
   template <class Body>
   __host__ __device__ __forceinline__ void for_each(int count, const Body& body) const {
 #ifdef __CUDA_ARCH__
+    LTEMIMO_ROLLED
     for (int i = threadIdx.x; i < count; i += Threads) body(i);
     __syncthreads();
 #endif

@@ -28,21 +28,20 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
     const std::uint32_t east = stride.east[direction].at(progress);
     const std::uint32_t north = stride.north[direction].at(progress);
 
-    const int parts = blends[index].count;
+    const auto stored = [&](int prb) -> Antennas& {
+      return channel.template response<Real, UserAntennas, CellAntennas>(direction, clock.slot_of(sample.number), rank,
+                                                                         prb);
+    };
+    const int segments = blends[index].count;
     LTEMIMO_ROLLED
-    for (int number = 0; number < parts; ++number) {
+    for (int number = 0; number < segments; ++number) {
       const LinkPart& part = blends[index].parts[number];
       Link link = channel.links[index];
       link.amplitude.downlink = link.amplitude.uplink =
           part.start[direction] + (part.end[direction] - part.start[direction]) * progress;
-      const auto add_to_prb = [&](int prb, const Antennas& h) {
-        Antennas& sum = channel.template response<Real, UserAntennas, CellAntennas>(
-            direction, clock.slot_of(sample.number), rank, prb);
-        sum = number == 0 ? h : make_matrix<Real, UserAntennas, CellAntennas>([&](int row, int col) {
-          return sum.at[row][col] + h.at[row][col];
-        });
-      };
-      if (channel.identity) return this->for_each_pack(team, [&](int prb) { add_to_prb(prb, this->identity(link)); });
+      if (channel.identity) {
+        return this->for_each_pack(team, [&](int prb) { stored(prb) = this->identity(link); });
+      }
 
       const PathRays& path = channel.paths[part.path];
       const typename Base::Rays rays{path, channel.link_rays[part.rays]};
@@ -50,7 +49,7 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
         return Lanes<Real>::load(east_rates(path) + ray) * east + Lanes<Real>::load(north_rates(path) + ray) * north;
       };
       this->find_taps(team, scratch, link, rays, clock.tti_of(sample.number), doppler, rays);
-      this->for_each_pack(team, [&](int prb) { add_to_prb(prb, this->transform(scratch, path, prb)); });
+      this->transform(team, scratch, path, stored, number > 0);
     }
   }
 };

@@ -39,6 +39,12 @@ struct StoredResponse {
   const Matrix<Real, Rx, Tx>* later;
   float later_weight;
 
+  /// Those of the same user's link that comes so many later.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE StoredResponse after(int links) const {
+    const int matrices = links * (tile_prbs / Lanes<Real>::count);
+    return {earlier + matrices, later + matrices, later_weight};
+  }
+
   [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rx, Tx> interpolate() const {
     // A CUDA thread loads a copy 16 bytes at a time. A CPU would write it to its stack.
     using Loaded = std::conditional_t<Lanes<Real>::count == 1, const Matrix<Real, Rx, Tx>, const Matrix<Real, Rx, Tx>&>;

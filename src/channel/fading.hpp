@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "channel/channel_view.hpp"
 #include "core/shared_values.hpp"
 
@@ -9,7 +11,7 @@ namespace ltemimo {
 /// core/stage.hpp says what a stage is.
 template <class Real, int UserAntennas, int CellAntennas>
 struct SumRays {
-  static constexpr int team_threads = 32;
+  static constexpr int team_threads = warp_threads;
   static constexpr int lanes = Lanes<Real>::count;
 
   template <class Element>
@@ -58,14 +60,23 @@ struct SumRays {
       return Lanes<Real>::load(path.doppler[direction] + ray) * static_cast<std::uint32_t>(tti);
     };
     find_taps(team, scratch, link, rays_of(rank), tti, doppler, rays_of(rank_at(item + 1)));
-    for_each_pack(team, [&](int prb) {
-      if (prb + lanes < channel.size.carrier.prbs) prefetch(stored(prb + lanes));
-      stored(prb) = transform(scratch, path, prb);
-    });
+    transform(team, scratch, path, stored, false);
   }
 
  protected:
   static constexpr int work = 4 * UserAntennas * CellAntennas;  // For `loop`: up to 4 x 4 unrolls.
+
+  /// A matrix is transformed in parts that fit the registers.
+  static constexpr int part_entries = std::min(UserAntennas * CellAntennas, lanes > 1 ? 4 : 8);
+  static constexpr int parts = UserAntennas * CellAntennas / part_entries;
+  template <class Element>
+  using Part = Matrix<Element, 1, part_entries>;
+
+  /// Which ends have pairs of crossed polarisations.
+  struct Crossing {
+    bool cell;
+    bool user;
+  };
 
   struct Rays {
     const PathRays& path;
@@ -91,20 +102,45 @@ struct SumRays {
         scratch.shifts.renew(prb / lanes * max_taps, path.taps, [&](int tap) { return shift_of(path, tap, prb); });
       });
     }
-    team.for_each(divide_up(path.taps, lanes), [&](int pack) {
+    const int taps = path.taps;
+    if constexpr (lanes == 1) fetch_rays(team, rays);
+    // Where a warp has two or four threads for each tap, they share out its rays.
+    const int shares = lanes > 1 || taps > warp_threads / 2 ? 1 : taps > warp_threads / 4 ? 2 : 4;
+    const int packs = lanes > 1 ? divide_up(taps, lanes) : warp_threads / shares;
+    team.for_each(packs * shares, [&](int thread) {
+      const int share = thread * shares / warp_threads;
+      const int pack = thread - share * packs;
       const int tap = pack * lanes;
-      const auto make_terms = [&](int ray) {
-        return ray_terms(path, ray_index(tap, ray), doppler_of(ray_index(tap, ray)));
+      const auto sum_share = [&](Crossing crossing) {
+        const auto make_terms = [&](int ray) {
+          return ray_terms(crossing, path, ray_index(tap, ray), doppler_of(ray_index(tap, ray)));
+        };
+        if (renews) scratch.rays.renew(pack * rays_per_tap, rays_per_tap, make_terms);
+        Antennas<Real> sum{};
+        for (int ray = share; ray < rays_per_tap && tap < taps; ray += shares) {
+          const int i = ray_index(tap, ray);
+          prefetch_each(next.path.doppler[direction][i], next.path.phases[direction][i], next.path.cross_amplitude[i],
+                        next.link.theta[i], next.link.phi[i], next.link.column_step_turns[i]);
+          add_ray(crossing, scratch.rays.at(pack * rays_per_tap, ray, make_terms), rays.link, i, sum);
+        }
+        return sum;
       };
-      if (renews) scratch.rays.renew(pack * rays_per_tap, rays_per_tap, make_terms);
-      Antennas<Real> sum{};
-      for (int ray = 0; ray < rays_per_tap; ++ray) {
-        const int i = ray_index(tap, ray);
-        prefetch_each(next.path.doppler[direction][i], next.path.phases[direction][i], next.path.cross_amplitude[i],
-                      next.link.theta[i], next.link.phi[i], next.link.column_step_turns[i]);
-        add_ray(scratch.rays.at(pack * rays_per_tap, ray, make_terms), rays.link, i, sum);
-      }
-      store_taps(sum, link, scratch.taps + tap);
+      // A GPU would spend a turn on each instruction of the branches that it does not take.
+      const bool all_cross = lanes == 1 && channel.cell_cross && (channel.user_cross || UserAntennas == 1);
+      Antennas<Real> sum = all_cross ? sum_share({true, true}) : sum_share({channel.cell_cross, channel.user_cross});
+      add_across_warp(sum, packs);
+      if (share == 0 && tap < taps) store_taps(sum, link, scratch.taps + tap);
+    });
+  }
+
+  /// A warp would otherwise wait for memory once for each ray.
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void fetch_rays(const Team& team, const Rays& rays) const {
+    constexpr int words_per_fetch = 16;
+    team.for_each(used_rays(rays.path.taps) / words_per_fetch, [&](int fetch) {
+      const int i = fetch * words_per_fetch;
+      prefetch_on_gpu(rays.path.doppler[direction][i], rays.path.phases[direction][i], rays.path.cross_amplitude[i],
+                      rays.link.theta[i], rays.link.phi[i], rays.link.column_step_turns[i]);
     });
   }
 
@@ -124,24 +160,26 @@ struct SumRays {
   }
 
   template <class Words>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE RayTerms ray_terms(const PathRays& path, int ray, const Words& doppler) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE RayTerms ray_terms(Crossing crossing, const PathRays& path, int ray,
+                                                       const Words& doppler) const {
     using L = Lanes<Real>;
     const Words phases = L::load(path.phases[direction] + ray);
     const auto coupling = [&](int byte) { return fixed_phasor((((phases << (8 * byte)) >> 24) << 24) + doppler); };
     const Real cross = L::load(path.cross_amplitude + ray);
     RayTerms terms{{{coupling(0), coupling(1) * cross}}, {}};
     if constexpr (UserAntennas > 1) {
-      if (channel.user_cross) {
+      if (crossing.user) {
         terms.coupling[1][0] = coupling(2) * cross;
         terms.coupling[1][1] = coupling(3);
       }
-      if (UserAntennas > 2 || !channel.user_cross) terms.user_step = phasor(L::load(path.user_step_turns + ray));
+      if (UserAntennas > 2 || !crossing.user) terms.user_step = phasor(L::load(path.user_step_turns + ray));
     }
     return terms;
   }
 
   /// Equation 7.5-22, with each end's antennas in the order of their positions, a pair's polarisations side by side.
-  LTEMIMO_HOST_DEVICE void add_ray(const RayTerms& terms, const LinkRays& link, int ray, Antennas<Real>& sum) const {
+  LTEMIMO_HOST_DEVICE void add_ray(Crossing crossing, const RayTerms& terms, const LinkRays& link, int ray,
+                                   Antennas<Real>& sum) const {
     using L = Lanes<Real>;
     const Real theta = L::load(link.theta + ray);
     const Real phi = L::load(link.phi + ray);
@@ -152,7 +190,7 @@ struct SumRays {
       h.at[row][0] = from_theta * theta + from_phi * phi;
       LTEMIMO_UNROLL
       for (int col = 1; col < CellAntennas; ++col) {
-        if (!channel.cell_cross) {
+        if (!crossing.cell) {
           h.at[row][col] = h.at[row][col - 1] * column_step;
         } else {
           h.at[row][col] =
@@ -166,12 +204,10 @@ struct SumRays {
     };
     start_row(0, terms.coupling[0][0], terms.coupling[0][1]);
     if constexpr (UserAntennas > 1) {
-      channel.user_cross ? start_row(1, terms.coupling[1][0], terms.coupling[1][1]) : shift_row(1, 0);
-      loop<work>(2, UserAntennas,
-                 [&](int row) { channel.user_cross ? shift_row(row, row - 2) : shift_row(row, row - 1); });
+      crossing.user ? start_row(1, terms.coupling[1][0], terms.coupling[1][1]) : shift_row(1, 0);
+      loop<work>(2, UserAntennas, [&](int row) { crossing.user ? shift_row(row, row - 2) : shift_row(row, row - 1); });
     }
-    sum = make_matrix<Real, UserAntennas, CellAntennas>(
-        [&](int row, int col) { return sum.at[row][col] + h.at[row][col]; });
+    sum = sum + h;
   }
 
   /// LTE's codebooks expect the ports of one polarisation together. Antennas that a node lacks keep their number.
@@ -199,28 +235,56 @@ struct SumRays {
     return phasor(below_centre * path.delay_turns_per_prb[tap]);
   }
 
-  /// H(f): the sum of the taps, each with its shift.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Antennas<Real> transform(const Scratch& scratch, const PathRays& path,
-                                                             int prb) const {
-    // A CUDA thread has registers for every entry, and a CPU for four.
-    constexpr int entries = UserAntennas * CellAntennas;
-    constexpr int at_once = lanes == 1 || entries < 4 ? entries : 4;
-    Antennas<Real> h;
-    loop<work>(0, entries / at_once, [&](int pass) {
-      const auto of = [&](auto& matrix, int i) -> auto& {
-        return matrix.at[(pass * at_once + i) / CellAntennas][(pass * at_once + i) % CellAntennas];
-      };
-      Complex<Real> sums[at_once]{};
-      for (int tap = 0; tap < path.taps; ++tap) {
-        const Complex<Real>& shift =
-            scratch.shifts.at(prb / lanes * max_taps, tap, [&](int i) { return shift_of(path, i, prb); });
-        LTEMIMO_UNROLL
-        for (int i = 0; i < at_once; ++i) add_product(sums[i], broadcast<Real>(of(scratch.taps[tap], i)), shift);
-      }
+  /// H(f): the sum of the taps, each with its shift. It replaces `stored(prb)` on every PRB, or `adds` to it.
+  template <class Team, class Stored>
+  LTEMIMO_HOST_DEVICE void transform(const Team& team, const Scratch& scratch, const PathRays& path,
+                                     const Stored& stored, bool adds) const {
+    const auto write = [&](int prb, int part, const Part<Real>& h) {
+      Part<Real>& to = reinterpret_cast<Part<Real>*>(&stored(prb))[part];
+      to = adds ? to + h : h;
+    };
+    const int prbs = channel.size.carrier.prbs;
+    if constexpr (lanes > 1) {
+      for_each_pack(team, [&](int prb) {
+        if (prb + lanes < prbs) prefetch(stored(prb + lanes));
+        loop<work>(0, parts, [&](int part) {
+          Part<Real> h{};
+          for_each_term(scratch, path, prb, part, [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
+            add_product(h.at[0][i], tap, shift);
+          });
+          write(prb, part, h);
+        });
+      });
+    } else {
+      // The PRB as far above the centre has the conjugate shifts, so the same four products give both.
+      team.for_each(divide_up(prbs, 2), [&](int prb) {
+        LTEMIMO_ROLLED
+        for (int part = 0; part < parts; ++part) {
+          Part<Real> even{};
+          Part<Real> odd{};
+          for_each_term(scratch, path, prb, part, [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
+            even.at[0][i] = even.at[0][i] + tap * shift.re;
+            odd.at[0][i] = odd.at[0][i] + Complex<Real>{-tap.im, tap.re} * shift.im;
+          });
+          write(prb, part, even + odd);
+          if (2 * prb + 1 < prbs) write(prbs - 1 - prb, part, even - odd);
+        }
+      });
+    }
+  }
+
+  /// Calls `use(entry, tap, shift)` for each entry in that part of each tap.
+  template <class Use>
+  LTEMIMO_HOST_DEVICE void for_each_term(const Scratch& scratch, const PathRays& path, int prb, int part,
+                                         const Use& use) const {
+    const int taps = path.taps;
+    for (int tap = 0; tap < taps; ++tap) {
+      const Complex<Real>& shift =
+          scratch.shifts.at(prb / lanes * max_taps, tap, [&](int i) { return shift_of(path, i, prb); });
+      const Part<float>& entries = reinterpret_cast<const Part<float>*>(&scratch.taps[tap])[part];
       LTEMIMO_UNROLL
-      for (int i = 0; i < at_once; ++i) of(h, i) = sums[i];
-    });
-    return h;
+      for (int i = 0; i < part_entries; ++i) use(i, broadcast<Real>(entries.at[0][i]), shift);
+    }
   }
 };
 

@@ -21,7 +21,9 @@ LTEMIMO_HOST_DEVICE constexpr int ray_index(int tap, int ray) {
 }
 
 /// The leading part of a ray array that holds `taps` taps.
-constexpr int used_rays(int taps) { return divide_up(taps, taps_per_block) * taps_per_block * rays_per_tap; }
+LTEMIMO_HOST_DEVICE constexpr int used_rays(int taps) {
+  return divide_up(taps, taps_per_block) * taps_per_block * rays_per_tap;
+}
 
 /// Between a site and a user.
 struct alignas(32) PathRays {

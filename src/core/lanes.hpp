@@ -113,9 +113,33 @@ LTEMIMO_HOST_DEVICE void prefetch([[maybe_unused]] const T& value) {
 #endif
 }
 
+/// The same for a GPU, where a thread has too few others to hide behind: the lines that hold these words.
+template <class... Word>
+LTEMIMO_HOST_DEVICE void prefetch_on_gpu([[maybe_unused]] const Word&... words) {
+#ifdef __CUDA_ARCH__
+  const auto fetch = [](const void* word) { asm volatile("prefetch.global.L2 [%0];" ::"l"(word)); };
+  (fetch(&words), ...);
+#endif
+}
+
 template <class... T>
 LTEMIMO_HOST_DEVICE void prefetch_each(const T&... values) {
   (prefetch(values), ...);
+}
+
+inline constexpr int warp_threads = 32;
+
+/// Adds up the floats of `value` over those threads of a warp whose numbers differ by multiples of `stride`, a power of
+/// two. Every thread of the warp must call it, and gets its sums. A CPU has no such threads.
+template <class Floats>
+LTEMIMO_HOST_DEVICE void add_across_warp([[maybe_unused]] Floats& value, [[maybe_unused]] int stride) {
+#ifdef __CUDA_ARCH__
+  auto* parts = reinterpret_cast<float*>(&value);
+  for (; stride < warp_threads; stride *= 2) {
+    LTEMIMO_UNROLL
+    for (unsigned i = 0; i < sizeof value / sizeof(float); ++i) parts[i] += __shfl_xor_sync(~0U, parts[i], stride);
+  }
+#endif
 }
 
 /// The position of the lowest set bit, of which there must be one.
@@ -125,6 +149,19 @@ LTEMIMO_HOST_DEVICE int lowest_bit(std::uint32_t bits) {
 #else
   return __builtin_ctz(bits);
 #endif
+}
+
+/// Calls `use(i)`, in order, for each i below `count` that `is_wanted`. Finding them first lets the loads behind that
+/// overlap, and keeps a warp's threads in step.
+template <class IsWanted, class Use>
+LTEMIMO_HOST_DEVICE void for_each_wanted(int count, const IsWanted& is_wanted, const Use& use) {
+  constexpr int batch = 32;
+  for (int first = 0; first < count; first += batch) {
+    const int found = count - first < batch ? count - first : batch;
+    std::uint32_t wanted = 0;
+    for (int bit = 0; bit < found; ++bit) wanted |= static_cast<std::uint32_t>(is_wanted(first + bit)) << bit;
+    for (; wanted != 0; wanted &= wanted - 1) use(first + lowest_bit(wanted));
+  }
 }
 
 LTEMIMO_HOST_DEVICE int bit_count(std::uint32_t bits) {

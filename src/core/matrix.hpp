@@ -112,6 +112,18 @@ LTEMIMO_HOST_DEVICE Matrix<Real, N, N> unpack(const Hermitian<Real, N>& h) {
 }
 
 template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> operator+(const Matrix<Real, Rows, Cols>& a,
+                                                       const Matrix<Real, Rows, Cols>& b) {
+  return make_matrix<Real, Rows, Cols>([&](int row, int col) { return a.at[row][col] + b.at[row][col]; });
+}
+
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> operator-(const Matrix<Real, Rows, Cols>& a,
+                                                       const Matrix<Real, Rows, Cols>& b) {
+  return make_matrix<Real, Rows, Cols>([&](int row, int col) { return a.at[row][col] - b.at[row][col]; });
+}
+
+template <class Real, int Rows, int Cols>
 LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> operator*(const Matrix<Real, Rows, Cols>& a, const Real& factor) {
   return make_matrix<Real, Rows, Cols>([&](int row, int col) { return a.at[row][col] * factor; });
 }

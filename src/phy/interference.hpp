@@ -25,10 +25,10 @@ struct Radiate {
     team.for_each(padded_prbs(job.carrier()) / lanes, [&](int pack) {
       const int prb = pack * lanes;
       Hermitian<Real, Tx> q{};
-      for (int seat = first_seat; seat < end_seat; ++seat) {
-        const Transmission& sent = job.input.transmissions[seat];
-        if (touches<Real>(sent.prbs, prb)) q += signal_covariance<Real, Tx, Tx>(job, cell, sent, prb);
-      }
+      const Transmission* sent = job.input.transmissions + first_seat;
+      for_each_wanted(
+          end_seat - first_seat, [&](int i) { return touches<Real>(sent[i].prbs, prb); },
+          [&](int i) { q += signal_covariance<Real, Tx, Tx>(job, cell, sent[i], prb); });
       if (job.distortion > 0) q += distortion_of(job, q);
       if (job.downlink()) add_reference_signals(q, job.cells[cell]);
       job.tx_covariance<Real, Tx>(transmitter, prb) = q;
@@ -75,16 +75,16 @@ struct SumRows {
 /// One receiver's covariance on one tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
 /// A user that reports CSI gets a second one, in which each Q is the same power spread evenly over the ports. Its
 /// neighbours will have changed their precoders before the report is used, and that is their mean.
-template <class Real, int Rx, int Tx>
+template <class Real, int Rx, int Tx, int Warps>
 struct SumInterference {
-  static constexpr int team_threads = 128;
+  static constexpr int team_threads = Warps * warp_threads;
   static constexpr int lanes = Lanes<Real>::count;
   static constexpr int packs = tile_prbs / lanes;
   /// CUDA threads share out the links of one PRB.
   static constexpr int shares = lanes == 1 ? team_threads / packs : 1;
 
   struct Scratch {
-    Hermitian<Real, Rx> partial[shares][packs];
+    Hermitian<Real, Rx> partial[Warps][packs];
   };
 
   JobView job;
@@ -115,13 +115,16 @@ struct SumInterference {
                                     PrbSet wanted) const {
     team.for_each(shares * packs, [&](int i) {
       const int prb = first_prb + i % packs * lanes;
-      if (touches<Real>(wanted, prb)) scratch.partial[i / packs][i % packs] = sum_share<Even>(receiver, i / packs, prb);
+      Hermitian<Real, Rx> sum{};
+      if (touches<Real>(wanted, prb)) sum = sum_share<Even>(receiver, i / packs, prb);
+      add_across_warp(sum, packs);
+      if (i % warp_threads < packs) scratch.partial[i / warp_threads][i % packs] = sum;
     });
     team.for_each(packs, [&](int pack) {
       const int prb = first_prb + pack * lanes;
       if (!touches<Real>(wanted, prb)) return;
       Hermitian<Real, Rx> r = scratch.partial[0][pack];
-      for (int share = 1; share < shares; ++share) r += scratch.partial[share][pack];
+      for (int warp = 1; warp < Warps; ++warp) r += scratch.partial[warp][pack];
       Real white{1.0F};
       if (job.channel.size.has_distant_links())
         white += Lanes<Real>::load(job.workspace.distant + job.at(receiver, prb));
@@ -154,19 +157,18 @@ struct SumInterference {
     const Incoming* links = job.incoming + job.incoming_begin[receiver];
     const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
     const auto is_active = [&](int i) { return any(sent_mw(links[i].transmitter, prb) > Real{0.0F}); };
-    const auto stored = [&](int i) { return job.stored_response<Real, Rx, Tx>(links[i].user, links[i].link, prb); };
+    const auto own = job.stored_response<Real, Rx, Tx>(job.downlink() ? receiver : 0, 0, prb);
+    const auto stored = [&](int i) {
+      return job.downlink() ? own.after(links[i].link)
+                            : job.stored_response<Real, Rx, Tx>(links[i].user, links[i].link, prb);
+    };
     if constexpr (lanes == 1) {
-      // Finding them first keeps a warp's threads in step.
-      constexpr int batch = 32;
-      for (int first = share; first < count; first += batch * shares) {
-        std::uint32_t active = 0;
-        for (int bit = 0, i = first; bit < batch && i < count; ++bit, i += shares)
-          active |= static_cast<std::uint32_t>(is_active(i)) << bit;
-        for (; active != 0; active &= active - 1) {
-          const int i = first + lowest_bit(active) * shares;
-          use(links[i].transmitter, stored(i));
-        }
-      }
+      // Every cell sends something, so the downlink knows its matrices at once.
+      for (int i = share; job.downlink() && i < count; i += shares)
+        prefetch_on_gpu(*stored(i).earlier, *stored(i).later);
+      for_each_wanted(
+          divide_up(count - share, shares), [&](int turn) { return is_active(share + turn * shares); },
+          [&](int turn) { use(links[share + turn * shares].transmitter, stored(share + turn * shares)); });
     } else {
       // A CPU would wait for each matrix, so it asks for them some links ahead.
       constexpr int batch = 256;

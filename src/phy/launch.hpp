@@ -77,16 +77,18 @@ template <class Launcher>
 void launch_receivers(const Launcher& launcher, const JobView& job) {
   using Real = typename Launcher::Real;
   const Dimensions& size = job.channel.size;
-  const auto launch = [&]<int Rx, int Tx>() {
+  const auto launch = [&]<int Rx, int Tx, int Warps>() {
     launcher.run(Radiate<Real, Tx>{job}, size.transmitters(job.direction));
     if (size.has_distant_links()) launch_distant(launcher, job);
-    launcher.run(SumInterference<Real, Rx, Tx>{job}, size.receivers(job.direction) * tile_count(size.carrier));
+    constexpr int warps = Lanes<Real>::count == 1 ? Warps : 1;
+    launcher.run(SumInterference<Real, Rx, Tx, warps>{job}, size.receivers(job.direction) * tile_count(size.carrier));
     launcher.run(Decode<Real, Rx, Tx>{job}, size.users);
   };
+  // A cell hears many times as many links as a user does, and has more warps to share them out.
   if (job.downlink()) {
-    with_antennas<Direction::downlink>(size, [&]<int Tx, int Rx>() { launch.template operator()<Rx, Tx>(); });
+    with_antennas<Direction::downlink>(size, [&]<int Tx, int Rx>() { launch.template operator()<Rx, Tx, 2>(); });
   } else {
-    with_antennas<Direction::uplink>(size, launch);
+    with_antennas<Direction::uplink>(size, [&]<int Rx, int Tx>() { launch.template operator()<Rx, Tx, 8>(); });
   }
 }
 

@@ -10,7 +10,7 @@ namespace ltemimo {
 /// highest Shannon capacity, and then the rank whose CQIs promise the most bits. core/stage.hpp says what a stage is.
 template <class Real, int Rx, int Tx, int Layers = std::min(Rx, Tx)>
 struct ReportCsi {
-  static constexpr int team_threads = 256;
+  static constexpr int team_threads = 128;
   static constexpr int lanes = Lanes<Real>::count;
   static constexpr int max_packs = max_padded_prbs / lanes;
 
@@ -20,9 +20,10 @@ struct ReportCsi {
   struct Scratch {
     Matched<Real, Tx> matched[matched_in_workspace ? 1 : max_packs];
     Real capacity[max_packs][max_group_precoders];
-    float subband_capacity[max_subbands][max_group_precoders];
     PerModulation information[max_padded_prbs][max_codewords];
     // Of the rank on trial. The entry after the last subband is the wideband one.
+    float band_capacity[max_subbands + 1][max_group_precoders];
+    float bits[max_codewords][max_subbands + 1];
     std::uint8_t pmi[max_subbands + 1];
     std::uint8_t cqi[max_codewords][max_subbands + 1];
     // The best of the group on trial, and the capacity of the best group so far.
@@ -30,9 +31,11 @@ struct ReportCsi {
     float group_capacity[max_subbands + 1];
     float best_capacity;
     float best_bits;
+    bool best_rank;  // So far.
   };
 
   JobView job;
+  int subbands = job.carrier().subbands();
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return job.input.header->measured; }
 
@@ -51,7 +54,7 @@ struct ReportCsi {
 
  private:
   [[nodiscard]] LTEMIMO_HOST_DEVICE int packs() const { return divide_up(job.carrier().prbs, lanes); }
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int wideband() const { return job.carrier().subbands(); }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int wideband() const { return subbands; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int first_prb(int band) const {
     return band == wideband() ? 0 : band * job.carrier().subband_prbs;
   }
@@ -73,10 +76,15 @@ struct ReportCsi {
       team.for_each((wideband() + 1) * codeword_count(rank), [&](int i) {
         const int band = i / codeword_count(rank);
         const int codeword = i % codeword_count(rank);
-        scratch.cqi[codeword][band] =
-            choose_cqi(scratch, job.csi_mode == CsiMode::wideband ? wideband() : band, codeword);
+        const std::uint8_t cqi = choose_cqi(scratch, job.csi_mode == CsiMode::wideband ? wideband() : band, codeword);
+        const int layer_prbs = codeword_layers(rank, codeword) * (end_prb(band) - first_prb(band));
+        scratch.cqi[codeword][band] = cqi;
+        scratch.bits[codeword][band] = static_cast<float>(layer_prbs) * job.tables->cqi[cqi].efficiency;
       });
-      team.for_each(1, [&](int /*only*/) { keep_if_best(scratch, rank, item, link.cell); });
+      team.for_each(1, [&](int /*only*/) { judge_rank(scratch, rank, link.cell); });
+      team.for_each(max_subbands, [&](int band) {
+        if (scratch.best_rank) report(scratch, rank, item, band);
+      });
     }
     if constexpr (Width < Layers)
       try_ranks_from<(Width < 4 ? Width + 1 : max_ports)>(team, scratch, matched, item, link);
@@ -102,21 +110,24 @@ struct ReportCsi {
       float sum = 0;
       for (int prb = first_prb(i / count); prb < end_prb(i / count); ++prb)
         sum += lane(scratch.capacity[prb / lanes][i % count], prb % lanes);
-      scratch.subband_capacity[i / count][i % count] = sum;
+      scratch.band_capacity[i / count][i % count] = sum;
+    });
+    team.for_each(count, [&](int candidate) {
+      float sum = 0;
+      for (int band = 0; band < wideband(); ++band) sum += scratch.band_capacity[band][candidate];
+      scratch.band_capacity[wideband()][candidate] = sum;
     });
     std::uint8_t* best_pmi = set.groups == 1 ? scratch.pmi : scratch.group_pmi;
     team.for_each(wideband() + 1, [&](int band) {
-      const bool whole = band == wideband() || job.csi_mode != CsiMode::subband;
-      float best = -1;
-      for (int candidate = 0; candidate < count; ++candidate) {
-        float sum = 0;
-        for (int b = whole ? 0 : band; b < (whole ? wideband() : band + 1); ++b)
-          sum += scratch.subband_capacity[b][candidate];
-        if (candidate > 0 && !(sum > best)) continue;
-        best = sum;
-        best_pmi[band] = static_cast<std::uint8_t>(first + candidate);
+      const float* capacity = scratch.band_capacity[job.csi_mode == CsiMode::subband ? band : wideband()];
+      int best = 0;
+      float most = capacity[0];
+      for (int candidate = 1; candidate < count; ++candidate) {
+        best = capacity[candidate] > most ? candidate : best;
+        most = at_least(capacity[candidate], most);
       }
-      scratch.group_capacity[band] = best;
+      best_pmi[band] = static_cast<std::uint8_t>(first + best);
+      scratch.group_capacity[band] = most;
     });
     if (set.groups > 1) team.for_each(1, [&](int /*only*/) { keep_group_if_best(scratch, group); });
   }
@@ -168,24 +179,29 @@ struct ReportCsi {
     return static_cast<std::uint8_t>(best);
   }
 
-  LTEMIMO_HOST_DEVICE void keep_if_best(Scratch& scratch, int rank, int item, int cell) const {
+  LTEMIMO_HOST_DEVICE void judge_rank(Scratch& scratch, int rank, int cell) const {
     float bits = 0;
     for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
-      for (int band = 0; band < wideband(); ++band) {
-        const int layer_prbs = codeword_layers(rank, codeword) * (end_prb(band) - first_prb(band));
-        bits += static_cast<float>(layer_prbs) * job.tables->cqi[scratch.cqi[codeword][band]].efficiency;
-      }
+      for (int band = 0; band < wideband(); ++band) bits += scratch.bits[codeword][band];
     }
     if (rank > 2 && job.downlink()) bits *= job.cells[cell].high_rank_elements;
-    if (rank > 1 && bits <= scratch.best_bits) return;
-    scratch.best_bits = bits;
-    CsiReport& report = job.output.reports[item];
-    report = {.user = job.input.measured[item].user, .rank = rank, .wideband_pmi = scratch.pmi[wideband()]};
-    for (int band = 0; band < wideband(); ++band) report.pmi[band] = scratch.pmi[band];
-    for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
-      report.wideband_cqi[codeword] = scratch.cqi[codeword][wideband()];
-      for (int band = 0; band < wideband(); ++band) report.cqi[codeword][band] = scratch.cqi[codeword][band];
+    scratch.best_rank = rank == 1 || bits > scratch.best_bits;
+    if (scratch.best_rank) scratch.best_bits = bits;
+  }
+
+  /// Writes one subband's entries, and with the first the wideband ones. Those that do not exist are zero.
+  LTEMIMO_HOST_DEVICE void report(const Scratch& scratch, int rank, int item, int band) const {
+    CsiReport& to = job.output.reports[item];
+    to.pmi[band] = band < wideband() ? scratch.pmi[band] : 0;
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      const bool sent = codeword < codeword_count(rank);
+      to.cqi[codeword][band] = sent && band < wideband() ? scratch.cqi[codeword][band] : 0;
+      if (band == 0) to.wideband_cqi[codeword] = sent ? scratch.cqi[codeword][wideband()] : 0;
     }
+    if (band > 0) return;
+    to.user = job.input.measured[item].user;
+    to.rank = rank;
+    to.wideband_pmi = scratch.pmi[wideband()];
   }
 };
 
