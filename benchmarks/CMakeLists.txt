@@ -9,7 +9,9 @@ foreach(benchmark IN ITEMS detector_rates link_speed mac_speed scaling soak spee
 endforeach()
 
 if(ltemimo_with_cuda)
-  add_executable(map_lookups map_lookups.cu)
-  target_link_libraries(map_lookups PRIVATE ltemimo::ltemimo ltemimo_options)
-  target_include_directories(map_lookups PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
+  foreach(benchmark IN ITEMS fading_trials map_lookups)
+    add_executable(${benchmark} ${benchmark}.cu)
+    target_link_libraries(${benchmark} PRIVATE ltemimo::ltemimo ltemimo_options CUDA::cublas)
+    target_include_directories(${benchmark} PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
+  endforeach()
 endif()

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <vector>
 
+#include "benchmarks/device_time.cuh"
 #include "channel/gaussian_field.hpp"
 #include "core/interpolate.hpp"
 #include "cuda/streams/resources.hpp"
@@ -85,24 +86,10 @@ cudaTextureObject_t texture_of(const float* values, int columns, int rows) {
   return texture;
 }
 
-/// The median of nine launches after three more. The first of a kind gives `exact`.
+/// The first of a kind gives `exact`.
 template <class Launch>
 void measure(const char* name, const Launch& launch, const float* sums, std::vector<float>& exact) {
-  const auto start = cuda::create_event();
-  const auto end = cuda::create_event();
-  std::vector<float> times_ms(12);
-  for (float& ms : times_ms) {
-    require(cudaEventRecord(start.get()), "timing");
-    launch();
-    require(cudaGetLastError(), "starting a kernel");
-    require(cudaEventRecord(end.get()), "timing");
-    require(cudaEventSynchronize(end.get()), "running a kernel");
-    require(cudaEventElapsedTime(&ms, start.get(), end.get()), "timing");
-  }
-  std::sort(times_ms.begin() + 3, times_ms.end());
-  std::printf("%-44s%8.3f ms (%.3f to %.3f)%s", name, times_ms[7], times_ms[3], times_ms[11],
-              sums == nullptr ? "\n" : "");
-  if (sums == nullptr) return;
+  benchmarks::print_device_ms(name, launch);
   if (exact.empty()) exact.assign(sums, sums + side * side);
   double squares = 0;
   for (int pixel = 0; pixel < side * side; ++pixel) squares += std::pow(sums[pixel] - exact[pixel], 2);
@@ -126,9 +113,9 @@ int main() try {
   const auto launching = [&](auto kernel) { return [&, kernel] { kernel<<<side * side / 128, 128>>>(tables, sums); }; };
   std::vector<float> exact;
   measure("Shadowing: the sum of its waves", launching(sum_sites<Way::shadowing_waves>), sums, exact);
-  measure(
-      "Shadowing: drawing its maps", [&] { draw_maps<<<sites * texels * texels / 128, 128>>>(fields, maps); }, nullptr,
-      exact);
+  benchmarks::print_device_ms("Shadowing: drawing its maps",
+                              [&] { draw_maps<<<sites * texels * texels / 128, 128>>>(fields, maps); });
+  std::puts("");
   tables.map_texture = texture_of(maps, texels, sites * texels);
   tables.cut_texture = texture_of(cuts, angles, sites);
   measure("Shadowing: those maps by plain loads", launching(sum_sites<Way::shadowing_loads>), sums, exact);
