@@ -25,14 +25,15 @@ struct Decoder {
   }
 };
 
-float code_rate(const BlockFormat& format) {
-  return static_cast<float>(segment(format.bits).total_bits) / static_cast<float>(format.coded_bits);
-}
+/// Below the turbo code's own rate, bits are repeated.
+constexpr float turbo_rate = 1.0F / 3;
+
+/// Beyond this score, the tail is below the resolution of a draw.
+constexpr int sure_score = 7;
 
 /// How far the information exceeds the code rate, as a difference of logits.
-float margin(float information, float rate, float stored_rate = 0) {
-  // Below the turbo code's own rate, or that of what the soft buffer holds, bits are repeated, and their SNRs add.
-  const float mother_rate = std::max(1.0F / 3, stored_rate);
+float margin(float information, float rate, float mother_rate = turbo_rate) {
+  // The SNRs of repeated bits add.
   if (rate < mother_rate) {
     const InformationTable& table = information_table();
     information = table.at_log2(table.log2_sinr_for(0, information) + std::log2(mother_rate / rate)).of[0];
@@ -105,36 +106,84 @@ class Decoders {
   std::vector<Decoder> decoders_;
 };
 
+/// Q(score) at even steps, which enclose it at any score between them.
+class NormalTails {
+ public:
+  NormalTails() {
+    for (int step = 0; step < std::ssize(tails_); ++step)
+      tails_[step] = normal_tail(static_cast<double>(step - middle) / steps_per_unit);
+  }
+
+  /// The least and the most, for a score within `sure_score`.
+  [[nodiscard]] std::pair<double, double> around(float score) const {
+    const auto below = static_cast<int>(static_cast<double>(score) * steps_per_unit + middle);
+    return {tails_[below + 1], tails_[below]};
+  }
+
+ private:
+  static constexpr int steps_per_unit = 8;
+  static constexpr int middle = sure_score * steps_per_unit;
+
+  std::array<double, 2 * middle + 2> tails_{};
+};
+
 }  // namespace
 
 BlockFormat block_format(const BlockRules& rules, int mcs, int layers, int prbs, int elements) {
   const Mcs& entry = rules.mcs[mcs];
   return {transport_block_bits(entry.tbs_index, prbs, layers), entry.bits_per_symbol,
-          elements * layers * entry.bits_per_symbol, rules.soft_bits};
+          coded_bits(entry, layers, elements), rules.soft_bits};
 }
 
-double SoftBuffer::error_probability() const {
-  return ltemimo::error_probability(format_, information_bits_ / static_cast<float>(format_.coded_bits));
+Waterfall::Waterfall(const BlockFormat& format) {
+  const Segmentation code = segment(format.bits);
+  if (code.total_bits > max_code_rate * format.coded_bits) return;
+  const auto total_bits = static_cast<float>(code.total_bits);
+  // What the soft buffer cannot hold is as good as repeated.
+  const float stored_rate = total_bits / static_cast<float>(format.soft_bits);
+  code_blocks_ = code.blocks;
+  rate_ = total_bits / static_cast<float>(format.coded_bits);
+  mother_rate_ = std::max(turbo_rate, stored_rate);
+  root_bits_ = std::sqrt(total_bits / static_cast<float>(code.blocks));
+  static const Decoders decoders;
+  const Decoder decoder = decoders.at(format.bits_per_symbol, root_bits_, std::max(rate_, stored_rate));
+  gap_ = decoder.gap;
+  spread_ = decoder.spread;
+}
+
+float Waterfall::score(float information) const {
+  return code_blocks_ == 0 ? -HUGE_VALF : (margin(information, rate_, mother_rate_) - gap_) * root_bits_ / spread_;
+}
+
+double Waterfall::error_probability_at(float score) const {
+  if (std::abs(score) > sure_score) return score > 0 ? 0 : 1;
+  const double one_fails = normal_tail(score);
+  return code_blocks_ == 1 ? one_fails : 1 - std::pow(1 - one_fails, code_blocks_);
+}
+
+double Waterfall::error_probability(float information) const { return error_probability_at(score(information)); }
+
+bool Waterfall::errs_less_than(double bound, float information) const {
+  const float z = score(information);
+  if (z >= -sure_score) {
+    // Of n code blocks that each fail with probability q, one does with at most n q and at least n q / (1 + n q).
+    static const NormalTails tails;
+    const auto [least, most] = tails.around(at_most(z, sure_score));
+    if (code_blocks_ * most < bound) return true;
+    const double odds = code_blocks_ * least;
+    if (z <= sure_score && std::max(least, odds / (1 + odds)) >= bound) return false;
+  }
+  return error_probability_at(z) < bound;
 }
 
 double error_probability(const BlockFormat& format, float information) {
-  const Segmentation code = segment(format.bits);
-  if (code.total_bits > max_code_rate * format.coded_bits) return 1;
-  const float rate = code_rate(format);
-  const float stored_rate = static_cast<float>(code.total_bits) / static_cast<float>(format.soft_bits);
-  const float root_bits = std::sqrt(static_cast<float>(code.total_bits) / static_cast<float>(code.blocks));
-  static const Decoders decoders;
-  const Decoder decoder = decoders.at(format.bits_per_symbol, root_bits, std::max(rate, stored_rate));
-  const float z = (margin(information, rate, stored_rate) - decoder.gap) * root_bits / decoder.spread;
-  // Most blocks lie far to one side, where the tail is below the resolution of a draw.
-  if (std::abs(z) > 7) return z > 0 ? 0 : 1;
-  const double one_fails = normal_tail(z);
-  return code.blocks == 1 ? one_fails : 1 - std::pow(1 - one_fails, code.blocks);
+  return Waterfall{format}.error_probability(information);
 }
 
 float required_information(const BlockFormat& format, double target) {
-  if (error_probability(format, 1) > target) return 2;
-  const auto bler = [&](double information) { return error_probability(format, static_cast<float>(information)); };
+  const Waterfall waterfall{format};
+  if (waterfall.error_probability(1) > target) return 2;
+  const auto bler = [&](double information) { return waterfall.error_probability(static_cast<float>(information)); };
   return static_cast<float>(solve_falling(bler, target, 0, 1));
 }
 
