@@ -21,7 +21,7 @@ class PrbSet {
   [[nodiscard]] constexpr bool contains(PrbSet other) const { return (other - *this).empty(); }
   [[nodiscard]] constexpr bool overlaps(PrbSet other) const { return !(*this & other).empty(); }
   [[nodiscard]] constexpr bool empty() const { return (low_ | high_) == 0; }
-  [[nodiscard]] constexpr int size() const { return std::popcount(low_) + (high_ == 0 ? 0 : std::popcount(high_)); }
+  [[nodiscard]] constexpr int size() const { return count_ones(low_) + (high_ == 0 ? 0 : count_ones(high_)); }
 
   /// The lowest PRB, or `capacity` if the set is empty.
   [[nodiscard]] constexpr int first() const {
@@ -46,6 +46,12 @@ class PrbSet {
  private:
   constexpr PrbSet(std::uint64_t low, std::uint64_t high) : low_{low}, high_{high} {}
 
+  /// Sums of 2, 4 and 8 bits, and then of the bytes. On plain x86-64, `std::popcount` calls a library.
+  static constexpr int count_ones(std::uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return static_cast<int>(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
+  }
   static constexpr std::uint64_t ones(int count) {
     if (count <= 0) return 0;
     return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
