@@ -43,6 +43,10 @@ ltemimo_layer(mac
           mac/grant_rules.cpp mac/handover.cpp mac/mcs_selector.cpp mac/muting.cpp mac/network_mac.cpp
           mac/packet_queue.cpp mac/pairing.cpp mac/schedulers.cpp mac/traffic_source.cpp mac/uplink_knowledge.cpp
   USES ltemimo_phy)
+# A TTI is thousands of small calls between these files, which only one translation unit lets the compiler inline.
+set_target_properties(ltemimo_mac PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# So that its AVX2 copies decide exactly as the portable ones do.
+target_compile_options(ltemimo_mac PRIVATE -ffp-contract=off)
 ltemimo_layer(link
   SOURCES link/air_tables.cpp link/audit_tally.cpp link/captured_channel.cpp link/channel_statistics.cpp
           link/code_tables.cpp link/coding_batch.cpp link/episode.cpp link/error_curves.cpp link/fourier.cpp

@@ -82,7 +82,7 @@ void Bearer::describe(Candidate& candidate, Tti now) const {
 }
 
 Payload Bearer::take(int block_bits, Tti now) {
-  Payload payload{.fresh = {0, block_bits}};
+  Payload payload = Payload::filling(block_bits);
   if (flow_) {
     payload = flow_->queue.take(block_bits, now);
     flow_->reported_end = payload.report;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/units.hpp"
-#include "lte/transport_block.hpp"
 #include "mac/carrier_mac.hpp"
 
 namespace ltemimo {
@@ -31,41 +31,55 @@ void CarrierMac::feed_back(Tti tti, const JobOutput& output) {
   PrbSet used;
   for (Process& process : turn.processes) {
     const Decoded& decoded = output.decoded[process.seat];
-    std::array<BlockOutcome, max_codewords> blocks{};
     // SIC takes out the first codeword that decodes by itself.
     int taken_out = -1;
-    if (shared().settings.receiver == Receiver::mmse_sic && process.grant.sends(0) && process.grant.sends(1))
+    if (shared().settings.receiver == Receiver::mmse_sic && process.blocks[0].sent && process.blocks[1].sent)
       taken_out = decodes(process, 0, decoded.information[0])   ? 0
                   : decodes(process, 1, decoded.information[1]) ? 1
                                                                 : -1;
+    std::array<bool, max_codewords> success{};
     for (int codeword = 0; codeword < max_codewords; ++codeword) {
-      if (!process.grant.sends(codeword)) continue;
-      const bool cancelled = taken_out == 1 - codeword;
-      blocks[codeword] = receive(process, codeword, cancelled ? output.cancelled[process.seat] : decoded, tti);
-      blocks[codeword].after_cancellation = cancelled;
+      if (!process.blocks[codeword].sent) continue;
+      const Decoded& heard = taken_out == 1 - codeword ? output.cancelled[process.seat] : decoded;
+      success[codeword] = receive(turn, process, codeword, heard.information[codeword]);
     }
-    used |= process.grant.prbs;
-
-    const std::int64_t prbs = process.grant.prbs.size();
-    const double power_mw = process.prb_power_mw * static_cast<double>(prbs);
-    if (measured) {
-      tally_.rank_prbs[sent_layers(process.grant) - 1] += prbs;
-      UserTally& user = bearer(process.member).tally();
-      ++user.grants;
-      user.full_power_grants += power_mw > 0.9999 * context_->full_power_mw ? 1 : 0;  // But for rounding.
-      user.energy_mw_ttis += power_mw;
-    }
+    used |= process.prbs;
+    if (measured) count_grant(process);
     if (context_->target_sinr_db)
       knowledge_[0]->power_control(process.member)->observe(decoded.sinr_linear[0], process.prb_power_mw);
-    if (shared().keep_outcomes) {
-      outcomes_.push_back({process.grant, cell_, blocks});
-      outcomes_.back().grant.power_dbm = to_db(power_mw);
-    }
+    if (shared().keep_outcomes) keep_outcome(process, output, success, taken_out);
   }
   if (measured) tally_.used_prbs += used.size();
   constexpr float memory_ttis = 200;
   const float use = static_cast<float>(used.size()) / static_cast<float>(context_->drop.size.carrier.prbs);
   load_ = std::lerp(load_, std::max(use, 1e-6F), 1 / memory_ttis);  // Never as small as a subnormal number.
+}
+
+void CarrierMac::count_grant(const Process& process) {
+  tally_.rank_prbs[process.sent_layers() - 1] += process.prb_count;
+  UserTally& user = bearer(process.member).tally();
+  ++user.grants;
+  user.full_power_grants += process.power_mw() > 0.9999 * context_->full_power_mw ? 1 : 0;  // But for rounding.
+  user.energy_mw_ttis += process.power_mw();
+}
+
+void CarrierMac::keep_outcome(const Process& process, const JobOutput& output, std::array<bool, max_codewords> decoded,
+                              int taken_out) {
+  GrantOutcome& outcome = outcomes_.emplace_back(GrantOutcome{grant_of(process), cell_, {}});
+  outcome.grant.power_dbm = to_db(process.power_mw());
+  for (int codeword = 0; codeword < max_codewords; ++codeword) {
+    const Block& block = process.blocks[codeword];
+    if (!block.sent) continue;
+    const bool cancelled = taken_out == 1 - codeword;
+    const Decoded& heard = (cancelled ? output.cancelled : output.decoded)[process.seat];
+    outcome.blocks[codeword] = {block.bits,
+                                block.transmissions,
+                                decoded[codeword],
+                                to_db(heard.sinr_linear[codeword]),
+                                coded_bits_of(process, codeword),
+                                heard.information[codeword],
+                                cancelled};
+  }
 }
 
 void CarrierMac::acknowledge(Tti now) {
@@ -74,56 +88,60 @@ void CarrierMac::acknowledge(Tti now) {
     for (Process& process : turn.processes) {
       Member& member = members_[process.member];
       OuterLoop& loop = process.partner < 0 ? member.outer_loop[subframe_set(shared(), turn.tti)] : member.paired_loop;
-      for (Block& block : process.blocks) {
-        if (block.lesson) loop.update(shared().settings, block.at_ceiling, *block.lesson);
-        block.lesson.reset();
-      }
+      for (Block& block : process.blocks) loop.move(std::exchange(block.lesson_db, 0));
     }
   }
 }
 
-/// Whether the block would, with one more transmission of this information.
-bool CarrierMac::decodes(const Process& process, int codeword, float information) const {
-  SoftBuffer soft = process.blocks[codeword].soft;
-  soft.combine(format_of(process, codeword), information);
-  return decodes(process, codeword, soft);
+int CarrierMac::coded_bits_of(const Process& process, int codeword) const {
+  return coded_bits(context_->rules.mcs[process.blocks[codeword].mcs], process.layers(codeword), process.elements);
 }
 
-bool CarrierMac::decodes(const Process& process, int codeword, const SoftBuffer& soft) const {
-  const double error_probability = soft.error_probability();
-  if (error_probability == 0) return true;
+Payload CarrierMac::payload_of(const Turn& turn, const Process& process, int codeword) const {
+  if (!bearer(process.member).has_queue()) return Payload::filling(process.blocks[codeword].bits);
+  return payloads_[process.member][&turn - turns_.data()][codeword];
+}
+
+/// Whether the block would, with one more transmission of this information.
+bool CarrierMac::decodes(const Process& process, int codeword, float information) const {
+  const Block& block = process.blocks[codeword];
+  Received received = block.received;
+  received.add(coded_bits_of(process, codeword), information);
   // A block has one draw for all its transmissions: it decodes once its error probability has fallen below that.
   const Purpose purpose =
       shared().direction == Direction::downlink ? Purpose::downlink_decoding : Purpose::uplink_decoding;
-  RandomStream random{shared().seed.in_round(context_->number), purpose, process.grant.user * max_codewords + codeword,
-                      process.blocks[codeword].first_tti};
-  return random.uniform() > error_probability;
+  RandomStream random{shared().seed.in_round(context_->number), purpose,
+                      bearer(process.member).user() * max_codewords + codeword, block.first_tti};
+  return context_->selector.errs_less_than(random.uniform(), block.mcs, process.layers(codeword), block.table_prbs,
+                                           received);
 }
 
-BlockOutcome CarrierMac::receive(Process& process, int codeword, const Decoded& decoded, Tti tti) {
+/// The result is whether it decoded.
+bool CarrierMac::receive(const Turn& turn, Process& process, int codeword, float information) {
   Block& block = process.blocks[codeword];
-  const BlockFormat format = format_of(process, codeword);
-  block.soft.combine(format, decoded.information[codeword]);
-  const bool success = decodes(process, codeword, block.soft);
+  const bool success = decodes(process, codeword, information);
+  block.received.add(coded_bits_of(process, codeword), information);
 
+  const Tti tti = turn.tti;
   const bool measured = tti >= shared().first_measured;
-  if (block.transmissions == 1 && !process.fixed_mcs) block.lesson = success;
+  if (block.transmissions == 1 && !process.fixed_mcs)
+    block.lesson_db = OuterLoop::step_db(shared().settings, block.at_ceiling, success);
   if (block.transmissions == 1 && measured) {
-    McsCount& count = tally_.by_mcs[process.grant.mcs[codeword]];
+    McsCount& count = tally_.by_mcs[block.mcs];
     ++count.blocks;
     count.failures += success ? 0 : 1;
   }
   block.pending = !success && block.transmissions < shared().settings.max_transmissions;
+  if (block.pending) return false;
+  const Payload payload = payload_of(turn, process, codeword);
   if (success) {
-    if (measured) tally_.delivered_bits += block.payload.bits();
-    bearer(process.member).deliver(block.payload, tti, users_->packets);
-  } else if (!block.pending) {
+    if (measured) tally_.delivered_bits += payload.bits();
+    bearer(process.member).deliver(payload, tti, users_->packets);
+  } else {
     const Tti known_at = tti + shared().frame.feedback_ms(shared().direction, tti);
-    bearer(process.member).give_up(block.payload, tti, known_at, false, users_->packets);
+    bearer(process.member).give_up(payload, tti, known_at, false, users_->packets);
   }
-  return {block.bits,        block.transmissions,
-          success,           shared().keep_outcomes ? to_db(decoded.sinr_linear[codeword]) : 0,
-          format.coded_bits, decoded.information[codeword]};
+  return success;
 }
 
 /// Ends the member's processes, also those whose feedback is still under way.
@@ -131,8 +149,9 @@ void CarrierMac::take_back(int member, Tti now) {
   for (Turn& turn : turns_) {
     std::erase_if(turn.processes, [&](const Process& process) {
       if (process.member != member) return false;
-      for (const Block& block : process.blocks) {
-        if (block.pending) bearer(member).give_up(block.payload, now, now, true, users_->packets);
+      for (int codeword = 0; codeword < max_codewords; ++codeword) {
+        if (process.blocks[codeword].pending)
+          bearer(member).give_up(payload_of(turn, process, codeword), now, now, true, users_->packets);
       }
       return true;
     });
@@ -143,7 +162,8 @@ std::int64_t CarrierMac::bits_in_harq() const {
   std::int64_t bits = 0;
   for (const Turn& turn : turns_) {
     for (const Process& process : turn.processes) {
-      for (const Block& block : process.blocks) bits += block.pending ? block.payload.bits() : 0;
+      for (int codeword = 0; codeword < max_codewords; ++codeword)
+        bits += process.blocks[codeword].pending ? payload_of(turn, process, codeword).bits() : 0;
     }
   }
   return bits;

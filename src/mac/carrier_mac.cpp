@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lte/transport_block.hpp"
 #include "mac/grant_rules.hpp"
 #include "mac/schedulers.hpp"
 
@@ -45,14 +44,11 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
 
 bool CarrierMac::has_own_scheduler() const { return std::ranges::any_of(zones_, &ZoneScheduler::own); }
 
-int CarrierMac::member_of(int user) const {
-  return static_cast<int>(std::ranges::lower_bound(users_->bearers, user, {}, &Bearer::user) - users_->bearers.begin());
-}
-
 void CarrierMac::admit(int member) {
   const User& user = context_->drop.network.users[bearer(member).user()];
   members_.insert(members_.begin() + member,
                   {.at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db});
+  payloads_.emplace(payloads_.begin() + member, bearer(member).has_queue() ? turns_.size() : 0);
   for (const auto& known : knowledge_) known->admit(member, user);
   for (Turn& turn : turns_) {
     for (Process& process : turn.processes) {
@@ -64,6 +60,7 @@ void CarrierMac::admit(int member) {
 void CarrierMac::release(int member, Tti now) {
   take_back(member, now);
   members_.erase(members_.begin() + member);
+  payloads_.erase(payloads_.begin() + member);
   for (const auto& known : knowledge_) known->release(member);
   for (Turn& turn : turns_) {
     for (Process& process : turn.processes) {
@@ -82,6 +79,15 @@ void CarrierMac::follow_network(Tti now) {
   }
 }
 
+void CarrierMac::prefetch(Tti answered, Tti scheduled) const {
+  prefetch_all(std::span{users_->bearers});
+  prefetch_all(std::span{members_});
+  prefetch_all(std::span{turns_});
+  for (const Tti tti : {answered, scheduled}) prefetch_all(std::span{turns_[turn_number(tti)].processes});
+  knowledge_[0]->prefetch();
+  prefetch_all(std::span{candidates_});
+}
+
 Muting::Contender CarrierMac::open(Tti now, Tti tti) {
   now_ = now;
   set_ = subframe_set(shared(), tti);
@@ -98,7 +104,7 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
                 [](const Process& process) { return std::ranges::none_of(process.blocks, &Block::pending); });
   free_ = knowledge().data_prbs();
   for (const Process& process : processes) {
-    free_ -= process.grant.prbs;
+    free_ -= process.prbs;
     members_[process.member].granted = true;
   }
   for (Process& process : processes) {
@@ -156,21 +162,21 @@ void CarrierMac::allocate(const ZoneScheduler& zone, PrbSet free, std::span<cons
   if (!pairing_.empty()) pair_up(zone, candidates, first_new);
 }
 
+CarrierMac::Process::Process(int of_member, PrbSet on_prbs, int at_rank, Tti tti, std::optional<int> mcs,
+                             float zone_power_factor)
+    : prbs{on_prbs},
+      rank{static_cast<std::uint8_t>(at_rank)},
+      fixed_mcs{mcs.has_value()},
+      member{of_member},
+      first_tti{static_cast<int>(tti)},
+      power_factor{zone_power_factor} {
+  blocks[0].mcs = mcs.value_or(0);
+  blocks[1].mcs = rank > 1 ? mcs.value_or(0) : 0;
+}
+
 CarrierMac::Process& CarrierMac::start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone) {
-  const int rank = knowledge().rank(member);
   members_[member].granted = true;
-  // Filled in place, since it is large.
-  Process& process = turn_->processes.emplace_back();
-  process.grant.user = bearer(member).user();
-  process.grant.carrier = context_->number;
-  process.grant.prbs = prbs;
-  process.grant.rank = rank;
-  process.grant.mcs = {mcs.value_or(0), rank > 1 ? mcs.value_or(0) : 0};
-  process.member = member;
-  process.first_tti = static_cast<int>(turn_->tti);
-  process.fixed_mcs = mcs.has_value();
-  process.power_factor = zone.power_factor;
-  return process;
+  return turn_->processes.emplace_back(member, prbs, knowledge().rank(member), turn_->tti, mcs, zone.power_factor);
 }
 
 void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> candidates, std::size_t first_new) {
@@ -186,9 +192,9 @@ void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> c
     const int member = member_of(candidate.user);
     const auto process = process_of(member);
     if (process == processes.end() ? !has_room : process->fixed_mcs) continue;
-    bidders_.push_back({member, process == processes.end() ? PrbSet{} : process->grant.prbs,
-                        candidate.average_bits_per_tti, members_[member].outer_loop[set_].offset_log2(),
-                        members_[member].paired_loop.offset_log2(), static_cast<float>(candidate.queued_bits)});
+    bidders_.push_back({member, process == processes.end() ? PrbSet{} : process->prbs, candidate.average_bits_per_tti,
+                        members_[member].outer_loop[set_].offset_log2(), members_[member].paired_loop.offset_log2(),
+                        static_cast<float>(candidate.queued_bits)});
   }
   pairing_[set_].pair(bidders_);
   for (const Pairing::Bidder& bidder : bidders_) {
@@ -200,88 +206,90 @@ void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> c
     const auto held = process_of(bidder.member);
     grants_left_ -= held == processes.end() ? 1 : 0;
     Process& process = held != processes.end() ? *held : start_process(bidder.member, {}, std::nullopt, zone);
-    process.grant.prbs = bidder.prbs;
+    process.prbs = bidder.prbs;
     process.partner = bidder.partner;
   }
 }
 
 /// Settles what each codeword carries.
 void CarrierMac::fill(Process& process) {
-  Grant& grant = process.grant;
-  const int prbs = grant.prbs.size();
+  const int prbs = process.prb_count = process.prbs.size();
   const bool is_new = turn_->tti == process.first_tti;
   if (context_->target_sinr_db && is_new)
     knowledge().power_control(process.member)->command(*context_->target_sinr_db, prbs);
-  process.elements = knowledge().elements(grant.prbs, turn_->tti, grant.rank);
+  process.elements = knowledge().elements(process.prbs, turn_->tti, process.rank);
   process.prb_power_mw = knowledge().prb_power_mw(process.member, prbs) * process.power_factor;
   if (process.partner >= 0 && shared().direction == Direction::downlink) process.prb_power_mw /= 2;
   // A retransmission keeps its rank. If the user has since reported another, its precoder stays too.
-  const bool report_applies = knowledge().rank(process.member) == grant.rank;
-  if (report_applies) grant.pmi = knowledge().pmi(process.member);
+  const bool report_applies = knowledge().rank(process.member) == process.rank;
+  if (report_applies) process.pmi = knowledge().pmi(process.member);
   // New data rides only beside a block that the scheduler allocated, or two codewords could hold the PRBs by turns.
   const auto allocated = [&](const Block& block) { return block.pending && block.first_tti == process.first_tti; };
   const bool takes_data =
       is_new || (report_applies && !process.fixed_mcs && std::ranges::any_of(process.blocks, allocated));
 
-  grant.only_codeword.reset();
-  for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
+  for (int codeword = 0; codeword < codeword_count(process.rank); ++codeword) {
     Block& block = process.blocks[codeword];
-    if (!block.pending && !(takes_data && bearer(process.member).queued_bits(now_) > 0)) {
-      grant.only_codeword = 1 - codeword;
-      continue;
-    }
-    if (!block.pending) start_block(process, codeword);
-    ++block.transmissions;
+    if (!block.pending && takes_data && bearer(process.member).queued_bits(now_) > 0) start_block(process, codeword);
+    block.sent = block.pending;
+    if (block.sent) ++block.transmissions;
   }
   if (is_new && bearer(process.member).has_queue()) note_yield(process);
 }
 
 /// The outer loop and the limits on the MCS stand between a report and a block.
 void CarrierMac::note_yield(const Process& process) {
-  const Grant& grant = process.grant;
   Candidate promise;
   knowledge().describe(process.member, promise);
-  if (grant.only_codeword || grant.prbs.size() > promise.full_power_prbs) return;
+  if (process.sent_layers() < process.rank || process.prb_count > promise.full_power_prbs) return;
   float promised_bits = 0;
-  for (int prb = grant.prbs.first(); prb < std::ssize(promise.bits_per_prb); ++prb)
-    promised_bits += grant.prbs.contains(prb) ? promise.bits_per_prb[prb] : 0;
+  for (int prb = process.prbs.first(); prb < std::ssize(promise.bits_per_prb); ++prb)
+    promised_bits += process.prbs.contains(prb) ? promise.bits_per_prb[prb] : 0;
   const auto held_bits = static_cast<float>(process.blocks[0].bits + process.blocks[1].bits);
   float& yield = members_[process.member].yield;
   yield = std::midpoint(yield, std::min(held_bits / promised_bits, 1.0F));
 }
 
 void CarrierMac::start_block(Process& process, int codeword) {
-  Grant& grant = process.grant;
+  const McsSelector& selector = context_->selector;
   const Member& member = members_[process.member];
+  Bearer& sender = bearer(process.member);
   const Tti tti = turn_->tti;
-  const int layers = codeword_layers(grant.rank, codeword);
-  const int prbs = shared().frame.table_prbs(shared().direction, tti, grant.prbs.size());
-  const int most_bits = context_->rules.bits_per_tti / codeword_count(grant.rank);
-  const int ceiling = context_->selector.ceiling(layers, prbs, process.elements, most_bits);
-  int& mcs = grant.mcs[codeword];
+  const int layers = process.layers(codeword);
+  const int prbs = shared().frame.table_prbs(shared().direction, tti, process.prb_count);
+  const int most_bits = context_->rules.bits_per_tti / (process.rank == 1 ? 1 : max_codewords);
+  const int ceiling = selector.ceiling(layers, prbs, process.elements, most_bits);
+  int mcs = process.blocks[codeword].mcs;
   if (!process.fixed_mcs) {
     float offset_log2 = member.outer_loop[set_].offset_log2();
     if (process.partner >= 0) {
       offset_log2 += member.paired_loop.offset_log2() +
-                     knowledge().paired_offset_log2(process.member, process.partner, grant.prbs).value_or(-1);
+                     knowledge().paired_offset_log2(process.member, process.partner, process.prbs).value_or(-1);
     }
     if (process.power_factor != 1) offset_log2 += std::log2(process.power_factor);
-    if (context_->muting) offset_log2 += context_->muting->offset_log2(grant.user, grant.prbs, tti);
-    const PerModulation expected = knowledge().expected_information(process.member, grant.prbs, codeword, offset_log2);
-    mcs = context_->selector.select(layers, prbs, process.elements, expected, ceiling);
+    if (context_->muting) offset_log2 += context_->muting->offset_log2(sender.user(), process.prbs, tti);
+    const PerModulation expected =
+        knowledge().expected_information(process.member, process.prbs, codeword, offset_log2);
+    mcs = selector.select(layers, prbs, process.elements, expected, ceiling);
   }
-  Block& block = process.blocks[codeword] = {.table_prbs = prbs, .first_tti = static_cast<int>(tti), .pending = true};
-  block.bits = format_of(process, codeword).bits;
-  for (; block.bits > most_bits && mcs > 0; block.bits = format_of(process, codeword).bits)
-    --mcs;  // A scheduler's own choice.
-  block.at_ceiling = mcs == ceiling;
-  block.payload = bearer(process.member).take(block.bits, now_);
+  while (selector.block_bits(mcs, layers, prbs) > most_bits && mcs > 0) --mcs;  // A scheduler's own choice.
+  const int bits = selector.block_bits(mcs, layers, prbs);
+  process.blocks[codeword] = {.bits = bits,
+                              .first_tti = static_cast<int>(tti),
+                              .mcs = mcs,
+                              .table_prbs = static_cast<std::int16_t>(prbs),
+                              .pending = true,
+                              .at_ceiling = mcs == ceiling};
+  const Payload payload = sender.take(bits, now_);
+  if (sender.has_queue()) payloads_[process.member][turn_ - turns_.data()][codeword] = payload;
 }
 
-BlockFormat CarrierMac::format_of(const Process& process, int codeword) const {
-  const Grant& grant = process.grant;
-  return block_format(context_->rules, grant.mcs[codeword], codeword_layers(grant.rank, codeword),
-                      process.blocks[codeword].table_prbs, process.elements);
+Grant CarrierMac::grant_of(const Process& process) const {
+  const auto& [first, second] = process.blocks;
+  Grant grant{bearer(process.member).user(), context_->number, process.prbs, process.rank, process.pmi,
+              {first.mcs, second.mcs}};
+  if (process.sent_layers() < process.rank) grant.only_codeword = second.sent ? 1 : 0;
+  return grant;
 }
 
 void CarrierMac::transmit(Tti tti, Transmission* transmissions, int first_seat) {
@@ -291,7 +299,7 @@ void CarrierMac::transmit(Tti tti, Transmission* transmissions, int first_seat) 
   for (Process& process : turn.processes) {
     process.seat = first_seat + process.member;
     transmissions[process.seat] =
-        make_transmission(shared().direction, context_->rules, process.grant, process.prb_power_mw);
+        make_transmission(shared().direction, context_->rules, grant_of(process), process.prb_power_mw);
   }
 }
 

@@ -4,11 +4,13 @@
 #include <memory>
 #include <vector>
 
+#include "lte/transport_block.hpp"
 #include "mac/coordination.hpp"
 #include "mac/link_knowledge.hpp"
 #include "mac/mcs_selector.hpp"
 #include "mac/muting.hpp"
 #include "mac/pairing.hpp"
+#include "phy/roster.hpp"
 
 namespace ltemimo {
 
@@ -17,6 +19,7 @@ struct CarrierContext {
   const DirectionContext& shared;
   const Scenario& scenario;  ///< With this carrier alone.
   const Drop& drop;
+  const Roster& roster;
   int number;
   BlockRules rules;
   McsSelector selector;
@@ -53,6 +56,9 @@ class alignas(64) CarrierMac {
   Muting::Contender open(Tti now, Tti tti);
   void schedule();
 
+  /// Starts to fetch what a step reads. It takes in the feedback of `answered`, and may schedule `scheduled`.
+  void prefetch(Tti answered, Tti scheduled) const;
+
   // The arrays are the whole job's.
   void transmit(Tti tti, Transmission* transmissions, int first_seat);
   void feed_back(Tti tti, const JobOutput& output);
@@ -78,29 +84,43 @@ class alignas(64) CarrierMac {
 
  private:
   struct Block {
-    Payload payload{};
     int bits = 0;
-    int table_prbs = 0;  // That gave its size.
-    int transmissions = 0;
     int first_tti = 0;
-    bool pending = false;          // Neither decoded nor given up.
-    bool at_ceiling = false;       // No higher MCS was allowed.
-    std::optional<bool> lesson{};  // Whether its first transmission decoded, until the outer loop has heard.
-    SoftBuffer soft{};
+    Received received{};
+    float lesson_db = 0;  // What its first transmission teaches the outer loop, until that has heard.
+    int mcs = 0;
+    std::int16_t table_prbs = 0;  // That gave its size.
+    std::int16_t transmissions = 0;
+    bool sent = false;        // In its process's latest turn.
+    bool pending = false;     // Neither decoded nor given up.
+    bool at_ceiling = false;  // No higher MCS was allowed.
   };
 
-  struct Process {
-    Grant grant;
+  /// Two cache lines. Fetching processes is much of what a TTI costs.
+  struct alignas(64) Process {
+    Process(int of_member, PrbSet on_prbs, int at_rank, Tti tti, std::optional<int> mcs, float zone_power_factor);
+
+    PrbSet prbs;
+    PerSubband pmi{};
+    std::uint8_t rank;
+    bool fixed_mcs;  // The scheduler chose it, so the outer loop learns nothing from its fate.
     int member;
     int first_tti;
-    bool fixed_mcs;  // The scheduler chose it, so the outer loop learns nothing from its fate.
     float power_factor;
     int partner = -1;  // The member that has the same PRBs.
     int seat = 0;      // In its latest job.
+    int prb_count = 0;
     float prb_power_mw = 0;
     int elements = 0;
     std::array<Block, max_codewords> blocks{};
+
+    [[nodiscard]] double power_mw() const { return static_cast<double>(prb_power_mw) * prb_count; }
+    [[nodiscard]] int layers(int codeword) const { return codeword_layers(rank, codeword); }
+    [[nodiscard]] int sent_layers() const {
+      return (blocks[0].sent ? layers(0) : 0) + (blocks[1].sent ? layers(1) : 0);
+    }
   };
+  static_assert(sizeof(Process) == 128);
 
   /// All members' processes of one number.
   struct Turn {
@@ -108,6 +128,9 @@ class alignas(64) CarrierMac {
     Tti acknowledged_at = -1;
     std::vector<Process> processes;
   };
+
+  /// [turn][codeword]: what one member's blocks hold. Those of a full buffer need no record.
+  using Payloads = std::vector<std::array<Payload, max_codewords>>;
 
   struct Member {
     bool granted = false;  // In the TTI being scheduled.
@@ -125,8 +148,11 @@ class alignas(64) CarrierMac {
   [[nodiscard]] const DirectionContext& shared() const { return context_->shared; }
   [[nodiscard]] const Cell& cell() const { return context_->drop.network.cells[cell_]; }
   [[nodiscard]] Bearer& bearer(int member) const { return users_->bearers[member]; }
-  [[nodiscard]] int member_of(int user) const;
-  [[nodiscard]] Turn& turn_of(Tti tti) { return turns_[shared().frame.process(shared().direction, tti)]; }
+  [[nodiscard]] int member_of(int user) const {
+    return context_->roster.seat_of[user] - context_->roster.first_seat[cell_];
+  }
+  [[nodiscard]] int turn_number(Tti tti) const { return shared().frame.process(shared().direction, tti); }
+  [[nodiscard]] Turn& turn_of(Tti tti) { return turns_[turn_number(tti)]; }
   [[nodiscard]] LinkKnowledge& knowledge() const { return *knowledge_[set_]; }
 
   // carrier_mac.cpp
@@ -137,12 +163,16 @@ class alignas(64) CarrierMac {
   void fill(Process& process);
   void start_block(Process& process, int codeword);
   void note_yield(const Process& process);
-  [[nodiscard]] BlockFormat format_of(const Process& process, int codeword) const;
+  [[nodiscard]] Grant grant_of(const Process& process) const;
 
   // carrier_feedback.cpp
+  [[nodiscard]] int coded_bits_of(const Process& process, int codeword) const;
   [[nodiscard]] bool decodes(const Process& process, int codeword, float information) const;
-  [[nodiscard]] bool decodes(const Process& process, int codeword, const SoftBuffer& soft) const;
-  BlockOutcome receive(Process& process, int codeword, const Decoded& decoded, Tti tti);
+  bool receive(const Turn& turn, Process& process, int codeword, float information);
+  void count_grant(const Process& process);
+  void keep_outcome(const Process& process, const JobOutput& output, std::array<bool, max_codewords> decoded,
+                    int taken_out);
+  [[nodiscard]] Payload payload_of(const Turn& turn, const Process& process, int codeword) const;
   void take_back(int member, Tti now);
 
   const CarrierContext* context_;
@@ -153,6 +183,7 @@ class alignas(64) CarrierMac {
   std::vector<ZoneScheduler> zones_;
   std::vector<Member> members_;
   std::vector<Turn> turns_;
+  std::vector<Payloads> payloads_;  // [member]
 
   // From `open` to the end of `schedule`.
   Turn* turn_ = nullptr;  // Null if the cell is silent.

@@ -33,17 +33,22 @@ const CqiSinrs& cqi_log2_sinr(bool use_256qam) {
 class DownlinkKnowledge final : public LinkKnowledge {
  public:
   DownlinkKnowledge(const DirectionContext& context, const Scenario& scenario, const Network& network, int cell)
-      : cqi_table_{cqi_table_of(scenario, Direction::downlink)},
+      : LinkKnowledge{network.prbs, network.prbs},
         log2_sinr_{cqi_log2_sinr(scenario.downlink.use_256qam)},
         codebook_{codebook_of(scenario, Direction::downlink, network.cells[cell].ports)},
         carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
         overhead_{downlink_overhead(scenario, network.cells[cell].ports)},
         frame_{context.frame},
-        cell_{network.cells[cell]} {}
+        cell_{network.cells[cell]} {
+    const CqiTable& table = cqi_table_of(scenario, Direction::downlink);
+    // A user that is out of range is still served, since HARQ can get a block through.
+    for (int cqi = 0; cqi <= max_cqi; ++cqi)
+      served_efficiency_[cqi] = static_cast<float>(cqi == 0 ? table[1].efficiency() / 2 : table[cqi].efficiency());
+  }
 
   void admit(int member, const User& user) override {
-    reports_.emplace(reports_.begin() + member);
-    insert_row(bits_per_prb_, member, carrier_.prbs);
+    cqis_.emplace(cqis_.begin() + member);
+    insert_link(member);
     follow(member, user);
     const double log2_sinr = std::log2(to_linear(user.geometry_db));
     const auto reached = std::ranges::upper_bound(log2_sinr_, log2_sinr) - log2_sinr_.begin();
@@ -52,8 +57,8 @@ class DownlinkKnowledge final : public LinkKnowledge {
     adopt(member, guess);
   }
   void release(int member) override {
-    reports_.erase(reports_.begin() + member);
-    erase_row(bits_per_prb_, member, carrier_.prbs);
+    cqis_.erase(cqis_.begin() + member);
+    erase_link(member);
   }
   void follow(int /*member*/, const User& /*user*/) override {
     prb_mw_ = static_cast<float>(to_linear(cell_.power_dbm) / carrier_.prbs);
@@ -68,19 +73,11 @@ class DownlinkKnowledge final : public LinkKnowledge {
 
   void learn(int member, const JobOutput& output, int index) override { adopt(member, output.reports[index]); }
 
-  void describe(int member, Candidate& candidate) const override {
-    candidate.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs);
-    candidate.full_power_prbs = candidate.useful_prbs = carrier_.prbs;
-    candidate.rank = rank(member);
-  }
-  [[nodiscard]] int rank(int member) const override { return reports_[member].rank; }
-  [[nodiscard]] PerSubband pmi(int member) const override { return reports_[member].pmi; }
-
   [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
                                                    float offset_log2) const override {
     PerModulation mean{};
     for_each_subband(prbs, [&](int subband, float share) {
-      mean.add(information_.at_log2(log2_sinr_[reports_[member].cqi[codeword][subband]] + offset_log2), share);
+      mean.add(information_.at_log2(log2_sinr_[cqis_[member][codeword][subband]] + offset_log2), share);
     });
     return mean;
   }
@@ -89,14 +86,13 @@ class DownlinkKnowledge final : public LinkKnowledge {
   /// leaves s / 2 / (1 + leak s / 2) of a reported SINR s. What the PMI's coarseness lets through is for the outer
   /// loop.
   [[nodiscard]] std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const override {
-    const CsiReport& own = reports_[member];
-    const CsiReport& other = reports_[partner];
     constexpr int most_layers = 2;  // That mode 9 gives each user of a pair.
-    if (std::max(own.rank, other.rank) > most_layers || own.rank + other.rank > overhead_.csi_rs_ports) return {};
+    if (std::max(rank(member), rank(partner)) > most_layers || rank(member) + rank(partner) > overhead_.csi_rs_ports)
+      return {};
     float offset = 0;
     for_each_subband(prbs, [&](int subband, float share) {
-      const float sinr = std::exp2(log2_sinr_[own.cqi[0][subband]]);
-      offset -= share * std::log2(2 + leak(own, other, subband) * sinr);
+      const float sinr = std::exp2(log2_sinr_[cqis_[member][0][subband]]);
+      offset -= share * std::log2(2 + leak(member, partner, subband) * sinr);
     });
     return offset;
   }
@@ -115,41 +111,36 @@ class DownlinkKnowledge final : public LinkKnowledge {
   }
 
   /// rank x |W^H V|^2: what precoder V sends along one layer of W, over what W itself does.
-  [[nodiscard]] float leak(const CsiReport& own, const CsiReport& other, int subband) const {
-    const PrecoderColumn* w = &columns_[codebook_.column(own.rank, own.pmi[subband])];
-    const PrecoderColumn* v = &columns_[codebook_.column(other.rank, other.pmi[subband])];
+  [[nodiscard]] float leak(int member, int partner, int subband) const {
+    const int own_rank = rank(member);
+    const PrecoderColumn* w = &columns_[codebook_.column(own_rank, pmi(member)[subband])];
+    const PrecoderColumn* v = &columns_[codebook_.column(rank(partner), pmi(partner)[subband])];
     float sum = 0;
-    for (int i = 0; i < own.rank * other.rank; ++i) {
-      sum += abs_squared(dot<max_ports>([&](int port) { return conj(w[i % own.rank].at[port]); },
-                                        [&](int port) { return v[i / own.rank].at[port]; }));
+    for (int i = 0; i < own_rank * rank(partner); ++i) {
+      sum += abs_squared(dot<max_ports>([&](int port) { return conj(w[i % own_rank].at[port]); },
+                                        [&](int port) { return v[i / own_rank].at[port]; }));
     }
-    return sum * static_cast<float>(own.rank);
+    return sum * static_cast<float>(own_rank);
   }
-
-  /// A user that is out of range is still served, since HARQ can get a block through.
-  [[nodiscard]] float served_efficiency(int cqi) const {
-    return static_cast<float>(cqi == 0 ? cqi_table_[1].efficiency() / 2 : cqi_table_[cqi].efficiency());
-  }
-
-  [[nodiscard]] std::size_t row(int member) const { return static_cast<std::size_t>(member) * carrier_.prbs; }
 
   void adopt(int member, const CsiReport& report) {
-    reports_[member] = report;
+    const auto all_prbs = static_cast<std::uint8_t>(carrier_.prbs);
+    link(member) = {report.pmi, static_cast<std::uint8_t>(report.rank), all_prbs, all_prbs};
+    cqis_[member] = report.cqi;
     const auto elements = static_cast<float>(overhead_.elements_per_prb(report.rank));
     for (int subband = 0, prb = 0; prb < carrier_.prbs; ++subband, prb += carrier_.subband_prbs) {
       float efficiency = 0;
       for (int codeword = 0; codeword < codeword_count(report.rank); ++codeword) {
         efficiency += static_cast<float>(codeword_layers(report.rank, codeword)) *
-                      served_efficiency(report.cqi[codeword][subband]);
+                      served_efficiency_[report.cqi[codeword][subband]];
       }
-      std::fill_n(&bits_per_prb_[row(member) + prb], std::min(carrier_.subband_prbs, carrier_.prbs - prb),
+      std::fill_n(bits_per_prb(member) + prb, std::min(carrier_.subband_prbs, carrier_.prbs - prb),
                   efficiency * elements);
     }
   }
 
   const InformationTable& information_ = information_table();
   std::span<const PrecoderColumn> columns_ = precoder_columns();
-  const CqiTable& cqi_table_;
   const CqiSinrs& log2_sinr_;
   const Codebook& codebook_;
   Carrier carrier_;
@@ -157,8 +148,8 @@ class DownlinkKnowledge final : public LinkKnowledge {
   const Frame& frame_;
   const Cell& cell_;
   float prb_mw_ = 0;
-  std::vector<CsiReport> reports_;   // [member]
-  std::vector<float> bits_per_prb_;  // [member][PRB]
+  std::vector<std::array<PerSubband, max_codewords>> cqis_;  // [member]
+  std::array<float, max_cqi + 1> served_efficiency_{};
 };
 
 }  // namespace

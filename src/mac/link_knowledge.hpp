@@ -4,13 +4,23 @@
 #include <ltemimo/scheduler.hpp>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "mac/bearer.hpp"
 #include "mac/power_control.hpp"
+#include "mac/prefetch.hpp"
 #include "phy/job.hpp"
 #include "phy/mutual_information.hpp"
 
 namespace ltemimo {
+
+/// In an array that has a row of `width` for each member.
+inline void insert_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
+  rows.insert(rows.begin() + member * width, width, 0);
+}
+inline void erase_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
+  rows.erase(rows.begin() + member * width, rows.begin() + (member + 1) * width);
+}
 
 /// What one cell knows of one direction: its resources, and its users' channels from their latest measurements.
 /// A `member` is a user's index within the cell. All that sets the downlink's MAC apart from the uplink's is here.
@@ -39,9 +49,21 @@ class LinkKnowledge {
   virtual void learn(int member, const JobOutput& output, int index) = 0;
 
   /// Fills in the radio's part.
-  virtual void describe(int member, Candidate& candidate) const = 0;
-  [[nodiscard]] virtual int rank(int member) const = 0;
-  [[nodiscard]] virtual PerSubband pmi(int member) const = 0;
+  void describe(int member, Candidate& candidate) const {
+    const Link& link = links_[member];
+    candidate.bits_per_prb = {&bits_per_prb_[member * row_width_], prbs_};
+    candidate.full_power_prbs = link.full_power_prbs;
+    candidate.useful_prbs = link.useful_prbs;
+    candidate.rank = link.rank;
+  }
+  [[nodiscard]] int rank(int member) const { return links_[member].rank; }
+  [[nodiscard]] const PerSubband& pmi(int member) const { return links_[member].pmi; }
+
+  /// Starts to fetch what every TTI reads.
+  void prefetch() const {
+    prefetch_all(std::span{links_});
+    prefetch_all(std::span{bits_per_prb_});
+  }
 
   /// For each coded bit of a codeword on `prbs`, at `rank(member)`, if the SINR is 2^offset times what was measured.
   [[nodiscard]] virtual PerModulation expected_information(int member, PrbSet prbs, int codeword,
@@ -49,6 +71,35 @@ class LinkKnowledge {
 
   /// log2 of the share of its SINR that `member` keeps if `partner` has `prbs` too. Unset if they may not share PRBs.
   [[nodiscard]] virtual std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const = 0;
+
+ protected:
+  /// As in `Candidate` and `Grant`.
+  struct Link {
+    PerSubband pmi{};
+    std::uint8_t rank = 1;
+    std::uint8_t full_power_prbs = 0;
+    std::uint8_t useful_prbs = 0;
+  };
+
+  /// A member's row of `bits_per_prb` is padded to `row_width`.
+  LinkKnowledge(int prbs, int row_width) : prbs_{static_cast<std::size_t>(prbs)}, row_width_{row_width} {}
+
+  void insert_link(int member) {
+    links_.emplace(links_.begin() + member);
+    insert_row(bits_per_prb_, member, row_width_);
+  }
+  void erase_link(int member) {
+    links_.erase(links_.begin() + member);
+    erase_row(bits_per_prb_, member, row_width_);
+  }
+  [[nodiscard]] Link& link(int member) { return links_[member]; }
+  [[nodiscard]] float* bits_per_prb(int member) { return &bits_per_prb_[member * row_width_]; }
+
+ private:
+  std::size_t prbs_;
+  std::ptrdiff_t row_width_;
+  std::vector<Link> links_;          // [member]
+  std::vector<float> bits_per_prb_;  // [member][PRB]
 };
 
 // They start with no members. `scenario` has the one carrier, and the network must outlive them.
@@ -58,14 +109,6 @@ class LinkKnowledge {
 [[nodiscard]] std::unique_ptr<LinkKnowledge> make_uplink_knowledge(const DirectionContext& context,
                                                                    const Scenario& scenario, const Network& network,
                                                                    int cell);
-
-/// In an array that has a row of `width` for each member.
-inline void insert_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
-  rows.insert(rows.begin() + member * width, width, 0);
-}
-inline void erase_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
-  rows.erase(rows.begin() + member * width, rows.begin() + (member + 1) * width);
-}
 
 /// All users of a cell sound in the same subframe, whose number modulo the period this is. Cells take turns.
 [[nodiscard]] inline int sounding_phase(const UplinkSettings& settings, int cell) {

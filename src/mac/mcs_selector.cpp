@@ -1,8 +1,7 @@
 #include "mac/mcs_selector.hpp"
 
 #include <algorithm>
-
-#include "lte/transport_block.hpp"
+#include <bit>
 
 namespace ltemimo {
 
@@ -13,57 +12,77 @@ McsSelector::McsSelector(const BlockRules& rules, const DirectionSettings& setti
       target_{settings.bler_target},
       elements_per_prb_{elements_per_prb},
       max_layers_{max_layers} {
+  std::array<int, mcs_count> rung_of{};
+  const auto modulation_of = [&](int mcs) { return modulation_index(rules.mcs[mcs].bits_per_symbol); };
+  for (int mcs = 0; mcs <= max_mcs_; ++mcs) {
+    if (mcs > 0 && modulation_of(mcs) == modulation_of(mcs - 1)) rung_of[mcs] = rung_of[mcs - 1] + 1;
+    if (rung_of[mcs] == std::ssize(rungs_)) rungs_.emplace_back();
+    rungs_[rung_of[mcs]][modulation_of(mcs)] = 1U << mcs;
+    if (mcs > 0 && rules.mcs[mcs].tbs_index == rules.mcs[mcs - 1].tbs_index) twins_ |= 1U << mcs;
+  }
+  required_.resize(rungs_.size() * carrier_prbs * max_layers);
   for (int prbs = 1; prbs <= carrier_prbs; ++prbs) {
     for (int layers = 1; layers <= max_layers_; ++layers) {
-      auto& row = required_.emplace_back();
-      for (int mcs = 0; mcs <= max_mcs_; ++mcs) {
-        row[mcs] = required_information(block_format(rules, mcs, layers, prbs, prbs * elements_per_prb), target_);
+      PerModulation* required = &required_[row(layers, prbs) * rungs_.size()];
+      for (int mcs = 0; mcs < mcs_count; ++mcs) {
+        const BlockFormat ordinary = block_format(rules, mcs, layers, prbs, prbs * elements_per_prb);
+        schemes_.push_back({ordinary.bits, ordinary.coded_bits, Waterfall{ordinary}});
+        if (mcs <= max_mcs_) required[rung_of[mcs]].of[modulation_of(mcs)] = required_information(ordinary, target_);
       }
     }
   }
 }
 
+/// Those that meet the target in an ordinary subframe. Trying them all costs less than a search's mispredictions.
+McsSelector::McsSet McsSelector::within_reach(int layers, int prbs, const PerModulation& information) const {
+  using Floats = float __attribute__((vector_size(sizeof(PerModulation))));
+  using Sets = std::int32_t __attribute__((vector_size(sizeof(PerModulation))));
+  const PerModulation* required = &required_[row(layers, prbs) * rungs_.size()];
+  Sets reached{};
+  for (const auto& rung : rungs_)
+    reached |= (std::bit_cast<Floats>(information) >= std::bit_cast<Floats>(*required++)) & std::bit_cast<Sets>(rung);
+  return reached[0] | reached[1] | reached[2] | reached[3];
+}
+
 int McsSelector::select(int layers, int prbs, int elements, const PerModulation& information, int ceiling) const {
-  const auto& required = required_[(prbs - 1) * max_layers_ + layers - 1];
-  const auto& table = rules_.mcs;
-  const auto meets_target = [&](int mcs) {
-    const float available = information.of[modulation_index(table[mcs].bits_per_symbol)];
-    if (available < required[mcs]) return false;
-    return elements == prbs * elements_per_prb_ ||
-           error_probability(block_format(rules_, mcs, layers, prbs, elements), available) <= target_;
-  };
-  int mcs = ceiling;
-  while (mcs > 0 && !meets_target(mcs)) --mcs;
+  const auto highest = [](McsSet set) { return static_cast<int>(std::bit_width(set | 1U)) - 1; };
   // Where the modulation changes, two schemes carry the same block, and the lower one is safer.
-  return mcs > 0 && table[mcs - 1].tbs_index == table[mcs].tbs_index && meets_target(mcs - 1) ? mcs - 1 : mcs;
+  const auto safer_twin = [&](McsSet set) { return (twins_ & set << 1) >> highest(set) & 1U; };
+  McsSet set = within_reach(layers, prbs, information) & ((2U << ceiling) - 1);
+  if (elements == prbs * elements_per_prb_) return highest(set) - static_cast<int>(safer_twin(set));
+
+  // Fewer elements can only put schemes out of reach.
+  const auto meets_target = [&](int mcs) {
+    const BlockFormat sent = block_format(rules_, mcs, layers, prbs, elements);
+    return Waterfall{sent}.errs_less_than(target_, information.of[modulation_index(sent.bits_per_symbol)]);
+  };
+  while (highest(set) > 0 && !meets_target(highest(set))) set ^= 1U << highest(set);
+  return safer_twin(set) != 0 && meets_target(highest(set) - 1) ? highest(set) - 1 : highest(set);
 }
 
 float McsSelector::expected_bits(int layers, int prbs, const PerModulation& information) const {
-  const int mcs = select(layers, prbs, prbs * elements_per_prb_, information, max_mcs_);
-  const float lowest = required_[(prbs - 1) * max_layers_ + layers - 1][0];
-  return static_cast<float>(transport_block_bits(rules_.mcs[mcs].tbs_index, prbs, layers)) *
-         std::min(information.of[0] / lowest, 1.0F);
+  const int elements = prbs * elements_per_prb_;
+  const int mcs = select(layers, prbs, elements, information, max_mcs_);
+  const float lowest = required_[row(layers, prbs) * rungs_.size()].of[0];
+  return static_cast<float>(block_bits(mcs, layers, prbs)) * std::min(information.of[0] / lowest, 1.0F);
 }
 
 int McsSelector::ceiling(int layers, int prbs, int elements, int most_bits) const {
   if (rules_.bits_per_tti == unlimited_bits) return max_mcs_;
-  const auto allowed = [&](const BlockFormat& format) {
-    return format.bits <= most_bits && error_probability(format, 1) < 1;
+  const auto allowed = [&](const BlockFormat& sent) {
+    return sent.bits <= most_bits && error_probability(sent, 1) < 1;
   };
   int mcs = max_mcs_;
   while (mcs > 0 && !allowed(block_format(rules_, mcs, layers, prbs, elements))) --mcs;
   return mcs;
 }
 
-void OuterLoop::update(const DirectionSettings& settings, bool at_ceiling, bool decoded) {
-  // A success at the top of the table says nothing of whether more would have worked.
-  if (decoded && at_ceiling) return;
-  // The steps up and down cancel exactly at the target.
-  const double steps = decoded ? settings.bler_target / (1 - settings.bler_target) : -1;
-  // Downwards it must span the whole table: a report can catch a strong interferer in a null that the data then misses.
-  constexpr float lowest_db = -30;
-  constexpr float highest_db = 15;
-  offset_db_ = std::clamp(offset_db_ + static_cast<float>(steps * settings.outer_loop_step_db), lowest_db, highest_db);
+bool McsSelector::errs_less_than(double bound, int mcs, int layers, int prbs, Received received) const {
+  const Scheme& ordinary = scheme(mcs, layers, prbs);
+  if (received.coded_bits == ordinary.coded_bits)
+    return ordinary.waterfall.errs_less_than(bound, received.information());
+  return Waterfall{received.joined(block_format(rules_, mcs, layers, prbs, 0))}.errs_less_than(bound,
+                                                                                               received.information());
 }
 
 }  // namespace ltemimo

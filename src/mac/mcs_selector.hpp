@@ -25,13 +25,39 @@ class McsSelector {
   /// The highest MCS that the settings allow and, under a category, that has a legal code rate and at most `most_bits`.
   [[nodiscard]] int ceiling(int layers, int prbs, int elements, int most_bits) const;
 
+  /// The size that `block_format` gives.
+  [[nodiscard]] int block_bits(int mcs, int layers, int prbs) const { return scheme(mcs, layers, prbs).bits; }
+
+  /// Whether a block of this MCS and size, of which so much has been received, fails with a probability below `bound`.
+  [[nodiscard]] bool errs_less_than(double bound, int mcs, int layers, int prbs, Received received) const;
+
  private:
+  /// One MCS on some layers and PRBs, in an ordinary subframe.
+  struct alignas(32) Scheme {
+    int bits;
+    int coded_bits;
+    Waterfall waterfall;
+  };
+
+  /// Bit n stands for MCS n.
+  using McsSet = std::uint32_t;
+
+  [[nodiscard]] int row(int layers, int prbs) const { return (prbs - 1) * max_layers_ + layers - 1; }
+  [[nodiscard]] const Scheme& scheme(int mcs, int layers, int prbs) const {
+    return schemes_[row(layers, prbs) * mcs_count + mcs];
+  }
+  [[nodiscard]] McsSet within_reach(int layers, int prbs, const PerModulation& information) const;
+
   BlockRules rules_;
   int max_mcs_;
   double target_;
   int elements_per_prb_;
   int max_layers_;
-  std::vector<std::array<float, mcs_count>> required_;  // [PRBs - 1][layers - 1], at `elements_per_prb_`.
+  McsSet twins_ = 0;             // Those that carry the same block as the one below.
+  std::vector<Scheme> schemes_;  // [row][MCS]
+  // Rung n has the nth scheme of each modulation, so that one comparison tries all four.
+  std::vector<std::array<McsSet, modulation_count>> rungs_;
+  std::vector<PerModulation> required_;  // [row][rung]: the information that meets the target.
 };
 
 /// Corrects one user's predicted SINR until its first transmissions fail as often as the target says.
@@ -41,7 +67,22 @@ class OuterLoop {
     return offset_db_ * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10);
   }
 
-  void update(const DirectionSettings& settings, bool at_ceiling, bool decoded);
+  /// What the fate of a first transmission calls for.
+  [[nodiscard]] static float step_db(const DirectionSettings& settings, bool at_ceiling, bool decoded) {
+    // The steps up and down cancel exactly at the target. A success at the top of the table says nothing of whether
+    // more would have worked.
+    const double steps =
+        decoded ? static_cast<int>(!at_ceiling) * settings.bler_target / (1 - settings.bler_target) : -1;
+    return static_cast<float>(steps * settings.outer_loop_step_db);
+  }
+
+  void move(float step_db) {
+    // Downwards it must span the whole table: a report can catch a strong interferer in a null that the data then
+    // misses.
+    constexpr float lowest_db = -30;
+    constexpr float highest_db = 15;
+    offset_db_ = at_most(at_least(offset_db_ + step_db, lowest_db), highest_db);
+  }
 
   /// Forgets this share of what it has learnt.
   void relax(float share) { offset_db_ -= share * offset_db_; }

@@ -54,6 +54,7 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
         {.shared = context_,
          .scenario = scene->surroundings().scenario(),
          .drop = drop,
+         .roster = roster_,
          .number = scene->surroundings().carrier(),
          .rules = rules,
          .selector = {rules, context_.settings, drop.network.prbs,
@@ -156,6 +157,7 @@ void NetworkMac::begin_step(Tti now, const Records& records) {
 void NetworkMac::step(int team) {
   const std::span<const int> cells{&team_cells_[team_begin_[team]], team_cells_.data() + team_begin_[team + 1]};
   for (const int cell : cells) {
+    prefetch(cell);
     take_feedback(cell);
     cells_[cell].take_traffic(now_);
   }
@@ -165,6 +167,20 @@ void NetworkMac::step(int team) {
   for (const int cell : cells) {
     cells_[cell].update_averages();
     transmit(cell);
+  }
+}
+
+void NetworkMac::prefetch(int cell) const {
+  const int first_seat = roster_.first_seat[cell];
+  const std::size_t seats = roster_.first_seat[cell + 1] - first_seat;
+  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
+    const Jobs& jobs = jobs_[carrier];
+    if (jobs.answered == nullptr) continue;
+    const CarrierMac& mac = cells_[cell].carriers()[carrier];
+    prefetch_all(std::span<const CarrierMac>{&mac, 1});
+    prefetch_all(std::span{jobs.answered->output.decoded + first_seat, seats});
+    mac.prefetch(now_ - fdd_timing.feedback_ms, scheduled_.empty() ? now_ : scheduled_.front());
+    prefetch_all(std::span{jobs.next->input.transmissions + first_seat, seats});
   }
 }
 

@@ -23,6 +23,9 @@ struct Payload {
   BitRange fresh{};
   std::int64_t report = 0;  ///< In the uplink, where the stream ended when the block was made.
 
+  /// What a full buffer puts into a block.
+  [[nodiscard]] static Payload filling(int block_bits) { return {.fresh = {0, block_bits}}; }
+
   [[nodiscard]] int bits() const { return static_cast<int>(repeated.size() + fresh.size()); }
 };
 

@@ -21,7 +21,8 @@ constexpr float interference_filter_weight = 0.25F;
 class UplinkKnowledge final : public LinkKnowledge {
  public:
   UplinkKnowledge(const DirectionContext& context, const Scenario& scenario, const Network& network, int cell)
-      : context_{context},
+      : LinkKnowledge{network.prbs, padded_prbs(make_carrier(scenario.carrier.bandwidth_mhz))},
+        context_{context},
         carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
         data_prbs_{PrbSet::run(scenario.uplink.control_prbs.value() / 2,
                                carrier_.prbs - scenario.uplink.control_prbs.value())},
@@ -41,7 +42,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   void admit(int member, const User& user) override {
     members_.insert(members_.begin() + member, {.power = {context_.scenario, user.coupling_loss_db}});
     insert_row(sinr_per_mw_, member, codewords_ * padded_prbs(carrier_));
-    insert_row(bits_per_prb_, member, padded_prbs(carrier_));
+    insert_link(member);
     std::array<float, max_padded_prbs> flat{};
     flat.fill(static_cast<float>(to_linear(-user.coupling_loss_db) / noise_mw_));
     adopt(member, flat.data());
@@ -49,7 +50,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   void release(int member) override {
     members_.erase(members_.begin() + member);
     erase_row(sinr_per_mw_, member, codewords_ * padded_prbs(carrier_));
-    erase_row(bits_per_prb_, member, padded_prbs(carrier_));
+    erase_link(member);
   }
   void follow(int member, const User& user) override { members_[member].power.follow(user.coupling_loss_db); }
 
@@ -64,39 +65,8 @@ class UplinkKnowledge final : public LinkKnowledge {
   }
   [[nodiscard]] PowerControl* power_control(int member) override { return &members_[member].power; }
 
-  void learn(int index, const JobOutput& output, int measured) override {
-    Member& member = members_[index];
-    float weight = interference_filter_weight;
-    if (codewords_ > 1) {
-      const CsiReport& report = output.reports[measured];
-      if (report.rank != member.rank) weight = 1;  // More layers leave fewer antennas to reject interference with.
-      member.rank = report.rank;
-      member.pmi = static_cast<std::uint8_t>(report.wideband_pmi);
-    }
-    const float* snr = output.snr_per_mw + row(measured * codewords_);
-    const float* sinr = output.sinr_per_mw + row(measured * codewords_);
-    if (!average_interference_) return adopt(index, sinr);
-    float sum = 0;
-    for (int codeword = 0; codeword < codeword_count(member.rank); ++codeword) {
-      for (std::size_t i = row(codeword) + data_prbs_.first(), last = row(codeword) + data_prbs_.last(); i <= last; ++i)
-        sum += snr[i] / at_least(sinr[i], 1e-30F);
-    }
-    const float loss = sum / static_cast<float>(data_prbs_.size() * codeword_count(member.rank));
-    member.interference_loss += weight * (at_least(loss, 1) - member.interference_loss);
-    adopt(index, snr);
-  }
-
-  void describe(int member, Candidate& candidate) const override {
-    candidate.bits_per_prb = std::span{bits_per_prb_}.subspan(row(member), carrier_.prbs);
-    candidate.full_power_prbs = members_[member].full_power_prbs;
-    candidate.useful_prbs = members_[member].useful_prbs;
-    candidate.rank = rank(member);
-  }
-  [[nodiscard]] int rank(int member) const override { return members_[member].rank; }
-  [[nodiscard]] PerSubband pmi(int member) const override {
-    PerSubband everywhere;
-    everywhere.fill(members_[member].pmi);
-    return everywhere;
+  void learn(int member, const JobOutput& output, int measured) override {
+    vectorised([&] { take_sounding(member, output, measured); });
   }
 
   [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
@@ -117,10 +87,6 @@ class UplinkKnowledge final : public LinkKnowledge {
   struct Member {
     PowerControl power;
     float interference_loss = 1;  // SNR / SINR
-    int rank = 1;
-    std::uint8_t pmi = 0;
-    int full_power_prbs = 0;
-    int useful_prbs = 0;
   };
 
   [[nodiscard]] std::size_t row(int member) const { return static_cast<std::size_t>(member) * padded_prbs(carrier_); }
@@ -135,32 +101,54 @@ class UplinkKnowledge final : public LinkKnowledge {
     return sums.sinr();
   }
 
+  void take_sounding(int index, const JobOutput& output, int measured) {
+    Member& member = members_[index];
+    float weight = interference_filter_weight;
+    if (codewords_ > 1) {
+      const CsiReport& report = output.reports[measured];
+      if (report.rank != rank(index)) weight = 1;  // More layers leave fewer antennas to reject interference with.
+      link(index).rank = static_cast<std::uint8_t>(report.rank);
+      link(index).pmi.fill(static_cast<std::uint8_t>(report.wideband_pmi));
+    }
+    const float* snr = output.snr_per_mw + row(measured * codewords_);
+    const float* sinr = output.sinr_per_mw + row(measured * codewords_);
+    if (!average_interference_) return adopt(index, sinr);
+    float sum = 0;
+    for (int codeword = 0; codeword < codeword_count(rank(index)); ++codeword) {
+      for (std::size_t i = row(codeword) + data_prbs_.first(), last = row(codeword) + data_prbs_.last(); i <= last; ++i)
+        sum += snr[i] / at_least(sinr[i], 1e-30F);
+    }
+    const float loss = sum / static_cast<float>(data_prbs_.size() * codeword_count(rank(index)));
+    member.interference_loss += weight * (at_least(loss, 1) - member.interference_loss);
+    adopt(index, snr);
+  }
+
   /// Takes a row for each codeword, before the loss to interference.
   void adopt(int index, const float* rows) {
     Member& member = members_[index];
     const float prb_mw = member.power.prb_mw(1);
     float sum = 0;
-    for (int codeword = 0; codeword < codeword_count(member.rank); ++codeword) {
+    for (int codeword = 0; codeword < codeword_count(rank(index)); ++codeword) {
       float* sinr_per_mw = &sinr_per_mw_[row(index * codewords_ + codeword)];
       for (int prb = 0; prb < carrier_.prbs; ++prb)
         sum += sinr_per_mw[prb] = rows[row(codeword) + prb] / member.interference_loss;
 
       // Shannon's rate, up to what the highest modulation can carry.
       const auto most_bits = static_cast<float>(top_bits_per_symbol_ * max_code_rate);
-      const auto elements = static_cast<float>(pusch_elements_per_prb(false) * codeword_layers(member.rank, codeword));
+      const auto elements = static_cast<float>(pusch_elements_per_prb(false) * codeword_layers(rank(index), codeword));
       for (int prb = 0; prb < carrier_.prbs; prb += Lanes<Pack>::count) {
-        float* total = &bits_per_prb_[row(index) + prb];
+        float* total = bits_per_prb(index) + prb;
         const Pack bits = binary_log(Lanes<Pack>::load(sinr_per_mw + prb) * prb_mw + 1.0F);
         store(total,
               at_most(at_least(bits, 1e-3F), most_bits) * elements + (codeword == 0 ? 0.0F : Lanes<Pack>::load(total)));
       }
     }
-    sum /= static_cast<float>(codeword_count(member.rank));
+    sum /= static_cast<float>(codeword_count(rank(index)));
     const auto prbs = static_cast<float>(carrier_.prbs);
-    const auto whole_prbs = [&](float count) { return static_cast<int>(at_most(at_least(count, 1), prbs)); };
-    member.full_power_prbs = whole_prbs(member.power.max_mw() / prb_mw);
-    member.useful_prbs =
-        std::max(whole_prbs(member.power.max_mw() * sum / prbs / lowest_sinr_), member.full_power_prbs);
+    const auto whole_prbs = [&](float count) { return static_cast<std::uint8_t>(at_most(at_least(count, 1), prbs)); };
+    Link& known = link(index);
+    known.full_power_prbs = whole_prbs(member.power.max_mw() / prb_mw);
+    known.useful_prbs = std::max(whole_prbs(member.power.max_mw() * sum / prbs / lowest_sinr_), known.full_power_prbs);
   }
 
   const InformationTable& information_ = information_table();
@@ -176,8 +164,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   double noise_mw_;
   float lowest_sinr_ = 0;  // That MCS 0 needs.
   std::vector<Member> members_;
-  std::vector<float> sinr_per_mw_;   // [member][codeword][padded PRB]
-  std::vector<float> bits_per_prb_;  // [member][padded PRB]
+  std::vector<float> sinr_per_mw_;  // [member][codeword][padded PRB]
 };
 
 }  // namespace
