@@ -4,6 +4,7 @@
 #include <ltemimo/radio.hpp>
 
 #include "lte/tbs_tables.hpp"
+#include "lte/uplink_counts.hpp"
 
 namespace ltemimo {
 
@@ -14,19 +15,6 @@ int transport_block_bits(int tbs_index, int prbs, int layers) {
   return std::ranges::lower_bound(tbs_translations(layers), row[prbs - 1], {}, &TbsTranslation::one_layer_bits)->bits;
 }
 
-int legal_uplink_prbs(int prbs) {
-  static constexpr auto largest_legal = [] {
-    std::array<int, PrbSet::capacity + 1> table{};
-    for (int count = 1; count <= PrbSet::capacity; ++count) {
-      int rest = count;
-      for (const int factor : {2, 3, 5}) {
-        while (rest % factor == 0) rest /= factor;
-      }
-      table[count] = rest == 1 ? count : table[count - 1];
-    }
-    return table;
-  }();
-  return largest_legal[std::clamp(prbs, 0, PrbSet::capacity)];
-}
+int legal_uplink_prbs(int prbs) { return legal_uplink_counts[std::clamp(prbs, 0, PrbSet::capacity)]; }
 
 }  // namespace ltemimo

@@ -108,12 +108,12 @@ bool CarrierMac::decodes(const Process& process, int codeword, float information
   Received received = block.received;
   received.add(coded_bits_of(process, codeword), information);
   // A block has one draw for all its transmissions: it decodes once its error probability has fallen below that.
-  const Purpose purpose =
-      shared().direction == Direction::downlink ? Purpose::downlink_decoding : Purpose::uplink_decoding;
-  RandomStream random{shared().seed.in_round(context_->number), purpose,
-                      bearer(process.member).user() * max_codewords + codeword, block.first_tti};
-  return context_->selector.errs_less_than(random.uniform(), block.mcs, process.layers(codeword), block.table_prbs,
-                                           received);
+  return context_->selector.decodes(block.mcs, process.layers(codeword), block.table_prbs, received, [&] {
+    const Purpose purpose =
+        shared().direction == Direction::downlink ? Purpose::downlink_decoding : Purpose::uplink_decoding;
+    const int entity = bearer(process.member).user() * max_codewords + codeword;
+    return RandomStream{shared().seed.in_round(context_->number), purpose, entity, block.first_tti}.uniform();
+  });
 }
 
 /// The result is whether it decoded.

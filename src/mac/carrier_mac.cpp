@@ -28,8 +28,8 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
   for (Zone zone : reuse_zones(context.scenario.coordination, carrier, reuse_colour(context.scenario, cell()))) {
     if (shared().direction == Direction::uplink) zone.power_factor = 1;
     std::unique_ptr<Scheduler> own = factory ? factory({shared().seed.drop, cell_, context.number}) : nullptr;
-    zones_.push_back(
-        {zone, own != nullptr, own ? std::move(own) : make_scheduler(settings, shared().direction, users)});
+    zones_.push_back({zone, own != nullptr,
+                      own ? std::move(own) : make_scheduler(settings, shared().direction, carrier.prbs, users)});
   }
   for (int member = 0; member < users; ++member) admit(member);
 
@@ -79,12 +79,12 @@ void CarrierMac::follow_network(Tti now) {
   }
 }
 
-void CarrierMac::prefetch(Tti answered, Tti scheduled) const {
+void CarrierMac::prefetch(Tti answered, Tti now) const {
   prefetch_all(std::span{users_->bearers});
   prefetch_all(std::span{members_});
   prefetch_all(std::span{turns_});
-  for (const Tti tti : {answered, scheduled}) prefetch_all(std::span{turns_[turn_number(tti)].processes});
-  knowledge_[0]->prefetch();
+  for (const Tti tti : {answered, now}) prefetch_all(std::span{turns_[turn_number(tti)].processes});
+  knowledge_[0]->prefetch_links();
   prefetch_all(std::span{candidates_});
 }
 
@@ -176,6 +176,7 @@ CarrierMac::Process::Process(int of_member, PrbSet on_prbs, int at_rank, Tti tti
 
 CarrierMac::Process& CarrierMac::start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone) {
   members_[member].granted = true;
+  knowledge().prefetch_grant(member, prbs.empty() ? 0 : prbs.first());
   return turn_->processes.emplace_back(member, prbs, knowledge().rank(member), turn_->tti, mcs, zone.power_factor);
 }
 
@@ -298,8 +299,9 @@ void CarrierMac::transmit(Tti tti, Transmission* transmissions, int first_seat) 
   if (turn.tti != tti) return;
   for (Process& process : turn.processes) {
     process.seat = first_seat + process.member;
-    transmissions[process.seat] =
-        make_transmission(shared().direction, context_->rules, grant_of(process), process.prb_power_mw);
+    // Made in place: a copy would wait for the stores of its single bytes.
+    new (transmissions + process.seat)
+        Transmission{make_transmission(shared().direction, context_->rules, grant_of(process), process.prb_power_mw)};
   }
 }
 

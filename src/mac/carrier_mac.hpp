@@ -56,8 +56,11 @@ class alignas(64) CarrierMac {
   Muting::Contender open(Tti now, Tti tti);
   void schedule();
 
-  /// Starts to fetch what a step reads. It takes in the feedback of `answered`, and may schedule `scheduled`.
-  void prefetch(Tti answered, Tti scheduled) const;
+  /// Starts to fetch what the step of `now` reads, which takes in the feedback of `answered`.
+  void prefetch(Tti answered, Tti now) const;
+  void prefetch_measurement(const JobOutput& output, int index) const {
+    knowledge_[0]->prefetch_measurement(output, index);
+  }
 
   // The arrays are the whole job's.
   void transmit(Tti tti, Transmission* transmissions, int first_seat);

@@ -73,6 +73,11 @@ class DownlinkKnowledge final : public LinkKnowledge {
 
   void learn(int member, const JobOutput& output, int index) override { adopt(member, output.reports[index]); }
 
+  void prefetch_grant(int member, int /*first_prb*/) const override { prefetch(cqis_[member]); }
+  void prefetch_measurement(const JobOutput& output, int index) const override {
+    prefetch_all(std::span{output.reports + index, 1});
+  }
+
   [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
                                                    float offset_log2) const override {
     PerModulation mean{};

@@ -60,10 +60,15 @@ class LinkKnowledge {
   [[nodiscard]] const PerSubband& pmi(int member) const { return links_[member].pmi; }
 
   /// Starts to fetch what every TTI reads.
-  void prefetch() const {
+  void prefetch_links() const {
     prefetch_all(std::span{links_});
     prefetch_all(std::span{bits_per_prb_});
   }
+
+  /// The same for what a grant from this PRB on reads.
+  virtual void prefetch_grant(int member, int first_prb) const = 0;
+  /// The same for what `learn` reads.
+  virtual void prefetch_measurement(const JobOutput& output, int index) const = 0;
 
   /// For each coded bit of a codeword on `prbs`, at `rank(member)`, if the SINR is 2^offset times what was measured.
   [[nodiscard]] virtual PerModulation expected_information(int member, PrbSet prbs, int codeword,

@@ -26,7 +26,8 @@ McsSelector::McsSelector(const BlockRules& rules, const DirectionSettings& setti
       PerModulation* required = &required_[row(layers, prbs) * rungs_.size()];
       for (int mcs = 0; mcs < mcs_count; ++mcs) {
         const BlockFormat ordinary = block_format(rules, mcs, layers, prbs, prbs * elements_per_prb);
-        schemes_.push_back({ordinary.bits, ordinary.coded_bits, Waterfall{ordinary}});
+        schemes_.push_back({ordinary.bits, ordinary.coded_bits, required_information(ordinary, 0)});
+        waterfalls_.emplace_back(ordinary);
         if (mcs <= max_mcs_) required[rung_of[mcs]].of[modulation_of(mcs)] = required_information(ordinary, target_);
       }
     }
@@ -75,14 +76,6 @@ int McsSelector::ceiling(int layers, int prbs, int elements, int most_bits) cons
   int mcs = max_mcs_;
   while (mcs > 0 && !allowed(block_format(rules_, mcs, layers, prbs, elements))) --mcs;
   return mcs;
-}
-
-bool McsSelector::errs_less_than(double bound, int mcs, int layers, int prbs, Received received) const {
-  const Scheme& ordinary = scheme(mcs, layers, prbs);
-  if (received.coded_bits == ordinary.coded_bits)
-    return ordinary.waterfall.errs_less_than(bound, received.information());
-  return Waterfall{received.joined(block_format(rules_, mcs, layers, prbs, 0))}.errs_less_than(bound,
-                                                                                               received.information());
 }
 
 }  // namespace ltemimo

@@ -26,26 +26,33 @@ class McsSelector {
   [[nodiscard]] int ceiling(int layers, int prbs, int elements, int most_bits) const;
 
   /// The size that `block_format` gives.
-  [[nodiscard]] int block_bits(int mcs, int layers, int prbs) const { return scheme(mcs, layers, prbs).bits; }
+  [[nodiscard]] int block_bits(int mcs, int layers, int prbs) const {
+    return schemes_[row(layers, prbs) * mcs_count + mcs].bits;
+  }
 
-  /// Whether a block of this MCS and size, of which so much has been received, fails with a probability below `bound`.
-  [[nodiscard]] bool errs_less_than(double bound, int mcs, int layers, int prbs, Received received) const;
+  /// Whether a block of this MCS and size decodes from what has been received: whether `draw()`, from 0 to 1, exceeds
+  /// its error probability. Most blocks are sure to, and need no draw.
+  template <class Draw>
+  [[nodiscard]] bool decodes(int mcs, int layers, int prbs, Received received, const Draw& draw) const {
+    const int index = row(layers, prbs) * mcs_count + mcs;
+    const float information = received.information();
+    if (received.coded_bits == schemes_[index].coded_bits)
+      return information >= schemes_[index].sure_information || waterfalls_[index].errs_less_than(draw(), information);
+    return Waterfall{received.joined(block_format(rules_, mcs, layers, prbs, 0))}.errs_less_than(draw(), information);
+  }
 
  private:
   /// One MCS on some layers and PRBs, in an ordinary subframe.
-  struct alignas(32) Scheme {
+  struct Scheme {
     int bits;
     int coded_bits;
-    Waterfall waterfall;
+    float sure_information;  // From this on, it never fails.
   };
 
   /// Bit n stands for MCS n.
   using McsSet = std::uint32_t;
 
   [[nodiscard]] int row(int layers, int prbs) const { return (prbs - 1) * max_layers_ + layers - 1; }
-  [[nodiscard]] const Scheme& scheme(int mcs, int layers, int prbs) const {
-    return schemes_[row(layers, prbs) * mcs_count + mcs];
-  }
   [[nodiscard]] McsSet within_reach(int layers, int prbs, const PerModulation& information) const;
 
   BlockRules rules_;
@@ -53,8 +60,9 @@ class McsSelector {
   double target_;
   int elements_per_prb_;
   int max_layers_;
-  McsSet twins_ = 0;             // Those that carry the same block as the one below.
-  std::vector<Scheme> schemes_;  // [row][MCS]
+  McsSet twins_ = 0;                   // Those that carry the same block as the one below.
+  std::vector<Scheme> schemes_;        // [row][MCS]
+  std::vector<Waterfall> waterfalls_;  // Beside those.
   // Rung n has the nth scheme of each modulation, so that one comparison tries all four.
   std::vector<std::array<McsSet, modulation_count>> rungs_;
   std::vector<PerModulation> required_;  // [row][rung]: the information that meets the target.

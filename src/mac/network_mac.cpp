@@ -170,7 +170,7 @@ void NetworkMac::step(int team) {
   }
 }
 
-void NetworkMac::prefetch(int cell) const {
+void NetworkMac::prefetch(int cell) {
   const int first_seat = roster_.first_seat[cell];
   const std::size_t seats = roster_.first_seat[cell + 1] - first_seat;
   for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
@@ -179,7 +179,12 @@ void NetworkMac::prefetch(int cell) const {
     const CarrierMac& mac = cells_[cell].carriers()[carrier];
     prefetch_all(std::span<const CarrierMac>{&mac, 1});
     prefetch_all(std::span{jobs.answered->output.decoded + first_seat, seats});
-    mac.prefetch(now_ - fdd_timing.feedback_ms, scheduled_.empty() ? now_ : scheduled_.front());
+    mac.prefetch(now_ - fdd_timing.feedback_ms, now_);
+    for (const JobRecord* job : jobs.measured) {
+      const Measured own = measured_of(cell, job->input.header->tti);
+      prefetch_all(std::span{job->input.measured + own.begin, job->input.measured + own.end});
+      for (int index = own.begin; index < own.end; ++index) mac.prefetch_measurement(job->output, index);
+    }
     prefetch_all(std::span{jobs.next->input.transmissions + first_seat, seats});
   }
 }
@@ -194,8 +199,9 @@ void NetworkMac::take_feedback(int cell) {
       const Tti tti = job->input.header->tti;
       const Measured own = measured_of(cell, tti);
       for (int index = own.begin; index < own.end; ++index) {
-        const int user = job->input.measured[index].user;
-        if (network().users[user].cell == cell) mac.learn(member_of(user, cell), tti, job->output, index);
+        // It may have left the cell since.
+        const int member = member_of(job->input.measured[index].user, cell);
+        if (member >= 0 && member < std::ssize(roster_.users_of(cell))) mac.learn(member, tti, job->output, index);
       }
     }
   }

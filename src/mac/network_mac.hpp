@@ -70,7 +70,7 @@ class NetworkMac {
     return measured_[std::size_t{1} * cell * depth_ + tti % depth_];
   }
   void list_measuring_seats();
-  void prefetch(int cell) const;
+  void prefetch(int cell);
   void take_feedback(int cell);
   void schedule(int team, int carrier, Tti tti);
   void transmit(int cell);

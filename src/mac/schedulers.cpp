@@ -5,7 +5,10 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/pack.hpp"
 #include "lte/carrier.hpp"
+#include "lte/uplink_counts.hpp"
+#include "mac/bid_table.hpp"
 
 namespace ltemimo {
 namespace {
@@ -165,42 +168,27 @@ class DownlinkByPriority final : public Scheduler {
 
 /// The same metric under SC-FDMA's rule of one run for each user. The highest peak that is left starts a run, which
 /// grows to either side for as long as no waiting user would make more of the next PRB.
+template <int Packs>
 class UplinkByPriority final : public Scheduler {
  public:
-  UplinkByPriority(Cost cost, int users) : cost_{cost} {
-    waiting_.reserve(users);
-    runs_.reserve(std::min(users, max_prbs));
-  }
+  UplinkByPriority(Cost cost, int users) : cost_{cost} { make_room(users); }
 
   void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
-    free_ = opportunity.free;
-    waiting_.clear();
-    runs_.clear();
-    for (const Candidate& candidate : opportunity.candidates)
-      find_peak(waiting_.emplace_back(Bidder{&candidate, 1 / cost_(candidate), wanted_prbs(candidate)}));
-    while (!waiting_.empty() && !free_.empty() && std::ssize(runs_) < opportunity.max_allocations) {
-      if (std::ssize(runs_) + 1 == opportunity.max_allocations)
-        waiting_ = {take_highest_bidder()};  // No other can follow.
-      const Run run = grow(take_highest_bidder());
-      free_ -= run.prbs();
-      runs_.push_back(run);
-    }
-    for (Run& run : runs_) {
-      fill_gaps(run);
-      allocations.push_back({run.candidate->user, run.prbs()});
-    }
+    vectorised([&] {
+      // The stack stays in the nearest cache from one cell to the next.
+      std::array<Row, stack_bidders> rows;
+      std::array<const Row*, stack_bidders> waiting;
+      const bool spills = make_room(opportunity.candidates.size());
+      Table bids{opportunity.free, spills ? rows_ : std::span<Row>{rows},
+                 spills ? waiting_ : std::span<const Row*>{waiting}};
+      share_out(opportunity, bids, allocations);
+    });
   }
 
  private:
-  struct Bidder {
-    const Candidate* candidate;
-    float weight;
-    int most_prbs;
-    int peak_prb = 0;
-    float peak_bid = 0;
-
-    [[nodiscard]] float bid(int prb) const { return weight * candidate->bits_per_prb[prb]; }
-  };
+  using Table = BidTable<Packs>;
+  using Row = BidRow<Packs>;
+  static constexpr std::size_t stack_bidders = 48;
 
   struct Run {
     const Candidate* candidate;
@@ -211,102 +199,97 @@ class UplinkByPriority final : public Scheduler {
     [[nodiscard]] PrbSet prbs() const { return PrbSet::run(first, count); }
   };
 
-  /// The highest value first, and then its place: one loop for both would mispredict at every new record.
-  void find_peak(Bidder& bidder) const {
-    const float* bits = bidder.candidate->bits_per_prb.data();
-    float best = -1;
-    int best_run = 0;
-    for (PrbSet rest = free_; !rest.empty();) {
-      const int first = rest.first();
-      const int count = run_length(rest, first);
-      const float peak =
-          std::reduce(bits + first, bits + first + count, best, [](float a, float b) { return std::max(a, b); });
-      best_run = peak > best ? first : best_run;
-      best = peak;
-      rest -= PrbSet::run(first, count);
-    }
-    bidder.peak_prb = static_cast<int>(std::find(bits + best_run, bits + free_.last(), best) - bits);
-    bidder.peak_bid = bidder.bid(bidder.peak_prb);
+  /// The result is whether so many need the heap.
+  bool make_room(std::size_t bidders) {
+    if (bidders <= stack_bidders) return false;
+    rows_.resize(std::max(rows_.size(), bidders));
+    waiting_.resize(rows_.size());
+    return true;
   }
 
-  /// A peak that has been given away can only have fallen, so it is looked for again only when it would win.
-  Bidder take_highest_bidder() {
-    for (;;) {
-      const auto highest = std::ranges::max_element(waiting_, {}, &Bidder::peak_bid);
-      if (free_.contains(highest->peak_prb)) {
-        const Bidder winner = *highest;
-        waiting_.erase(highest);
-        return winner;
-      }
-      find_peak(*highest);
+  void share_out(const Opportunity& opportunity, Table& bids, std::vector<Allocation>& allocations) const {
+    const std::span<const Candidate> candidates = opportunity.candidates;
+    for (const Candidate& candidate : candidates) bids.enter(candidate.bits_per_prb, 1 / cost_(candidate));
+    std::array<Run, max_prbs> runs;
+    const int most_runs = std::min(static_cast<int>(candidates.size()), opportunity.max_allocations);
+    int count = 0;
+    PrbSet free = opportunity.free;
+    for (; count < most_runs && !free.empty(); ++count) {
+      const auto [bidder, peak_prb] = bids.take_highest(count + 1 == opportunity.max_allocations);
+      Run& run = runs[count];
+      run = {&candidates[bidder], peak_prb, 1, wanted_prbs(candidates[bidder])};
+      grow(run, bids);
+      bids.close(run.first, run.count);
+      free -= run.prbs();
+    }
+    for (Run& run : std::span{runs}.first(count)) {
+      if (!free.empty()) fill_gaps(run, free);
+      Allocation& allocation = allocations.emplace_back();
+      allocation.user = run.candidate->user;
+      allocation.prbs = run.prbs();
     }
   }
 
-  /// What the PRB that makes `count` adds. At full power P the run carries n log2(1 + s P / n), and this is its slope.
-  static float marginal_bid(const Bidder& bidder, int prb, int count) {
-    const Candidate& candidate = *bidder.candidate;
-    if (count <= candidate.full_power_prbs) return bidder.bid(prb);
+  /// What the PRB that makes `count` adds, beyond `full_power_prbs`. At full power P the run carries n log2(1 + s P /
+  /// n), and this is its slope.
+  [[nodiscard]] float marginal_bid(const Candidate& candidate, int prb, int count) const {
     const auto elements = static_cast<float>(pusch_elements_per_prb(false) * candidate.rank);
     const float sinr = (std::exp2(candidate.bits_per_prb[prb] / elements) - 1) *
                        static_cast<float>(candidate.full_power_prbs) / static_cast<float>(count);
-    return bidder.weight * elements * (std::log2(1 + sinr) - sinr / (1 + sinr) * std::numbers::log2e_v<float>);
+    return 1 / cost_(candidate) * elements * (std::log2(1 + sinr) - sinr / (1 + sinr) * std::numbers::log2e_v<float>);
   }
 
-  /// The most that those who wait bid for `prb`. Nobody can beat that of one that is taken.
-  [[nodiscard]] float rival_bid(int prb) const {
-    if (!free_.contains(prb)) return HUGE_VALF;
-    float rival = 0;
-    for (const Bidder& other : waiting_) rival = std::max(rival, other.bid(prb));
-    return rival;
-  }
-
-  [[nodiscard]] Run grow(const Bidder& bidder) const {
-    Run run{bidder.candidate, bidder.peak_prb, 1, bidder.most_prbs};
-    Run legal = run;
-    const auto lead = [&](int prb, float rival) {
-      return rival == HUGE_VALF || run.count >= run.most_prbs ? -1 : marginal_bid(bidder, prb, run.count + 1) - rival;
+  /// From its peak, to the largest legal size that it wins.
+  void grow(Run& run, const Table& bids) const {
+    int first = run.first;
+    int count = 1;
+    // Sums stand in for branches, which could not be predicted.
+    const auto extend = [&](float lead_below, float lead_above) {
+      if (at_least(lead_below, lead_above) < 0) return false;
+      first -= static_cast<int>(lead_below > lead_above);
+      run.count = legal_uplink_counts[++count];
+      run.first += static_cast<int>(run.count == count) * (first - run.first);
+      return true;
     };
-    float rival_below = rival_bid(run.first - 1);
-    float rival_above = rival_bid(run.first + 1);
-    for (float below = 0, above = 0;;) {
+    for (const int full_power = std::min(run.most_prbs, run.candidate->full_power_prbs); count < full_power;) {
+      if (!extend(bids.lead(first - 1), bids.lead(first + count))) return;
+    }
+    const auto thinned_lead = [&](int prb) {
+      return bids.lead(prb) < 0 ? -1 : marginal_bid(*run.candidate, prb, count + 1) - bids.rival_bid(prb);
+    };
+    for (float below = 0, above = 0; count < run.most_prbs;) {
       // A side that has lost once stays lost, since a longer run only lowers the bid.
-      if (below >= 0) below = lead(run.first - 1, rival_below);
-      if (above >= 0) above = lead(run.first + run.count, rival_above);
-      if (below < 0 && above < 0) return legal;
-      if (below > above) {
-        --run.first;
-        rival_below = rival_bid(run.first - 1);
-      } else {
-        rival_above = rival_bid(run.first + run.count + 1);
-      }
-      ++run.count;
-      if (legal_uplink_prbs(run.count) == run.count) legal = run;
+      if (below >= 0) below = thinned_lead(first - 1);
+      if (above >= 0) above = thinned_lead(first + count);
+      if (!extend(below, above)) return;
     }
   }
 
   /// Takes the free PRBs beside the run, as far as a legal size allows.
-  void fill_gaps(Run& run) {
-    const int above = run_length(free_, run.first + run.count);
-    int below = 0;
-    while (free_.contains(run.first - below - 1)) ++below;
-    const int count = legal_uplink_prbs(std::min(below + run.count + above, run.most_prbs));
+  static void fill_gaps(Run& run, PrbSet& free) {
+    const int above = run_length(free, run.first + run.count);
+    const int below = run.first - 1 - (PrbSet::run(0, run.first) - free).last();
+    const int count = legal_uplink_counts[std::min(below + run.count + above, run.most_prbs)];
     run.first -= std::min(below, count - run.count);
     run.count = count;
-    free_ -= run.prbs();
+    free -= run.prbs();
   }
 
   Cost cost_;
-  PrbSet free_;
-  std::vector<Bidder> waiting_;
-  std::vector<Run> runs_;
+  std::vector<Row> rows_;
+  std::vector<const Row*> waiting_;
 };
+
+constexpr int packs_for(int prbs) { return divide_up(prbs, Lanes<Pack>::count); }
 
 }  // namespace
 
-std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction, int users) {
+std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction, int prbs, int users) {
   if (settings.scheduler == SchedulerKind::round_robin) return std::make_unique<RoundRobin>();
   if (direction == Direction::downlink) return std::make_unique<DownlinkByPriority>(Cost{settings}, users);
-  return std::make_unique<UplinkByPriority>(Cost{settings}, users);
+  if (prbs <= 25) return std::make_unique<UplinkByPriority<packs_for(25)>>(Cost{settings}, users);
+  if (prbs <= 50) return std::make_unique<UplinkByPriority<packs_for(50)>>(Cost{settings}, users);
+  return std::make_unique<UplinkByPriority<packs_for(max_prbs)>>(Cost{settings}, users);
 }
 
 }  // namespace ltemimo

@@ -7,6 +7,6 @@ namespace ltemimo {
 
 /// A built-in scheduler for a cell that starts with `users` users. It uses nothing but the public interface.
 [[nodiscard]] std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction,
-                                                        int users);
+                                                        int prbs, int users);
 
 }  // namespace ltemimo

@@ -69,6 +69,16 @@ class UplinkKnowledge final : public LinkKnowledge {
     vectorised([&] { take_sounding(member, output, measured); });
   }
 
+  void prefetch_grant(int member, int first_prb) const override {
+    const float* sinr_per_mw = &sinr_per_mw_[row(member * codewords_)];
+    prefetch_each(members_[member].power, sinr_per_mw[first_prb],
+                  sinr_per_mw[std::min(first_prb + 8, carrier_.prbs - 1)]);
+  }
+  void prefetch_measurement(const JobOutput& output, int index) const override {
+    for (const float* rows : {output.snr_per_mw, output.sinr_per_mw})
+      prefetch_all(std::span{rows + row(index * codewords_), row(codewords_)});
+  }
+
   [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
                                                    float offset_log2) const override {
     return information_.at(expected_sinr(member, prbs, codeword, std::exp2(offset_log2)));

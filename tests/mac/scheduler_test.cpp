@@ -51,8 +51,8 @@ TEST(Schedulers, KeepTheRulesOnRandomOpportunities) {
       opportunity.free -= PrbSet::run(unit * (1 + below(opportunity.prbs / unit)), unit * below(3));
 
     PrbSet used;
-    for (const PrbSet prbs :
-         offer.shares(*make_scheduler({.scheduler = static_cast<SchedulerKind>(trial / 2 % 5)}, direction, 30)))
+    for (const PrbSet prbs : offer.shares(*make_scheduler({.scheduler = static_cast<SchedulerKind>(trial / 2 % 5)},
+                                                          direction, offer.opportunity.prbs, 30)))
       used |= prbs;
     ASSERT_TRUE(direction == Direction::downlink ? used == opportunity.free : !used.empty());
   }
@@ -64,7 +64,8 @@ TEST(ProportionalFair, GivesEachPartOfTheBandToWhoeverGainsMostAgainstTheirAvera
     std::fill_n(offer.bits[0].begin(), 18, 250);
     std::ranges::fill(offer.bits[1], 400);
     offer.candidates[1].average_bits_per_tti = 2000;
-    EXPECT_THAT(offer.shares(*make_scheduler({.scheduler = SchedulerKind::proportional_fair}, direction, 2)),
+    EXPECT_THAT(offer.shares(*make_scheduler({.scheduler = SchedulerKind::proportional_fair}, direction,
+                                             offer.opportunity.prbs, 2)),
                 ::testing::ElementsAre(PrbSet::run(0, 18), PrbSet::run(18, 32)));
   }
 }
@@ -75,14 +76,16 @@ TEST(ProportionalFair, StopsSpreadingAPowerLimitedUser) {
   std::ranges::fill(offer.bits[0], 4 * 144);
   std::ranges::fill(offer.bits[1], 210);
   offer.candidates[0].full_power_prbs = 2;
-  EXPECT_THAT(offer.shares(*make_scheduler({.scheduler = SchedulerKind::proportional_fair}, Direction::uplink, 2)),
+  EXPECT_THAT(offer.shares(*make_scheduler({.scheduler = SchedulerKind::proportional_fair}, Direction::uplink,
+                                           offer.opportunity.prbs, 2)),
               ::testing::ElementsAre(PrbSet::run(0, 5), PrbSet::run(5, 45)));
 }
 
 TEST(RoundRobin, SharesEqually) {
   for (const Direction direction : {Direction::downlink, Direction::uplink}) {
     Offer offer{direction, 10, 7};
-    const auto scheduler = make_scheduler({.scheduler = SchedulerKind::round_robin}, direction, 7);
+    const auto scheduler =
+        make_scheduler({.scheduler = SchedulerKind::round_robin}, direction, offer.opportunity.prbs, 7);
     std::vector<int> prbs(7);
     for (Tti& tti = offer.opportunity.tti = 1; tti <= 7 * 200; ++tti) {
       const std::vector<PrbSet> shares = offer.shares(*scheduler);
@@ -95,7 +98,8 @@ TEST(RoundRobin, SharesEqually) {
 TEST(RoundRobin, KeepsUplinkUsersInTheirPlacesRoundARetransmission) {
   Offer offer{Direction::uplink, 10, 11};
   offer.opportunity.tti = 1;
-  const auto scheduler = make_scheduler({.scheduler = SchedulerKind::round_robin}, Direction::uplink, 11);
+  const auto scheduler =
+      make_scheduler({.scheduler = SchedulerKind::round_robin}, Direction::uplink, offer.opportunity.prbs, 11);
   std::vector<PrbSet> places = offer.shares(*scheduler);
   std::vector<Candidate> others{offer.opportunity.candidates.begin(), offer.opportunity.candidates.end()};
   others.erase(others.begin() + 3);
