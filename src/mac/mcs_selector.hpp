@@ -25,13 +25,47 @@ class McsSelector {
   /// The highest MCS that the settings allow and, under a category, that has a legal code rate and at most `most_bits`.
   [[nodiscard]] int ceiling(int layers, int prbs, int elements, int most_bits) const;
 
+  /// The size that `block_format` gives.
+  [[nodiscard]] int block_bits(int mcs, int layers, int prbs) const {
+    return schemes_[row(layers, prbs) * mcs_count + mcs].bits;
+  }
+
+  /// Whether a block of this MCS and size decodes from what has been received: whether `draw()`, from 0 to 1, exceeds
+  /// its error probability. Most blocks are sure to, and need no draw.
+  template <class Draw>
+  [[nodiscard]] bool decodes(int mcs, int layers, int prbs, Received received, const Draw& draw) const {
+    const int index = row(layers, prbs) * mcs_count + mcs;
+    const float information = received.information();
+    if (received.coded_bits == schemes_[index].coded_bits)
+      return information >= schemes_[index].sure_information || waterfalls_[index].errs_less_than(draw(), information);
+    return Waterfall{received.joined(block_format(rules_, mcs, layers, prbs, 0))}.errs_less_than(draw(), information);
+  }
+
  private:
+  /// One MCS on some layers and PRBs, in an ordinary subframe.
+  struct Scheme {
+    int bits;
+    int coded_bits;
+    float sure_information;  // From this on, it never fails.
+  };
+
+  /// Bit n stands for MCS n.
+  using McsSet = std::uint32_t;
+
+  [[nodiscard]] int row(int layers, int prbs) const { return (prbs - 1) * max_layers_ + layers - 1; }
+  [[nodiscard]] McsSet within_reach(int layers, int prbs, const PerModulation& information) const;
+
   BlockRules rules_;
   int max_mcs_;
   double target_;
   int elements_per_prb_;
   int max_layers_;
-  std::vector<std::array<float, mcs_count>> required_;  // [PRBs - 1][layers - 1], at `elements_per_prb_`.
+  McsSet twins_ = 0;                   // Those that carry the same block as the one below.
+  std::vector<Scheme> schemes_;        // [row][MCS]
+  std::vector<Waterfall> waterfalls_;  // Beside those.
+  // Rung n has the nth scheme of each modulation, so that one comparison tries all four.
+  std::vector<std::array<McsSet, modulation_count>> rungs_;
+  std::vector<PerModulation> required_;  // [row][rung]: the information that meets the target.
 };
 
 /// Corrects one user's predicted SINR until its first transmissions fail as often as the target says.
@@ -41,7 +75,22 @@ class OuterLoop {
     return offset_db_ * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10);
   }
 
-  void update(const DirectionSettings& settings, bool at_ceiling, bool decoded);
+  /// What the fate of a first transmission calls for.
+  [[nodiscard]] static float step_db(const DirectionSettings& settings, bool at_ceiling, bool decoded) {
+    // The steps up and down cancel exactly at the target. A success at the top of the table says nothing of whether
+    // more would have worked.
+    const double steps =
+        decoded ? static_cast<int>(!at_ceiling) * settings.bler_target / (1 - settings.bler_target) : -1;
+    return static_cast<float>(steps * settings.outer_loop_step_db);
+  }
+
+  void move(float step_db) {
+    // Downwards it must span the whole table: a report can catch a strong interferer in a null that the data then
+    // misses.
+    constexpr float lowest_db = -30;
+    constexpr float highest_db = 15;
+    offset_db_ = at_most(at_least(offset_db_ + step_db, lowest_db), highest_db);
+  }
 
   /// Forgets this share of what it has learnt.
   void relax(float share) { offset_db_ -= share * offset_db_; }
