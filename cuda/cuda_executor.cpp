@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "cuda/radio_kernels.hpp"
@@ -20,7 +21,7 @@ class JobQueue {
   void submit(const Job& job) {
     const int stream = std::exchange(next_, (next_ + 1) % pool_.size());
     retire(stream);
-    std::ranges::copy(job.input, pool_.input(stream).begin());
+    std::memcpy(pool_.input(stream).data(), job.input.data(), job.input.size());
     pool_.launch(stream);
     running_[stream] = &job;
   }
@@ -37,7 +38,7 @@ class JobQueue {
     const Job* job = running_[stream];
     if (job == nullptr) return;
     log_job(log_, *job, stream, pool_.wait(stream));
-    std::ranges::copy(pool_.output(stream), job->output.begin());
+    if (!job->output.empty()) std::memcpy(job->output.data(), pool_.output(stream).data(), job->output.size());
     running_[stream] = nullptr;
   }
 

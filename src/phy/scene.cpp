@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
 #include "channel/attachment.hpp"
 #include "core/units.hpp"
@@ -51,6 +52,7 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
       world_{scenario, drop, carrier, threads},
       drop_{make_empty_drop(scenario, grid)},
       slots_{grid.total_slots()} {
+  const std::jthread tabulating{information_table};  // It takes 20 ms the first time, so it runs beside the drop.
   if (channel_changes(scenario)) {
     changing_ = std::make_unique<ChangingChannel>(world_, drop_, threads, network);
   } else {
