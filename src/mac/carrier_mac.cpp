@@ -82,6 +82,7 @@ void CarrierMac::follow_network(Tti now) {
 void CarrierMac::prefetch(Tti answered, Tti now) const {
   prefetch_all(std::span{users_->bearers});
   prefetch_all(std::span{members_});
+  prefetch_all(std::span{&cell().on, 1});
   prefetch_all(std::span{turns_});
   for (const Tti tti : {answered, now}) prefetch_all(std::span{turns_[turn_number(tti)].processes});
   knowledge_[0]->prefetch_links();
@@ -126,9 +127,16 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
 void CarrierMac::schedule() {
   if (turn_ == nullptr) return;
   zones_.size() == 1 ? allocate(zones_[0], free_ & zones_[0].prbs, candidates_) : allocate_zones();
-  for (Process& process : turn_->processes) {
-    fill(process);
-    members_[process.member].granted = false;
+  // A forecast is a long chain of arithmetic. In a loop of their own, the processor works on several at once.
+  std::vector<Process>& processes = turn_->processes;
+  std::array<CodewordInformation, most_processes> forecasts;
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    set_up(processes[i]);
+    if (processes[i].takes_data && !processes[i].fixed_mcs) forecasts[i] = forecast(processes[i]);
+  }
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    fill(processes[i], forecasts[i]);
+    members_[processes[i].member].granted = false;
   }
 }
 
@@ -212,8 +220,8 @@ void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> c
   }
 }
 
-/// Settles what each codeword carries.
-void CarrierMac::fill(Process& process) {
+/// Settles its resource elements, power and precoder in this turn.
+void CarrierMac::set_up(Process& process) {
   const int prbs = process.prb_count = process.prbs.size();
   const bool is_new = turn_->tti == process.first_tti;
   if (context_->target_sinr_db && is_new)
@@ -226,16 +234,33 @@ void CarrierMac::fill(Process& process) {
   if (report_applies) process.pmi = knowledge().pmi(process.member);
   // New data rides only beside a block that the scheduler allocated, or two codewords could hold the PRBs by turns.
   const auto allocated = [&](const Block& block) { return block.pending && block.first_tti == process.first_tti; };
-  const bool takes_data =
+  process.takes_data =
       is_new || (report_applies && !process.fixed_mcs && std::ranges::any_of(process.blocks, allocated));
+}
 
+CodewordInformation CarrierMac::forecast(const Process& process) const {
+  const Member& member = members_[process.member];
+  float offset_log2 = member.outer_loop[set_].offset_log2();
+  if (process.partner >= 0) {
+    offset_log2 += member.paired_loop.offset_log2() +
+                   knowledge().paired_offset_log2(process.member, process.partner, process.prbs).value_or(-1);
+  }
+  if (process.power_factor != 1) offset_log2 += std::log2(process.power_factor);
+  if (context_->muting)
+    offset_log2 += context_->muting->offset_log2(bearer(process.member).user(), process.prbs, turn_->tti);
+  return knowledge().expected_information(process.member, process.prbs, offset_log2);
+}
+
+/// Settles what each codeword carries.
+void CarrierMac::fill(Process& process, const CodewordInformation& expected) {
   for (int codeword = 0; codeword < codeword_count(process.rank); ++codeword) {
     Block& block = process.blocks[codeword];
-    if (!block.pending && takes_data && bearer(process.member).queued_bits(now_) > 0) start_block(process, codeword);
+    if (!block.pending && process.takes_data && bearer(process.member).queued_bits(now_) > 0)
+      start_block(process, codeword, expected[codeword]);
     block.sent = block.pending;
     if (block.sent) ++block.transmissions;
   }
-  if (is_new && bearer(process.member).has_queue()) note_yield(process);
+  if (turn_->tti == process.first_tti && bearer(process.member).has_queue()) note_yield(process);
 }
 
 /// The outer loop and the limits on the MCS stand between a report and a block.
@@ -251,28 +276,16 @@ void CarrierMac::note_yield(const Process& process) {
   yield = std::midpoint(yield, std::min(held_bits / promised_bits, 1.0F));
 }
 
-void CarrierMac::start_block(Process& process, int codeword) {
+void CarrierMac::start_block(Process& process, int codeword, const PerModulation& expected) {
   const McsSelector& selector = context_->selector;
-  const Member& member = members_[process.member];
   Bearer& sender = bearer(process.member);
   const Tti tti = turn_->tti;
   const int layers = process.layers(codeword);
   const int prbs = shared().frame.table_prbs(shared().direction, tti, process.prb_count);
   const int most_bits = context_->rules.bits_per_tti / (process.rank == 1 ? 1 : max_codewords);
   const int ceiling = selector.ceiling(layers, prbs, process.elements, most_bits);
-  int mcs = process.blocks[codeword].mcs;
-  if (!process.fixed_mcs) {
-    float offset_log2 = member.outer_loop[set_].offset_log2();
-    if (process.partner >= 0) {
-      offset_log2 += member.paired_loop.offset_log2() +
-                     knowledge().paired_offset_log2(process.member, process.partner, process.prbs).value_or(-1);
-    }
-    if (process.power_factor != 1) offset_log2 += std::log2(process.power_factor);
-    if (context_->muting) offset_log2 += context_->muting->offset_log2(sender.user(), process.prbs, tti);
-    const PerModulation expected =
-        knowledge().expected_information(process.member, process.prbs, codeword, offset_log2);
-    mcs = selector.select(layers, prbs, process.elements, expected, ceiling);
-  }
+  int mcs = process.fixed_mcs ? process.blocks[codeword].mcs
+                              : selector.select(layers, prbs, process.elements, expected, ceiling);
   while (selector.block_bits(mcs, layers, prbs) > most_bits && mcs > 0) --mcs;  // A scheduler's own choice.
   const int bits = selector.block_bits(mcs, layers, prbs);
   process.blocks[codeword] = {.bits = bits,

@@ -86,6 +86,8 @@ class alignas(64) CarrierMac {
   [[nodiscard]] float load() const { return load_; }
 
  private:
+  static constexpr int most_processes = 2 * max_prbs;  // In a turn: a pair on each PRB.
+
   struct Block {
     int bits = 0;
     int first_tti = 0;
@@ -106,7 +108,8 @@ class alignas(64) CarrierMac {
     PrbSet prbs;
     PerSubband pmi{};
     std::uint8_t rank;
-    bool fixed_mcs;  // The scheduler chose it, so the outer loop learns nothing from its fate.
+    bool fixed_mcs;           // The scheduler chose it, so the outer loop learns nothing from its fate.
+    bool takes_data = false;  // In its latest turn, if a codeword is idle.
     int member;
     int first_tti;
     float power_factor;
@@ -163,8 +166,10 @@ class alignas(64) CarrierMac {
   void allocate(const ZoneScheduler& zone, PrbSet free, std::span<const Candidate> candidates);
   void pair_up(const ZoneScheduler& zone, std::span<const Candidate> candidates, std::size_t first_new);
   Process& start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone);
-  void fill(Process& process);
-  void start_block(Process& process, int codeword);
+  void set_up(Process& process);
+  [[nodiscard]] CodewordInformation forecast(const Process& process) const;
+  void fill(Process& process, const CodewordInformation& expected);
+  void start_block(Process& process, int codeword, const PerModulation& expected);
   void note_yield(const Process& process);
   [[nodiscard]] Grant grant_of(const Process& process) const;
 

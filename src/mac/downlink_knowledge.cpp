@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/pack.hpp"
 #include "core/units.hpp"
 #include "lte/transport_block.hpp"
 #include "mac/link_knowledge.hpp"
@@ -30,6 +31,17 @@ const CqiSinrs& cqi_log2_sinr(bool use_256qam) {
   return both[use_256qam ? 1 : 0];
 }
 
+/// A carrier's subbands, looked up instead of worked out.
+struct Subbands {
+  std::array<std::uint8_t, max_prbs> of_prb{};
+  std::array<PrbSet, max_subbands> prbs{};
+
+  explicit Subbands(const Carrier& carrier) {
+    for (int prb = 0; prb < carrier.prbs; ++prb) of_prb[prb] = static_cast<std::uint8_t>(prb / carrier.subband_prbs);
+    for (int subband = 0; subband < carrier.subbands(); ++subband) prbs[subband] = carrier.subband(subband);
+  }
+};
+
 class DownlinkKnowledge final : public LinkKnowledge {
  public:
   DownlinkKnowledge(const DirectionContext& context, const Scenario& scenario, const Network& network, int cell)
@@ -37,6 +49,7 @@ class DownlinkKnowledge final : public LinkKnowledge {
         log2_sinr_{cqi_log2_sinr(scenario.downlink.use_256qam)},
         codebook_{codebook_of(scenario, Direction::downlink, network.cells[cell].ports)},
         carrier_{make_carrier(scenario.carrier.bandwidth_mhz)},
+        subbands_{carrier_},
         overhead_{downlink_overhead(scenario, network.cells[cell].ports)},
         frame_{context.frame},
         cell_{network.cells[cell]} {
@@ -78,11 +91,14 @@ class DownlinkKnowledge final : public LinkKnowledge {
     prefetch_all(std::span{output.reports + index, 1});
   }
 
-  [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
-                                                   float offset_log2) const override {
-    PerModulation mean{};
-    for_each_subband(prbs, [&](int subband, float share) {
-      mean.add(information_.at_log2(log2_sinr_[cqis_[member][codeword][subband]] + offset_log2), share);
+  [[nodiscard]] CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const override {
+    CodewordInformation mean{};
+    vectorised([&] {
+      const int codewords = codeword_count(rank(member));
+      for_each_subband(prbs, [&](int subband, float share) {
+        for (int codeword = 0; codeword < codewords; ++codeword)
+          mean[codeword].add(information_.at_log2(log2_sinr_[cqis_[member][codeword][subband]] + offset_log2), share);
+      });
     });
     return mean;
   }
@@ -108,8 +124,8 @@ class DownlinkKnowledge final : public LinkKnowledge {
   void for_each_subband(PrbSet prbs, const Use& use) const {
     const float prb_weight = 1 / static_cast<float>(prbs.size());
     while (!prbs.empty()) {
-      const int subband = prbs.first() / carrier_.subband_prbs;
-      const PrbSet part = prbs & carrier_.subband(subband);
+      const int subband = subbands_.of_prb[prbs.first()];
+      const PrbSet part = prbs & subbands_.prbs[subband];
       use(subband, prb_weight * static_cast<float>(part.size()));
       prbs -= part;
     }
@@ -149,6 +165,7 @@ class DownlinkKnowledge final : public LinkKnowledge {
   const CqiSinrs& log2_sinr_;
   const Codebook& codebook_;
   Carrier carrier_;
+  Subbands subbands_;
   DownlinkOverhead overhead_;
   const Frame& frame_;
   const Cell& cell_;

@@ -22,6 +22,8 @@ inline void erase_row(std::vector<float>& rows, int member, std::ptrdiff_t width
   rows.erase(rows.begin() + member * width, rows.begin() + (member + 1) * width);
 }
 
+using CodewordInformation = std::array<PerModulation, max_codewords>;
+
 /// What one cell knows of one direction: its resources, and its users' channels from their latest measurements.
 /// A `member` is a user's index within the cell. All that sets the downlink's MAC apart from the uplink's is here.
 class LinkKnowledge {
@@ -70,9 +72,8 @@ class LinkKnowledge {
   /// The same for what `learn` reads.
   virtual void prefetch_measurement(const JobOutput& output, int index) const = 0;
 
-  /// For each coded bit of a codeword on `prbs`, at `rank(member)`, if the SINR is 2^offset times what was measured.
-  [[nodiscard]] virtual PerModulation expected_information(int member, PrbSet prbs, int codeword,
-                                                           float offset_log2) const = 0;
+  /// For each coded bit on `prbs`, at `rank(member)`, if the SINR is 2^offset times what was measured.
+  [[nodiscard]] virtual CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const = 0;
 
   /// log2 of the share of its SINR that `member` keeps if `partner` has `prbs` too. Unset if they may not share PRBs.
   [[nodiscard]] virtual std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const = 0;

@@ -81,7 +81,7 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
     const int gap_ms = std::min(measuring_gap_ms(context_, tti), period_ms_);
     if (std::ranges::count(gaps_ms_, gap_ms) == 0) gaps_ms_.push_back(gap_ms);
   }
-  measuring_seats_.assign(gaps_ms_.size(), std::vector<std::vector<int>>(period_ms_));
+  measuring_seats_.assign(gaps_ms_.size(), std::vector<MeasuringSeats>(period_ms_));
   list_measuring_seats();
   for (Jobs& jobs : jobs_) jobs.measured.reserve(depth_);
   scheduled_.reserve(Frame::max_grant_lead_ms);
@@ -89,7 +89,7 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
 
 void NetworkMac::list_measuring_seats() {
   for (std::size_t kind = 0; kind < gaps_ms_.size(); ++kind) {
-    for (std::vector<int>& seats : measuring_seats_[kind]) seats.clear();
+    for (MeasuringSeats& measuring : measuring_seats_[kind]) measuring.seats.clear();
     for (int seat = 0; seat < std::ssize(roster_.user_at); ++seat) {
       // Where seats can change, a user's turn must not change with them.
       const int user = roster_.user_at[seat];
@@ -98,7 +98,12 @@ void NetworkMac::list_measuring_seats() {
                         : context_.scenario.handover.enabled.value() ? user
                                                                      : seat;
       for (int late_ms = 0; late_ms < gaps_ms_[kind]; ++late_ms)
-        measuring_seats_[kind][(phase + late_ms) % period_ms_].push_back(seat);
+        measuring_seats_[kind][(phase + late_ms) % period_ms_].seats.push_back(seat);
+    }
+    for (auto& [seats, first_of_cell] : measuring_seats_[kind]) {
+      first_of_cell.clear();
+      for (const int first_seat : roster_.first_seat)
+        first_of_cell.push_back(static_cast<int>(std::ranges::lower_bound(seats, first_seat) - seats.begin()));
     }
   }
 }
@@ -109,7 +114,7 @@ int NetworkMac::most_measured() const {
     return static_cast<int>(network().users.size());
   std::size_t most = 0;
   for (const auto& by_phase : measuring_seats_) {
-    for (const std::vector<int>& seats : by_phase) most = std::max(most, seats.size());
+    for (const MeasuringSeats& measuring : by_phase) most = std::max(most, measuring.seats.size());
   }
   return static_cast<int>(most);
 }
@@ -134,7 +139,7 @@ void NetworkMac::begin_step(Tti now, const Records& records) {
   now_ = now;
   const auto kind =
       std::ranges::find(gaps_ms_, std::min(measuring_gap_ms(context_, now), period_ms_)) - gaps_ms_.begin();
-  measuring_ = measuring_seats_[kind][now % period_ms_];
+  measuring_ = &measuring_seats_[kind][now % period_ms_];
   scheduled_.clear();
   for (Tti tti = now; tti <= now + Frame::max_grant_lead_ms; ++tti) {
     if (frame.carries(direction, tti) && tti - frame.grant_lead_ms(direction, tti) == now) scheduled_.push_back(tti);
@@ -143,7 +148,7 @@ void NetworkMac::begin_step(Tti now, const Records& records) {
     Jobs& jobs = jobs_[carrier];
     jobs.next = &records(carrier, now);
     *jobs.next->input.header = {.tti = static_cast<int>(now),
-                                .measured = static_cast<int>(measuring_.size()),
+                                .measured = static_cast<int>(measuring_->seats.size()),
                                 .grants_may_overlap = context_.settings.multi_user};
     jobs.answered = now < fdd_timing.feedback_ms ? nullptr : &records(carrier, now - fdd_timing.feedback_ms);
     jobs.measured.clear();
@@ -221,18 +226,15 @@ void NetworkMac::schedule(int team, int carrier, Tti tti) {
 }
 
 void NetworkMac::transmit(int cell) {
-  const auto first_index = [&](int of_cell) {
-    return static_cast<int>(std::ranges::lower_bound(measuring_, roster_.first_seat[of_cell]) - measuring_.begin());
-  };
-  const Measured own = measured_of(cell, now_) = {first_index(cell), first_index(cell + 1)};
+  const Measured own = measured_of(cell, now_) = {measuring_->first_of_cell[cell], measuring_->first_of_cell[cell + 1]};
   const int first_seat = roster_.first_seat[cell];
   for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
     CarrierMac& mac = cells_[cell].carriers()[carrier];
     const JobInput& input = jobs_[carrier].next->input;
     mac.transmit(now_, input.transmissions, first_seat);
     for (int index = own.begin; index < own.end; ++index) {
-      input.transmissions[measuring_[index]].measures = true;
-      input.measured[index] = mac.measurement(measuring_[index] - first_seat, now_);
+      input.transmissions[measuring_->seats[index]].measures = true;
+      input.measured[index] = mac.measurement(measuring_->seats[index] - first_seat, now_);
     }
   }
 }

@@ -57,6 +57,12 @@ class NetworkMac {
     int end = 0;
   };
 
+  /// Those that measure in one job.
+  struct MeasuringSeats {
+    std::vector<int> seats;          // Rising.
+    std::vector<int> first_of_cell;  // [cell], and one more: an index into those.
+  };
+
   /// What one step works on, for one carrier.
   struct Jobs {
     const JobRecord* next = nullptr;
@@ -84,15 +90,15 @@ class NetworkMac {
   std::vector<Muting::Contender> contenders_;  // Beside `team_cells_`.
   int period_ms_;
   int depth_;
-  std::vector<int> gaps_ms_;                                    // Those that `measuring_gap_ms` gives.
-  std::vector<std::vector<std::vector<int>>> measuring_seats_;  // [gap][TTI modulo the period], rising.
-  std::vector<Measured> measured_;                              // [cell][TTI modulo the depth]
+  std::vector<int> gaps_ms_;                                  // Those that `measuring_gap_ms` gives.
+  std::vector<std::vector<MeasuringSeats>> measuring_seats_;  // [gap][TTI modulo the period]
+  std::vector<Measured> measured_;                            // [cell][TTI modulo the depth]
 
   // Of the present step.
   Tti now_ = 0;
   std::vector<Jobs> jobs_;      // [carrier]
   std::vector<Tti> scheduled_;  // The TTIs whose grants are due.
-  std::span<const int> measuring_;
+  const MeasuringSeats* measuring_ = nullptr;
 };
 
 }  // namespace ltemimo

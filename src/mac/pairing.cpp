@@ -21,12 +21,11 @@ Pairing::Pairing(Direction direction, const Carrier& carrier, const McsSelector&
 /// The bits that link adaptation would send, over the user's average.
 float Pairing::worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const {
   const int rank = knowledge_->rank(bidder.member);
+  const CodewordInformation information =
+      knowledge_->expected_information(bidder.member, prbs, bidder.offset_log2 + offset_log2);
   float bits = 0;
-  for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
-    const PerModulation information =
-        knowledge_->expected_information(bidder.member, prbs, codeword, bidder.offset_log2 + offset_log2);
-    bits += selector_->expected_bits(codeword_layers(rank, codeword), prbs.size(), information);
-  }
+  for (int codeword = 0; codeword < codeword_count(rank); ++codeword)
+    bits += selector_->expected_bits(codeword_layers(rank, codeword), prbs.size(), information[codeword]);
   return std::min(bits, bidder.queued_bits) / bidder.average_bits_per_tti;
 }
 

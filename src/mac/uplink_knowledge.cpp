@@ -79,9 +79,12 @@ class UplinkKnowledge final : public LinkKnowledge {
       prefetch_all(std::span{rows + row(index * codewords_), row(codewords_)});
   }
 
-  [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
-                                                   float offset_log2) const override {
-    return information_.at(expected_sinr(member, prbs, codeword, std::exp2(offset_log2)));
+  [[nodiscard]] CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const override {
+    const float factor = std::exp2(offset_log2);
+    CodewordInformation information{};
+    for (int codeword = 0; codeword < codeword_count(rank(member)); ++codeword)
+      information[codeword] = information_.at(expected_sinr(member, prbs, codeword, factor));
+    return information;
   }
 
   /// On N antennas, IRC gives up (1 / N) s / (1 + s) of the SINR for each interfering layer of SINR s, if their
