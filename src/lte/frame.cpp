@@ -70,9 +70,9 @@ void Frame::count_processes(const PerSubframe& reply_ms) {
   }
 }
 
-int Frame::table_prbs(Direction direction, Tti tti, int prbs) const {
+int Frame::tdd_table_prbs(Tti tti, int prbs) const {
   const int symbols = at(tti).downlink_symbols;
-  if (direction == Direction::uplink || symbols == symbols_per_subframe) return prbs;
+  if (symbols == symbols_per_subframe) return prbs;
   return std::max(prbs * 3 / (symbols == dwpts_symbols.back() ? 8 : 4), 1);
 }
 

@@ -46,7 +46,9 @@ class Frame {
   [[nodiscard]] int grant_lead_ms(Direction direction, Tti tti) const { return at(tti).grant_lead_ms[direction]; }
 
   /// The column of the TBS table for a grant of `prbs`, TS 36.213 §7.1.7.
-  [[nodiscard]] int table_prbs(Direction direction, Tti tti, int prbs) const;
+  [[nodiscard]] int table_prbs(Direction direction, Tti tti, int prbs) const {
+    return tdd_ && direction == Direction::downlink ? tdd_table_prbs(tti, prbs) : prbs;
+  }
 
   [[nodiscard]] int downlink_elements(const DownlinkOverhead& overhead, const Carrier& carrier, PrbSet prbs, Tti tti,
                                       int rank) const;
@@ -61,6 +63,7 @@ class Frame {
   };
 
   [[nodiscard]] const Subframe& at(Tti tti) const { return subframes_[tti % subframes]; }
+  [[nodiscard]] int tdd_table_prbs(Tti tti, int prbs) const;
   /// `reply_ms` is, for each uplink subframe, how much later its PHICH comes.
   void count_processes(const std::array<int, subframes>& reply_ms);
 

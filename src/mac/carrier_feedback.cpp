@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/pack.hpp"
 #include "core/units.hpp"
 #include "mac/carrier_mac.hpp"
 
@@ -18,16 +19,21 @@ Tally& Tally::operator+=(const Tally& other) {
   return *this;
 }
 
-void CarrierMac::learn(int member, Tti tti, const JobOutput& output, int index) {
+void CarrierMac::learn(int user, Tti tti, const JobOutput& output, int index) {
+  const int member = member_of(user);
+  if (member == std::ssize(members_) || members_[member].user != user) return;
   knowledge_[subframe_set(shared(), tti)]->learn(member, output, index);
-  if (context_->muting && subframe_set(shared(), tti) == 0) context_->muting->note_report(bearer(member).user(), tti);
+  if (context_->muting && subframe_set(shared(), tti) == 0) context_->muting->note_report(user, tti);
 }
 
 void CarrierMac::feed_back(Tti tti, const JobOutput& output) {
   outcomes_.clear();
   Turn& turn = turn_of(tti);
-  if (turn.tti != tti) return;
-  const bool measured = tti >= shared().first_measured;
+  if (turn.tti == tti) vectorised([&] { receive_turn(turn, output); });
+}
+
+void CarrierMac::receive_turn(Turn& turn, const JobOutput& output) {
+  const bool measured = turn.tti >= shared().first_measured;
   PrbSet used;
   for (Process& process : turn.processes) {
     const Decoded& decoded = output.decoded[process.seat];
@@ -99,7 +105,7 @@ int CarrierMac::coded_bits_of(const Process& process, int codeword) const {
 
 Payload CarrierMac::payload_of(const Turn& turn, const Process& process, int codeword) const {
   if (!bearer(process.member).has_queue()) return Payload::filling(process.blocks[codeword].bits);
-  return payloads_[process.member][&turn - turns_.data()][codeword];
+  return payloads_[payload_index(process.member, turn)][codeword];
 }
 
 /// Whether the block would, with one more transmission of this information.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/pack.hpp"
+#include "core/search.hpp"
 #include "mac/grant_rules.hpp"
 #include "mac/schedulers.hpp"
 
@@ -44,11 +46,16 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
 
 bool CarrierMac::has_own_scheduler() const { return std::ranges::any_of(zones_, &ZoneScheduler::own); }
 
+int CarrierMac::member_of(int user) const {
+  return first_failing(static_cast<int>(members_.size()), [&](int member) { return members_[member].user < user; });
+}
+
 void CarrierMac::admit(int member) {
   const User& user = context_->drop.network.users[bearer(member).user()];
-  members_.insert(members_.begin() + member,
-                  {.at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db});
-  payloads_.emplace(payloads_.begin() + member, bearer(member).has_queue() ? turns_.size() : 0);
+  members_.insert(
+      members_.begin() + member,
+      {.user = bearer(member).user(), .at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db});
+  insert_row(payloads_, member, std::ssize(turns_));
   for (const auto& known : knowledge_) known->admit(member, user);
   for (Turn& turn : turns_) {
     for (Process& process : turn.processes) {
@@ -60,7 +67,7 @@ void CarrierMac::admit(int member) {
 void CarrierMac::release(int member, Tti now) {
   take_back(member, now);
   members_.erase(members_.begin() + member);
-  payloads_.erase(payloads_.begin() + member);
+  erase_row(payloads_, member, std::ssize(turns_));
   for (const auto& known : knowledge_) known->release(member);
   for (Turn& turn : turns_) {
     for (Process& process : turn.processes) {
@@ -127,7 +134,11 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
 void CarrierMac::schedule() {
   if (turn_ == nullptr) return;
   zones_.size() == 1 ? allocate(zones_[0], free_ & zones_[0].prbs, candidates_) : allocate_zones();
-  // A forecast is a long chain of arithmetic. In a loop of their own, the processor works on several at once.
+  vectorised([&] { fill_turn(); });
+}
+
+void CarrierMac::fill_turn() {
+  // A forecast is a long chain of arithmetic. In a loop of their own, the processor can work on several at once.
   std::vector<Process>& processes = turn_->processes;
   std::array<CodewordInformation, most_processes> forecasts;
   for (std::size_t i = 0; i < processes.size(); ++i) {
@@ -282,7 +293,7 @@ void CarrierMac::start_block(Process& process, int codeword, const PerModulation
   const Tti tti = turn_->tti;
   const int layers = process.layers(codeword);
   const int prbs = shared().frame.table_prbs(shared().direction, tti, process.prb_count);
-  const int most_bits = context_->rules.bits_per_tti / (process.rank == 1 ? 1 : max_codewords);
+  const int most_bits = context_->rules.bits_per_tti / codeword_count(process.rank);
   const int ceiling = selector.ceiling(layers, prbs, process.elements, most_bits);
   int mcs = process.fixed_mcs ? process.blocks[codeword].mcs
                               : selector.select(layers, prbs, process.elements, expected, ceiling);
@@ -295,7 +306,7 @@ void CarrierMac::start_block(Process& process, int codeword, const PerModulation
                               .pending = true,
                               .at_ceiling = mcs == ceiling};
   const Payload payload = sender.take(bits, now_);
-  if (sender.has_queue()) payloads_[process.member][turn_ - turns_.data()][codeword] = payload;
+  if (sender.has_queue()) payloads_[payload_index(process.member, *turn_)][codeword] = payload;
 }
 
 Grant CarrierMac::grant_of(const Process& process) const {

@@ -10,7 +10,6 @@
 #include "mac/mcs_selector.hpp"
 #include "mac/muting.hpp"
 #include "mac/pairing.hpp"
-#include "phy/roster.hpp"
 
 namespace ltemimo {
 
@@ -19,7 +18,6 @@ struct CarrierContext {
   const DirectionContext& shared;
   const Scenario& scenario;  ///< With this carrier alone.
   const Drop& drop;
-  const Roster& roster;
   int number;
   BlockRules rules;
   McsSelector selector;
@@ -68,7 +66,8 @@ class alignas(64) CarrierMac {
   /// Lets the outer loop learn from the feedback that reaches the cell at `now`.
   void acknowledge(Tti now);
   [[nodiscard]] Measurement measurement(int member, Tti tti) const;
-  void learn(int member, Tti tti, const JobOutput& output, int index);
+  /// Does nothing if the user has left the cell since.
+  void learn(int user, Tti tti, const JobOutput& output, int index);
 
   /// After the bearer has been put in its place.
   void admit(int member);
@@ -135,10 +134,8 @@ class alignas(64) CarrierMac {
     std::vector<Process> processes;
   };
 
-  /// [turn][codeword]: what one member's blocks hold. Those of a full buffer need no record.
-  using Payloads = std::vector<std::array<Payload, max_codewords>>;
-
   struct Member {
+    int user;
     bool granted = false;  // In the TTI being scheduled.
     bool at_edge = false;
     float yield = 1;  // As in `Candidate`.
@@ -154,11 +151,13 @@ class alignas(64) CarrierMac {
   [[nodiscard]] const DirectionContext& shared() const { return context_->shared; }
   [[nodiscard]] const Cell& cell() const { return context_->drop.network.cells[cell_]; }
   [[nodiscard]] Bearer& bearer(int member) const { return users_->bearers[member]; }
-  [[nodiscard]] int member_of(int user) const {
-    return context_->roster.seat_of[user] - context_->roster.first_seat[cell_];
-  }
+  /// For a stranger, the place that it would take.
+  [[nodiscard]] int member_of(int user) const;
   [[nodiscard]] int turn_number(Tti tti) const { return shared().frame.process(shared().direction, tti); }
   [[nodiscard]] Turn& turn_of(Tti tti) { return turns_[turn_number(tti)]; }
+  [[nodiscard]] std::ptrdiff_t payload_index(int member, const Turn& turn) const {
+    return member * std::ssize(turns_) + (&turn - turns_.data());
+  }
   [[nodiscard]] LinkKnowledge& knowledge() const { return *knowledge_[set_]; }
 
   // carrier_mac.cpp
@@ -166,6 +165,7 @@ class alignas(64) CarrierMac {
   void allocate(const ZoneScheduler& zone, PrbSet free, std::span<const Candidate> candidates);
   void pair_up(const ZoneScheduler& zone, std::span<const Candidate> candidates, std::size_t first_new);
   Process& start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone);
+  void fill_turn();
   void set_up(Process& process);
   [[nodiscard]] CodewordInformation forecast(const Process& process) const;
   void fill(Process& process, const CodewordInformation& expected);
@@ -176,6 +176,7 @@ class alignas(64) CarrierMac {
   // carrier_feedback.cpp
   [[nodiscard]] int coded_bits_of(const Process& process, int codeword) const;
   [[nodiscard]] bool decodes(const Process& process, int codeword, float information) const;
+  void receive_turn(Turn& turn, const JobOutput& output);
   bool receive(const Turn& turn, Process& process, int codeword, float information);
   void count_grant(const Process& process);
   void keep_outcome(const Process& process, const JobOutput& output, std::array<bool, max_codewords> decoded,
@@ -191,7 +192,8 @@ class alignas(64) CarrierMac {
   std::vector<ZoneScheduler> zones_;
   std::vector<Member> members_;
   std::vector<Turn> turns_;
-  std::vector<Payloads> payloads_;  // [member]
+  // [member][turn][codeword]: what the blocks hold. Those of a full buffer need no record.
+  std::vector<std::array<Payload, max_codewords>> payloads_;
 
   // From `open` to the end of `schedule`.
   Turn* turn_ = nullptr;  // Null if the cell is silent.

@@ -155,8 +155,14 @@ class DownlinkKnowledge final : public LinkKnowledge {
         efficiency += static_cast<float>(codeword_layers(report.rank, codeword)) *
                       served_efficiency_[report.cqi[codeword][subband]];
       }
-      std::fill_n(bits_per_prb(member) + prb, std::min(carrier_.subband_prbs, carrier_.prbs - prb),
-                  efficiency * elements);
+      // A fixed length is the quicker to fill, and the next subband overwrites what is too much.
+      constexpr int widest_prbs = 8;
+      float* from = bits_per_prb(member) + prb;
+      if (prb + widest_prbs <= carrier_.prbs) {
+        std::fill_n(from, widest_prbs, efficiency * elements);
+      } else {
+        std::fill_n(from, carrier_.prbs - prb, efficiency * elements);
+      }
     }
   }
 

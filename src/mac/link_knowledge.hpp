@@ -15,10 +15,12 @@
 namespace ltemimo {
 
 /// In an array that has a row of `width` for each member.
-inline void insert_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
-  rows.insert(rows.begin() + member * width, width, 0);
+template <class T>
+void insert_row(std::vector<T>& rows, int member, std::ptrdiff_t width) {
+  rows.insert(rows.begin() + member * width, width, T{});
 }
-inline void erase_row(std::vector<float>& rows, int member, std::ptrdiff_t width) {
+template <class T>
+void erase_row(std::vector<T>& rows, int member, std::ptrdiff_t width) {
   rows.erase(rows.begin() + member * width, rows.begin() + (member + 1) * width);
 }
 

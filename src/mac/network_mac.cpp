@@ -54,7 +54,6 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
         {.shared = context_,
          .scenario = scene->surroundings().scenario(),
          .drop = drop,
-         .roster = roster_,
          .number = scene->surroundings().carrier(),
          .rules = rules,
          .selector = {rules, context_.settings, drop.network.prbs,
@@ -203,11 +202,8 @@ void NetworkMac::take_feedback(int cell) {
     for (const JobRecord* job : jobs.measured) {
       const Tti tti = job->input.header->tti;
       const Measured own = measured_of(cell, tti);
-      for (int index = own.begin; index < own.end; ++index) {
-        // It may have left the cell since.
-        const int member = member_of(job->input.measured[index].user, cell);
-        if (member >= 0 && member < std::ssize(roster_.users_of(cell))) mac.learn(member, tti, job->output, index);
-      }
+      for (int index = own.begin; index < own.end; ++index)
+        mac.learn(job->input.measured[index].user, tti, job->output, index);
     }
   }
 }

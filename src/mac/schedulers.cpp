@@ -167,7 +167,7 @@ class DownlinkByPriority final : public Scheduler {
 };
 
 /// The same metric under SC-FDMA's rule of one run for each user. The highest peak that is left starts a run, which
-/// grows to either side for as long as no waiting user would make more of the next PRB.
+/// grows to either side for as long as no waiting user would make more of the next PRB. The carrier fits into `Packs`.
 template <int Packs>
 class UplinkByPriority final : public Scheduler {
  public:
@@ -230,13 +230,13 @@ class UplinkByPriority final : public Scheduler {
     }
   }
 
-  /// What the PRB that makes `count` adds, beyond `full_power_prbs`. At full power P the run carries n log2(1 + s P /
-  /// n), and this is its slope.
-  [[nodiscard]] float marginal_bid(const Candidate& candidate, int prb, int count) const {
+  /// What the PRB that makes `count` adds, beyond `full_power_prbs`.
+  /// At full power P the run carries n log2(1 + s P / n), and this is its slope.
+  static float marginal_bid(const Candidate& candidate, float weight, int prb, int count) {
     const auto elements = static_cast<float>(pusch_elements_per_prb(false) * candidate.rank);
     const float sinr = (std::exp2(candidate.bits_per_prb[prb] / elements) - 1) *
                        static_cast<float>(candidate.full_power_prbs) / static_cast<float>(count);
-    return 1 / cost_(candidate) * elements * (std::log2(1 + sinr) - sinr / (1 + sinr) * std::numbers::log2e_v<float>);
+    return weight * elements * (std::log2(1 + sinr) - sinr / (1 + sinr) * std::numbers::log2e_v<float>);
   }
 
   /// From its peak, to the largest legal size that it wins.
@@ -254,8 +254,9 @@ class UplinkByPriority final : public Scheduler {
     for (const int full_power = std::min(run.most_prbs, run.candidate->full_power_prbs); count < full_power;) {
       if (!extend(bids.lead(first - 1), bids.lead(first + count))) return;
     }
+    const float weight = 1 / cost_(*run.candidate);
     const auto thinned_lead = [&](int prb) {
-      return bids.lead(prb) < 0 ? -1 : marginal_bid(*run.candidate, prb, count + 1) - bids.rival_bid(prb);
+      return bids.lead(prb) < 0 ? -1 : marginal_bid(*run.candidate, weight, prb, count + 1) - bids.rival_bid(prb);
     };
     for (float below = 0, above = 0; count < run.most_prbs;) {
       // A side that has lost once stays lost, since a longer run only lowers the bid.

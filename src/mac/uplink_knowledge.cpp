@@ -71,8 +71,9 @@ class UplinkKnowledge final : public LinkKnowledge {
 
   void prefetch_grant(int member, int first_prb) const override {
     const float* sinr_per_mw = &sinr_per_mw_[row(member * codewords_)];
+    constexpr int short_run_prbs = 8;
     prefetch_each(members_[member].power, sinr_per_mw[first_prb],
-                  sinr_per_mw[std::min(first_prb + 8, carrier_.prbs - 1)]);
+                  sinr_per_mw[std::min(first_prb + short_run_prbs, carrier_.prbs - 1)]);
   }
   void prefetch_measurement(const JobOutput& output, int index) const override {
     for (const float* rows : {output.snr_per_mw, output.sinr_per_mw})

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <vector>
 
+#include "core/search.hpp"
 #include "core/statistics.hpp"
 #include "core/units.hpp"
 #include "lte/carrier.hpp"
@@ -83,10 +84,9 @@ class Decoders {
   }
 
   static std::pair<std::size_t, float> locate(const std::vector<float>& axis, float value) {
-    // On so few points, counting beats the branches of a search.
-    const auto above =
-        axis.begin() + 1 + std::count_if(axis.begin() + 1, axis.end() - 1, [&](float x) { return x < value; });
-    return {above - axis.begin() - 1, std::clamp((value - above[-1]) / (*above - above[-1]), 0.0F, 1.0F)};
+    const float* above =
+        &axis[1] + first_failing(static_cast<int>(axis.size()) - 2, [&](int i) { return axis[i + 1] < value; });
+    return {above - &axis[1], std::clamp((value - above[-1]) / (*above - above[-1]), 0.0F, 1.0F)};
   }
 
   /// The decoder that passes through both of a curve's points.

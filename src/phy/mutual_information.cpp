@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
+
+#include "core/search.hpp"
 
 namespace ltemimo {
 namespace {
@@ -47,11 +48,8 @@ double bit_information(int bits_per_axis, double snr_linear) {
 float InformationTable::log2_sinr_for(int modulation, float information) const {
   const auto value = [&](const PerModulation& row) { return row.of[modulation]; };
   if (information <= value(rows[0])) return lowest_octave + std::log2(std::max(information, 1e-20F) / value(rows[0]));
-  // A binary search whose steps are sums, since no branch of it could be predicted.
-  static_assert(std::has_single_bit(unsigned{points}));
   const float reachable = std::min(information, value(rows[points - 1]));
-  const PerModulation* above = rows;
-  for (int step = points / 2; step > 0; step /= 2) above += step * static_cast<int>(value(above[step - 1]) < reachable);
+  const PerModulation* above = rows + first_failing(points, [&](int row) { return value(rows[row]) < reachable; });
   const float shortfall = std::max(value(*above) - information, 0.0F) / (value(*above) - value(above[-1]));
   return lowest_octave + (static_cast<float>(above - rows) - shortfall) / points_per_octave;
 }
