@@ -29,7 +29,7 @@ ltemimo_test(ltemimo_tests
   link/audit_test.cpp link/coding_test.cpp link/link_test.cpp link/waveform_test.cpp
   lte/tables_test.cpp
   mac/carriers_test.cpp mac/closed_loop_test.cpp mac/coordination_test.cpp mac/handover_test.cpp mac/modes_test.cpp
-  mac/scheduler_test.cpp mac/traffic_test.cpp
+  mac/scheduler_test.cpp mac/shortcuts_test.cpp mac/traffic_test.cpp
   phy/districts_test.cpp phy/error_model_test.cpp phy/mimo_test.cpp phy/receiver_test.cpp
   study/study_test.cpp
   support/oracle.cpp)

@@ -38,7 +38,7 @@ TEST(Schedulers, KeepTheRulesOnRandomOpportunities) {
   const auto below = [&](int count) { return static_cast<int>(random() % count); };
   for (int trial = 0; trial < 2000; ++trial) {
     const auto direction = static_cast<Direction>(trial % 2);
-    Offer offer{direction, std::array{1.4, 3.0, 5.0, 10.0, 15.0, 20.0}[below(6)], 1 + below(30)};
+    Offer offer{direction, std::array{1.4, 3.0, 5.0, 10.0, 15.0, 20.0}[below(6)], 1 + below(70)};
     Opportunity& opportunity = offer.opportunity;
     for (Candidate& candidate : offer.candidates) {
       for (float& bits : offer.bits[candidate.user]) bits = static_cast<float>(1 + below(800));

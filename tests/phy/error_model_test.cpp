@@ -70,6 +70,22 @@ TEST(ErrorModel, NeverBeatsShannonAndNeverRisesWithSnr) {
   }
 }
 
+TEST(ErrorModel, ComparesWithABoundAsItsProbabilityDoes) {
+  for (int mcs = 0; mcs < mcs_count; ++mcs) {
+    for (const int prbs : {1, 6, 100}) {
+      const Waterfall waterfall{block_format(Direction::downlink, mcs, 2, prbs, 120 * prbs)};
+      for (int step = 0; step <= 2000; ++step) {
+        const float information = static_cast<float>(step) / 2000;
+        const double bler = waterfall.error_probability(information);
+        for (const double bound : {0x1p-33, 1e-3, 0.1, 0.5, 0.99, 1 - 0x1p-33, 0.99 * bler, 1.01 * bler}) {
+          if (bound < 0x1p-33) continue;  // The lowest draw.
+          ASSERT_EQ(waterfall.errs_less_than(bound, information), bler < bound) << mcs << ' ' << prbs << ' ' << bound;
+        }
+      }
+    }
+  }
+}
+
 TEST(ErrorModel, RefusesRatesAbove0932UntilRedundancyLowersThem) {
   const BlockFormat format = block_format(Direction::downlink, 28, 1, 50, 6000);
   SoftBuffer soft;
