@@ -71,17 +71,21 @@ class UplinkKnowledge final : public LinkKnowledge {
 
   void prefetch_grant(int member, int first_prb) const override {
     const float* sinr_per_mw = &sinr_per_mw_[row(member * codewords_)];
+    constexpr int short_run_prbs = 8;
     prefetch_each(members_[member].power, sinr_per_mw[first_prb],
-                  sinr_per_mw[std::min(first_prb + 8, carrier_.prbs - 1)]);
+                  sinr_per_mw[std::min(first_prb + short_run_prbs, carrier_.prbs - 1)]);
   }
   void prefetch_measurement(const JobOutput& output, int index) const override {
     for (const float* rows : {output.snr_per_mw, output.sinr_per_mw})
       prefetch_all(std::span{rows + row(index * codewords_), row(codewords_)});
   }
 
-  [[nodiscard]] PerModulation expected_information(int member, PrbSet prbs, int codeword,
-                                                   float offset_log2) const override {
-    return information_.at(expected_sinr(member, prbs, codeword, std::exp2(offset_log2)));
+  [[nodiscard]] CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const override {
+    const float factor = std::exp2(offset_log2);
+    CodewordInformation information{};
+    for (int codeword = 0; codeword < codeword_count(rank(member)); ++codeword)
+      information[codeword] = information_.at(expected_sinr(member, prbs, codeword, factor));
+    return information;
   }
 
   /// On N antennas, IRC gives up (1 / N) s / (1 + s) of the SINR for each interfering layer of SINR s, if their
