@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
+#include "core/interrupts.hpp"
 #include "cuda/radio_kernels.hpp"
 #include "cuda/streams/hung_streams.hpp"
 
@@ -66,9 +68,9 @@ struct FreeUnlessHung {
 
 class CudaExecutor final : public Executor {
  public:
-  CudaExecutor(const Workload& workload, const EngineOptions& options)
+  CudaExecutor(const Workload& workload, const EngineOptions& options, ThreadPool& threads)
       : log_{make_job_log(workload, {options.downlink_streams, options.uplink_streams}, options)},
-        resources_{new Resources{RadioKernels{workload}}} {
+        resources_{new Resources{RadioKernels{workload, threads}}} {
     const auto add = [&](Queue queue, std::size_t input_bytes, std::size_t output_bytes, StreamPool::Kernels kernels) {
       const PoolLayout& layout = log_.pools()[static_cast<int>(queue)];
       // The MAC waits for the others, while the fading has a whole epoch.
@@ -127,9 +129,13 @@ std::size_t free_device_bytes() {
   return free;
 }
 
-std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options,
-                                        ThreadPool& /*threads*/) {
-  return std::make_unique<CudaExecutor>(workload, options);
+std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
+  auto executor = std::make_unique<CudaExecutor>(workload, options, threads);
+  // Callbacks come by interrupts, which can take a core for longer than a TTI, and each step waits for all its threads.
+  if (std::ifstream interrupts{"/proc/interrupts"}; options.completion == Completion::callback) {
+    if (const std::optional<int> core = most_interrupted_core(interrupts, "nvidia")) threads.keep_off(*core);
+  }
+  return executor;
 }
 
 }  // namespace ltemimo::cuda

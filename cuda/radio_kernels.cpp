@@ -4,8 +4,11 @@
 
 namespace ltemimo::cuda {
 
-RadioKernels::RadioKernels(const Workload& workload)
-    : views_{workload.scene.place(memory_)}, shapes_{workload.shapes}, max_samples_{workload.max_samples} {}
+RadioKernels::RadioKernels(const Workload& workload, ThreadPool& threads)
+    : memory_{&threads},
+      views_{workload.scene.place(memory_)},
+      shapes_{workload.shapes},
+      max_samples_{workload.max_samples} {}
 
 StreamPool::Kernels RadioKernels::fading() const {
   return [view = views_.fading, max_samples = max_samples_](const StreamContext& context) {

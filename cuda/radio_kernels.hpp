@@ -12,7 +12,7 @@ namespace ltemimo::cuda {
 /// A workload's channel on the device, and the kernels of its jobs. It must outlive the pools that run them.
 class RadioKernels {
  public:
-  explicit RadioKernels(const Workload& workload);
+  RadioKernels(const Workload& workload, ThreadPool& threads);
 
   [[nodiscard]] StreamPool::Kernels fading() const;
 

@@ -11,8 +11,8 @@ set_target_properties(ltemimo PROPERTIES
 
 # Each layer uses only those above it.
 ltemimo_layer(core
-  SOURCES core/job_log.cpp core/latency_histogram.cpp core/logger.cpp core/statistics.cpp core/thread_pool.cpp
-          core/version.cpp
+  SOURCES core/interrupts.cpp core/job_log.cpp core/latency_histogram.cpp core/logger.cpp core/statistics.cpp
+          core/thread_pool.cpp core/version.cpp
   USES Threads::Threads fmt::fmt spdlog::spdlog)
 target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
 # In a unity build, GCC would take it for a header, and warn of its private types.

@@ -82,9 +82,8 @@ void find_expected_outputs(ProbeJob& job) {
 }  // namespace
 
 Replay::Replay() {
-  const auto make_recorder = [this](const Workload& workload, const EngineOptions& /*options*/,
-                                    ThreadPool& /*threads*/) {
-    RadioKernels& kernels = kernels_.emplace(workload);
+  const auto make_recorder = [this](const Workload& workload, const EngineOptions& /*options*/, ThreadPool& threads) {
+    RadioKernels& kernels = kernels_.emplace(workload, threads);
     for (const Direction direction : directions) {
       const JobShape& shape = workload.shapes[direction].value();
       jobs_[direction] = {shape.input_bytes(), shape.output_bytes(), kernels.phy(direction, 16)};

@@ -1,5 +1,6 @@
 #include "core/thread_pool.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -42,6 +43,15 @@ void ThreadPool::stop() {
   ++round_;
   round_.notify_all();
   for (std::thread& worker : workers_) worker.join();
+}
+
+void ThreadPool::keep_off(int core) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) <= threads()) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  for (std::thread& worker : workers_) pthread_setaffinity_np(worker.native_handle(), sizeof others, &others);
+  for (const cpu_set_t* cores : {&others, &allowed}) sched_setaffinity(0, sizeof *cores, cores);
 }
 
 void ThreadPool::run(int count, Work body, Work errand) {

@@ -22,6 +22,9 @@ class ThreadPool {
 
   [[nodiscard]] int threads() const { return static_cast<int>(shares_.size()); }
 
+  /// If there are cores to spare, the workers leave this one for good, and the caller for now.
+  void keep_off(int core);
+
   /// Calls `body(begin, end)` on ranges that together cover 0..count-1, and rethrows the first exception.
   /// A thread takes the same part of every loop, whose data is then in its cache, before it helps the others.
   /// The ranges depend on the number of threads, so results must not depend on them. Allocates nothing.

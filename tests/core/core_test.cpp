@@ -1,6 +1,10 @@
+#include <sched.h>
+
 #include <bitset>
 #include <random>
+#include <sstream>
 
+#include "core/interrupts.hpp"
 #include "core/matrix.hpp"
 #include "core/pack.hpp"
 #include "core/random.hpp"
@@ -87,6 +91,32 @@ TEST(ThreadPool, CoversEachIndexOnceAndOutlivesAnException) {
     });
     EXPECT_THAT(visits, ::testing::Each(1));
   }
+}
+
+TEST(ThreadPool, TheCallerLeavesACoreAndKeepsItsRightToIt) {
+  const int cores = available_cores();
+  if (cores < 2) GTEST_SKIP() << "There is no core to spare.";
+  ThreadPool pool{cores - 1};
+  pool.keep_off(sched_getcpu());
+  EXPECT_EQ(available_cores(), cores);
+}
+
+TEST(Interrupts, ADriversRowsAreSummedForEachCoreThatIsOnline) {
+  const auto core_of = [](const char* driver) {
+    std::istringstream table{
+        "           CPU0       CPU2       CPU14\n"
+        "  0:     900000          0          0   IO-APIC   2-edge      timer\n"
+        " 42:         70          0         50   PCI-MSIX-0000:00:06.0   0-edge      nvidia\n"
+        " 43:          0         60         50   PCI-MSIX-0000:00:06.0   1-edge      nvidia\n"
+        " 44:          0          0          0   PCI-MSI 1-edge      idle\n"
+        "ERR:          0\n"};
+    return most_interrupted_core(table, driver);
+  };
+  EXPECT_EQ(core_of("nvidia"), 14);
+  EXPECT_EQ(core_of("timer"), 0);
+  EXPECT_EQ(core_of("idle"), std::nullopt);
+  std::istringstream missing;
+  EXPECT_EQ(most_interrupted_core(missing, "nvidia"), std::nullopt);
 }
 
 TEST(ThreadPool, TheCallerDoesItsErrandOnceBesideAWholeLoop) {
