@@ -5,8 +5,8 @@ if(ltemimo_with_cuda)
     USES ltemimo_core CUDA::cudart_static)
   target_include_directories(ltemimo_streams PUBLIC "${PROJECT_SOURCE_DIR}")
   ltemimo_layer(cuda
-    SOURCES blas.cpp cuda_executor.cpp cuda_link.cpp cuda_map.cpp device_memory.cpp fading.cu fft.cpp link_kernels.cu
-            map_kernel.cu measurements.cu radio_kernels.cpp receivers.cu
+    SOURCES blas.cpp cuda_executor.cpp cuda_link.cpp cuda_map.cpp device_memory.cpp fading.cu fft.cpp
+            interrupt_core.cpp link_kernels.cu map_kernel.cu measurements.cu radio_kernels.cpp receivers.cu
     USES ltemimo_coverage ltemimo_engine ltemimo_streams CUDA::cublas CUDA::cufft)
   ltemimo_layer(probes
     SOURCES probes/callback_order.cpp probes/card.cpp probes/case_runner.cpp probes/kernels.cu probes/probe.cpp

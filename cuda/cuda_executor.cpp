@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <utility>
 
-#include "core/interrupts.hpp"
+#include "cuda/interrupt_core.hpp"
 #include "cuda/radio_kernels.hpp"
 #include "cuda/streams/hung_streams.hpp"
 
@@ -131,10 +130,7 @@ std::size_t free_device_bytes() {
 
 std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
   auto executor = std::make_unique<CudaExecutor>(workload, options, threads);
-  // Callbacks come by interrupts, which can take a core for longer than a TTI, and each step waits for all its threads.
-  if (std::ifstream interrupts{"/proc/interrupts"}; options.completion == Completion::callback) {
-    if (const std::optional<int> core = most_interrupted_core(interrupts, "nvidia")) threads.keep_off(*core);
-  }
+  if (options.completion == Completion::callback) vacate_interrupt_core(threads);
   return executor;
 }
 

@@ -1,6 +1,5 @@
 #include "core/thread_pool.hpp"
 
-#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -26,6 +25,13 @@ int available_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+void bar_from_core(int thread_id, int core) {
+  cpu_set_t cores;
+  if (sched_getaffinity(thread_id, sizeof cores, &cores) != 0) return;
+  CPU_CLR(core, &cores);
+  sched_setaffinity(thread_id, sizeof cores, &cores);  // It refuses an empty set.
+}
+
 ThreadPool::ThreadPool(int threads) : shares_(threads > 0 ? threads : available_cores()) {
   try {
     for (int thread = 1; thread < std::ssize(shares_); ++thread)
@@ -45,16 +51,16 @@ void ThreadPool::stop() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void ThreadPool::keep_off(int core) {
+void ThreadPool::leave_shunned_core(bool for_good) const {
+  const int core = shunned_core_.load(std::memory_order_relaxed);
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) <= threads()) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(core, &others);
-  for (std::thread& worker : workers_) pthread_setaffinity_np(worker.native_handle(), sizeof others, &others);
-  for (const cpu_set_t* cores : {&others, &allowed}) sched_setaffinity(0, sizeof *cores, cores);
+  if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  bar_from_core(0, core);
+  if (!for_good) sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 void ThreadPool::run(int count, Work body, Work errand) {
+  leave_shunned_core(false);
   if (workers_.empty() || count <= 1) {
     errand(0, 1);
     return body(0, count);
@@ -84,6 +90,7 @@ void ThreadPool::work(int thread) {
   for (std::uint32_t seen = 0;;) {
     seen = wait_for_change(round_, seen);
     if (stopping_) return;
+    leave_shunned_core(true);
     if ((gate_ += 2) % 2 == 1) take_ranges(thread, {});
     if ((gate_ -= 2) == 0) gate_.notify_one();
   }

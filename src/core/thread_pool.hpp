@@ -11,6 +11,9 @@ namespace ltemimo {
 /// How many cores this process may run on.
 [[nodiscard]] int available_cores();
 
+/// Takes a core from those that a thread may run on, unless it is the last. 0 is the calling thread.
+void bar_from_core(int thread_id, int core);
+
 /// Threads that share out loops. One thread at a time may use a pool, and it joins in the work.
 class ThreadPool {
  public:
@@ -22,8 +25,8 @@ class ThreadPool {
 
   [[nodiscard]] int threads() const { return static_cast<int>(shares_.size()); }
 
-  /// If there are cores to spare, the workers leave this one for good, and the caller for now.
-  void keep_off(int core);
+  /// From now on, a thread that starts a loop on this core moves to another. The caller keeps its affinity.
+  void keep_off(int core) { shunned_core_ = core; }
 
   /// Calls `body(begin, end)` on ranges that together cover 0..count-1, and rethrows the first exception.
   /// A thread takes the same part of every loop, whose data is then in its cache, before it helps the others.
@@ -64,10 +67,12 @@ class ThreadPool {
   void run(int count, Work body, Work errand);
   void work(int thread);
   void take_ranges(int thread, Work errand);
+  void leave_shunned_core(bool for_good) const;
   void stop();
 
   Work body_;
   int range_ = 1;
+  std::atomic<int> shunned_core_{-1};
   std::atomic<bool> stopping_{false};
   std::exception_ptr failure_;
   std::atomic_flag failed_;

@@ -93,12 +93,21 @@ TEST(ThreadPool, CoversEachIndexOnceAndOutlivesAnException) {
   }
 }
 
-TEST(ThreadPool, TheCallerLeavesACoreAndKeepsItsRightToIt) {
+TEST(ThreadPool, ShunningACoreLeavesTheCallersAffinityAlone) {
   const int cores = available_cores();
-  if (cores < 2) GTEST_SKIP() << "There is no core to spare.";
-  ThreadPool pool{cores - 1};
+  ThreadPool pool{2};
   pool.keep_off(sched_getcpu());
+  pool.for_ranges(2, [](int /*begin*/, int /*end*/) {});
   EXPECT_EQ(available_cores(), cores);
+}
+
+TEST(ThreadPool, AThreadIsBarredFromAnyCoreButItsLast) {
+  std::thread{[] {
+    for (int left = available_cores(); left > 0; --left) {
+      bar_from_core(0, sched_getcpu());
+      EXPECT_EQ(available_cores(), std::max(left - 1, 1));
+    }
+  }}.join();
 }
 
 TEST(Interrupts, ADriversRowsAreSummedForEachCoreThatIsOnline) {
