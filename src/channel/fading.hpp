@@ -25,9 +25,10 @@ struct SumRays {
   };
 
   struct Scratch {
-    Antennas<float> taps[max_taps];
+    Antennas<Real> taps[max_taps / lanes];
     SharedValues<Real, RayTerms, max_rays / lanes> rays;
-    SharedValues<Real, Complex<Real>, max_padded_prbs / lanes * max_taps> shifts;  // [pack of PRBs][tap]
+    // [pack of PRBs, up to the middle][tap]
+    SharedValues<Real, Complex<Real>, divide_up(max_padded_prbs, 2 * lanes) * max_taps> shifts;
     const PathRays* path;  // With the next, what those two were made for.
     int tti;
   };
@@ -67,7 +68,7 @@ struct SumRays {
   static constexpr int work = 4 * UserAntennas * CellAntennas;  // For `loop`: up to 4 x 4 unrolls.
 
   /// A matrix is transformed in parts that fit the registers.
-  static constexpr int part_entries = std::min(UserAntennas * CellAntennas, lanes > 1 ? 4 : 8);
+  static constexpr int part_entries = std::min(UserAntennas * CellAntennas, lanes > 1 ? 2 : 8);
   static constexpr int parts = UserAntennas * CellAntennas / part_entries;
   template <class Element>
   using Part = Matrix<Element, 1, part_entries>;
@@ -82,6 +83,8 @@ struct SumRays {
     const PathRays& path;
     const LinkRays& link;
   };
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int packs_of_prbs() const { return divide_up(channel.size.carrier.prbs, lanes); }
 
   /// Calls `body` with the first PRB of each.
   template <class Team, class Body>
@@ -98,8 +101,9 @@ struct SumRays {
     if (renews) {
       scratch.path = &path;
       scratch.tti = tti;
-      for_each_pack(team, [&](int prb) {
-        scratch.shifts.renew(prb / lanes * max_taps, path.taps, [&](int tap) { return shift_of(path, tap, prb); });
+      const int padded_taps = divide_up(path.taps, lanes) * lanes;
+      team.for_each(divide_up(packs_of_prbs(), 2), [&](int pack) {
+        scratch.shifts.renew(pack * max_taps, padded_taps, [&](int tap) { return shift_of(path, tap, pack * lanes); });
       });
     }
     const int taps = path.taps;
@@ -129,7 +133,7 @@ struct SumRays {
       const bool all_cross = lanes == 1 && channel.cell_cross && (channel.user_cross || UserAntennas == 1);
       Antennas<Real> sum = all_cross ? sum_share({true, true}) : sum_share({channel.cell_cross, channel.user_cross});
       add_across_warp(sum, packs);
-      if (share == 0 && tap < taps) store_taps(sum, link, scratch.taps + tap);
+      if (share == 0 && tap < taps) store_taps(sum, link, path, tap, scratch.taps[pack]);
     });
   }
 
@@ -215,24 +219,28 @@ struct SumRays {
     return cross && antenna < present ? antenna % 2 * (present / 2) + antenna / 2 : antenna;
   }
 
-  LTEMIMO_HOST_DEVICE void store_taps(const Antennas<Real>& sum, const Link& link, Antennas<float>* taps) const {
+  LTEMIMO_HOST_DEVICE void store_taps(const Antennas<Real>& sum, const Link& link, const PathRays& path, int tap,
+                                      Antennas<Real>& taps) const {
     const LinkAntennas present = link.antennas[direction];
+    // Padding puts the middle of a CPU's packs above the carrier's centre. The taps take the shift between the two.
+    const float centre_prbs = 0.5F * static_cast<float>(channel.size.carrier.prbs - packs_of_prbs() * lanes);
+    const Complex<Real> centring = phasor(Lanes<Real>::load(path.delay_turns_per_prb + tap) * centre_prbs);
     loop<work>(0, UserAntennas, [&](int row) {
       loop<work>(0, CellAntennas, [&](int col) {
         const Complex<Real> value =
             sum.at[row][col] * Real{row < present.user && col < present.cell ? link.amplitude[direction] : 0};
         const int user_port = port_number(row, present.user, channel.user_cross);
         const int cell_port = port_number(col, present.cell, channel.cell_cross);
-        for (int i = 0; i < lanes; ++i) entry(taps[i], user_port, cell_port) = {lane(value.re, i), lane(value.im, i)};
+        entry(taps, user_port, cell_port) = lanes > 1 ? value * centring : value;
       });
     });
   }
 
-  /// exp(-j 2 pi f delay), at the centre of each PRB.
+  /// exp(-j 2 pi f delay), at the centre of each PRB. f counts from the middle of the packs.
   [[nodiscard]] LTEMIMO_HOST_DEVICE Complex<Real> shift_of(const PathRays& path, int tap, int prb) const {
-    const Real below_centre =
-        Real{0.5F * static_cast<float>(channel.size.carrier.prbs - 1 - 2 * prb)} - Lanes<Real>::index();
-    return phasor(below_centre * path.delay_turns_per_prb[tap]);
+    const Real below_middle =
+        Real{0.5F * static_cast<float>(packs_of_prbs() * lanes - 1 - 2 * prb)} - Lanes<Real>::index();
+    return phasor(below_middle * path.delay_turns_per_prb[tap]);
   }
 
   /// H(f): the sum of the taps, each with its shift. It replaces `stored(prb)` on every PRB, or `adds` to it.
@@ -243,47 +251,46 @@ struct SumRays {
       Part<Real>& to = reinterpret_cast<Part<Real>*>(&stored(prb))[part];
       to = adds ? to + h : h;
     };
-    const int prbs = channel.size.carrier.prbs;
-    if constexpr (lanes > 1) {
-      for_each_pack(team, [&](int prb) {
-        if (prb + lanes < prbs) prefetch(stored(prb + lanes));
-        loop<work>(0, parts, [&](int part) {
-          Part<Real> h{};
-          for_each_term(scratch, path, prb, part, [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
-            add_product(h.at[0][i], tap, shift);
-          });
-          write(prb, part, h);
+    // The PRB as far above the middle has the conjugate shifts, so the same four products give both.
+    const int packs = packs_of_prbs();
+    team.for_each(divide_up(packs, 2), [&](int pack) {
+      const int prb = pack * lanes;
+      LTEMIMO_ROLLED
+      for (int part = 0; part < parts; ++part) {
+        Part<Real> even{};
+        Part<Real> odd{};
+        for_each_term(scratch, path, prb, part, [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
+          even.at[0][i] = even.at[0][i] + tap * shift.re;
+          odd.at[0][i] = odd.at[0][i] + Complex<Real>{-tap.im, tap.re} * shift.im;
         });
-      });
-    } else {
-      // The PRB as far above the centre has the conjugate shifts, so the same four products give both.
-      team.for_each(divide_up(prbs, 2), [&](int prb) {
-        LTEMIMO_ROLLED
-        for (int part = 0; part < parts; ++part) {
-          Part<Real> even{};
-          Part<Real> odd{};
-          for_each_term(scratch, path, prb, part, [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
-            even.at[0][i] = even.at[0][i] + tap * shift.re;
-            odd.at[0][i] = odd.at[0][i] + Complex<Real>{-tap.im, tap.re} * shift.im;
-          });
-          write(prb, part, even + odd);
-          if (2 * prb + 1 < prbs) write(prbs - 1 - prb, part, even - odd);
-        }
-      });
-    }
+        write(prb, part, even + odd);
+        if (2 * pack + 1 < packs)
+          write((packs - 1 - pack) * lanes, part, lanes > 1 ? mirrored(even - odd) : even - odd);
+      }
+    });
   }
 
-  /// Calls `use(entry, tap, shift)` for each entry in that part of each tap.
+  LTEMIMO_HOST_DEVICE static Part<Real> mirrored(const Part<Real>& h) {
+    return make_matrix<Real, 1, part_entries>([&](int row, int col) {
+      return Complex<Real>{reverse_lanes(h.at[row][col].re), reverse_lanes(h.at[row][col].im)};
+    });
+  }
+
+  /// Calls `use(entry, tap, shift)` for each entry in that part of each tap. Taps that pad a pack have no power.
   template <class Use>
   LTEMIMO_HOST_DEVICE void for_each_term(const Scratch& scratch, const PathRays& path, int prb, int part,
                                          const Use& use) const {
-    const int taps = path.taps;
-    for (int tap = 0; tap < taps; ++tap) {
-      const Complex<Real>& shift =
-          scratch.shifts.at(prb / lanes * max_taps, tap, [&](int i) { return shift_of(path, i, prb); });
-      const Part<float>& entries = reinterpret_cast<const Part<float>*>(&scratch.taps[tap])[part];
+    const int packs = divide_up(path.taps, lanes);
+    for (int pack = 0; pack < packs; ++pack) {
       LTEMIMO_UNROLL
-      for (int i = 0; i < part_entries; ++i) use(i, broadcast<Real>(entries.at[0][i]), shift);
+      for (int tap = 0; tap < lanes; ++tap) {
+        const Complex<Real>& shift = scratch.shifts.at(prb / lanes * max_taps, pack * lanes + tap,
+                                                       [&](int i) { return shift_of(path, i, prb); });
+        const Part<Real>& entries = reinterpret_cast<const Part<Real>*>(&scratch.taps[pack])[part];
+        LTEMIMO_UNROLL
+        for (int i = 0; i < part_entries; ++i)
+          use(i, {lane(entries.at[0][i].re, tap), lane(entries.at[0][i].im, tap)}, shift);
+      }
     }
   }
 };

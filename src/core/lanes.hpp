@@ -64,6 +64,7 @@ LTEMIMO_HOST_DEVICE auto out_of_line(const Work& work) {
 LTEMIMO_HOST_DEVICE void store(float* to, float value) { *to = value; }
 LTEMIMO_HOST_DEVICE float lane(float value, int /*index*/) { return value; }
 LTEMIMO_HOST_DEVICE void set_lane(float& value, int /*index*/, float to) { value = to; }
+LTEMIMO_HOST_DEVICE float reverse_lanes(float value) { return value; }
 
 LTEMIMO_HOST_DEVICE float select(bool condition, float if_true, float if_false) {
   return condition ? if_true : if_false;

@@ -80,6 +80,9 @@ struct Lanes<Pack> {
 inline void store(float* to, Pack value) { std::memcpy(to, &value.v, sizeof value.v); }
 inline float lane(const Pack& value, int index) { return value.v[index]; }
 inline void set_lane(Pack& value, int index, float to) { value.v[index] = to; }
+inline Pack reverse_lanes(Pack value) {
+  return Pack{__builtin_shufflevector(value.v, value.v, 7, 6, 5, 4, 3, 2, 1, 0)};
+}
 
 inline float lane_sum(Pack value) {
   float sum = 0;

@@ -69,6 +69,17 @@ TEST_P(EachBackend, SamplesEqualTheExactRaySum) {
   EXPECT_LT(worst_error_db(scenario, engine(), consecutive(0, 12)), -70);
 }
 
+TEST_P(EachBackend, SamplesEqualTheExactRaySumOnEveryPrbOfEveryBandwidth) {
+  // The upper PRBs are mirrored from the lower, round a middle that depends on the padding.
+  for (const auto& [bandwidth_mhz, prbs] :
+       {std::pair{1.4, 6}, {3.0, 15}, {5.0, 25}, {10.0, 50}, {15.0, 75}, {20.0, 100}}) {
+    Scenario scenario = two_sites();
+    scenario.users.speed_kmh = 120;
+    scenario.carrier.bandwidth_mhz = bandwidth_mhz;
+    EXPECT_LT(worst_error_db(scenario, engine(), consecutive(0, prbs)), -70) << bandwidth_mhz;
+  }
+}
+
 TEST_P(EachBackend, SamplesEqualTheExactRaySumOnEightPortsAndOnSeveralUplinkAntennas) {
   for (const auto& [antennas, tx_antennas, rx_antennas] : {std::array{8, 4, 8}, {4, 2, 8}, {2, 2, 4}, {4, 4, 2}}) {
     Scenario scenario = two_sites();
