@@ -92,6 +92,25 @@ TEST_P(EachBackend, DistrictsKeepAUsersInterferenceOnItsPrbsAndItsSum) {
   }
 }
 
+TEST(Districts, InterferenceOverThermalSumsToWhatAllOtherUsersCause) {
+  constexpr int cells = 61;
+  Scenario scenario = scattered_cells(cells);
+  scenario.run.duration_ms = 20;
+  // Without compensation, every user sends 1 mW on each PRB.
+  scenario.uplink.p0_dbm = 0;
+  scenario.uplink.alpha = 0;
+  scenario.uplink.control_prbs = 0;
+  const Results results = run(scenario, {.engine = {.backend = Backend::cpu}});
+  double heard = 0;
+  double expected = 0;
+  for (int cell = 0; cell < cells; ++cell) {
+    heard += std::pow(10, results.cells[cell].interference_over_thermal_db / 10) - 1;
+    for (int user = 0; user < cells; ++user)
+      if (user != cell) expected += free_space_gain(scenario.user[user], scenario.cell[cell]);
+  }
+  EXPECT_NEAR(heard * thermal_prb_mw(scenario.cells.noise_figure_db) / expected, 1, 1e-3);
+}
+
 TEST(Horizon, TheSampleBeyondItStandsForAllOtherSites) {
   // In free space, the 64 sites within it give only about three quarters of the interference.
   constexpr int cells = 400;
