@@ -130,7 +130,9 @@ std::size_t free_device_bytes() {
 
 std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
   auto executor = std::make_unique<CudaExecutor>(workload, options, threads);
-  if (options.completion == Completion::callback) vacate_interrupt_core(threads);
+  if (options.completion == Completion::callback) {
+    if (const std::optional<int> core = vacate_interrupt_core(threads.threads())) threads.keep_off(*core);
+  }
   return executor;
 }
 

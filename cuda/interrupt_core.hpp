@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/thread_pool.hpp"
+#include <optional>
 
 namespace ltemimo::cuda {
 
 /// Callbacks come by interrupts, which can take their core for longer than a TTI and so hold up a whole step. If two
-/// cores are spare, this keeps the pool off that one, and also the driver's threads that deliver the callbacks.
-void vacate_interrupt_core(ThreadPool& threads);
+/// cores are spare beside the caller's `threads`, this keeps the driver's threads off that one, and names it.
+[[nodiscard]] std::optional<int> vacate_interrupt_core(int threads);
 
 }  // namespace ltemimo::cuda

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cuda/cuda_executor.hpp"
+#include "cuda/interrupt_core.hpp"
 #include "cuda/probes/callback_order.hpp"
 #include "cuda/probes/card.hpp"
 #include "cuda/probes/case_runner.hpp"
@@ -67,6 +68,7 @@ void measure(detector::ProbeSender& sender, Recording& sample) {
 
   sender.begin("checking callbacks");
   for (const LaunchMode launch : {LaunchMode::single, LaunchMode::graph}) check_callback_order(launch);
+  if (const std::optional<int> core = vacate_interrupt_core(1)) bar_from_core(0, *core);
   run_matrix(sender, sample);
 }
 
