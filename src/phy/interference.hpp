@@ -163,9 +163,6 @@ struct SumInterference {
                             : job.stored_response<Real, Rx, Tx>(links[i].user, links[i].link, prb);
     };
     if constexpr (lanes == 1) {
-      // Every cell sends something, so the downlink knows its matrices at once.
-      for (int i = share; job.downlink() && i < count; i += shares)
-        prefetch_on_gpu(*stored(i).earlier, *stored(i).later);
       for_each_wanted(
           divide_up(count - share, shares), [&](int turn) { return is_active(share + turn * shares); },
           [&](int turn) { use(links[share + turn * shares].transmitter, stored(share + turn * shares)); });
