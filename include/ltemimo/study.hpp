@@ -105,7 +105,7 @@ class Messenger {
 /// The messenger and the function are called on the thread of `sweep`.
 struct SweepOptions {
   EngineOptions engine{};  ///< `threads` are shared among the runs of this process.
-  int side_by_side = 0;    ///< Runs at once in this process. 0: as many as threads and memory allow, up to 8 on a GPU.
+  int side_by_side = 0;    ///< Runs at once in this process. 0: as many as threads and memory allow, up to 16 on a GPU.
   Messenger* messenger = nullptr;
   std::function<bool(const SweepProgress&)> on_progress{};  ///< Many times a second. False stops the sweep.
 };

@@ -80,8 +80,8 @@ EngineOptions with_thread_count(EngineOptions options, const Platform& platform)
   if (options.threads > 0) return options;
   // Our threads spin between TTIs, and the driver's need somewhere to run the callbacks.
   const int cores = available_cores();
-  options.threads = cores - (platform.backend == Backend::cuda ? std::min(cores / 4, 2) : 0);
-
+  const bool calls_back = platform.backend == Backend::cuda && options.completion == Completion::callback;
+  options.threads = cores - (calls_back ? std::min(cores / 4, 2) : 0);
   return options;
 }
 

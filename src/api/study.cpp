@@ -24,7 +24,7 @@ int threads_for_sweep(const EngineOptions& options, const Platform& platform, co
 int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, const Platform& platform,
                       const Messenger::Place& place) {
   // Beyond about this many, simulations wait for each other in the driver's enqueue calls.
-  constexpr int most_on_gpu = 8;
+  constexpr int most_on_gpu = 16;
   const bool gpu = platform.backend == Backend::cuda;
   double run_bytes = 1;
   for (const Scenario& scenario : plan.scenarios) {
