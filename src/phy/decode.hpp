@@ -10,7 +10,7 @@ namespace ltemimo {
 /// The stage that receives one transmission, and gives each codeword's SINR and mutual information.
 template <class Real, int Rx, int Tx, int Layers = std::min(Rx, Tx)>
 struct Decode {
-  static constexpr int team_threads = 64;
+  static constexpr int team_threads = warp_threads;
   static constexpr int lanes = Lanes<Real>::count;
 
   /// What is averaged over a codeword's layers and PRBs. For OFDM, the information and ln(1 + s).

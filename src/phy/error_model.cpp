@@ -176,6 +176,12 @@ bool Waterfall::errs_less_than(double bound, float information) const {
   return error_probability_at(z) < bound;
 }
 
+float Waterfall::sure_information() const {
+  constexpr int steps = 1024;
+  const auto at = [](int step) { return static_cast<float>(step + 1) / steps; };
+  return at(first_failing(steps, [&](int step) { return score(at(step)) <= sure_score; }));
+}
+
 double error_probability(const BlockFormat& format, float information) {
   return Waterfall{format}.error_probability(information);
 }

@@ -34,6 +34,9 @@ class Waterfall {
   /// Whether `error_probability(information) < bound`, which a table nearly always tells at less cost.
   [[nodiscard]] bool errs_less_than(double bound, float information) const;
 
+  /// From this information on it never fails; above 1 if none is enough. It may be 0.001 more than the least.
+  [[nodiscard]] float sure_information() const;
+
  private:
   /// One code block fails with probability Q(score).
   [[nodiscard]] float score(float information) const;

@@ -72,7 +72,7 @@ struct SumRows {
   }
 };
 
-/// One receiver's covariance on one tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
+/// A receiver's covariance, tile by tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
 /// A user that reports CSI gets a second one, in which each Q is the same power spread evenly over the ports. Its
 /// neighbours will have changed their precoders before the report is used, and that is their mean.
 template <class Real, int Rx, int Tx, int Warps>
@@ -89,24 +89,32 @@ struct SumInterference {
 
   JobView job;
 
+  /// An item is one tile, or one receiver where those alone fill a GPU: most users have nothing to hear.
+  int items_per_receiver = job.channel.size.receivers(job.direction) > 4096 ? 1 : tile_count(job.carrier());
+
   [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const {
-    return job.channel.size.receivers(job.direction) * tile_count(job.carrier());
+    return job.channel.size.receivers(job.direction) * items_per_receiver;
   }
 
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
-    const int receiver = item / tile_count(job.carrier());
-    const int first_prb = item % tile_count(job.carrier()) * tile_prbs;
+    const int receiver = item / items_per_receiver;
     const PrbSet all = PrbSet::run(0, job.carrier().prbs);
     PrbSet wanted;
+    bool measures = false;
     if (job.downlink()) {
       const Transmission& sent = job.input.transmissions[job.seat_of[receiver]];
-      if (sent.measures) sum_tile<true>(team, scratch, receiver, first_prb, all);
+      measures = sent.measures;
       wanted = sent.prbs;
     } else if (job.first_seat[receiver] < job.first_seat[receiver + 1]) {
       wanted = all;  // A cell that has users listens everywhere.
     }
-    if (wanted.overlaps(PrbSet::run(first_prb, tile_prbs))) sum_tile<false>(team, scratch, receiver, first_prb, wanted);
+    for (int tile = item % items_per_receiver; tile < tile_count(job.carrier()); tile += items_per_receiver) {
+      const int first_prb = tile * tile_prbs;
+      if (measures) sum_tile<true>(team, scratch, receiver, first_prb, all);
+      if (wanted.overlaps(PrbSet::run(first_prb, tile_prbs)))
+        sum_tile<false>(team, scratch, receiver, first_prb, wanted);
+    }
   }
 
  private:

@@ -81,7 +81,8 @@ void launch_receivers(const Launcher& launcher, const JobView& job) {
     launcher.run(Radiate<Real, Tx>{job}, size.transmitters(job.direction));
     if (size.has_distant_links()) launch_distant(launcher, job);
     constexpr int warps = Lanes<Real>::count == 1 ? Warps : 1;
-    launcher.run(SumInterference<Real, Rx, Tx, warps>{job}, size.receivers(job.direction) * tile_count(size.carrier));
+    const SumInterference<Real, Rx, Tx, warps> sum{job};
+    launcher.run(sum, sum.items());
     launcher.run(Decode<Real, Rx, Tx>{job}, size.users);
   };
   // A cell hears many times as many links as a user does, and has more warps to share them out.

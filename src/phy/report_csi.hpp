@@ -97,14 +97,18 @@ struct ReportCsi {
     const PrecoderSet& set = codebook.of_rank[rank - 1];
     const int count = set.group_size;
     const int first = set.first_pmi + group * count;
-    team.for_each(packs() * count, [&](int i) {
+    // A CUDA thread keeps one precoder for several PRBs, since loading it takes longer than trying it.
+    const int shares = lanes == 1 ? team_threads / count : 1;
+    team.for_each(shares * count, [&](int i) {
       const PrecoderColumn* columns = job.precoder_columns + codebook.column(rank, first + i % count);
       const auto w = broadcast<Real>(precoder_at<Tx, Width>(columns, 1, (1U << rank) - 1));
-      const auto sinr = layer_sinrs(job.receiver, precode(job.receiver, matched[i / count], w));
-      Real bits{0.0F};
-      LTEMIMO_UNROLL
-      for (int layer = 0; layer < Width; ++layer) bits += binary_log(sinr.linear[layer] + 1.0F);
-      scratch.capacity[i / count][i % count] = bits;
+      for (int pack = i / count; pack < packs(); pack += shares) {
+        const auto sinr = layer_sinrs(job.receiver, precode(job.receiver, matched[pack], w));
+        Real bits{0.0F};
+        LTEMIMO_UNROLL
+        for (int layer = 0; layer < Width; ++layer) bits += binary_log(sinr.linear[layer] + 1.0F);
+        scratch.capacity[pack][i % count] = bits;
+      }
     });
     team.for_each(wideband() * count, [&](int i) {
       float sum = 0;
