@@ -65,7 +65,7 @@ void ThreadPool::run(int count, Work body, Work errand) {
     errand(0, 1);
     return body(0, count);
   }
-  constexpr int ranges_per_thread = 8;
+  constexpr int ranges_per_thread = 32;
   body_ = body;
   range_ = std::max(1, count / (ranges_per_thread * threads()));
   // Among many threads, a part is over before the errand is, and the others would take it by turns into cold caches.

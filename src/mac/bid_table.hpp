@@ -14,7 +14,7 @@ namespace ltemimo {
 template <int Packs>
 struct BidRow {
   std::array<Pack, Packs> bids;
-  float most;
+  float most;  ///< No open PRB has a higher one.
   int bidder;
 };
 
@@ -31,8 +31,7 @@ class BidTable {
   };
 
   /// Each span has room for all bidders.
-  BidTable(PrbSet open, std::span<Row> rows, std::span<const Row*> waiting)
-      : rows_{rows.data()}, waiting_{waiting.data()} {
+  BidTable(PrbSet open, std::span<Row> rows, std::span<Row*> waiting) : rows_{rows.data()}, waiting_{waiting.data()} {
     floor_.fill(0.0F);
     leads_.fill(-1);
     for (PrbSet rest = PrbSet::run(0, Packs * width) - open; !rest.empty();) {
@@ -70,17 +69,14 @@ class BidTable {
   /// Takes out the bidder with the highest bid for an open PRB; of equal bids, the first bidder's for the lowest PRB.
   /// There must be a bidder and an open PRB. Those who are left are its rivals, unless it is `the_last` to be served.
   Peak take_highest(bool the_last) {
-    Pack most = 0.0F;
-    LTEMIMO_UNROLL
-    for (int pack = 0; pack < Packs; ++pack) most = higher(most, select(floor_[pack] < closed, highest_[pack], 0.0F));
-    const float top = highest_lane(most);
-
+    const float top = highest_open(highest_);
     int place = 0;
-    int prb = 0;
-    while ((waiting_[place]->most < top || (prb = first_open_prb(*waiting_[place], top)) == Packs * width) &&
-           place + 1 < count_)
-      ++place;
+    for (; place + 1 < count_; ++place) {
+      Row& row = *waiting_[place];
+      if (row.most >= top && (row.most = highest_open(row.bids)) >= top) break;
+    }
     const Row& winner = *waiting_[place];
+    const int prb = first_open_prb(winner, top);
 
     std::array<Pack, Packs> highest = floor_;
     count_ = the_last ? 0 : count_ - 1;
@@ -130,6 +126,13 @@ class BidTable {
     return lane(higher(a, Pack{__builtin_shufflevector(a.v, a.v, 1, 0, 3, 2, 5, 4, 7, 6)}), 0);
   }
 
+  [[nodiscard]] float highest_open(const std::array<Pack, Packs>& bids) const {
+    Pack most = 0.0F;
+    LTEMIMO_UNROLL
+    for (int pack = 0; pack < Packs; ++pack) most = higher(most, select(floor_[pack] < closed, bids[pack], 0.0F));
+    return highest_lane(most);
+  }
+
   /// For which the row bids `top`; `Packs * width` if there is none.
   [[nodiscard]] int first_open_prb(const Row& row, float top) const {
     Pack before_end = 0.0F;
@@ -143,7 +146,7 @@ class BidTable {
   std::array<Pack, Packs> highest_;
   alignas(Pack) std::array<float, (Packs + 2) * width> leads_;  // [PRB], with a pack to either side.
   Row* rows_;
-  const Row** waiting_;  // In the order that they entered.
+  Row** waiting_;  // In the order that they entered.
   int count_ = 0;
 };
 

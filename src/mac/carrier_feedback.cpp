@@ -21,7 +21,7 @@ Tally& Tally::operator+=(const Tally& other) {
 
 void CarrierMac::learn(int user, Tti tti, const JobOutput& output, int index) {
   const int member = member_of(user);
-  if (member == std::ssize(members_) || members_[member].user != user) return;
+  if (user_numbers_.padded()[member] != user) return;
   knowledge_[subframe_set(shared(), tti)]->learn(member, output, index);
   if (context_->muting && subframe_set(shared(), tti) == 0) context_->muting->note_report(user, tti);
 }

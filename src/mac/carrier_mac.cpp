@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/pack.hpp"
-#include "core/search.hpp"
 #include "mac/grant_rules.hpp"
 #include "mac/schedulers.hpp"
 
@@ -46,15 +45,11 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
 
 bool CarrierMac::has_own_scheduler() const { return std::ranges::any_of(zones_, &ZoneScheduler::own); }
 
-int CarrierMac::member_of(int user) const {
-  return first_failing(static_cast<int>(members_.size()), [&](int member) { return members_[member].user < user; });
-}
-
 void CarrierMac::admit(int member) {
   const User& user = context_->drop.network.users[bearer(member).user()];
-  members_.insert(
-      members_.begin() + member,
-      {.user = bearer(member).user(), .at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db});
+  members_.insert(members_.begin() + member,
+                  {.at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db});
+  user_numbers_.insert(member, bearer(member).user());
   insert_row(payloads_, member, std::ssize(turns_));
   for (const auto& known : knowledge_) known->admit(member, user);
   for (Turn& turn : turns_) {
@@ -67,6 +62,7 @@ void CarrierMac::admit(int member) {
 void CarrierMac::release(int member, Tti now) {
   take_back(member, now);
   members_.erase(members_.begin() + member);
+  user_numbers_.erase(member);
   erase_row(payloads_, member, std::ssize(turns_));
   for (const auto& known : knowledge_) known->release(member);
   for (Turn& turn : turns_) {
@@ -89,6 +85,7 @@ void CarrierMac::follow_network(Tti now) {
 void CarrierMac::prefetch(Tti answered, Tti now) const {
   prefetch_all(std::span{users_->bearers});
   prefetch_all(std::span{members_});
+  prefetch_all(user_numbers_.padded());
   prefetch_all(std::span{&cell().on, 1});
   prefetch_all(std::span{turns_});
   for (const Tti tti : {answered, now}) prefetch_all(std::span{turns_[turn_number(tti)].processes});
@@ -138,16 +135,21 @@ void CarrierMac::schedule() {
 }
 
 void CarrierMac::fill_turn() {
-  // A forecast is a long chain of arithmetic. In a loop of their own, the processor can work on several at once.
-  std::vector<Process>& processes = turn_->processes;
-  std::array<CodewordInformation, most_processes> forecasts;
-  for (std::size_t i = 0; i < processes.size(); ++i) {
-    set_up(processes[i]);
-    if (processes[i].takes_data && !processes[i].fixed_mcs) forecasts[i] = forecast(processes[i]);
+  const auto adapts = [](const Process& process) { return process.takes_data && !process.fixed_mcs; };
+  std::array<Forecast, most_grants_in_turn + 1> forecasts;
+  Forecast* end = forecasts.data();
+  for (Process& process : turn_->processes) {
+    set_up(process);
+    if (!adapts(process)) continue;
+    end->member = process.member;
+    end->offset_log2 = offset_log2_of(process);
+    end++->prbs = &process.prbs;
   }
-  for (std::size_t i = 0; i < processes.size(); ++i) {
-    fill(processes[i], forecasts[i]);
-    members_[processes[i].member].granted = false;
+  knowledge().complete({forecasts.data(), end});
+  for (const Forecast* next = forecasts.data(); Process & process : turn_->processes) {
+    fill(process, next->information);
+    next += adapts(process) ? 1 : 0;
+    members_[process.member].granted = false;
   }
 }
 
@@ -249,7 +251,8 @@ void CarrierMac::set_up(Process& process) {
       is_new || (report_applies && !process.fixed_mcs && std::ranges::any_of(process.blocks, allocated));
 }
 
-CodewordInformation CarrierMac::forecast(const Process& process) const {
+/// Of the SINR that it will meet, over what was measured.
+float CarrierMac::offset_log2_of(const Process& process) const {
   const Member& member = members_[process.member];
   float offset_log2 = member.outer_loop[set_].offset_log2();
   if (process.partner >= 0) {
@@ -259,7 +262,7 @@ CodewordInformation CarrierMac::forecast(const Process& process) const {
   if (process.power_factor != 1) offset_log2 += std::log2(process.power_factor);
   if (context_->muting)
     offset_log2 += context_->muting->offset_log2(bearer(process.member).user(), process.prbs, turn_->tti);
-  return knowledge().expected_information(process.member, process.prbs, offset_log2);
+  return offset_log2;
 }
 
 /// Settles what each codeword carries.

@@ -10,6 +10,7 @@
 #include "mac/mcs_selector.hpp"
 #include "mac/muting.hpp"
 #include "mac/pairing.hpp"
+#include "mac/rising_numbers.hpp"
 
 namespace ltemimo {
 
@@ -85,8 +86,6 @@ class alignas(64) CarrierMac {
   [[nodiscard]] float load() const { return load_; }
 
  private:
-  static constexpr int most_processes = 2 * max_prbs;  // In a turn: a pair on each PRB.
-
   struct Block {
     int bits = 0;
     int first_tti = 0;
@@ -135,7 +134,6 @@ class alignas(64) CarrierMac {
   };
 
   struct Member {
-    int user;
     bool granted = false;  // In the TTI being scheduled.
     bool at_edge = false;
     float yield = 1;  // As in `Candidate`.
@@ -152,7 +150,7 @@ class alignas(64) CarrierMac {
   [[nodiscard]] const Cell& cell() const { return context_->drop.network.cells[cell_]; }
   [[nodiscard]] Bearer& bearer(int member) const { return users_->bearers[member]; }
   /// For a stranger, the place that it would take.
-  [[nodiscard]] int member_of(int user) const;
+  [[nodiscard]] int member_of(int user) const { return user_numbers_.count_below(user); }
   [[nodiscard]] int turn_number(Tti tti) const { return shared().frame.process(shared().direction, tti); }
   [[nodiscard]] Turn& turn_of(Tti tti) { return turns_[turn_number(tti)]; }
   [[nodiscard]] std::ptrdiff_t payload_index(int member, const Turn& turn) const {
@@ -167,7 +165,7 @@ class alignas(64) CarrierMac {
   Process& start_process(int member, PrbSet prbs, std::optional<int> mcs, const Zone& zone);
   void fill_turn();
   void set_up(Process& process);
-  [[nodiscard]] CodewordInformation forecast(const Process& process) const;
+  [[nodiscard]] float offset_log2_of(const Process& process) const;
   void fill(Process& process, const CodewordInformation& expected);
   void start_block(Process& process, int codeword, const PerModulation& expected);
   void note_yield(const Process& process);
@@ -191,6 +189,7 @@ class alignas(64) CarrierMac {
   std::vector<Pairing> pairing_;
   std::vector<ZoneScheduler> zones_;
   std::vector<Member> members_;
+  RisingNumbers user_numbers_;  // [member]
   std::vector<Turn> turns_;
   // [member][turn][codeword]: what the blocks hold. Those of a full buffer need no record.
   std::vector<std::array<Payload, max_codewords>> payloads_;

@@ -91,16 +91,20 @@ class DownlinkKnowledge final : public LinkKnowledge {
     prefetch_all(std::span{output.reports + index, 1});
   }
 
-  [[nodiscard]] CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const override {
-    CodewordInformation mean{};
+  void complete(std::span<Forecast> forecasts) const override {
     vectorised([&] {
-      const int codewords = codeword_count(rank(member));
-      for_each_subband(prbs, [&](int subband, float share) {
-        for (int codeword = 0; codeword < codewords; ++codeword)
-          mean[codeword].add(information_.at_log2(log2_sinr_[cqis_[member][codeword][subband]] + offset_log2), share);
-      });
+      for (Forecast& forecast : forecasts) {
+        const int codewords = codeword_count(rank(forecast.member));
+        CodewordInformation mean{};
+        for_each_subband(*forecast.prbs, [&](int subband, float share) {
+          for (int codeword = 0; codeword < codewords; ++codeword) {
+            const float reported = log2_sinr_[cqis_[forecast.member][codeword][subband]];
+            mean[codeword].add(information_.at_log2(reported + forecast.offset_log2), share);
+          }
+        });
+        forecast.information = mean;
+      }
     });
-    return mean;
   }
 
   /// Each gets half of the power. A layer whose channel lies along its own precoder also hears the partner's, which

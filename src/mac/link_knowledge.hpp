@@ -26,6 +26,16 @@ void erase_row(std::vector<T>& rows, int member, std::ptrdiff_t width) {
 
 using CodewordInformation = std::array<PerModulation, max_codewords>;
 
+/// What a member can expect on `prbs` at its rank, if the SINR is 2^offset times what was measured.
+struct Forecast {
+  int member;
+  float offset_log2;
+  const PrbSet* prbs;
+  CodewordInformation information;  ///< The result, for each coded bit.
+};
+
+inline constexpr int most_grants_in_turn = 2 * max_prbs;  ///< A pair on each PRB.
+
 /// What one cell knows of one direction: its resources, and its users' channels from their latest measurements.
 /// A `member` is a user's index within the cell. All that sets the downlink's MAC apart from the uplink's is here.
 class LinkKnowledge {
@@ -74,8 +84,13 @@ class LinkKnowledge {
   /// The same for what `learn` reads.
   virtual void prefetch_measurement(const JobOutput& output, int index) const = 0;
 
-  /// For each coded bit on `prbs`, at `rank(member)`, if the SINR is 2^offset times what was measured.
-  [[nodiscard]] virtual CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const = 0;
+  /// Of up to `most_grants_in_turn`. Each is a long chain of arithmetic, so several together take less time.
+  virtual void complete(std::span<Forecast> forecasts) const = 0;
+  [[nodiscard]] CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const {
+    Forecast one{member, offset_log2, &prbs, {}};
+    complete({&one, 1});
+    return one.information;
+  }
 
   /// log2 of the share of its SINR that `member` keeps if `partner` has `prbs` too. Unset if they may not share PRBs.
   [[nodiscard]] virtual std::optional<float> paired_offset_log2(int member, int partner, PrbSet prbs) const = 0;

@@ -5,13 +5,14 @@
 
 namespace ltemimo {
 
-McsSelector::McsSelector(const BlockRules& rules, const DirectionSettings& settings, int carrier_prbs,
-                         int elements_per_prb, int max_layers)
+McsSelector::McsSelector(Direction direction, const BlockRules& rules, const DirectionSettings& settings,
+                         int carrier_prbs, int elements_per_prb, int max_layers)
     : rules_{rules},
       max_mcs_{std::min(settings.max_mcs, rules.top_mcs)},
       target_{settings.bler_target},
       elements_per_prb_{elements_per_prb},
-      max_layers_{max_layers} {
+      max_layers_{max_layers},
+      page_size_{carrier_prbs * max_layers * mcs_count} {
   std::array<int, mcs_count> rung_of{};
   const auto modulation_of = [&](int mcs) { return modulation_index(rules.mcs[mcs].bits_per_symbol); };
   for (int mcs = 0; mcs <= max_mcs_; ++mcs) {
@@ -24,11 +25,23 @@ McsSelector::McsSelector(const BlockRules& rules, const DirectionSettings& setti
   for (int prbs = 1; prbs <= carrier_prbs; ++prbs) {
     for (int layers = 1; layers <= max_layers_; ++layers) {
       PerModulation* required = &required_[row(layers, prbs) * rungs_.size()];
+      for (int mcs = 0; mcs <= max_mcs_; ++mcs) {
+        required[rung_of[mcs]].of[modulation_of(mcs)] =
+            required_information(block_format(rules, mcs, layers, prbs, prbs * elements_per_prb), target_);
+      }
+    }
+  }
+  add_page(carrier_prbs, elements_per_prb);
+  add_page(carrier_prbs, 2 * elements_per_prb);
+  if (direction == Direction::uplink) add_page(carrier_prbs, pusch_elements_per_prb(true));
+}
+
+void McsSelector::add_page(int carrier_prbs, int elements_per_prb) {
+  for (int prbs = 1; prbs <= carrier_prbs; ++prbs) {
+    for (int layers = 1; layers <= max_layers_; ++layers) {
       for (int mcs = 0; mcs < mcs_count; ++mcs) {
-        const BlockFormat ordinary = block_format(rules, mcs, layers, prbs, prbs * elements_per_prb);
-        schemes_.push_back({ordinary.bits, ordinary.coded_bits, required_information(ordinary, 0)});
-        waterfalls_.emplace_back(ordinary);
-        if (mcs <= max_mcs_) required[rung_of[mcs]].of[modulation_of(mcs)] = required_information(ordinary, target_);
+        const BlockFormat format = block_format(rules_, mcs, layers, prbs, prbs * elements_per_prb);
+        schemes_.push_back({format.bits, format.coded_bits, waterfalls_.emplace_back(format).sure_information()});
       }
     }
   }
@@ -54,8 +67,9 @@ int McsSelector::select(int layers, int prbs, int elements, const PerModulation&
 
   // Fewer elements can only put schemes out of reach.
   const auto meets_target = [&](int mcs) {
-    const BlockFormat sent = block_format(rules_, mcs, layers, prbs, elements);
-    return Waterfall{sent}.errs_less_than(target_, information.of[modulation_index(sent.bits_per_symbol)]);
+    const Mcs& scheme = rules_.mcs[mcs];
+    return errs_less_than([&] { return target_; }, mcs, layers, prbs, coded_bits(scheme, layers, elements),
+                          information.of[modulation_index(scheme.bits_per_symbol)]);
   };
   while (highest(set) > 0 && !meets_target(highest(set))) set ^= 1U << highest(set);
   return safer_twin(set) != 0 && meets_target(highest(set) - 1) ? highest(set) - 1 : highest(set);

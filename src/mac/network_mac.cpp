@@ -56,7 +56,7 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
          .drop = drop,
          .number = scene->surroundings().carrier(),
          .rules = rules,
-         .selector = {rules, context_.settings, drop.network.prbs,
+         .selector = {direction, rules, context_.settings, drop.network.prbs,
                       most_elements_per_prb(scenario, drop.network, direction),
                       most_codeword_layers(scenario, direction)},
          .full_power_mw = static_cast<float>(to_linear(scenario.users.power_dbm)),

@@ -80,12 +80,19 @@ class UplinkKnowledge final : public LinkKnowledge {
       prefetch_all(std::span{rows + row(index * codewords_), row(codewords_)});
   }
 
-  [[nodiscard]] CodewordInformation expected_information(int member, PrbSet prbs, float offset_log2) const override {
-    const float factor = std::exp2(offset_log2);
-    CodewordInformation information{};
-    for (int codeword = 0; codeword < codeword_count(rank(member)); ++codeword)
-      information[codeword] = information_.at(expected_sinr(member, prbs, codeword, factor));
-    return information;
+  void complete(std::span<Forecast> forecasts) const override {
+    vectorised([&] {
+      std::array<float, most_grants_in_turn> factor;
+      std::array<float, most_grants_in_turn> sinr;
+      for (std::size_t i = 0; i < forecasts.size(); ++i) factor[i] = std::exp2(forecasts[i].offset_log2);
+      for (int codeword = 0; codeword < codewords_; ++codeword) {
+        for (std::size_t i = 0; i < forecasts.size(); ++i)
+          sinr[i] = expected_sinr(forecasts[i].member, *forecasts[i].prbs, codeword, factor[i]);
+        for (float& each : std::span{sinr}.first(forecasts.size())) each = binary_log(at_least(each, 1e-20F));
+        for (std::size_t i = 0; i < forecasts.size(); ++i)
+          forecasts[i].information[codeword] = information_.at_log2(sinr[i]);
+      }
+    });
   }
 
   /// On N antennas, IRC gives up (1 / N) s / (1 + s) of the SINR for each interfering layer of SINR s, if their

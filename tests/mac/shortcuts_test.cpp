@@ -6,12 +6,13 @@
 #include "core/search.hpp"
 #include "mac/bid_table.hpp"
 #include "mac/mcs_selector.hpp"
+#include "mac/rising_numbers.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
 namespace {
 
-constexpr int ordinary_elements_per_prb = 132;
+constexpr int ordinary_elements_per_prb = pusch_elements_per_prb(false);
 
 std::vector<BlockRules> varied_block_rules() {
   return {{Direction::downlink},
@@ -33,12 +34,23 @@ TEST(FirstFailing, FindsEveryPlace) {
   }
 }
 
+TEST(RisingNumbers, CountThoseBelowAsTheyComeAndGo) {
+  RisingNumbers evens;
+  for (int count = 0; count <= 10; evens.insert(count, 2 * count), ++count) {
+    for (int number = 0; number < 25; ++number) ASSERT_EQ(evens.count_below(number), std::min((number + 1) / 2, count));
+  }
+  evens.erase(0);
+  EXPECT_EQ(evens.count_below(7), 3);
+  EXPECT_EQ(evens.count_below(99), 10);
+  EXPECT_GT(evens.padded()[10], 99);
+}
+
 TEST(McsSelector, ChoosesAsASearchFromTheTopDoes) {
   std::mt19937 random{4};
   const auto below = [&](int count) { return static_cast<int>(random() % count); };
   const DirectionSettings settings{};
   for (const BlockRules& rules : varied_block_rules()) {
-    const McsSelector selector{rules, settings, 25, ordinary_elements_per_prb, 2};
+    const McsSelector selector{Direction::uplink, rules, settings, 25, ordinary_elements_per_prb, 2};
     for (int trial = 0; trial < 4000; ++trial) {
       const int layers = 1 + below(2);
       const int prbs = 1 + below(25);
@@ -63,7 +75,7 @@ TEST(McsSelector, ChoosesAsASearchFromTheTopDoes) {
 TEST(McsSelector, DecodesWhenTheDrawExceedsTheErrorProbability) {
   RandomStream random{{5}, Purpose::payload, 0};
   for (const BlockRules& rules : varied_block_rules()) {
-    const McsSelector selector{rules, {}, 25, ordinary_elements_per_prb, 2};
+    const McsSelector selector{Direction::uplink, rules, {}, 25, ordinary_elements_per_prb, 2};
     for (int trial = 0; trial < 20000; ++trial) {
       const int mcs = random.below(mcs_count);
       const int layers = 1 + random.below(2);
@@ -91,7 +103,7 @@ TEST(BidTable, ServesTheHighestBidAndKnowsItsRivals) {
     PrbSet open = PrbSet::run(0, prbs) - PrbSet::run(below(prbs), below(4));
     std::vector<std::vector<float>> bits(1 + below(12), std::vector<float>(prbs));
     std::vector<BidRow<7>> rows(bits.size());
-    std::vector<const BidRow<7>*> waiting(bits.size());
+    std::vector<BidRow<7>*> waiting(bits.size());
     BidTable<7> table{open, rows, waiting};
     for (std::vector<float>& row : bits) {
       for (float& each : row) each = static_cast<float>(1 + below(20));  // So few values that bids are often equal.
