@@ -136,19 +136,17 @@ void CarrierMac::schedule() {
 
 void CarrierMac::fill_turn() {
   const auto adapts = [](const Process& process) { return process.takes_data && !process.fixed_mcs; };
-  std::array<Forecast, most_grants_in_turn + 1> forecasts;
-  Forecast* end = forecasts.data();
+  std::array<Forecast, most_grants_in_turn + 1> forecasts;  // Those that do not adapt are handed the next one.
+  std::size_t count = 0;
   for (Process& process : turn_->processes) {
     set_up(process);
-    if (!adapts(process)) continue;
-    end->member = process.member;
-    end->offset_log2 = offset_log2_of(process);
-    end++->prbs = &process.prbs;
+    if (adapts(process)) forecasts[count++] = {process.member, offset_log2_of(process), &process.prbs, {}};
   }
-  knowledge().complete({forecasts.data(), end});
-  for (const Forecast* next = forecasts.data(); Process & process : turn_->processes) {
-    fill(process, next->information);
-    next += adapts(process) ? 1 : 0;
+  knowledge().complete(std::span{forecasts}.first(count));
+  count = 0;
+  for (Process& process : turn_->processes) {
+    fill(process, forecasts[count].information);
+    count += adapts(process) ? 1 : 0;
     members_[process.member].granted = false;
   }
 }

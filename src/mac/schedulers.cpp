@@ -177,9 +177,10 @@ class UplinkByPriority final : public Scheduler {
     vectorised([&] {
       // The stack stays in the nearest cache from one cell to the next.
       std::array<Row, stack_bidders> rows;
-      std::array<Row*, stack_bidders> waiting;
+      std::array<const Row*, stack_bidders> waiting;
       const bool spills = make_room(opportunity.candidates.size());
-      Table bids{opportunity.free, spills ? rows_ : std::span<Row>{rows}, spills ? waiting_ : std::span<Row*>{waiting}};
+      Table bids{opportunity.free, spills ? rows_ : std::span<Row>{rows},
+                 spills ? waiting_ : std::span<const Row*>{waiting}};
       share_out(opportunity, bids, allocations);
     });
   }
@@ -277,7 +278,7 @@ class UplinkByPriority final : public Scheduler {
 
   Cost cost_;
   std::vector<Row> rows_;
-  std::vector<Row*> waiting_;
+  std::vector<const Row*> waiting_;
 };
 
 constexpr int packs_for(int prbs) { return divide_up(prbs, Lanes<Pack>::count); }

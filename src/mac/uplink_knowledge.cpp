@@ -18,6 +18,19 @@ namespace {
 /// soundings.
 constexpr float interference_filter_weight = 0.25F;
 
+/// Over one run of PRBs. `values(prb)` gives a whole pack of a padded row.
+template <class Values>
+float sum_over(PrbSet run, const Values& values) {
+  const auto first = static_cast<float>(run.first());
+  const int last = run.last();
+  Pack sums = 0.0F;
+  for (int prb = 0; prb <= last; prb += Lanes<Pack>::count) {
+    const Pack prbs = Lanes<Pack>::index() + static_cast<float>(prb);
+    sums += select(prbs < first, 0.0F, select(prbs > static_cast<float>(last), 0.0F, values(prb)));
+  }
+  return lane_sum(sums);
+}
+
 class UplinkKnowledge final : public LinkKnowledge {
  public:
   UplinkKnowledge(const DirectionContext& context, const Scenario& scenario, const Network& network, int cell)
@@ -136,8 +149,10 @@ class UplinkKnowledge final : public LinkKnowledge {
     if (!average_interference_) return adopt(index, sinr);
     float sum = 0;
     for (int codeword = 0; codeword < codeword_count(rank(index)); ++codeword) {
-      for (std::size_t i = row(codeword) + data_prbs_.first(), last = row(codeword) + data_prbs_.last(); i <= last; ++i)
-        sum += snr[i] / at_least(sinr[i], 1e-30F);
+      sum += sum_over(data_prbs_, [&](int prb) {
+        const std::size_t at = row(codeword) + prb;
+        return Lanes<Pack>::load(snr + at) / at_least(Lanes<Pack>::load(sinr + at), 1e-30F);
+      });
     }
     const float loss = sum / static_cast<float>(data_prbs_.size() * codeword_count(rank(index)));
     member.interference_loss += weight * (at_least(loss, 1) - member.interference_loss);
@@ -151,8 +166,9 @@ class UplinkKnowledge final : public LinkKnowledge {
     float sum = 0;
     for (int codeword = 0; codeword < codeword_count(rank(index)); ++codeword) {
       float* sinr_per_mw = &sinr_per_mw_[row(index * codewords_ + codeword)];
-      for (int prb = 0; prb < carrier_.prbs; ++prb)
-        sum += sinr_per_mw[prb] = rows[row(codeword) + prb] / member.interference_loss;
+      for (int prb = 0; prb < carrier_.prbs; prb += Lanes<Pack>::count)
+        store(sinr_per_mw + prb, Lanes<Pack>::load(rows + row(codeword) + prb) / member.interference_loss);
+      sum += sum_over(carrier_.all(), [&](int prb) { return Lanes<Pack>::load(sinr_per_mw + prb); });
 
       // Shannon's rate, up to what the highest modulation can carry.
       const auto most_bits = static_cast<float>(top_bits_per_symbol_ * max_code_rate);

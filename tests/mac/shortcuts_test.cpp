@@ -103,7 +103,7 @@ TEST(BidTable, ServesTheHighestBidAndKnowsItsRivals) {
     PrbSet open = PrbSet::run(0, prbs) - PrbSet::run(below(prbs), below(4));
     std::vector<std::vector<float>> bits(1 + below(12), std::vector<float>(prbs));
     std::vector<BidRow<7>> rows(bits.size());
-    std::vector<BidRow<7>*> waiting(bits.size());
+    std::vector<const BidRow<7>*> waiting(bits.size());
     BidTable<7> table{open, rows, waiting};
     for (std::vector<float>& row : bits) {
       for (float& each : row) each = static_cast<float>(1 + below(20));  // So few values that bids are often equal.
@@ -112,8 +112,8 @@ TEST(BidTable, ServesTheHighestBidAndKnowsItsRivals) {
     for (std::size_t turn = 0; turn < bits.size() && !open.empty(); ++turn) {
       int winner = 0;
       int peak_prb = open.first();
-      for (int bidder = 0; bidder < std::ssize(bits); ++bidder) {
-        for (int prb = 0; prb < prbs; ++prb) {
+      for (int prb = 0; prb < prbs; ++prb) {
+        for (int bidder = 0; bidder < std::ssize(bits); ++bidder) {
           if (open.contains(prb) && bits[bidder][prb] > bits[winner][peak_prb])
             std::tie(winner, peak_prb) = std::pair{bidder, prb};
         }
@@ -127,8 +127,10 @@ TEST(BidTable, ServesTheHighestBidAndKnowsItsRivals) {
         }
         float rival = 0;
         for (const std::vector<float>& row : bits) rival = std::max(rival, 2 * row[prb]);
-        ASSERT_EQ(table.rival_bid(prb), rival);
-        ASSERT_EQ(table.lead(prb), 2 * won[prb] - rival);
+        constexpr float precision = 0x1p-16F;  // A bid keeps 17 of its 24 bits.
+        ASSERT_NEAR(table.rival_bid(prb), rival, precision * rival);
+        ASSERT_NEAR(table.lead(prb), 2 * won[prb] - rival, precision * std::max(2 * won[prb], rival));
+        ASSERT_EQ(table.lead(prb) == 0, 2 * won[prb] == rival);
       }
       const int count = 1 + below(5);
       table.close(peak_prb, count);
