@@ -21,7 +21,7 @@ enum class IssueOrder {
 /// How results are computed. Apart from `backend`, nothing here changes them.
 struct EngineOptions {
   Backend backend = Backend::automatic;  ///< `automatic` takes the calling thread's current GPU if there is one.
-  int threads = 0;                       ///< Host threads; 0 is one a core, less up to two for the GPU driver.
+  int threads = 0;                       ///< Host threads; 0 is one a core, less up to two for a GPU's callbacks.
   int downlink_streams = 4;
   int uplink_streams = 4;
   IssueOrder issue_order = IssueOrder::interleaved;

@@ -23,7 +23,7 @@ int threads_for_sweep(const EngineOptions& options, const Platform& platform, co
 /// A run's MAC is serial in part, so several runs on few threads each do more than one on all.
 int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, const Platform& platform,
                       const Messenger::Place& place) {
-  // Beyond about this many, simulations wait for each other in the driver's enqueue calls.
+  // With this many, an enqueue call already spends most of its time waiting for the others'.
   constexpr int most_on_gpu = 16;
   const bool gpu = platform.backend == Backend::cuda;
   double run_bytes = 1;

@@ -89,8 +89,9 @@ struct SumInterference {
 
   JobView job;
 
-  /// An item is one tile, or one receiver where those alone fill a GPU: most users have nothing to hear.
-  int items_per_receiver = job.channel.size.receivers(job.direction) > 4096 ? 1 : tile_count(job.carrier());
+  /// An item is one tile, or a whole receiver where there are enough of those to fill a GPU. Most have nothing to hear.
+  static constexpr int enough_receivers = 4096;
+  int items_per_receiver = job.channel.size.receivers(job.direction) > enough_receivers ? 1 : tile_count(job.carrier());
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const {
     return job.channel.size.receivers(job.direction) * items_per_receiver;

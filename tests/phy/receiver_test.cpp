@@ -291,6 +291,25 @@ TEST_P(EachBackend, DistantLinksInterfereOnExactlyThePrbsThatTheyUse) {
   }
 }
 
+TEST_P(EachBackend, ThousandsOfSilentUsersChangeNothing) {
+  Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 1);
+  Phy few{scenario, {.engine = engine()}};
+  scenario.users.count = 4200;  // Their interference is shared out by users, and no longer by tiles.
+  Phy many{scenario, {.engine = engine()}};
+  std::mt19937 random{8};
+  const DirectionRequest request{.grants = random_request(few.network(), random).downlink.grants, .measure = {1, 6}};
+  const PhyResult expected = exchange(few, {0, request});
+  const PhyResult result = exchange(many, {0, request});
+  for (int i = 0; i < 8; ++i) {
+    EXPECT_NEAR(result.downlink.receptions[i].codewords[0].sinr_db,
+                expected.downlink.receptions[i].codewords[0].sinr_db, 1e-3);
+  }
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_EQ(std::tie(result.csi[i].rank, result.csi[i].pmi, result.csi[i].cqi),
+              std::tie(expected.csi[i].rank, expected.csi[i].pmi, expected.csi[i].cqi));
+  }
+}
+
 TEST(Backends, AgreeJobByJob) {
   LTEMIMO_NEEDS_GPU();
   Phy cpu{small_network(), {.engine = {.backend = Backend::cpu}, .max_captures = 50}};
