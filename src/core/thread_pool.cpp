@@ -65,9 +65,7 @@ void ThreadPool::run(int count, Work body, Work errand) {
     errand(0, 1);
     return body(0, count);
   }
-  constexpr int ranges_per_thread = 32;
   body_ = body;
-  range_ = std::max(1, count / (ranges_per_thread * threads()));
   // Among many threads, a part is over before the errand is, and the others would take it by turns into cold caches.
   const int excused = errand.body != nullptr && threads() > 4 ? 1 : 0;
   for (int thread = 0, begin = 0; thread < threads(); ++thread) {
@@ -101,9 +99,11 @@ void ThreadPool::take_ranges(int thread, Work errand) {
     errand(0, 1);
     for (int turn = 0; turn < threads(); ++turn) {
       Share& share = shares_[(thread + turn) % threads()];
-      while (share.next.load(std::memory_order_relaxed) < share.end && !failed_.test()) {
-        const int begin = share.next.fetch_add(range_);
-        body_(begin, std::min(begin + range_, share.end));
+      for (int left = 0; (left = share.end - share.next.load(std::memory_order_relaxed)) > 0 && !failed_.test();) {
+        // Long ranges come first, and short ones let the threads end together.
+        const int size = std::max(left / 4, 1);
+        const int begin = share.next.fetch_add(size);
+        body_(begin, std::min(begin + size, share.end));
       }
     }
   } catch (...) {

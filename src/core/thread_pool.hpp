@@ -71,7 +71,6 @@ class ThreadPool {
   void stop();
 
   Work body_;
-  int range_ = 1;
   std::atomic<int> shunned_core_{-1};
   std::atomic<bool> stopping_{false};
   std::exception_ptr failure_;

@@ -122,6 +122,15 @@ void ClosedLoop::exchange_jobs(Tti tti) {
   for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(tti - shape_.window);
 }
 
+void ClosedLoop::step_teams(std::span<const std::pair<Direction, int>> teams) {
+  PerDirection<NetworkMac::Stretch> stretches{};
+  for (const auto& [direction, team] : teams) {
+    NetworkMac::Stretch& stretch = stretches[direction];
+    stretch = {stretch.end == 0 ? team : stretch.first, team + 1};
+  }
+  for (const auto& [direction, team] : teams) macs_[direction]->step(team, stretches[direction]);
+}
+
 void ClosedLoop::advance() {
   const Tti tti = now();
   if (mobility_ && tti % scenario_.mobility.update_ms == 0) {
@@ -133,15 +142,12 @@ void ClosedLoop::advance() {
   for (const Direction direction : directions) {
     if (macs_[direction]) macs_[direction]->begin_step(tti, records(direction));
   }
-  const auto step_team = [&](std::pair<Direction, int> team) { macs_[team.first]->step(team.second); };
-  const auto step_teams = [&](int begin, int end) {
-    std::for_each(shared_teams_.begin() + begin, shared_teams_.begin() + end, step_team);
-  };
+  const auto step_range = [&](int begin, int end) { step_teams(std::span{shared_teams_}.subspan(begin, end - begin)); };
   const auto teams = static_cast<int>(shared_teams_.size());
   // The enqueue calls and the copies take about as long as the MAC, and touch other TTIs' buffers.
-  submits_late_ ? threads_.for_ranges(teams, step_teams, [&] { exchange_jobs(tti + 1); })
-                : threads_.for_ranges(teams, step_teams);
-  std::ranges::for_each(callers_teams_, step_team);
+  submits_late_ ? threads_.for_ranges(teams, step_range, [&] { exchange_jobs(tti + 1); })
+                : threads_.for_ranges(teams, step_range);
+  step_teams(callers_teams_);
 
   for (const Direction direction : directions) {
     if (auditors_[direction]) auditors_[direction]->choose(records(direction)(0, tti).input);

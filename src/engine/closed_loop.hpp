@@ -44,6 +44,7 @@ class ClosedLoop {
   [[nodiscard]] NetworkMac::Records records(Direction direction) const;
   void make_macs();
   void update_network();
+  void step_teams(std::span<const std::pair<Direction, int>> teams);
   void advance();
   /// Submits the TTIs before `now_`, and waits for those that the MAC needs at `tti`.
   void exchange_jobs(Tti tti);

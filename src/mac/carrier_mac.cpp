@@ -82,15 +82,26 @@ void CarrierMac::follow_network(Tti now) {
   }
 }
 
-void CarrierMac::prefetch(Tti answered, Tti now) const {
-  prefetch_all(std::span{users_->bearers});
-  prefetch_all(std::span{members_});
-  prefetch_all(user_numbers_.padded());
-  prefetch_all(std::span{&cell().on, 1});
-  prefetch_all(std::span{turns_});
-  for (const Tti tti : {answered, now}) prefetch_all(std::span{turns_[turn_number(tti)].processes});
-  knowledge_[0]->prefetch_links();
-  prefetch_all(std::span{candidates_});
+void CarrierMac::prefetch(Wave wave, Tti answered, Tti now) const {
+  switch (wave) {
+    case Wave::objects:
+      return prefetch_each(*this);
+    case Wave::users:
+      prefetch_each(knowledge_[0], zones_[0], cell().on);
+      prefetch_all(std::span{turns_});
+      prefetch_all(std::span{users_->bearers});
+      prefetch_all(std::span{members_});
+      return prefetch_all(user_numbers_.padded());
+    case Wave::processes:
+      prefetch_each(*knowledge_[0], *zones_[0].scheduler);
+      prefetch_all(std::span{turns_[turn_number(answered)].processes});
+      return prefetch_all(std::span{turns_[turn_number(now)].processes});
+    case Wave::channels:
+      return knowledge_[0]->prefetch_links();
+    case Wave::candidates:
+      prefetch_all(std::span{candidates_});
+      return prefetch_all(std::span{allocations_});
+  }
 }
 
 Muting::Contender CarrierMac::open(Tti now, Tti tti) {
@@ -131,7 +142,10 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
 void CarrierMac::schedule() {
   if (turn_ == nullptr) return;
   zones_.size() == 1 ? allocate(zones_[0], free_ & zones_[0].prbs, candidates_) : allocate_zones();
-  vectorised([&] { fill_turn(); });
+}
+
+void CarrierMac::fill_grants() {
+  if (turn_ != nullptr) vectorised([&] { fill_turn(); });
 }
 
 void CarrierMac::fill_turn() {

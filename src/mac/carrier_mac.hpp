@@ -50,13 +50,15 @@ class alignas(64) CarrierMac {
   /// The first two must outlive it. `factory` may be empty.
   CarrierMac(const CarrierContext& context, Membership& cell_users, int cell, const SchedulerFactory& factory);
 
-  // The grants of `tti` are decided at `now` by these two. The feedback of that process's last turn must be in.
+  // The grants of `tti` are decided at `now` by these three. The feedback of that process's last turn must be in.
   /// Finds the retransmissions and the candidates.
   Muting::Contender open(Tti now, Tti tti);
   void schedule();
+  /// Settles each grant's power, precoder and blocks.
+  void fill_grants();
 
   /// Starts to fetch what the step of `now` reads, which takes in the feedback of `answered`.
-  void prefetch(Tti answered, Tti now) const;
+  void prefetch(Wave wave, Tti answered, Tti now) const;
   void prefetch_measurement(const JobOutput& output, int index) const {
     knowledge_[0]->prefetch_measurement(output, index);
   }
@@ -194,7 +196,7 @@ class alignas(64) CarrierMac {
   // [member][turn][codeword]: what the blocks hold. Those of a full buffer need no record.
   std::vector<std::array<Payload, max_codewords>> payloads_;
 
-  // From `open` to the end of `schedule`.
+  // From `open` to the end of `fill_grants`.
   Turn* turn_ = nullptr;  // Null if the cell is silent.
   Tti now_ = 0;
   int set_ = 0;

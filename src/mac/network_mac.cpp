@@ -127,7 +127,7 @@ std::pair<int, int> NetworkMac::measurement_lags_ms(const Scenario& scenario, Di
 }
 
 bool NetworkMac::has_own_scheduler(int team) const {
-  return std::any_of(&team_cells_[team_begin_[team]], team_cells_.data() + team_begin_[team + 1], [&](int cell) {
+  return std::ranges::any_of(cells_of(team), [&](int cell) {
     return std::ranges::any_of(cells_[cell].carriers(), &CarrierMac::has_own_scheduler);
   });
 }
@@ -158,39 +158,51 @@ void NetworkMac::begin_step(Tti now, const Records& records) {
   }
 }
 
-void NetworkMac::step(int team) {
-  const std::span<const int> cells{&team_cells_[team_begin_[team]], team_cells_.data() + team_begin_[team + 1]};
-  for (const int cell : cells) {
-    prefetch(cell);
+void NetworkMac::step(int team, Stretch stretch) {
+  const int end_team = stretch.end;
+  if (team == stretch.first) {
+    for (const Wave wave : waves) prefetch(team, end_team, wave);
+  }
+  prefetch(team + 1, end_team, Wave::users);
+  for (const int cell : cells_of(team)) {
     take_feedback(cell);
     cells_[cell].take_traffic(now_);
   }
   for (const Tti tti : scheduled_) {
-    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) schedule(team, carrier, tti);
+    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) schedule(team, end_team, carrier, tti);
   }
-  for (const int cell : cells) {
+  prefetch(team + 1, end_team, Wave::candidates);
+  prefetch(team + 2, end_team, Wave::objects);
+  for (const int cell : cells_of(team)) {
     cells_[cell].update_averages();
     transmit(cell);
   }
 }
 
-void NetworkMac::prefetch(int cell) {
+void NetworkMac::prefetch(int team, int end_team, Wave wave) {
+  if (team >= end_team || now_ < fdd_timing.feedback_ms) return;
+  for (const int cell : cells_of(team)) {
+    if (wave == Wave::users) prefetch_all(std::span{&measured_of(cell, 0), static_cast<std::size_t>(depth_)});
+    if (wave == Wave::objects && cell + 1 < std::ssize(cells_)) prefetch_each(cells_[cell + 1]);
+    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
+      cells_[cell].carriers()[carrier].prefetch(wave, now_ - fdd_timing.feedback_ms, now_);
+      if (wave == Wave::candidates) prefetch_jobs(cell, carrier);
+    }
+  }
+}
+
+void NetworkMac::prefetch_jobs(int cell, int carrier) {
   const int first_seat = roster_.first_seat[cell];
   const std::size_t seats = roster_.first_seat[cell + 1] - first_seat;
-  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
-    const Jobs& jobs = jobs_[carrier];
-    if (jobs.answered == nullptr) continue;
-    const CarrierMac& mac = cells_[cell].carriers()[carrier];
-    prefetch_all(std::span<const CarrierMac>{&mac, 1});
-    prefetch_all(std::span{jobs.answered->output.decoded + first_seat, seats});
-    mac.prefetch(now_ - fdd_timing.feedback_ms, now_);
-    for (const JobRecord* job : jobs.measured) {
-      const Measured own = measured_of(cell, job->input.header->tti);
-      prefetch_all(std::span{job->input.measured + own.begin, job->input.measured + own.end});
-      for (int index = own.begin; index < own.end; ++index) mac.prefetch_measurement(job->output, index);
-    }
-    prefetch_all(std::span{jobs.next->input.transmissions + first_seat, seats});
+  const Jobs& jobs = jobs_[carrier];
+  prefetch_all(std::span{jobs.answered->output.decoded + first_seat, seats});
+  for (const JobRecord* job : jobs.measured) {
+    const Measured own = measured_of(cell, job->input.header->tti);
+    prefetch_all(std::span{job->input.measured + own.begin, job->input.measured + own.end});
+    for (int index = own.begin; index < own.end; ++index)
+      cells_[cell].carriers()[carrier].prefetch_measurement(job->output, index);
   }
+  prefetch_all(std::span{jobs.next->input.transmissions + first_seat, seats});
 }
 
 void NetworkMac::take_feedback(int cell) {
@@ -208,7 +220,7 @@ void NetworkMac::take_feedback(int cell) {
   }
 }
 
-void NetworkMac::schedule(int team, int carrier, Tti tti) {
+void NetworkMac::schedule(int team, int end_team, int carrier, Tti tti) {
   const auto mac_at = [&](int place) -> CarrierMac& { return cells_[team_cells_[place]].carriers()[carrier]; };
   const int begin = team_begin_[team];
   const int end = team_begin_[team + 1];
@@ -218,7 +230,10 @@ void NetworkMac::schedule(int team, int carrier, Tti tti) {
   } else {
     mac_at(begin).open(now_, tti);
   }
+  prefetch(team + 1, end_team, Wave::processes);
   for (int place = begin; place < end; ++place) mac_at(place).schedule();
+  prefetch(team + 1, end_team, Wave::channels);
+  for (int place = begin; place < end; ++place) mac_at(place).fill_grants();
 }
 
 void NetworkMac::transmit(int cell) {

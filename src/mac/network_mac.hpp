@@ -29,10 +29,16 @@ class NetworkMac {
 
   using Records = std::function<const JobRecord&(int carrier, Tti tti)>;
 
+  /// Teams that one thread takes in order. No other may be at work on any from `first` to before `end`.
+  struct Stretch {
+    int first = 0;
+    int end = 0;
+  };
+
   /// A step calls this once, and then the next for each team, which takes in the feedback and fills its part of the
   /// jobs.
   void begin_step(Tti now, const Records& records);
-  void step(int team);
+  void step(int team, Stretch stretch);
 
   /// For the jobs that are left after the last step.
   void feed_back(Tti tti, const Records& records);
@@ -76,9 +82,14 @@ class NetworkMac {
     return measured_[std::size_t{1} * cell * depth_ + tti % depth_];
   }
   void list_measuring_seats();
-  void prefetch(int cell);
+  [[nodiscard]] std::span<const int> cells_of(int team) const {
+    return {team_cells_.data() + team_begin_[team], team_cells_.data() + team_begin_[team + 1]};
+  }
+  /// Does nothing from `end_team` on.
+  void prefetch(int team, int end_team, Wave wave);
+  void prefetch_jobs(int cell, int carrier);
   void take_feedback(int cell);
-  void schedule(int team, int carrier, Tti tti);
+  void schedule(int team, int end_team, int carrier, Tti tti);
   void transmit(int cell);
 
   DirectionContext context_;

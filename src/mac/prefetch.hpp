@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 
@@ -7,7 +8,12 @@
 
 namespace ltemimo {
 
-/// A cell's data has left the caches by its next turn. Asked for together, its lines arrive side by side.
+/// In a large network, a cell's data has left the caches by its next turn. It is fetched while the cell before works,
+/// in these waves, since a core can wait for only some dozens of lines at once. Each follows the pointers of earlier
+/// ones.
+enum class Wave { objects, users, processes, channels, candidates };
+inline constexpr std::array waves{Wave::objects, Wave::users, Wave::processes, Wave::channels, Wave::candidates};
+
 template <class T>
 void prefetch_all(std::span<T> items) {
   constexpr std::size_t line_bytes = 64;
