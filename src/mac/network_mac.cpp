@@ -180,14 +180,16 @@ void NetworkMac::step(int team, Stretch stretch) {
 }
 
 void NetworkMac::prefetch(int team, int end_team, Wave wave) {
+  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) prefetch(team, end_team, carrier, wave);
+}
+
+void NetworkMac::prefetch(int team, int end_team, int carrier, Wave wave) {
   if (team >= end_team || now_ < fdd_timing.feedback_ms) return;
   for (const int cell : cells_of(team)) {
     if (wave == Wave::users) prefetch_all(std::span{&measured_of(cell, 0), static_cast<std::size_t>(depth_)});
     if (wave == Wave::objects && cell + 1 < std::ssize(cells_)) prefetch_each(cells_[cell + 1]);
-    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
-      cells_[cell].carriers()[carrier].prefetch(wave, now_ - fdd_timing.feedback_ms, now_);
-      if (wave == Wave::candidates) prefetch_jobs(cell, carrier);
-    }
+    cells_[cell].carriers()[carrier].prefetch(wave, now_ - fdd_timing.feedback_ms, now_);
+    if (wave == Wave::candidates) prefetch_jobs(cell, carrier);
   }
 }
 
@@ -230,9 +232,9 @@ void NetworkMac::schedule(int team, int end_team, int carrier, Tti tti) {
   } else {
     mac_at(begin).open(now_, tti);
   }
-  prefetch(team + 1, end_team, Wave::processes);
+  prefetch(team + 1, end_team, carrier, Wave::processes);
   for (int place = begin; place < end; ++place) mac_at(place).schedule();
-  prefetch(team + 1, end_team, Wave::channels);
+  prefetch(team + 1, end_team, carrier, Wave::channels);
   for (int place = begin; place < end; ++place) mac_at(place).fill_grants();
 }
 

@@ -85,8 +85,9 @@ class NetworkMac {
   [[nodiscard]] std::span<const int> cells_of(int team) const {
     return {team_cells_.data() + team_begin_[team], team_cells_.data() + team_begin_[team + 1]};
   }
-  /// Does nothing from `end_team` on.
+  // For every carrier, or for one. They do nothing from `end_team` on.
   void prefetch(int team, int end_team, Wave wave);
+  void prefetch(int team, int end_team, int carrier, Wave wave);
   void prefetch_jobs(int cell, int carrier);
   void take_feedback(int cell);
   void schedule(int team, int end_team, int carrier, Tti tti);

@@ -101,6 +101,7 @@ class UplinkKnowledge final : public LinkKnowledge {
       for (int codeword = 0; codeword < codewords_; ++codeword) {
         for (std::size_t i = 0; i < forecasts.size(); ++i)
           sinr[i] = expected_sinr(forecasts[i].member, *forecasts[i].prbs, codeword, factor[i]);
+        // The two halves of `InformationTable::at`, which are quicker in a loop each.
         for (float& each : std::span{sinr}.first(forecasts.size())) each = binary_log(at_least(each, 1e-20F));
         for (std::size_t i = 0; i < forecasts.size(); ++i)
           forecasts[i].information[codeword] = information_.at_log2(sinr[i]);
