@@ -1,5 +1,5 @@
-foreach(benchmark IN ITEMS backend_agreement detector_rates link_speed mac_speed real_time scaling soak speed studies study_speed
-    timing_cost)
+foreach(benchmark IN ITEMS backend_agreement detector_rates estimation_loss link_speed mac_speed real_time scaling soak speed
+    studies study_speed timing_cost)
   add_executable(${benchmark} ${benchmark}.cpp)
   target_link_libraries(${benchmark} PRIVATE ltemimo::ltemimo ltemimo_options fmt::fmt)
   target_compile_options(${benchmark} PRIVATE ${ltemimo_light_optimisation})

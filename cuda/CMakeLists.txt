@@ -2,7 +2,7 @@ if(ltemimo_with_cuda)
   ltemimo_layer(streams
     SOURCES streams/device_clock.cpp streams/hung_streams.cpp streams/lane.cpp streams/resources.cpp
             streams/stream_pool.cpp
-    USES ltemimo_core CUDA::cudart_static)
+    USES ltemimo_core CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_include_directories(ltemimo_streams PUBLIC "${PROJECT_SOURCE_DIR}")
   ltemimo_layer(cuda
     SOURCES blas.cpp cuda_executor.cpp cuda_link.cpp cuda_map.cpp device_memory.cpp fading.cu fft.cpp

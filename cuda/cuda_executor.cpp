@@ -116,6 +116,7 @@ std::string device_name() {
 int gpu_in_use() { return current_device(); }
 
 void use_gpu(int number) {
+  require_gpu();
   int count = 0;
   require(cudaGetDeviceCount(&count), "counting the GPUs");
   require(cudaSetDevice(number % count), "choosing a GPU");

@@ -4,19 +4,37 @@
 #include <fstream>
 #include <string>
 
+#include <fmt/format.h>
 #include "core/interrupts.hpp"
 #include "core/thread_pool.hpp"
 #include "cuda/streams/resources.hpp"
 
 namespace ltemimo::cuda {
 
+namespace {
+
+/// Those of the current GPU alone.
+std::set<std::string> interrupt_numbers() {
+  cudaDeviceProp gpu{};
+  require(cudaGetDeviceProperties(&gpu, current_device()), "reading the GPU's properties");
+  const std::filesystem::path device =
+      fmt::format("/sys/bus/pci/devices/{:04x}:{:02x}:{:02x}.0", gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID);
+  std::set<std::string> numbers;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator{device / "msi_irqs", ignored})
+    numbers.insert(entry.path().filename());
+  return numbers;
+}
+
+}  // namespace
+
 std::optional<int> vacate_interrupt_core(int threads) {
   std::ifstream interrupts{"/proc/interrupts"};
-  int core = most_interrupted_core(interrupts, "nvidia").value_or(-1);
-  if (core < 0 || available_cores() < threads + 2) return std::nullopt;
+  int core = most_interrupted_core(interrupts, interrupt_numbers()).value_or(-1);
+  if (core < 0 || allowed_cores() < threads + 2) return std::nullopt;
   std::error_code ignored;
   for (const auto& thread : std::filesystem::directory_iterator{"/proc/self/task", ignored}) {
-    if (std::string name; std::ifstream{thread.path() / "comm"} >> name && name.starts_with("cuda"))
+    if (std::string name; std::getline(std::ifstream{thread.path() / "comm"}, name) && is_driver_thread(name))
       bar_from_core(std::stoi(thread.path().filename()), core);
   }
   // The one that runs host functions has no name of its own.

@@ -11,16 +11,23 @@ namespace {
 class MaxThroughput : public ltemimo::Scheduler {
  public:
   void schedule(const ltemimo::Opportunity& opportunity, std::vector<ltemimo::Allocation>& allocations) override {
+    const auto allocation_of = [&](int user) {
+      return std::ranges::find(allocations, user, &ltemimo::Allocation::user);
+    };
     for (int prb = 0; prb < opportunity.prbs; prb += opportunity.rbg_prbs) {
       const ltemimo::PrbSet group = ltemimo::PrbSet::run(prb, opportunity.rbg_prbs) & opportunity.free;
-      if (group.empty()) continue;
-      const auto rate = [prb](const ltemimo::Candidate& candidate) { return candidate.bits_per_prb[prb]; };
-      const int user = std::ranges::max_element(opportunity.candidates, {}, rate)->user;
-      if (const auto held = std::ranges::find(allocations, user, &ltemimo::Allocation::user);
-          held != allocations.end()) {
+      // More PRBs are worth nothing to a user that has all that it can take.
+      const auto rate = [&](const ltemimo::Candidate& candidate) {
+        const auto held = allocation_of(candidate.user);
+        return held != allocations.end() && held->prbs.size() >= candidate.useful_prbs ? 0
+                                                                                       : candidate.bits_per_prb[prb];
+      };
+      const ltemimo::Candidate& best = *std::ranges::max_element(opportunity.candidates, {}, rate);
+      if (group.empty() || rate(best) == 0) continue;
+      if (const auto held = allocation_of(best.user); held != allocations.end()) {
         held->prbs |= group;
       } else {
-        allocations.push_back({.user = user, .prbs = group});
+        allocations.push_back({.user = best.user, .prbs = group});
       }
     }
   }

@@ -11,8 +11,8 @@ set_target_properties(ltemimo PROPERTIES
 
 # Each layer uses only those above it.
 ltemimo_layer(core
-  SOURCES core/interrupts.cpp core/job_log.cpp core/latency_histogram.cpp core/logger.cpp core/statistics.cpp
-          core/thread_pool.cpp core/version.cpp
+  SOURCES core/interrupts.cpp core/job_log.cpp core/latency_histogram.cpp core/logger.cpp core/machine.cpp
+          core/statistics.cpp core/thread_pool.cpp core/version.cpp
   USES Threads::Threads fmt::fmt spdlog::spdlog)
 target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
 # In a unity build, GCC would take it for a header, and warn of its private types.
@@ -22,16 +22,18 @@ ltemimo_layer(lte
           lte/tbs_tables.cpp lte/tbs_translations.cpp lte/transport_block.cpp
   USES ltemimo_core)
 ltemimo_layer(scenario COLD
-  SOURCES scenario/dimensions.cpp scenario/fields.cpp scenario/link_rules.cpp scenario/population.cpp
-          scenario/resolve.cpp scenario/resolve_network.cpp scenario/resolve_population.cpp
-  USES ltemimo_lte)
+  SOURCES scenario/default_tilt.cpp scenario/dimensions.cpp scenario/fields.cpp scenario/geography.cpp
+          scenario/idle_keys.cpp scenario/link_rules.cpp scenario/population.cpp scenario/resolve.cpp
+          scenario/resolve_network.cpp scenario/resolve_population.cpp scenario/spacing.cpp
+  USES ltemimo_lte "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
 ltemimo_layer(channel
-  SOURCES channel/attachment.cpp channel/changing_channel.cpp channel/clusters.cpp channel/coupling.cpp
-          channel/delay_line.cpp channel/deployment.cpp channel/distant_links.cpp channel/districts.cpp
-          channel/drop.cpp channel/gaussian_field.cpp channel/geometry_laws.cpp channel/large_scale.cpp
-          channel/measured_pattern.cpp
-          channel/models.cpp channel/path_loss.cpp channel/propagation.cpp channel/range_warning.cpp channel/route.cpp
-          channel/surroundings.cpp channel/survey.cpp channel/time_grid.cpp channel/user_drop.cpp
+  SOURCES channel/attachment.cpp channel/changing_channel.cpp channel/cluster_field.cpp channel/clusters.cpp
+          channel/coupling.cpp channel/delay_line.cpp channel/deployment.cpp channel/distant_links.cpp
+          channel/districts.cpp channel/drop.cpp channel/gaussian_field.cpp channel/geometry_laws.cpp
+          channel/large_scale.cpp channel/measured_pattern.cpp channel/models.cpp channel/path_loss.cpp
+          channel/propagation.cpp channel/reach.cpp channel/route.cpp channel/shelter.cpp
+          channel/surroundings.cpp channel/survey.cpp channel/time_grid.cpp channel/user_area.cpp channel/user_drop.cpp
+          channel/warnings.cpp
   USES ltemimo_scenario)
 ltemimo_layer(coverage COLD SOURCES coverage/link_budget.cpp coverage/map_tables.cpp USES ltemimo_channel)
 ltemimo_layer(phy
@@ -54,7 +56,8 @@ ltemimo_layer(link
   USES ltemimo_phy Eigen3::Eigen)
 ltemimo_layer(engine
   SOURCES engine/auditor.cpp engine/closed_loop.cpp engine/executor.cpp engine/mobility.cpp engine/open_loop.cpp
-          engine/pacer.cpp engine/pipeline.cpp engine/results_builder.cpp
+          engine/pacer.cpp engine/pipeline.cpp engine/reach_tally.cpp engine/results_builder.cpp
+          engine/traffic_verdict.cpp
   USES ltemimo_link ltemimo_mac)
 ltemimo_layer(io COLD
   SOURCES io/ascii_grid.cpp io/column_titles.cpp io/coverage_files.cpp io/csv.cpp io/density_file.cpp io/document.cpp
@@ -62,17 +65,29 @@ ltemimo_layer(io COLD
           io/link_requirements.cpp io/page.cpp io/pattern_file.cpp io/places.cpp io/result_files.cpp io/run_page.cpp
           io/scenario_reader.cpp io/scenario_writer.cpp io/site_groups.cpp io/site_header.cpp io/site_list.cpp
           io/site_notes.cpp io/site_rows.cpp io/table.cpp io/text.cpp io/timed_tables.cpp io/timeline_file.cpp
-  USES ltemimo_link nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PNG::PNG TIFF::TIFF
-       "${LTEMIMO_CSV_LIBRARY}" "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
+          io/output_directory.cpp io/scenario_migration.cpp
+  USES ltemimo_link nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus PNG::PNG TIFF::TIFF ZLIB::ZLIB
+       "${LTEMIMO_CSV_LIBRARY}")
 ltemimo_embed(ltemimo_io page_style src/io/pages/page.css)
 foreach(script IN ITEMS charts coverage map run)
   ltemimo_embed(ltemimo_io ${script}_script src/io/pages/${script}.js)
 endforeach()
 ltemimo_layer(study COLD
-  SOURCES study/dispatch.cpp study/metrics.cpp study/paired_results.cpp study/plan.cpp study/run_store.cpp
-          study/study_files.cpp study/study_reader.cpp study/verdict.cpp
+  SOURCES study/common_ground.cpp study/dispatch.cpp study/metrics.cpp study/model_id.cpp study/paired_results.cpp
+          study/plan.cpp study/run_store.cpp study/study_files.cpp study/study_reader.cpp study/verdict.cpp
   USES ltemimo_io)
 ltemimo_embed(ltemimo_study study_script src/io/pages/study.js)
+# Kept runs name the code that computed them by a hash of it.
+set(model_files ../cuda/*.cu study/metrics.cpp api/simulation.cpp)
+foreach(layer IN ITEMS channel core cpu engine lte mac phy scenario)
+  list(APPEND model_files ${layer}/*.?pp ${layer}/*.csv)
+endforeach()
+file(GLOB model_files CONFIGURE_DEPENDS ${model_files})
+set(model_id "${PROJECT_BINARY_DIR}/embedded/model_id.inc")
+add_custom_command(OUTPUT "${model_id}" DEPENDS ${model_files} VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DFILES=${model_files}" "-DOUTPUT=${model_id}" -P "${PROJECT_SOURCE_DIR}/cmake/HashFiles.cmake")
+target_sources(ltemimo_study PRIVATE "${model_id}")
+set_source_files_properties(study/model_id.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ltemimo_layer(calibration
   SOURCES calibration/link_statistics.cpp calibration/measure.cpp calibration/plan.cpp calibration/report.cpp
   USES ltemimo_channel ltemimo_io)

@@ -2,6 +2,7 @@
 
 #include <spdlog/logger.h>
 
+#include <dlfcn.h>
 #include <cstring>
 #include <ltemimo/errors.hpp>
 #include <ltemimo/logger.hpp>
@@ -11,6 +12,15 @@ namespace {
 
 void log_failure(cudaError_t status, const char* action) noexcept {
   if (status != cudaSuccess) logger()->warn("CUDA failed while {}: {}", action, cudaGetErrorString(status));
+}
+
+/// The runtime gives one error for a driver that is not installed, and for one that is too old or does not load.
+bool is_driver_absent() {
+  void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+  if (driver == nullptr)
+    return std::string_view{dlerror()}.starts_with("libcuda.so.1: ");  // Others name its path, or another file.
+  dlclose(driver);
+  return false;
 }
 
 }  // namespace
@@ -98,10 +108,16 @@ Owned<cudaGraphExec_t> capture_graph(cudaStream_t stream, const std::function<vo
 
 void require_gpu() {
   int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-    cudaGetLastError();
-    throw NoGpuError{fmt::format("CUDA finds no GPU: {}.", cudaGetErrorString(status))};
-  }
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count > 0) return;
+  cudaGetLastError();
+  if (status == cudaSuccess || status == cudaErrorNoDevice)
+    throw NoGpuError{"CUDA finds no GPU: the driver lists no device."};
+  if (status == cudaErrorStubLibrary || (status == cudaErrorInsufficientDriver && is_driver_absent()))
+    throw NoGpuError{"CUDA finds no GPU: no driver is installed."};
+  throw DeviceError{fmt::format("The CUDA driver is installed, and fails: {} ({}, {}).", cudaGetErrorString(status),
+                                cudaGetErrorName(status), static_cast<int>(status)),
+                    status};
 }
 
 int current_device() {

@@ -51,7 +51,7 @@ using PinnedBuffer = std::unique_ptr<std::byte, FreePinned>;
 /// Of what `enqueue` puts on the stream.
 [[nodiscard]] Owned<cudaGraphExec_t> capture_graph(cudaStream_t stream, const std::function<void()>& enqueue);
 
-/// @throws NoGpuError saying why there is none.
+/// @throws NoGpuError if there is no driver or no device; DeviceError if the driver fails.
 void require_gpu();
 
 [[nodiscard]] int current_device();

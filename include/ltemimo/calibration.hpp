@@ -35,7 +35,9 @@ struct CalibrationRow {
   std::optional<double> tolerance;
   /// The tolerance is a percentage of the median or of the single figure. Otherwise it holds at every percentile.
   bool relative = false;
-  std::string known_miss;  ///< Why the row is expected to miss its tolerance; empty if it is not.
+  std::string known_miss;               ///< Why the row is expected to miss its tolerance; empty if it is not.
+  std::vector<std::string> warnings{};  ///< Of its scenario, like the next.
+  std::vector<std::string> notes{};
 
   /// Ours less the reference, in the tolerance's terms, where that is largest. Unset without a reference.
   [[nodiscard]] std::optional<double> error() const;

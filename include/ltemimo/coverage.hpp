@@ -32,6 +32,7 @@ struct Coverage {
   std::vector<std::int32_t> best_server;  ///< [row][column], from the north-west, like the next two.
   std::vector<float> rsrp_dbm;            ///< On one resource element.
   std::vector<float> sinr_db;             ///< With every cell at full power.
+  std::vector<std::string> warnings;
 };
 
 /// @throws InputError, DeviceError
@@ -82,6 +83,7 @@ struct Explanation {
   LinkBudget budget;
   DirectionUse downlink;
   DirectionUse uplink;
+  std::vector<std::string> warnings;
 };
 
 struct ExplainOptions {

@@ -7,6 +7,7 @@
 #include <ltemimo/scenario.hpp>
 #include <ltemimo/timing.hpp>
 #include <string>
+#include <vector>
 
 namespace ltemimo {
 
@@ -21,7 +22,7 @@ enum class IssueOrder {
 /// How results are computed. Apart from `backend`, nothing here changes them.
 struct EngineOptions {
   Backend backend = Backend::automatic;  ///< `automatic` takes the calling thread's current GPU if there is one.
-  int threads = 0;                       ///< Host threads; 0 is one a core, less up to two for a GPU's callbacks.
+  int threads = 0;  ///< Host threads; 0 is one a usable core, less up to two for a GPU's callbacks.
   int downlink_streams = 4;
   int uplink_streams = 4;
   IssueOrder issue_order = IssueOrder::interleaved;
@@ -39,7 +40,7 @@ struct Platform {
 };
 
 /// The platform that `options` lead to on this machine.
-/// @throws NoGpuError if they ask for CUDA and there is none.
+/// @throws NoGpuError if they ask for CUDA and there is none; DeviceError if they allow it and its driver is broken.
 [[nodiscard]] Platform choose_platform(const EngineOptions& options = {});
 
 /// What one drop of a scenario takes.
@@ -47,8 +48,11 @@ struct Footprint {
   int sites = 0;
   int cells = 0;
   int users = 0;
-  std::int64_t explicit_links = 0;  ///< In each direction.
-  std::int64_t memory_bytes = 0;    ///< Host memory on the CPU back end; GPU memory on the CUDA one.
+  std::int64_t explicit_links = 0;     ///< In each direction.
+  std::int64_t memory_bytes = 0;       ///< Host memory on the CPU back end; GPU memory on the CUDA one.
+  std::int64_t host_memory_bytes = 0;  ///< On either back end, with every packet queue as long as it can get.
+  /// What is doubtful about the scenario, such as a key with no effect or a channel model outside its range.
+  std::vector<std::string> warnings{};
 };
 
 /// Works out sizes without allocating anything large.

@@ -48,7 +48,7 @@ class TimeoutError : public DeviceError {
   using DeviceError::DeviceError;
 };
 
-/// The CUDA back end was asked for, but this build or this machine has none.
+/// The CUDA back end was asked for, but this build has none, or this machine has no driver or no device for it.
 class NoGpuError : public DeviceError {
  public:
   using DeviceError::DeviceError;

@@ -4,6 +4,7 @@
 #include <ltemimo/results.hpp>
 #include <ltemimo/scenario.hpp>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,8 +35,8 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report = nu
 /// An MSI (Planet) file. The pattern's name is the file's. @throws InputError naming the file, line and value.
 [[nodiscard]] AntennaPattern load_pattern(const std::filesystem::path& path);
 
-/// Sets `scenario.users.density` from a GeoTIFF, an ASCII grid or a CSV file of weighted points, as far as they lie in
-/// the users' area. Add the sites first. docs/site-lists.md describes the formats.
+/// Sets `scenario.users.density` from a GeoTIFF, an ASCII grid or a CSV file of weighted points.
+/// Add the sites first. docs/site-lists.md describes the formats.
 /// @throws InputError. `scenario` is then unchanged.
 void add_density(Scenario& scenario, const std::filesystem::path& path, LoadReport* report = nullptr);
 
@@ -56,12 +57,30 @@ void add_tracks(Scenario& scenario, const std::filesystem::path& path);
 /// A scenario file that loads as `scenario`, and needs no other file.
 [[nodiscard]] std::string to_toml(const Scenario& scenario);
 
+/// Keeps other processes and threads from writing results into a directory, for as long as it lives.
+class DirectoryClaim {
+ public:
+  /// Creates the directory, and removes it again if nothing was written.
+  /// @throws InputError if it cannot be written, or another has claimed it.
+  explicit DirectoryClaim(const std::filesystem::path& directory);
+
+ private:
+  std::shared_ptr<void> lock_;
+};
+
+/// Finds out before a long run whether files of these names could go into `directory`. Creates nothing.
+/// @throws InputError if it cannot be written, or one would replace a file that is not as ltemimo left it.
+void check_output_directory(const std::filesystem::path& directory, const std::vector<std::string>& names);
+
 /// Finds out before a long run whether `write_results` would refuse `directory`. Creates nothing.
-/// @throws InputError if it cannot be written, or holds a scenario.toml that is not among earlier results.
+/// @throws InputError as above, or if it holds a study.
 void check_results_directory(const std::filesystem::path& directory);
 
-/// The same for a single file, such as a timeline. @throws InputError if it cannot be written.
-void check_output_file(const std::filesystem::path& path);
+enum class SingleFile { any, timeline, stream_recording, junit, error_curves };
+
+/// The same for a file that stands by itself.
+/// @throws InputError if it cannot be written, or is there and does not start as ltemimo's files of that kind do.
+void check_output_file(const std::filesystem::path& path, SingleFile kind = SingleFile::any);
 
 /// Writes summary.json, users.csv, cells.csv, scenario.toml and report.html. Earlier ones stay until all are on the
 /// disk.

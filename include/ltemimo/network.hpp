@@ -37,6 +37,12 @@ struct User {
   double coupling_loss_db = 0;  ///< From that cell's port 0, antenna gains included. Positive.
   double geometry_db = 0;       ///< Wideband downlink SINR with every cell at full power.
   std::optional<int> group{};   ///< Its index in `Scenario::group`.
+  double rsrp_dbm = 0;          ///< Of that cell, on one resource element.
+  // Where one of the next two is false, the user gets no grants. A direction that is off counts as covered.
+  bool dl_in_coverage = true;  ///< On any carrier.
+  bool ul_in_coverage = true;
+
+  [[nodiscard]] bool in_coverage() const { return dl_in_coverage && ul_in_coverage; }
 };
 
 /// One drop. Cells and users are identified everywhere by their index here.
@@ -45,7 +51,7 @@ struct Network {
   std::vector<User> users;
   int prbs = 0;                       ///< In the primary carrier.
   int subband_prbs = 0;               ///< In a CSI subband; the last one may have fewer.
-  std::vector<std::string> warnings;  ///< Such as a channel model used outside its range.
+  std::vector<std::string> warnings;  ///< As in `Footprint`.
 };
 
 }  // namespace ltemimo

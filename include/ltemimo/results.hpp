@@ -1,36 +1,45 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <ltemimo/audit.hpp>
 #include <ltemimo/engine.hpp>
 #include <ltemimo/network.hpp>
 #include <ltemimo/scenario.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace ltemimo {
 
-/// The packets of one direction that ended in the measured time. A full buffer has none.
+/// A figure that has no data behind it. Test for it with `std::isnan`; summary.json has null.
+inline constexpr double no_data = std::numeric_limits<double>::quiet_NaN();
+
+/// The packets of one direction that ended in the measured time, or were still waiting at its end. A full buffer has
+/// none.
 struct TrafficSummary {
   std::int64_t delivered_packets = 0;
   std::int64_t lost_packets = 0;
-  double mean_perceived_mbps = 0;  ///< Over users, like the next two: see `UserTraffic`.
-  double p50_perceived_mbps = 0;
-  double edge_perceived_mbps = 0;  ///< The 5th percentile.
-  double mean_delay_ms = 0;        ///< Over delivered packets, like the next three.
-  double p50_delay_ms = 0;
-  double p95_delay_ms = 0;
-  double p99_delay_ms = 0;
-  double outage_fraction = 0;  ///< Of the users that had packets: those with over 2% of them lost or late.
+  double mean_perceived_mbps = no_data;  ///< Over users, like the next two: see `UserTraffic`.
+  double p50_perceived_mbps = no_data;
+  double edge_perceived_mbps = no_data;  ///< The 5th percentile.
+  double mean_delay_ms = no_data;  ///< Like the next three, over delivered packets, and waiting ones at their age.
+  double p50_delay_ms = no_data;
+  double p95_delay_ms = no_data;
+  double p99_delay_ms = no_data;
+  double outage_fraction = no_data;  ///< Of the users that had packets: those with over 2% of them lost or late.
+  std::int64_t waiting_packets = 0;
 };
 
 /// One direction of one user's packets.
 struct UserTraffic {
   std::int64_t delivered_packets = 0;
-  double mean_delay_ms = 0;
-  /// The mean of size over delay. If none was delivered, what its oldest packet has had so far; unset without one.
+  double mean_delay_ms = no_data;
+  /// The mean of size over delay. A lost packet counts as 0, and one that has waited longer than the user's delivered
+  /// ones took with the rate that it has had so far. Unset without a packet.
   std::optional<double> perceived_mbps{};
   bool in_outage = false;
+  std::int64_t waiting_packets = 0;  ///< They count in the mean delay at their age.
 };
 
 struct HandoverSummary {
@@ -46,27 +55,29 @@ struct McsCount {
   std::int64_t failures = 0;
 };
 
-/// One direction over the measured TTIs of all drops. A ratio with nothing under it is 0.
+/// One direction over the measured TTIs of all drops.
 struct DirectionSummary {
-  double cell_spectral_efficiency = 0;  ///< bit/s/Hz for each cell, over the nominal bandwidth of all carriers
-  double edge_spectral_efficiency = 0;  ///< bit/s/Hz of the 5th-percentile user
-  double mean_cell_mbps = 0;
+  double cell_spectral_efficiency = no_data;  ///< bit/s/Hz for each cell, over the nominal bandwidth of all carriers
+  double edge_spectral_efficiency = no_data;  ///< bit/s/Hz of the 5th-percentile user
+  double mean_cell_mbps = no_data;
   std::int64_t offered_bits = 0;  ///< With those queued at the start: the sum of the next three.
   std::int64_t delivered_bits = 0;
   std::int64_t dropped_bits = 0;
   std::int64_t queued_bits = 0;  ///< At the end, with those in HARQ.
-  double first_tx_bler = 0;
-  double mean_rank = 0;            ///< Weighted by PRBs.
-  double prb_use = 0;              ///< The share of the PRBs, in that direction's subframes, that held data.
-  double multi_user_fraction = 0;  ///< Of those: the share that two users held.
+  double first_tx_bler = no_data;
+  double mean_rank = no_data;            ///< Weighted by PRBs.
+  double prb_use = no_data;              ///< The share of the PRBs, in that direction's subframes, that held data.
+  double multi_user_fraction = no_data;  ///< Of those: the share that two users held.
   TrafficSummary traffic{};
-  std::vector<double> rank_fractions{};  ///< Of the granted PRBs, from one layer to the most that were sent.
-  std::vector<McsCount> by_mcs{};        ///< From MCS 0 to the highest that was sent.
+  std::vector<double> rank_fractions{};       ///< Of the granted PRBs, from one layer to the most that were sent.
+  std::vector<McsCount> by_mcs{};             ///< From MCS 0 to the highest that was sent.
+  double out_of_coverage_fraction = no_data;  ///< Of the users; of their time, if they move.
+  std::vector<double> carrier_out_of_coverage_fractions{};  ///< The same on each carrier by itself.
 };
 
 struct UplinkSummary : DirectionSummary {
-  double interference_over_thermal_db = 0;  ///< The mean of the cells'.
-  double power_limited_fraction = 0;        ///< Of the users: those at full power in most of their grants.
+  double interference_over_thermal_db = no_data;  ///< The mean of the cells'.
+  double power_limited_fraction = no_data;        ///< Of the users: those at full power in most of their grants.
 };
 
 struct UserResult : User {
@@ -80,6 +91,15 @@ struct UserResult : User {
   int handovers = 0;
 };
 
+/// The packets that came to one direction of a cell, for users in coverage.
+struct OfferedLoad {
+  double mbps = 0;
+  double load = 0;  ///< The share of its PRBs that they need, at the bits that a PRB has carried.
+  double low = 0;   ///< With the next, the load's 95% interval over the chance of arrivals.
+  double high = 0;
+  bool overloaded = false;  ///< The load is over 1, and not by chance.
+};
+
 struct CellResult : Cell {
   int drop = 0;
   int cell = 0;
@@ -90,6 +110,8 @@ struct CellResult : Cell {
   double ul_prb_use = 0;
   /// (I + N) / N at one antenna, where I is from other cells' users, averaged over data PRBs, time and fading.
   double interference_over_thermal_db = 0;
+  std::optional<OfferedLoad> dl_offered{};  ///< Unset if it has a full buffer, or carried nothing. Like the next.
+  std::optional<OfferedLoad> ul_offered{};
 };
 
 /// The jobs of a simulation's primary carrier. The CPU back end counts as one stream for each kind; a direction that is
@@ -131,6 +153,7 @@ struct Results {
   Timing timing;
   std::vector<std::string> warnings;
   Audit audit;
+  double out_of_coverage_fraction = no_data;  ///< In either direction: see `DirectionSummary`.
 };
 
 }  // namespace ltemimo

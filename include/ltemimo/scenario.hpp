@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <ltemimo/shared_vector.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -109,7 +110,7 @@ struct AntennaSettings {
 struct CellSettings {
   std::optional<double> height_m{};
   std::optional<double> power_dbm{};  ///< Over the whole carrier and all ports.
-  std::optional<double> tilt_deg{};   ///< Electrical, downwards.
+  std::optional<double> tilt_deg{};   ///< Electrical, downwards. Unset: a pattern's own, or one that suits the site.
   double tilt_offset_deg = 0;         ///< Added to every cell's, also to one that it has of its own or from a pattern.
   double mechanical_tilt_deg = 0;
   int ports = 2;
@@ -117,7 +118,7 @@ struct CellSettings {
   double noise_figure_db = 5;
   double feeder_loss_db = 0;
   AntennaSettings antenna{};
-  std::string pattern{};  ///< The name of one. It replaces the antenna's gain and shape, and `tilt_deg`.
+  std::string pattern{};  ///< The name of one. It replaces the antenna's gain and shape.
 };
 
 /// What cells that are `small` have in place of `CellSettings`.
@@ -170,6 +171,14 @@ struct DensityPoint {
   double x_m = 0;
   double y_m = 0;
   double weight = 1;
+
+  bool operator==(const DensityPoint&) const = default;
+};
+
+struct SitePlace {
+  double x_m = 0;
+  double y_m = 0;
+  bool small = false;
 };
 
 struct UserSettings {
@@ -182,7 +191,7 @@ struct UserSettings {
   std::optional<double> car_fraction{};  ///< Of the outdoor users.
   double high_loss_fraction = 0.2;       ///< Of the buildings.
   std::optional<double> min_distance_m{};
-  std::optional<double> radius_m{};                 ///< Without a grid, users fall within this distance of a site.
+  std::optional<double> radius_m{};                 ///< Without a grid, users fall only within this of a site.
   std::optional<std::array<double, 4>> area_m{};    ///< Or in this rectangle: west, south, east, north.
   int antennas = 2;                                 ///< All receive.
   int tx_antennas = 1;                              ///< How many of them transmit.
@@ -192,10 +201,13 @@ struct UserSettings {
   double noise_figure_db = 9;
   std::optional<int> category{};  ///< TS 36.306. Unset: no limits.
   double handover_margin_db = 0;  ///< A user attaches at random among the cells within this of the best.
-  /// Within their area, random users fall round these by weight, evenly over a rectangle of the next two sides.
-  std::vector<DensityPoint> density{};
+  /// Random users fall round these by weight, evenly over a rectangle of the next two sides.
+  SharedVector<DensityPoint> density{};
   std::optional<double> density_spread_x_m{};
   std::optional<double> density_spread_y_m{};
+  bool attach_all = false;  ///< Nobody is out of coverage, as in 3GPP's calibrations.
+  /// Random users are placed as if these were the network's sites. A study gives its variants the baseline's.
+  std::vector<SitePlace> around_sites{};
 };
 
 /// Users with traffic, movement or a place of their own. What is unset is as for the other users.
@@ -276,6 +288,7 @@ struct ChannelSettings {
   bool shadowing = true;
   int explicit_links = 8;  ///< Each user's strongest cells that get channel matrices, or `all_links`.
   int near_cells = 256;    ///< About how many a user hears one by one, or `all_links`. The rest count by districts.
+  bool soft_line_of_sight = true;  ///< Whether a link has some of both states, or is wholly in one.
 };
 
 /// What both directions have.
@@ -292,12 +305,14 @@ struct DirectionSettings {
   int max_transmissions = 4;
   double bler_target = 0.1;
   double outer_loop_step_db = 0.5;  ///< Taken off after a failed first transmission; 0 turns the outer loop off.
-  // Impairments. Each is off while it is unset or 0.
+  // Unset, the next four are as `impairments` says.
   std::optional<int> channel_estimation_pilots{};  ///< That the receiver averages for each layer's channel.
   std::optional<int> covariance_samples{};         ///< That it averages for the interference's covariance.
-  double measurement_error_db = 0;                 ///< The deviation of the SINR behind each CSI report or sounding.
-  double evm_pct = 0;                              ///< Of the transmitters.
+  std::optional<double> measurement_error_db{};    ///< The deviation of the SINR behind each CSI report or sounding.
+  std::optional<double> evm_pct{};                 ///< Of the transmitters.
   TrafficSettings traffic{};
+  bool impairments = true;              ///< Those that are unset are a real network's, or else absent.
+  std::optional<double> min_sinr_db{};  ///< A user that cannot have this much is out of coverage.
 };
 
 struct DownlinkSettings : DirectionSettings {
@@ -342,6 +357,9 @@ struct Scenario {
   HandoverSettings handover{};
   CoordinationSettings coordination{};
   std::vector<AntennaPattern> pattern{};
+  // These two are no keys. They come from the files that it was loaded from, and go with it into results and pages.
+  std::vector<std::string> notes{};     ///< What was read and assumed.
+  std::vector<std::string> warnings{};  ///< What is probably not as it was meant.
 };
 
 /// Checks `scenario`, and returns it with the defaults of its settings filled in.

@@ -13,21 +13,22 @@ namespace ltemimo {
 /// The `queued_bits` of a full buffer.
 inline constexpr std::int64_t endless_bits = std::numeric_limits<std::int64_t>::max();
 
-/// A user that can take new data, as its cell knows it from the feedback that has arrived so far.
+/// A user that is in coverage and can take new data, as its cell knows it from the feedback that has arrived so far.
 struct Candidate {
   int user = 0;
   float average_bits_per_tti = 0;  ///< New data granted per TTI on all carriers, over the fairness window. Above zero.
   std::span<const float> bits_per_prb{};    ///< What each PRB of the carrier is expected to carry. Above zero.
   int full_power_prbs = 0;                  ///< On more PRBs than this, an uplink user must spread its power thinner.
-  int useful_prbs = 0;                      ///< On more than this, even the lowest MCS is expected to fail.
+  int useful_prbs = 0;                      ///< More add nothing: the lowest MCS would fail, or `max_bits` is passed.
   int rank = 1;                             ///< The layers that `bits_per_prb` sums over.
   std::int64_t queued_bits = endless_bits;  ///< Above zero. In the uplink, as far as the user has reported them.
   float head_delay_ms = 0;                  ///< How long the oldest of them has waited.
   float delay_budget_ms = 0;                ///< 0 if it has none.
   float guaranteed_bits_per_tti = 0;        ///< Per TTI.
-  /// What its latest blocks held, over what `bits_per_prb` promised. It helps to size a grant, and is 1 for a full
-  /// buffer.
+  /// What its latest blocks could hold, over what `bits_per_prb` promised. It helps to size a grant, and is 1 for a
+  /// user that neither a queue nor a category limits.
   float yield = 1;
+  int max_bits = std::numeric_limits<int>::max();  ///< That its category takes in one TTI.
 };
 
 /// One cell's resources in one TTI. The spans last until `Scheduler::schedule` returns.

@@ -22,7 +22,8 @@ struct Study {
   std::string name{};
   std::vector<StudyVariant> variants{};
   int baseline = 0;  ///< The variant that the others are set against.
-  /// Those that the command prints and the report leads with. All are measured.
+  /// Those that the command prints and the report leads with. All are measured. Left as they are, they give way to
+  /// perceived throughput and delay in a direction that has packets, and are joined by the share out of coverage.
   std::vector<std::string> metrics{"dl_cell_mbps", "dl_edge_mbps", "ul_cell_mbps", "ul_edge_mbps"};
 };
 
@@ -87,6 +88,7 @@ class Messenger {
     int processes = 1;
     int on_machine = 0;  ///< Its number among those that share its machine, which chooses its GPU.
     int machine_processes = 1;
+    double cores = 0;  ///< Its share of those that it may run on. 0: all of the machine's processes may use the same.
   };
   struct Message {
     int process = 0;  ///< That it is for, or from.
@@ -110,6 +112,7 @@ struct SweepOptions {
   std::function<bool(const SweepProgress&)> on_progress{};  ///< Many times a second. False stops the sweep.
 };
 
+/// Gives every variant the baseline's users and default tilts.
 /// Does the runs that `directory` lacks, and keeps each there as it ends. Unless it was stopped, it then writes
 /// sweep.csv and report.html. Processes other than 0 need no directory, and their results are empty.
 /// @throws InputError; Error if the directory cannot be written. The other processes then wait, and must be ended.

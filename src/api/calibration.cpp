@@ -14,7 +14,10 @@ std::vector<CalibrationRow> calibrate(const std::vector<std::filesystem::path>& 
   std::vector<Variant> plan = calibration::read_plan(paths, options);
   for (Variant& variant : plan) {
     if (!needs_run(variant)) variant.scenario.run.duration_ms = 0;
-    std::ignore = check(variant.scenario, options.engine);
+    Footprint size = check(variant.scenario, options.engine);
+    for (const std::string& warning : variant.turned_off) std::erase(size.warnings, warning);
+    for (auto& [metric, row] : variant.rows)
+      std::tie(row.warnings, row.notes) = std::tie(size.warnings, variant.scenario.notes);
   }
   std::vector<CalibrationRow> rows;
   for (Variant& variant : plan) {

@@ -3,6 +3,7 @@
 
 #include "api/preparation.hpp"
 #include "api/run_drops.hpp"
+#include "channel/warnings.hpp"
 #include "coverage/link_budget.hpp"
 #include "cpu/cpu_map.hpp"
 #include "cuda/cuda_executor.hpp"
@@ -53,12 +54,14 @@ class UseTally {
 
 Coverage map_coverage(const Scenario& scenario, const CoverageOptions& options) {
   require_drop_number(options.drop);
-  const Scenario primary = on_carrier(resolve(scenario), 0);
+  const Scenario resolved = resolve(scenario);
+  const Scenario primary = on_carrier(resolved, 0);
   const Platform platform = choose_platform(options.engine);
   ThreadPool threads{options.engine.threads};
   const Surroundings world{primary, options.drop, 0, threads};
   Coverage map = frame_map(world, options);
   map.platform = platform;
+  map.warnings = warnings_of(resolved);
   MapTables tables{world, map};
   platform.backend == Backend::cuda ? cuda::fill_map(tables, map) : fill_map_on_cpu(tables, map, threads);
   return map;
@@ -80,7 +83,7 @@ Explanation explain(const Scenario& scenario, int user, const ExplainOptions& op
 
   const Scenario primary = on_carrier(resolved, 0);
   ThreadPool threads{options.engine.threads};
-  const Network start = attach_users(primary, drop, threads);
+  const Network start = std::move(attach_on_every_carrier(resolved, drop, threads).front().network);
   const int cell = start.users[user].cell;
   const auto use = [&](Direction direction, double mbps) {
     return tallies[direction].summary(measured_prbs(resolved, direction, results.ttis), mbps);
@@ -90,7 +93,8 @@ Explanation explain(const Scenario& scenario, int user, const ExplainOptions& op
           static_cast<int>(std::ranges::count(start.users, cell, &User::cell)),
           link_budget({primary, drop, 0, threads}, user, cell),
           use(Direction::downlink, results.users[user].dl_mbps),
-          use(Direction::uplink, results.users[user].ul_mbps)};
+          use(Direction::uplink, results.users[user].ul_mbps),
+          results.warnings};
 }
 
 }  // namespace ltemimo

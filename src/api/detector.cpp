@@ -6,7 +6,7 @@
 
 #include "cuda/probes/probe.hpp"
 #include "detector/recorder.hpp"
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/text.hpp"
 
 namespace ltemimo {
@@ -22,7 +22,9 @@ StreamRecording StreamRecording::load(const std::filesystem::path& path) {
   return StreamRecording{std::make_shared<detector::Recording>(detector::parse_recording(read_text(path), path))};
 }
 
-void StreamRecording::save(const std::filesystem::path& path) const { write_whole(path, detector::to_json(data())); }
+void StreamRecording::save(const std::filesystem::path& path) const {
+  write_single_file(path, SingleFile::stream_recording, detector::to_json(data()));
+}
 int StreamRecording::processes() const { return data().processes; }
 bool StreamRecording::failed() const { return data().fault.has_value(); }
 

@@ -1,20 +1,20 @@
 #include "api/preparation.hpp"
 
 #include <spdlog/logger.h>
-#include <sys/resource.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <limits>
 #include <ltemimo/errors.hpp>
 #include <ltemimo/logger.hpp>
 #include <ltemimo/results.hpp>
 
 #include "channel/large_scale.hpp"
+#include "core/machine.hpp"
 #include "cpu/cpu_executor.hpp"
 #include "cpu/cpu_link.hpp"
 #include "cuda/cuda_executor.hpp"
+#include "io/text.hpp"
+#include "mac/bearer.hpp"
 #include "mac/handover.hpp"
 #include "scenario/population.hpp"
 
@@ -32,25 +32,6 @@ void require_room(const Dimensions& size, double needed_bytes, double available_
 
 }  // namespace
 
-double available_host_bytes() {
-  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &address_space);
-  auto bytes = static_cast<double>(address_space.rlim_cur);
-  double value = 0;
-  std::string membership;  // Such as "0::/system.slice/job".
-  std::getline(std::ifstream{"/proc/self/cgroup"}, membership);
-  std::filesystem::path group = "/sys/fs/cgroup";
-  for (const auto& name : std::filesystem::path{membership.substr(membership.rfind(':') + 1)}) {
-    group /= name.relative_path();
-    if (std::ifstream{group / "memory.max"} >> value) bytes = std::min(bytes, value);
-  }
-  std::ifstream meminfo{"/proc/meminfo"};
-  for (std::string word; meminfo >> word;) {
-    if (word == "MemAvailable:" && meminfo >> value) bytes = std::min(bytes, value * 1024);
-  }
-  return bytes;
-}
-
 Platform choose_platform(const EngineOptions& options) {
   require_range("The number of threads", options.threads, 0, 1024);
   require_range("The number of downlink streams", options.downlink_streams, 1, 64);
@@ -63,6 +44,8 @@ Platform choose_platform(const EngineOptions& options) {
     } catch (const NoGpuError& error) {
       if (options.backend == Backend::cuda) throw;
       logger()->info("Using the CPU. {}", error.what());
+    } catch (const DeviceError& error) {
+      throw DeviceError{fmt::format("{} The cpu back end runs without it.", error.what()), error.code()};
     }
   }
   return {Backend::cpu, cpu_instruction_set()};
@@ -105,11 +88,12 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   if (!shape) {
     const double bytes = results_bytes + static_cast<double>(sites * LargeScale::bytes_per_site);
     require_room(size, bytes, available_host_bytes(), "host", ", or run.drops");
-    return {sites, size.cells, size.users, 0, std::llround(bytes)};
+    return {sites, size.cells, size.users, 0, std::llround(bytes), std::llround(bytes)};
   }
   double shared_bytes = 0;
   double working_bytes = 0;
-  double host_bytes = results_bytes;
+  const double queue_bytes = most_queue_bytes(scenario);
+  double host_bytes = results_bytes + queue_bytes;
   if (scenario.handover.enabled.value())
     host_bytes += static_cast<double>(Handover::bytes_per_cell) * size.users * size.cells;
   for (int carrier = 0; carrier < carrier_count(scenario); ++carrier) {
@@ -129,7 +113,9 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   host_bytes += shared_bytes;
   if (!gpu) host_bytes += working_bytes;
   require_room(size, host_bytes, available_host_bytes(), "host",
-               results_bytes > host_bytes / 4 ? ", or run.drops" : "");
+               queue_bytes > host_bytes / 4     ? ", or the traffic's max_queued_packets"
+               : results_bytes > host_bytes / 4 ? ", or run.drops"
+                                                : "");
   if (gpu)
     require_room(size, shared_bytes + working_bytes, static_cast<double>(cuda::free_device_bytes()), "GPU",
                  ", or use the CPU back end");
@@ -138,7 +124,12 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   constexpr std::int64_t max_links = 500'000'000;
   const std::int64_t links = std::int64_t{size.users} * size.links;
   require_range("users.count times channel.explicit_links", links, 1, max_links);
-  return {sites, size.cells, size.users, links, std::llround(gpu ? shared_bytes + working_bytes : host_bytes)};
+  return {sites,
+          size.cells,
+          size.users,
+          links,
+          std::llround(gpu ? shared_bytes + working_bytes : host_bytes),
+          std::llround(host_bytes)};
 }
 
 void require_one_steady_carrier(const Scenario& scenario, const char* who) {
@@ -154,7 +145,7 @@ void require_one_steady_carrier(const Scenario& scenario, const char* who) {
 void log_network(const Network& network, int drop, const Platform& platform) {
   logger()->info("Drop {}: {} cells and {} users, on {} ({})", drop, network.cells.size(), network.users.size(),
                  platform.backend == Backend::cuda ? "the GPU" : "the CPU", platform.device);
-  for (const std::string& warning : network.warnings) logger()->warn(warning);
+  for (const std::string& warning : network.warnings) logger()->warn(terminal_text(warning));
 }
 
 }  // namespace ltemimo

@@ -10,9 +10,6 @@
 
 namespace ltemimo {
 
-/// The least of what the machine has left, its control groups' limits and the process's own.
-[[nodiscard]] double available_host_bytes();
-
 [[nodiscard]] ExecutorFactory executor_factory(const Platform& platform);
 
 [[nodiscard]] chain::DeviceFactory link_factory(const Platform& platform);

@@ -3,6 +3,7 @@
 #include "api/fuse.hpp"
 #include "api/preparation.hpp"
 #include "api/run_drops.hpp"
+#include "channel/warnings.hpp"
 #include "engine/closed_loop.hpp"
 #include "scenario/fields.hpp"
 
@@ -23,17 +24,27 @@ void require_options(const SimulationOptions& options) {
 }
 
 /// For a run of no duration, which needs no back end.
-DropRecord attach_only(const Scenario& scenario, int drop, int threads, Network& network) {
+void attach_only(const Scenario& scenario, int drop, int threads, const std::function<void(const DropRecord&)>& use) {
   const auto start = std::chrono::steady_clock::now();
   ThreadPool pool{threads};
-  network = attach_users(scenario, drop, pool);
-  return {.drop = drop, .network = network, .setup_time = std::chrono::steady_clock::now() - start};
+  std::vector<Drop> carriers = attach_on_every_carrier(scenario, drop, pool);
+  carriers.front().network.warnings = warnings_of(scenario);
+  DropRecord record{
+      .drop = drop, .network = carriers.front().network, .setup_time = std::chrono::steady_clock::now() - start};
+  std::vector<const Drop*> each;
+  each.reserve(carriers.size());
+  for (const Drop& carrier : carriers) each.push_back(&carrier);
+  record.reach.add(each);
+  use(record);
 }
 
 }  // namespace
 
 Footprint check(const Scenario& scenario, const EngineOptions& options) {
-  return footprint_of_run(resolve(scenario), options, choose_platform(options));
+  const Scenario resolved = resolve(scenario);
+  Footprint footprint = footprint_of_run(resolved, options, choose_platform(options));
+  footprint.warnings = warnings_of(resolved);
+  return footprint;
 }
 
 Results run(const Scenario& scenario, const SimulationOptions& options) { return run_drops(scenario, options, 0); }
@@ -57,9 +68,10 @@ Results run_drops(const Scenario& scenario, const SimulationOptions& options, in
   };
   for (int drop = first_drop; drop < first_drop + plan.drops && (drop == first_drop || go_on(drop, 0)); ++drop) {
     if (ttis_per_drop == 0) {
-      Network network;
-      results.add(attach_only(resolved, drop, options.engine.threads, network));
-      log_network(network, drop, platform);
+      attach_only(resolved, drop, options.engine.threads, [&](const DropRecord& record) {
+        results.add(record);
+        log_network(record.network, drop, platform);
+      });
       continue;
     }
     ClosedLoop loop{resolved, settled, drop, executor_factory(platform), link_factory(platform)};

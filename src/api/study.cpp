@@ -1,10 +1,9 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <ltemimo/study.hpp>
 
 #include "api/preparation.hpp"
 #include "api/run_drops.hpp"
+#include "core/machine.hpp"
 #include "cuda/cuda_executor.hpp"
 #include "study/dispatch.hpp"
 #include "study/paired_results.hpp"
@@ -16,8 +15,14 @@ namespace {
 /// This process's share of its machine's.
 int threads_for_sweep(const EngineOptions& options, const Platform& platform, const Messenger::Place& place) {
   const int own = with_thread_count(options, platform).threads;
-  const auto share = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)) / place.machine_processes;
+  const int share = place.cores > 0 ? static_cast<int>(place.cores) : available_cores() / place.machine_processes;
   return options.threads > 0 ? own : std::clamp(share, 1, own);
+}
+
+/// Before anything asks about the first GPU, which is another process's.
+void take_own_gpu(const Messenger::Place& place) try {
+  cuda::use_gpu(place.on_machine);
+} catch (const NoGpuError&) {  // `choose_platform` decides what follows from that.
 }
 
 /// A run's MAC is serial in part, so several runs on few threads each do more than one on all.
@@ -27,15 +32,18 @@ int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, cons
   constexpr int most_on_gpu = 16;
   const bool gpu = platform.backend == Backend::cuda;
   double run_bytes = 1;
+  double host_bytes = 1;
   for (const Scenario& scenario : plan.scenarios) {
     try {
-      run_bytes = std::max(run_bytes, static_cast<double>(check(scenario, engine).memory_bytes));
+      const Footprint size = check(scenario, engine);
+      run_bytes = std::max(run_bytes, static_cast<double>(size.memory_bytes));
+      host_bytes = std::max(host_bytes, static_cast<double>(size.host_memory_bytes));
     } catch (const InputError&) {  // Its runs will report that.
     }
   }
-  double room_bytes = available_host_bytes();
-  if (gpu) room_bytes = std::min(room_bytes, static_cast<double>(cuda::free_device_bytes()));
-  const double fitting = 0.8 * room_bytes / place.machine_processes / run_bytes;
+  double room = available_host_bytes() / host_bytes;
+  if (gpu) room = std::min(room, static_cast<double>(cuda::free_device_bytes()) / run_bytes);
+  const double fitting = 0.8 * room / place.machine_processes;
   const int most = gpu ? engine.threads / divide_up(engine.threads, most_on_gpu) : engine.threads;
   return static_cast<int>(std::clamp<double>(fitting, 1, most));
 }
@@ -45,9 +53,9 @@ int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, cons
 StudyResults sweep(const Study& study, const std::filesystem::path& directory, const SweepOptions& options) {
   require_range("The number of runs side by side", options.side_by_side, 0, 256);
   const Messenger::Place place = options.messenger == nullptr ? Messenger::Place{} : options.messenger->place();
+  if (place.processes > 1 && options.engine.backend != Backend::cpu) take_own_gpu(place);
   const Platform platform = choose_platform(options.engine);
   const bool on_gpu = platform.backend == Backend::cuda;
-  if (on_gpu && place.processes > 1) cuda::use_gpu(place.on_machine);
   const int gpu = on_gpu ? cuda::gpu_in_use() : 0;
   const study::Plan plan{study, platform.backend};
   std::optional<study::RunStore> store;

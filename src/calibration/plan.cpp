@@ -8,6 +8,7 @@
 
 #include "io/document.hpp"
 #include "scenario/dimensions.hpp"
+#include "scenario/idle_keys.hpp"
 
 namespace ltemimo::calibration {
 namespace {
@@ -118,6 +119,16 @@ void read_file(const fs::path& path, const CalibrationOptions& options, std::vec
 
     Variant variant{scenario_of(document, path, key + ".set", options.overrides)};
     read("port_rows", variant.port_rows, rules::antennas);
+    const std::vector<std::string> set = read_list<std::string>(document, key + ".set", rules::none);
+    variant.turned_off = idle_key_warnings(variant.scenario);
+    std::erase_if(variant.turned_off, [&, own = idle_key_warnings(resolve(load_scenario(path, options.overrides)))](
+                                          const std::string& warning) {
+      const auto names = [&](const std::string& assignment) {
+        return warning.substr(0, warning.find(" no effect")).find(assignment.substr(0, assignment.find('='))) !=
+               std::string::npos;
+      };
+      return std::ranges::count(own, warning) > 0 || std::ranges::any_of(set, names);
+    });
     for (const std::string& row_key : tables_of(
              document, key + ".row", "calibration.row",
              {"metric", "reference", "tolerance", "tolerance_pct", "known_miss", "provenance", "source", "note"})) {

@@ -11,6 +11,8 @@ struct Variant {
   Scenario scenario;  ///< Resolved.
   int port_rows = 1;  ///< For singular values, the cell's ports are stacked in this many rows.
   std::vector<std::pair<Metric, CalibrationRow>> rows{};  ///< Without `ours`.
+  std::vector<std::string>
+      turned_off{};  ///< The warnings of keys that act in the file, and that only its `set` makes idle.
 };
 
 /// Every entry of every file that has a row left under `options`. @throws InputError

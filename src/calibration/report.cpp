@@ -9,7 +9,7 @@
 #include "calibration/metrics.hpp"
 #include "core/format_versions.hpp"
 #include "io/csv.hpp"
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/round_axis.hpp"
 #include "io/text.hpp"
 
@@ -104,6 +104,19 @@ std::string plot_of(const CalibrationRow& row) {
   return svg + "</svg>";
 }
 
+/// Each once.
+std::string remarks_of(std::span<const CalibrationRow> rows) {
+  std::string text;
+  const auto add = [&](const char* start, const std::vector<std::string>& remarks) {
+    for (const std::string& remark : remarks) {
+      if (const std::string line = start + markup_text(remark); text.find(line) == std::string::npos) text += line;
+    }
+  };
+  for (const CalibrationRow& row : rows) add("\n<p class=\"known\">", row.warnings);
+  for (const CalibrationRow& row : rows) add("\n<p>", row.notes);
+  return text;
+}
+
 std::string section_of(std::span<const CalibrationRow> rows, const std::string& anchor) {
   std::string table;
   std::string plots;
@@ -160,7 +173,7 @@ polyline { fill: none; stroke-width: 2 } .ours { stroke: #1f6fd0 } .reference { 
     });
     contents += fmt::format("\n<li{}><a href=\"#{}\">{}</a> {}", class_of(worst), anchor, markup_text(first->scenario),
                             calibration_tally(part));
-    sections += section_of(part, anchor);
+    sections += section_of(part, anchor) + remarks_of(part);
     first = end;
   }
   return fmt::format("{}\n<ul>{}</ul>{}\n</html>\n", page, contents, sections);
@@ -202,7 +215,7 @@ std::string calibration_tally(std::span<const CalibrationRow> rows) {
 
 void write_calibration(const std::vector<CalibrationRow>& rows, const std::filesystem::path& directory) {
   const NamedText files[]{{"calibration.html", calibration_html(rows)}, {"calibration.csv", calibration_csv(rows)}};
-  write_together(directory, files);
+  write_outputs(directory, files);
 }
 
 }  // namespace ltemimo

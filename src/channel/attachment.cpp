@@ -5,9 +5,7 @@
 #include <numeric>
 
 #include "channel/districts.hpp"
-#include "channel/range_warning.hpp"
 #include "scenario/link_rules.hpp"
-#include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
@@ -40,16 +38,17 @@ void store_links(Drop& drop, const Surroundings& world, int user, const Survey& 
     const std::size_t index = std::size_t{1} * user * drop.size.links + rank;
     Link& link = open_link(drop, world, user, rank, cell);
     drop.uplink_gain[index] = static_cast<float>(gain.mean.uplink / noise_mw.uplink);
-    for (const Direction d : directions)
-      link.amplitude[d] = static_cast<float>(std::sqrt(gain.outside_rays[d] / noise_mw[d]));
-    const int site = world.deployment().cells[cell].site;
-    if (survey.rays(site) == nullptr) continue;
-    if (site_paths[site] < 0) {
-      site_paths[site] = next_path.fetch_add(ray_copies(world.scenario()));
-      survey.write_path(site, &drop.paths[site_paths[site]]);
+    PerDirection<double> in_rays{1, 1};
+    if (const int site = world.deployment().cells[cell].site; survey.rays(site) != nullptr) {
+      if (site_paths[site] < 0) {
+        site_paths[site] = next_path.fetch_add(ray_copies(world.scenario()));
+        survey.write_path(site, &drop.paths[site_paths[site]]);
+      }
+      link.path = site_paths[site];
+      in_rays = survey.write_link(cell, drop, index);
     }
-    link.path = site_paths[site];
-    survey.write_link(cell, drop, index);
+    for (const Direction d : directions)
+      link.amplitude[d] = static_cast<float>(std::sqrt(gain.mean[d] / in_rays[d] / noise_mw[d]));
   }
   const std::span links = std::span{drop.links}.subspan(std::size_t{1} * user * drop.size.links, drop.size.links);
   std::vector<int> ranks(links.size());
@@ -64,7 +63,8 @@ void start_network(Drop& drop, const Surroundings& world) {
   const Carrier& carrier = drop.size.carrier;
   drop.network = {world.deployment().cells, std::vector<User>(drop.size.users), carrier.prbs, carrier.subband_prbs, {}};
   drop.rivals.resize(drop.size.users);
-  drop.network.warnings = traffic_warnings(world.scenario());
+  drop.reach.emplace(world);
+  drop.covered.resize(drop.size.users);
 }
 
 double describe_user(Drop& drop, const Surroundings& world, int user, const Terminal& terminal, int serving,
@@ -76,17 +76,22 @@ double describe_user(Drop& drop, const Surroundings& world, int user, const Term
   }
   const double impairment_mw = others_mw + world.radio(serving).noise_mw.downlink * drop.size.carrier.prbs;
   constexpr double least_geometry = 1e-30;  // Of a cell that is off.
-  drop.network.users[user] = {.x_m = terminal.position.x,
-                              .y_m = terminal.position.y,
-                              .height_m = terminal.height_m,
-                              .speed_kmh = terminal.speed_kmh,
-                              .indoor = terminal.indoor,
-                              .antennas = terminal.antennas,
-                              .cell = serving,
-                              .line_of_sight = line_of_sight,
-                              .coupling_loss_db = -to_db(gains[serving].measured),
-                              .geometry_db = to_db(std::max(rsrp_mw(serving) / impairment_mw, least_geometry)),
-                              .group = terminal.group};
+  const PerDirection<bool> covered = drop.covered[user] = drop.reach->covers(world, serving, gains);
+  drop.network.users[user] = {
+      .x_m = terminal.position.x,
+      .y_m = terminal.position.y,
+      .height_m = terminal.height_m,
+      .speed_kmh = terminal.speed_kmh,
+      .indoor = terminal.indoor,
+      .antennas = terminal.antennas,
+      .cell = serving,
+      .line_of_sight = line_of_sight,
+      .coupling_loss_db = -to_db(gains[serving].measured),
+      .geometry_db = to_db(std::max(rsrp_mw(serving) / impairment_mw, least_geometry)),
+      .group = terminal.group,
+      .rsrp_dbm = to_db(std::max(rsrp_mw(serving) / (drop.size.carrier.prbs * subcarriers_per_prb), least_geometry)),
+      .dl_in_coverage = covered.downlink,
+      .ul_in_coverage = covered.uplink};
   Rival& rival = drop.rivals[user] = {};
   for (const int cell : world.deployment().sites[world.deployment().cells[serving].site].cells) {
     const int crs_ports = downlink_overhead(world.scenario(), world.deployment().cells[cell].ports).crs_ports;
@@ -135,8 +140,8 @@ void populate(Drop& drop, const Surroundings& world, ThreadPool& threads, const 
     std::vector<int> site_paths(world.deployment().sites.size());
     for (int batch = begin; batch < end; ++batch) {
       for (int user = first_user(batch); user < first_user(batch + 1); ++user) {
-        survey.take({user, terminals[user]},
-                    network == nullptr ? std::nullopt : std::optional{network->users[user].cell});
+        survey.take(terminals[user], network == nullptr ? std::nullopt : std::optional{network->users[user].cell});
+        if (has_channel || observe) survey.trace_rays();
         attach(drop, world, user, terminals[user], survey, observe);
         if (!has_channel) continue;
         store_links(drop, world, user, survey, site_paths, next_path);
@@ -146,7 +151,6 @@ void populate(Drop& drop, const Surroundings& world, ThreadPool& threads, const 
   });
   if (districts) districts->write_sums();
   drop.path_count = next_path;
-  warn_of_model_range(world.scenario(), world.deployment(), drop.network);
 }
 
 }  // namespace ltemimo

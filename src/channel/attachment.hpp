@@ -14,7 +14,8 @@ void populate(Drop& drop, const Surroundings& world, ThreadPool& threads, const 
 /// The cells, and room for the users.
 void start_network(Drop& drop, const Surroundings& world);
 
-/// Writes the user and its rival. `gains` has every cell. The result is its geometry without noise, in dB.
+/// Writes the user, its rival, and whether it is in coverage. `gains` has every cell. The result is its geometry
+/// without noise, in dB.
 double describe_user(Drop& drop, const Surroundings& world, int user, const Terminal& terminal, int serving,
                      bool line_of_sight, std::span<const CellGain> gains);
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "channel/attachment.hpp"
-#include "channel/range_warning.hpp"
 
 namespace ltemimo {
 namespace {
@@ -50,11 +49,13 @@ ChangingChannel::ChangingChannel(const Surroundings& world, Drop& drop, ThreadPo
   for_each_user(drop.size.users, surveys_, threads, [&](int number, Survey& survey) {
     Traveller& user = users_[number];
     Segment& first = user.segments[0];
-    first.start = {number, world.users().terminal(number)};
-    first.origin = user.dropped_at = first.start.terminal.position;
+    first.terminal = world.users().terminal(number);
+    first.ray_gains.resize(drop.size.cells, {1, 1});
+    first.origin = user.dropped_at = first.terminal.position;
     first.direct_rays.resize(world.deployment().sites.size());
     // Users are spread over their first segment, so that every update brings the same work.
-    user.renewal_m = settings_.segment_m * RandomStream{world.seed(), Purpose::segments, -1, number}.uniform();
+    user.renewal_m =
+        settings_.segment_m * RandomStream{world.seed().of(first.terminal.key), Purpose::segments, 0}.uniform();
     trace(number, 0, network == nullptr ? std::nullopt : std::optional{network->users[number].cell}, survey);
     first.written_paths = 0;
     user.gains = user.earlier_gains = first.gains;
@@ -62,12 +63,11 @@ ChangingChannel::ChangingChannel(const Surroundings& world, Drop& drop, ThreadPo
     user.segments[1] = first;  // For its sizes.
     follow(number, 0, {user.dropped_at, user.dropped_at}, survey.cells().front(), survey);
   });
-  warn_of_model_range(world.scenario(), world.deployment(), drop.network);
 }
 
 double ChangingChannel::bytes(const Dimensions& size, int sites) {
   const double per_site = sizeof(SitePath) + sizeof(int) + sizeof(std::optional<DirectRay>);
-  const double per_cell = sizeof(std::optional<PolarisedGain>) + sizeof(int) + sizeof(CellGain);
+  const double per_cell = sizeof(PerDirection<double>) + sizeof(int) + sizeof(CellGain);
   return size.users * (live_segments * (sites * per_site + size.cells * per_cell) + sizeof(Traveller) +
                        static_cast<double>(size.links * sizeof(LinkBlend) + size.cells * sizeof(CellGain) * 3));
 }
@@ -105,7 +105,7 @@ void ChangingChannel::update(Tti tti, std::span<const Passage> passages, std::sp
 
 /// sin^2 and cos^2: the segments' rays are independent, so their powers add to the same throughout.
 ChangingChannel::Weights ChangingChannel::weights(const Traveller& user) const {
-  const double progress = (user.travelled_m - user.segments[user.newest].start.travelled_m) / settings_.cross_fade_m;
+  const double progress = (user.travelled_m - user.segments[user.newest].start_m) / settings_.cross_fade_m;
   Weights weights{};
   weights[user.newest] = user.cross_fades && progress < 1 ? std::pow(std::sin(progress * std::numbers::pi / 2), 2) : 1;
   weights[1 - user.newest] = 1 - weights[user.newest];
@@ -114,7 +114,7 @@ ChangingChannel::Weights ChangingChannel::weights(const Traveller& user) const {
 
 Stride ChangingChannel::stride(const Traveller& user, Tti tti, const Passage& passage) const {
   Passage way{passage.from - user.dropped_at, passage.to - user.dropped_at};
-  if (const Terminal& terminal = user.segments[0].start.terminal; terminal.movement == Movement::none) {
+  if (const Terminal& terminal = user.segments[0].terminal; terminal.movement == Movement::none) {
     // Its fading goes on as if it moved.
     const Point per_ms = Point::polar(terminal.speed_kmh / 3600, terminal.heading_deg);
     way = {static_cast<double>(tti) * per_ms, static_cast<double>(tti + settings_.update_ms) * per_ms};
@@ -146,11 +146,12 @@ void ChangingChannel::follow(int number, Tti tti, const Passage& passage, int se
   }
   if (!user.cross_fades && user.travelled_m >= user.renewal_m) begin_segment(number, passage.from, serving, survey);
 
-  const Segment& nearer = user.segments[step_left(user) > 0.5 ? 1 - user.newest : user.newest];
-  Terminal terminal = nearer.start.terminal;
-  terminal.position = passage.from + user.wrap_shift;
-  describe_user(drop_, world_, number, terminal, serving,
-                nearer.paths[world_.deployment().cells[serving].site].outdoor_los, user.gains);
+  const Segment& newest = user.segments[user.newest];
+  const Terminal terminal = world_.users().moved(newest.terminal, passage.from + user.wrap_shift);
+  const int site = world_.deployment().cells[serving].site;
+  const SitePath path =
+      world_.large_scale(site).path(site, terminal, newest.paths[site].offset + (passage.from - newest.origin));
+  describe_user(drop_, world_, number, terminal, serving, path.outdoor_los, user.gains);
 
   const Weights start = weights(user);
   user.earlier_gains = user.gains;
@@ -169,8 +170,9 @@ void ChangingChannel::begin_segment(int number, Point place, int serving, Survey
   user.cross_fades = true;
   user.renewal_m = user.travelled_m + settings_.segment_m;
   Segment& segment = user.segments[user.newest];
-  segment.start = {number, old.start.terminal, old.start.segment + 1, user.travelled_m};
-  segment.start.terminal.position = place + user.wrap_shift;
+  segment.terminal = world_.users().moved(old.terminal, place + user.wrap_shift);
+  segment.number = old.number + 1;
+  segment.start_m = user.travelled_m;
   segment.origin = place;
   std::ranges::fill(segment.direct_rays, std::nullopt);
   trace(number, user.newest, serving, survey);
@@ -183,10 +185,10 @@ void ChangingChannel::begin_segment(int number, Point place, int serving, Survey
 
 void ChangingChannel::trace(int number, int slot, std::optional<int> serving, Survey& survey) {
   Segment& segment = users_[number].segments[slot];
-  survey.take(segment.start, serving);
+  survey.take(segment.terminal, serving);
+  survey.trace_rays(segment.number);
   segment.paths = survey.paths();
   segment.gains = survey.gains();
-  segment.ray_gains = survey.ray_gains();
   segment.path_slots.assign(segment.paths.size(), -1);
   segment.ray_slots.assign(segment.gains.size(), -1);
   segment.written_paths = 0;
@@ -194,7 +196,7 @@ void ChangingChannel::trace(int number, int slot, std::optional<int> serving, Su
   for (const int cell : survey.cells()) {
     segment.ray_slots[cell] = ray_slot++;
     if (!fading_) continue;
-    survey.write_link(cell, drop_, segment.ray_slots[cell]);
+    segment.ray_gains[cell] = survey.write_link(cell, drop_, segment.ray_slots[cell]);
     const int site = world_.deployment().cells[cell].site;
     if (segment.path_slots[site] >= 0) continue;
     segment.path_slots[site] = static_cast<int>(first_path_slot(number, slot)) + segment.written_paths;
@@ -249,13 +251,13 @@ void ChangingChannel::write_direct_rays(const Segment& segment) {
   }
 }
 
+/// The user keeps to the images of the sites that the segment started with.
 void ChangingChannel::move(Segment& segment, Point place) const {
-  const Terminal& terminal = segment.start.terminal;
   const Point step = place - segment.origin;
+  const Terminal terminal = world_.users().moved(segment.terminal, segment.terminal.position + step);
   for (const SitePath& start : segment.paths) {
-    const SitePath path = world_.large_scale(start.site).moved(start, step, terminal.position + step);
-    for (const int cell : world_.deployment().sites[path.site].cells)
-      segment.gains[cell] = world_.gain(cell, path, terminal.antennas, segment.ray_gains[cell]);
+    world_.find_gains(world_.large_scale(start.site).path(start.site, terminal, start.offset + step), terminal.antennas,
+                      segment.gains);
   }
 }
 
@@ -264,7 +266,8 @@ double ChangingChannel::step_left(const Traveller& user) const {
   return std::clamp((user.renewal_m - user.travelled_m) / settings_.segment_m, 0.0, 1.0);
 }
 
-/// A line of sight is worth 20 dB or more. In power, most of that would come within the first tenth of the way.
+/// The gains are those of the place. They step only in a wrapped grid, where a segment starts with another image of a
+/// site, and that step is spread over the segment in dB.
 void ChangingChannel::blend_gains(Traveller& user) const {
   const double left = step_left(user);
   const auto with_step = [&](double gain, double step_log2) { return gain * std::exp2(left * step_log2); };
@@ -301,9 +304,9 @@ void ChangingChannel::write_links(int number, int serving, const Weights& start,
         const auto add_power = [&](float& amplitude, double gain) {
           amplitude = static_cast<float>(std::sqrt(static_cast<double>(amplitude) * amplitude + gain / noise_mw[d]));
         };
-        const double outside_rays = segment.gains[cell].outside_rays[d] / segment.gains[cell].mean[d];
-        add_power(part.start[d], start[slot] * before.mean[d] * outside_rays);
-        add_power(part.end[d], end[slot] * after.mean[d] * outside_rays);
+        const double in_rays = segment.ray_gains[cell][d];
+        add_power(part.start[d], start[slot] * before.mean[d] / in_rays);
+        add_power(part.end[d], end[slot] * after.mean[d] / in_rays);
       }
     }
     store_distant_gain(drop_, world_, number, cell, distant);

@@ -41,15 +41,17 @@ class ChangingChannel {
   };
 
   struct Segment {
-    Standpoint start;
-    Point origin;                                         // `start` before it was wrapped.
-    std::vector<SitePath> paths;                          // [site], at the start.
-    std::vector<int> path_slots;                          // [site], into the drop's; -1 if it has none.
-    std::vector<std::optional<DirectRay>> direct_rays;    // [site]
-    std::vector<std::optional<PolarisedGain>> ray_gains;  // [cell]
-    std::vector<int> ray_slots;                           // [cell], into the drop's; -1 if it is not explicit.
-    std::vector<CellGain> gains;                          // [cell], at the latest place at which it was the newest.
-    int written_paths = 0;                                // Since the last update.
+    Terminal terminal;  // At its start.
+    std::int64_t number = 0;
+    double start_m = 0;                                 // How far the user had come by then.
+    Point origin;                                       // The start before it was wrapped.
+    std::vector<SitePath> paths;                        // [site], at the start.
+    std::vector<int> path_slots;                        // [site], into the drop's; -1 if it has none.
+    std::vector<std::optional<DirectRay>> direct_rays;  // [site]
+    std::vector<PerDirection<double>> ray_gains;        // [cell]: what the rays of an explicit link carry.
+    std::vector<int> ray_slots;                         // [cell], into the drop's; -1 if it is not explicit.
+    std::vector<CellGain> gains;                        // [cell], at the latest place at which it was the newest.
+    int written_paths = 0;                              // Since the last update.
   };
 
   struct Traveller {
@@ -60,7 +62,7 @@ class ChangingChannel {
     std::array<Segment, live_segments> segments;
     int newest = 0;
     bool cross_fades = false;
-    std::vector<CellGain> gains;          // [cell], like the next two: at the latest place. Without `outside_rays`.
+    std::vector<CellGain> gains;          // [cell], like the next two: at the latest place.
     std::vector<CellGain> earlier_gains;  // At the update.
     std::vector<CellGain> steps_log2;     // Of the gains before the newest segment, over those at its start.
   };

@@ -1,14 +1,10 @@
 #include "channel/clusters.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <span>
+#include "core/pack.hpp"
 
 namespace ltemimo {
 namespace {
-
-constexpr int max_clusters = 20;
-using PerCluster = std::array<double, max_clusters>;
 
 /// Table 7.5-3, put in the order of the sub-clusters of Table 7.5-5.
 constexpr std::array<double, rays_per_tap> ray_offsets{0.0447,  -0.0447, 0.1413,  -0.1413, 0.2492,  -0.2492, 0.3715,
@@ -23,43 +19,30 @@ struct RayGroup {
 constexpr RayGroup whole_cluster{0, rays_per_tap, 0};
 constexpr std::array<RayGroup, 3> sub_clusters{{{0, 10, 0}, {10, 6, 1.28}, {16, 4, 2.56}}};
 
-/// The cubics in K that correct for the LOS ray. Far in K's tails they would reach zero.
-double rice_correction(double rice_db, std::array<double, 4> c) {
-  return std::max(c[0] + rice_db * (c[1] + rice_db * (c[2] + rice_db * c[3])), 0.05);
-}
-
 float azimuth_turns(double deg) { return static_cast<float>(deg / 360); }
 float zenith_turns(double deg) { return static_cast<float>(std::abs(deg / 360 - std::rint(deg / 360))); }
 
-class ClusterDraw {
+class RayDraw {
  public:
-  ClusterDraw(const SitePath& path, const Spreads& spreads, const ModelTable& model, RandomStream random)
+  RayDraw(const LargeScale& layer, const SitePath& path, RandomStream random)
       : path_{path},
-        spreads_{spreads},
-        model_{model},
-        table_{model[path.condition].clusters},
+        model_{layer.model()},
+        table_{model_[path.condition].clusters},
+        clusters_{find_clusters(layer, path, true)},
+        cluster_delay_s_{layer.cluster_delay_s(path.condition)},
         random_{random},
-        los_{path.condition == Condition::los},
-        los_share_{los_ ? 1 / (1 + to_linear(-spreads.rice_db)) : 0} {
-    draw_delays_and_powers();
-    const double aod_deg = path.azimuth_deg();
-    const double zod_deg = path.zenith_deg();
-    aod_deg_ = draw_azimuths(aod_deg, spreads.asd_deg);
-    aoa_deg_ = draw_azimuths(aod_deg + 180, spreads.asa_deg);
-    if (model.planar()) return;
-    zod_deg_ = draw_zeniths(zod_deg + spreads.zod_offset_deg, spreads.zsd_deg);
-    zoa_deg_ = draw_zeniths(path.condition == Condition::indoor ? 90 : 180 - zod_deg, spreads.zsa_deg);
-  }
+        los_{path.condition == Condition::los} {}
 
   void write(PerDirection<double> frequency_ghz, Multipath& rays) {
     rays = {};
     if (los_) add_los_ray(frequency_ghz, rays);
-    PerCluster ranked = power_;
+    const auto& power = clusters_.power;
+    auto ranked = std::to_array(power);
     std::partial_sort(ranked.begin(), ranked.begin() + 2, ranked.end(), std::greater{});
     int split = 0;
     for (int n = 0; n < table_.count; ++n) {
-      if (power_[n] < ranked[0] * to_linear(-25)) continue;
-      if (power_[n] >= ranked[1] && split++ < 2) {
+      if (power[n] < ranked[0] * to_linear(-25)) continue;
+      if (power[n] >= ranked[1] && split++ < 2) {
         for (const RayGroup& group : sub_clusters) add_tap(n, group, rays);
       } else {
         add_tap(n, whole_cluster, rays);
@@ -69,60 +52,6 @@ class ClusterDraw {
   }
 
  private:
-  /// Steps 5 and 6.
-  void draw_delays_and_powers() {
-    const std::span delays{delay_s_.data(), static_cast<std::size_t>(table_.count)};
-    const double mean_s = table_.delay_scaling * spreads_.delay_s;
-    for (double& delay : delays) delay = -mean_s * std::log(random_.uniform());
-    std::sort(delays.begin(), delays.end());
-    const double first_s = delays.front();
-    const double los_scaling = los_ ? rice_correction(spreads_.rice_db, {0.7705, -0.0433, 0.0002, 0.000017}) : 1;
-    for (int n = 0; n < table_.count; ++n) {
-      const double delay = delays[n] - first_s;
-      power_[n] =
-          std::exp(-delay * (table_.delay_scaling - 1) / mean_s) * to_linear(-table_.shadowing_db * random_.normal());
-      delays[n] = delay / los_scaling;
-    }
-    const double total = std::accumulate(power_.begin(), power_.end(), 0.0);
-    for (double& power : power_) power *= (1 - los_share_) / total;
-
-    // Angles, and they alone, take the LOS ray as part of the first cluster.
-    PerCluster with_los = power_;
-    with_los[0] += los_share_;
-    const double strongest = *std::ranges::max_element(with_los);
-    for (int n = 0; n < table_.count; ++n) weakness_[n] = std::log(strongest / with_los[n]);
-  }
-
-  /// Step 7: `distance(n)` to either side of the centre, and some scatter.
-  template <class Distance>
-  PerCluster draw_angles(double centre_deg, double spread_deg, const Distance& distance) {
-    PerCluster deg{};
-    for (int n = 0; n < table_.count; ++n) {
-      const double side = random_.below(2) == 0 ? -1 : 1;
-      deg[n] = spread_deg * (side * distance(n) + random_.normal() / 7);
-    }
-    const double shift_deg = centre_deg - (los_ ? deg[0] : 0);
-    for (double& angle : deg) angle += shift_deg;
-    return deg;
-  }
-
-  PerCluster draw_azimuths(double centre_deg, double spread_deg) {
-    if (model_.laplacian_azimuths)
-      return draw_laplacian(centre_deg, spread_deg, table_.azimuth_scaling, {0.9275, 0.0439, -0.0071, 0.0002});
-    const double scaling =
-        table_.azimuth_scaling * (los_ ? rice_correction(spreads_.rice_db, {1.1035, -0.028, -0.002, 0.0001}) : 1);
-    return draw_angles(centre_deg, spread_deg, [&](int n) { return 2 / 1.4 * std::sqrt(weakness_[n]) / scaling; });
-  }
-
-  PerCluster draw_zeniths(double centre_deg, double spread_deg) {
-    return draw_laplacian(centre_deg, spread_deg, table_.zenith_scaling, {1.3086, 0.0339, -0.0077, 0.0002});
-  }
-
-  PerCluster draw_laplacian(double centre_deg, double spread_deg, double scaling, std::array<double, 4> los_cubic) {
-    if (los_) scaling *= rice_correction(spreads_.rice_db, los_cubic);
-    return draw_angles(centre_deg, spread_deg, [&](int n) { return weakness_[n] / scaling; });
-  }
-
   std::array<double, rays_per_tap> shuffled_offsets(const RayGroup& group) {
     std::array<double, rays_per_tap> offsets{};
     for (int ray = 0; ray < group.count; ++ray) {
@@ -136,18 +65,20 @@ class ClusterDraw {
   /// Steps 8 to 10.
   void add_tap(int cluster, const RayGroup& group, Multipath& rays) {
     const int tap = rays.taps++;
-    rays.delay_s[tap] = static_cast<float>(delay_s_[cluster] + group.delay_in_spreads * spreads_.cluster_delay_s);
-    const auto amplitude = static_cast<float>(std::sqrt(power_[cluster] / rays_per_tap));
+    rays.delay_s[tap] = static_cast<float>(clusters_.delay_s[cluster] + group.delay_in_spreads * cluster_delay_s_);
+    const auto amplitude = std::sqrt(clusters_.power[cluster] / rays_per_tap);
     const auto aod_offsets = shuffled_offsets(group);
     const auto zod_offsets = shuffled_offsets(group);
     const auto zoa_offsets = shuffled_offsets(group);
     for (int ray = 0; ray < group.count; ++ray) {
       const int i = ray_index(tap, ray);
       rays.amplitude[i] = amplitude;
-      rays.aoa_turns[i] = azimuth_turns(aoa_deg_[cluster] + table_.asa_deg * ray_offsets[group.first + ray]);
-      rays.aod_turns[i] = azimuth_turns(aod_deg_[cluster] + table_.asd_deg * aod_offsets[ray]);
-      rays.zod_turns[i] = zenith_turns(zod_deg_[cluster] + spreads_.cluster_zsd_deg * zod_offsets[ray]);
-      rays.zoa_turns[i] = zenith_turns(zoa_deg_[cluster] + table_.zsa_deg * zoa_offsets[ray]);
+      rays.aoa_turns[i] =
+          azimuth_turns(360 * clusters_.aoa_turns[cluster] + table_.asa_deg * ray_offsets[group.first + ray]);
+      rays.aod_turns[i] = azimuth_turns(360 * clusters_.aod_turns[cluster] + table_.asd_deg * aod_offsets[ray]);
+      rays.zod_turns[i] =
+          zenith_turns(360 * clusters_.zod_turns[cluster] + clusters_.spreads.cluster_zsd_deg * zod_offsets[ray]);
+      rays.zoa_turns[i] = zenith_turns(360 * clusters_.zoa_turns[cluster] + table_.zsa_deg * zoa_offsets[ray]);
       const double xpr_db = table_.xpr_mean_db + table_.xpr_sigma_db * random_.normal();
       rays.cross_amplitude[i] = std::exp(static_cast<float>(-xpr_db * std::numbers::ln10 / 20));
       for (const Direction direction : directions) rays.phases[direction][i] = random_.word();
@@ -157,7 +88,7 @@ class ClusterDraw {
   /// Equation 7.5-29: the polarisation matrix is diag(1, -1) exp(-j 2 pi d3 / lambda).
   void add_los_ray(PerDirection<double> frequency_ghz, Multipath& rays) const {
     const int i = ray_index(rays.taps++, 0);
-    rays.amplitude[i] = static_cast<float>(std::sqrt(los_share_));
+    rays.amplitude[i] = std::sqrt(clusters_.direct_share);
     rays.aod_turns[i] = azimuth_turns(path_.azimuth_deg());
     rays.aoa_turns[i] = azimuth_turns(path_.azimuth_deg() + 180);
     rays.zod_turns[i] = zenith_turns(path_.zenith_deg());
@@ -179,26 +110,92 @@ class ClusterDraw {
   }
 
   const SitePath& path_;
-  const Spreads& spreads_;
   const ModelTable& model_;
   const ClusterTable& table_;
+  Clusters clusters_;
+  double cluster_delay_s_;
   RandomStream random_;
   bool los_;
-  double los_share_;  // k / (k + 1)
-  PerCluster delay_s_{};
-  PerCluster power_{};
-  PerCluster weakness_{};  // -ln(P / max P)
-  PerCluster aod_deg_{};
-  PerCluster aoa_deg_{};
-  PerCluster zod_deg_{};
-  PerCluster zoa_deg_{};
 };
+
+/// With a line of sight, the first cluster lies on the centre.
+void place_round(double centre_deg, float spread_deg, bool los, float (&angles)[max_clusters]) {
+  const auto centre_turns = static_cast<float>(centre_deg / 360);
+  const float first = los ? angles[0] : 0;
+  for (float& angle : angles) angle = centre_turns + (angle - first) * (spread_deg / 360);
+}
 
 }  // namespace
 
-void draw_multipath(const SitePath& path, const Spreads& spreads, const ModelTable& model,
-                    PerDirection<double> frequency_ghz, RandomStream random, Multipath& rays) {
-  ClusterDraw{path, spreads, model, random}.write(frequency_ghz, rays);
+Clusters find_clusters(const LargeScale& layer, const SitePath& path, bool with_arrivals) {
+  using L = Lanes<Pack>;
+  using enum ClusterField::Wave;
+  const ClusterLaw& law = layer.law(path.condition).clusters;
+  const bool planar = layer.model().planar();
+  Clusters clusters{};
+  const Spreads& spreads = clusters.spreads = layer.spreads(path);
+  clusters.direct_share = law.direct_share(spreads.rice_db);
+  const float delay_unit_s = law.delay_scaling * spreads.delay_s /
+                             (law.los ? rice_correction(spreads.rice_db, 0.7705F, -0.0433F, 0.0002F, 0.000017F) : 1);
+  const float east = GaussianField::fold(path.offset.x) / law.correlation_distance_m;
+  const float north = GaussianField::fold(path.offset.y) / law.correlation_distance_m;
+  vectorised([&] {
+    const auto numbers_from = [&](int first) {
+      const auto pick = [first](const float* row) { return L::load(row + first); };
+      return ClusterNumbers<Pack, decltype(pick)>{layer.fields()[path.site].clusters, east, north, pick};
+    };
+    Pack total = 0;
+    for (int first = 0; first < law.count; first += L::count) {
+      const auto numbers = numbers_from(first);
+      const Pack cluster = L::index() + static_cast<float>(first);
+      const Complex<Pack> normals = numbers.normals(power_and_aod);
+      const Pack lag = ClusterLaw::delay(numbers, cluster);
+      const Pack power = select(cluster < static_cast<float>(law.count), law.power(lag, normals.re), 0);
+      total += power;
+      store(clusters.power + first, power);
+      store(clusters.delay_s + first, lag * delay_unit_s);
+      store(clusters.aod_turns + first, normals.im);
+    }
+    const float scale = (1 - clusters.direct_share) / lane_sum(total);
+    // Angles, and they alone, take the LOS ray as part of the first cluster.
+    const auto with_los = [&](int first) {
+      return L::load(clusters.power + first) +
+             select(L::index() < 0.5F - static_cast<float>(first), clusters.direct_share, Pack{0});
+    };
+    Pack most = 0;
+    for (int first = 0; first < law.count; first += L::count) {
+      store(clusters.power + first, L::load(clusters.power + first) * scale);
+      most = at_least(most, with_los(first));
+    }
+    const Pack rice_db = spreads.rice_db;
+    for (int first = 0; first < law.count; first += L::count) {
+      const auto numbers = numbers_from(first);
+      const Pack weakness = ClusterLaw::weakness(with_los(first), Pack{lane_max(most)});
+      const Complex<Pack> normals = numbers.normals(zod_and_aoa);
+      store(clusters.aod_turns + first,
+            law.azimuth(weakness, rice_db, numbers.side(aod_side), L::load(clusters.aod_turns + first)));
+      if (with_arrivals)
+        store(clusters.aoa_turns + first, law.azimuth(weakness, rice_db, numbers.side(aoa_side), normals.im));
+      if (planar) continue;
+      store(clusters.zod_turns + first, law.zenith(weakness, rice_db, numbers.side(zod_side), normals.re));
+      if (with_arrivals)
+        store(clusters.zoa_turns + first,
+              law.zenith(weakness, rice_db, numbers.side(zoa_side), numbers.normals(zoa).re));
+    }
+  });
+  const double aod_deg = path.azimuth_deg();
+  const double zod_deg = path.zenith_deg();
+  place_round(aod_deg, spreads.asd_deg, law.los, clusters.aod_turns);
+  place_round(zod_deg + spreads.zod_offset_deg, spreads.zsd_deg, law.los, clusters.zod_turns);
+  if (!with_arrivals) return clusters;
+  place_round(aod_deg + 180, spreads.asa_deg, law.los, clusters.aoa_turns);
+  place_round(path.condition == Condition::indoor ? 90 : 180 - zod_deg, spreads.zsa_deg, law.los, clusters.zoa_turns);
+  return clusters;
+}
+
+void draw_multipath(const LargeScale& layer, const SitePath& path, PerDirection<double> frequency_ghz,
+                    RandomStream random, Multipath& rays) {
+  RayDraw{layer, path, random}.write(frequency_ghz, rays);
 }
 
 }  // namespace ltemimo

@@ -10,20 +10,14 @@ namespace {
 
 using L = Lanes<Pack>;
 
-/// Each field component reaches the like antenna in full, and the other through the cross-polar ratio.
-template <class Real>
-void add_power(Real theta, Real phi, Real cross_power, Real& vertical, Real& horizontal) {
-  vertical += theta * theta + cross_power * phi * phi;
-  horizontal += phi * phi + cross_power * theta * theta;
-}
+PolarisedGain summed(const Polarised<Pack>& gain) { return {lane_sum(gain.vertical), lane_sum(gain.horizontal)}; }
 
 }  // namespace
 
 PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link) {
   PolarisedGain gain;
   vectorised([&] {
-    Pack vertical = 0;
-    Pack horizontal = 0;
+    Polarised<Pack> sum;
     for (int i = 0; i < used_rays(rays.taps); i += L::count) {
       const PortResponse<Pack> port = antenna.respond(L::load(rays.aod_turns + i), L::load(rays.zod_turns + i));
       const Pack amplitude = L::load(rays.amplitude + i);
@@ -31,9 +25,9 @@ PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, 
       store(link.theta + i, port.theta * amplitude);
       store(link.phi + i, port.phi * amplitude);
       store(link.column_step_turns + i, port.column_step_turns);
-      add_power(port.theta * amplitude, port.phi * amplitude, cross * cross, vertical, horizontal);
+      sum.add(port, amplitude * amplitude, cross * cross);
     }
-    gain = {lane_sum(vertical), lane_sum(horizontal)};
+    gain = summed(sum);
   });
   return gain;
 }
@@ -46,15 +40,29 @@ void part_from_site(int taps, RandomStream random, LinkRays& link) {
   }
 }
 
-PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, double cross_power) {
-  const PortResponse<float> port =
-      antenna.respond(static_cast<float>(path.azimuth_deg() / 360), static_cast<float>(path.zenith_deg() / 360));
-  return polarised_gain(port.theta, port.phi, cross_power);
+PolarisedGain gain_through(const Clusters& clusters, const ClusterLaw& law, const SitePath& path,
+                           const CellAntenna& antenna) {
+  PolarisedGain gain;
+  vectorised([&] {
+    // Every other cluster has its two rays on the other diagonal.
+    const Pack zenith_spread_turns = phasor(L::index() * 0.5F).re * (clusters.spreads.cluster_zsd_deg / 360);
+    Polarised<Pack> sum;
+    for (int i = 0; i < law.count; i += L::count) {
+      sum.add_cluster(antenna, L::load(clusters.aod_turns + i), L::load(clusters.zod_turns + i), law.asd_deg / 360,
+                      zenith_spread_turns, L::load(clusters.power + i), law.cross_power);
+    }
+    gain = summed(sum);
+  });
+  if (!law.los) return gain;
+  const PolarisedGain direct = direct_gain(path, antenna, 0);
+  return {gain.vertical + clusters.direct_share * direct.vertical,
+          gain.horizontal + clusters.direct_share * direct.horizontal};
 }
 
-PolarisedGain polarised_gain(double theta, double phi, double cross_power) {
+PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, float cross_power) {
   PolarisedGain gain;
-  add_power(theta, phi, cross_power, gain.vertical, gain.horizontal);
+  gain.add(antenna.respond(static_cast<float>(path.azimuth_deg() / 360), static_cast<float>(path.zenith_deg() / 360)),
+           1, cross_power);
   return gain;
 }
 

@@ -2,25 +2,22 @@
 
 // Where rays meet antennas.
 
-#include "channel/antenna.hpp"
 #include "channel/clusters.hpp"
+#include "channel/mean_gain.hpp"
 
 namespace ltemimo {
 
-/// The mean power gain from a cell's port 0 to a vertical and to a horizontal antenna of 0 dBi, path gain apart.
-struct PolarisedGain {
-  double vertical = 0;
-  double horizontal = 0;
-};
-
-/// The same of a port's field, whose two components each reach the other antenna through `cross_power`.
-[[nodiscard]] PolarisedGain polarised_gain(double theta, double phi, double cross_power);
+using PolarisedGain = Polarised<float>;
 
 /// Applies the cell's pattern to every ray. The result is the RSRP of TR 36.873 §8.1, averaged over the rays' phases.
 PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link);
 
+/// The same from the clusters alone, which is a place's mean gain. A user's rays are scaled to it.
+[[nodiscard]] PolarisedGain gain_through(const Clusters& clusters, const ClusterLaw& law, const SitePath& path,
+                                         const CellAntenna& antenna);
+
 /// The same as if all the power went along the direct path.
-[[nodiscard]] PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, double cross_power);
+[[nodiscard]] PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, float cross_power);
 
 /// Applies the user's motion and antenna spacing to every ray.
 void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,

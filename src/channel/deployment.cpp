@@ -6,7 +6,11 @@
 #include <map>
 #include <tuple>
 
+#include "core/random.hpp"
+#include "scenario/default_tilt.hpp"
 #include "scenario/dimensions.hpp"
+#include "scenario/geography.hpp"
+#include "scenario/model_defaults.hpp"
 #include "scenario/patterns.hpp"
 
 namespace ltemimo {
@@ -41,10 +45,16 @@ std::vector<CellSpec> grid_cells(const LayoutSettings& layout) {
   return cells;
 }
 
+/// The electrical tilt of a cell for which neither its own key nor the common one gives any.
+double assumed_tilt_deg(const Scenario& scenario, const CellSpec& cell) {
+  if (cell.small || cell.mechanical_tilt_deg || scenario.layout.sites == 0) return 0;
+  return defaults_of(scenario.channel.model).tilt_deg;
+}
+
 }  // namespace
 
-Point Deployment::offset(const Site& site, Point place) const {
-  const Point direct = place - site.position;
+Point Deployment::offset(Point site, Point place) const {
+  const Point direct = place - site;
   // No image is nearer than a site that is within half of their spacing.
   if (wrap_shifts.empty() || 4 * direct.squared_length() < wrap_shifts[0].squared_length()) return direct;
   Point nearest = direct;
@@ -64,21 +74,34 @@ Point Deployment::wrap(Point place) const {
 
 Deployment deploy(const Scenario& scenario) {
   std::vector<CellSpec> specs = grid_cells(scenario.layout);
+  const std::size_t grid_count = specs.size();
   specs.insert(specs.end(), scenario.cell.begin(), scenario.cell.end());
+  const std::vector<std::optional<double>> suited_deg = suited_tilts_deg(scenario);
 
   Deployment deployment;
   for (const AntennaPattern& pattern : scenario.pattern) deployment.patterns.emplace_back(pattern);
   std::map<std::tuple<double, double, double, bool>, int> site_at;
-  for (const CellSpec& spec : specs) {
+  std::map<std::uint64_t, int> namesakes;
+  for (std::size_t number = 0; number < specs.size(); ++number) {
+    const CellSpec& spec = specs[number];
+    const bool listed = number >= grid_count;
     const CellSettings& common = cell_settings(scenario, spec.small);
     const double height_m = spec.height_m.value_or(common.height_m.value());
     const auto [entry, is_new] =
         site_at.try_emplace({spec.x_m, spec.y_m, height_m, spec.small}, deployment.sites.size());
-    if (is_new) deployment.sites.push_back({{spec.x_m, spec.y_m}, height_m, spec.small});
+    if (is_new) {
+      const Point place{spec.x_m, spec.y_m};
+      const std::uint64_t key = key_of(listed ? place_key(scenario.layout, place) : entry->second, spec.small ? 1 : 0);
+      deployment.sites.push_back({place, height_m, spec.small, {}, key});
+    }
+    const std::uint64_t sector =
+        key_of(deployment.sites[entry->second].key, std::llround(spec.azimuth_deg.value_or(720)));
+    deployment.cell_keys.push_back(key_of(sector, namesakes[sector]++));
     std::vector<int>& siblings = deployment.sites[entry->second].cells;
     const std::optional<int> pattern = find_pattern(scenario, spec.pattern.empty() ? common.pattern : spec.pattern);
-    const double tilt_deg =
-        pattern ? deployment.patterns[*pattern].tilt_deg() : spec.tilt_deg.value_or(common.tilt_deg.value());
+    double tilt_deg = pattern ? deployment.patterns[*pattern].tilt_deg() : assumed_tilt_deg(scenario, spec);
+    if (listed) tilt_deg = suited_deg[number - grid_count].value_or(tilt_deg);
+    tilt_deg = spec.tilt_deg.value_or(common.tilt_deg.value_or(tilt_deg));
     deployment.cells.push_back(
         {.name = spec.name.empty() ? fmt::format("site{}/{}", entry->second, siblings.size()) : spec.name,
          .site = entry->second,

@@ -1,32 +1,13 @@
 #pragma once
 
-#include <cmath>
 #include <ltemimo/network.hpp>
 #include <ltemimo/scenario.hpp>
 #include <vector>
 
 #include "channel/measured_pattern.hpp"
-#include "core/units.hpp"
+#include "core/point.hpp"
 
 namespace ltemimo {
-
-/// A place or a displacement on the ground, in metres east and north.
-struct Point {
-  double x = 0;
-  double y = 0;
-
-  /// `angle_deg` runs anticlockwise from east.
-  static Point polar(double length_m, double angle_deg) {
-    return {length_m * std::cos(to_rad(angle_deg)), length_m * std::sin(to_rad(angle_deg))};
-  }
-  [[nodiscard]] double squared_length() const { return x * x + y * y; }
-  [[nodiscard]] double length() const { return std::sqrt(squared_length()); }
-  [[nodiscard]] double angle_deg() const { return to_deg(std::atan2(y, x)); }
-
-  friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
-  friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
-  friend Point operator*(double factor, Point a) { return {factor * a.x, factor * a.y}; }
-};
 
 /// Cells on one mast. They share their LOS state, large-scale parameters and clusters towards each user.
 struct Site {
@@ -34,6 +15,7 @@ struct Site {
   double height_m = 0;
   bool small = false;
   std::vector<int> cells{};
+  std::uint64_t key = 0;  ///< What its random draws go by: its place, or its number in the grid.
 };
 
 /// The base stations of a scenario, which are the same in every drop.
@@ -42,9 +24,11 @@ struct Deployment {
   std::vector<Cell> cells;
   std::vector<Point> wrap_shifts;  ///< To the six copies of a wrapped grid.
   std::vector<MeasuredPattern> patterns{};
+  std::vector<std::uint64_t> cell_keys{};  ///< [cell]: by its site's key and its azimuth.
 
   /// From the nearest image of a site to `place`.
-  [[nodiscard]] Point offset(const Site& site, Point place) const;
+  [[nodiscard]] Point offset(Point site, Point place) const;
+  [[nodiscard]] Point offset(const Site& site, Point place) const { return offset(site.position, place); }
 
   /// The copy of `place` that lies among the sites themselves, if it is in the grid or a copy next to it.
   [[nodiscard]] Point wrap(Point place) const;

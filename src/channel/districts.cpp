@@ -58,7 +58,7 @@ void Districts::find_near(std::span<const Point> users, std::span<const Point> c
   std::vector<std::pair<double, int>> by_distance(count);
   for (const Point centre : centres(users, user_places_)) {
     for (int other = 0; other < count; ++other)
-      by_distance[other] = {world_.deployment().offset({cell_centres[other]}, centre).squared_length(), other};
+      by_distance[other] = {world_.deployment().offset(cell_centres[other], centre).squared_length(), other};
     std::ranges::partial_sort(by_distance, by_distance.begin() + near_districts);
     std::ranges::transform(std::span{by_distance}.first(near_districts), near_.emplace_back().begin(),
                            &std::pair<double, int>::second);

@@ -64,6 +64,24 @@ Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, 
   return std::move(drop.network);
 }
 
+std::vector<Drop> attach_on_every_carrier(const Scenario& scenario, int number, ThreadPool& threads) {
+  std::vector<Drop> drops(carrier_count(scenario));
+  for (int carrier = 0; carrier < std::ssize(drops); ++carrier) {
+    const Scenario own = on_carrier(scenario, carrier);
+    drops[carrier].size = dimensions_of(own);
+    populate(drops[carrier], Surroundings{own, number, carrier, threads}, threads,
+             carrier == 0 ? nullptr : &drops[0].network);
+    if (carrier > 0) add_coverage(drops[carrier], drops[0].network);
+  }
+  return drops;
+}
+
+void add_coverage(const Drop& secondary, Network& network) {
+  for (std::size_t user = 0; user < network.users.size(); ++user) {
+    if (secondary.covered[user].downlink) network.users[user].dl_in_coverage = true;
+  }
+}
+
 std::vector<double> mean_uplink_interference(const Drop& drop, std::span<const double> prb_mw) {
   std::vector<double> interference = distant_interference(drop.distant.uplink, drop.size, Direction::uplink, prb_mw);
   const std::size_t links = drop.size.links;

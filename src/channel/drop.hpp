@@ -7,6 +7,7 @@
 
 #include "channel/channel_view.hpp"
 #include "channel/distant_links.hpp"
+#include "channel/reach.hpp"
 #include "channel/strides.hpp"
 #include "channel/surroundings.hpp"
 #include "core/buffer.hpp"
@@ -32,8 +33,10 @@ struct Drop {
   PerDirection<DistantLinks> distant;
   std::vector<float> uplink_gain;  ///< [user][link]: the mean gain, over the noise on one PRB in mW.
   std::vector<Rival> rivals;       ///< [user]
-  std::vector<Stride> strides;     ///< [user]; empty unless the channel changes, like the next.
-  std::vector<LinkBlend> blends;   ///< [user][link]
+  std::optional<Reach> reach;
+  std::vector<PerDirection<bool>> covered;  ///< [user], on this carrier.
+  std::vector<Stride> strides;              ///< [user]; empty unless the channel changes, like the next.
+  std::vector<LinkBlend> blends;            ///< [user][link]
 };
 
 /// With room for the channel of a resolved scenario, and nothing in it.
@@ -56,6 +59,11 @@ using LinkObserver = std::function<void(const ServingLink&)>;
 
 /// The `network` of the same drop, without the memory that its channel takes.
 Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, const LinkObserver& observe = {});
+/// [carrier]: the same, with who is in coverage on each.
+[[nodiscard]] std::vector<Drop> attach_on_every_carrier(const Scenario& scenario, int number, ThreadPool& threads);
+
+/// Counts the users of `network` that a secondary carrier reaches as in coverage too.
+void add_coverage(const Drop& secondary, Network& network);
 
 /// [cell]: the interference that other cells' users cause at its first antenna, over the noise and averaged over the
 /// fading, if each user sends `prb_mw[user]` on every PRB.

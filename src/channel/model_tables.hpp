@@ -79,6 +79,12 @@ enum class Walls {
   fixed,           ///< 20 dB.
 };
 
+/// TR 38.901 Table 7.6.3.1-2. The older models have none, and take those of the same environment.
+struct CorrelationDistances {
+  double line_of_sight = 50;
+  std::array<double, condition_count> clusters{40, 50, 15};
+};
+
 using PathLossLaw = double (*)(const path_loss::Path&);
 using LosLaw = double (*)(const LinkGeometry&);
 using ZenithLaw = DepartureZenith (*)(const zenith_law::Link&);
@@ -98,6 +104,7 @@ struct ModelTable {
   bool laplacian_azimuths = false;  ///< In place of Gaussian ones.
   double far_los_shadowing_db = 0;  ///< Its deviation beyond the rural breakpoint; 0 if it does not change.
   double site_correlation = 0;      ///< Of a user's shadowing towards any two sites.
+  CorrelationDistances correlation_m{};
 
   /// Rays have no zenith: they take the direct path's vertical gain, and users attach by the direct path.
   [[nodiscard]] bool planar() const { return departure_zenith == nullptr; }

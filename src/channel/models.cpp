@@ -15,6 +15,9 @@ constexpr Interval any_ghz{0.4, 100};
 constexpr Interval tr38901_ghz{0.5, 100};
 constexpr Interval tr36873_ghz{2, 6};
 constexpr Interval street_level_m{1.5, 10};
+constexpr CorrelationDistances street_m{50, {12, 15, 15}};
+constexpr CorrelationDistances rural_m{60, {50, 60, 15}};
+constexpr CorrelationDistances office_m{10, {10, 10, 10}};
 
 constexpr ModelTable office(const char* name, LosLaw los) {
   return {.name = name,
@@ -24,7 +27,8 @@ constexpr ModelTable office(const char* name, LosLaw los) {
           .departure_zenith = zenith_law::inh,
           .conditions = {inh_los, inh_nlos},
           .lowest_frequency_ghz = 6,
-          .nearest_m = 0};
+          .nearest_m = 0,
+          .correlation_m = office_m};
 }
 
 /// A distance law with Case 1's shadowing and wall. It has no clusters of its own, and borrows those of M.2135.
@@ -63,7 +67,8 @@ constexpr ModelTable models[]{
      .conditions = {umi_los, umi_nlos, umi_indoor},
      .lowest_frequency_ghz = 2,
      .walls = Walls::urban,
-     .floors = true},
+     .floors = true,
+     .correlation_m = street_m},
     {.name = "TR 38.901 RMa",
      .range = {{10, 5000}, {10, 150}, {1, 10}, tr38901_ghz},
      .path_loss_db = path_loss::rma,
@@ -71,7 +76,8 @@ constexpr ModelTable models[]{
      .departure_zenith = zenith_law::rma,
      .conditions = {rma_los, rma_nlos, rma_indoor},
      .walls = Walls::rural,
-     .far_los_shadowing_db = 6},
+     .far_los_shadowing_db = 6,
+     .correlation_m = rural_m},
     office("TR 38.901 InH, open office", los_law::open_office),
     office("TR 38.901 InH, mixed office", los_law::mixed_office),
     {.name = "TR 36.873 3D-UMa",
@@ -90,20 +96,23 @@ constexpr ModelTable models[]{
      .departure_zenith = zenith_law::tr36873_umi,
      .conditions = {tr36873_umi_los, tr36873_umi_nlos, tr36873_umi_indoor},
      .walls = Walls::depth_per_link,
-     .floors = true},
+     .floors = true,
+     .correlation_m = street_m},
     {.name = "M.2135 InH",
      .range = {{3, 150}, {6, 6}, {1.5, 1.5}, any_ghz},
      .path_loss_db = path_loss::m2135_inh,
      .los_probability = los_law::m2135_inh,
      .conditions = {m2135_inh_los, m2135_inh_nlos},
      .nearest_m = 3,
-     .laplacian_azimuths = true},
+     .laplacian_azimuths = true,
+     .correlation_m = office_m},
     {.name = "M.2135 UMi",
      .range = {{10, 2000}, {10, 10}, street_level_m, any_ghz},
      .path_loss_db = path_loss::m2135_umi,
      .los_probability = los_law::umi,
      .conditions = {m2135_umi_los, m2135_umi_nlos, m2135_umi_indoor},
-     .walls = Walls::depth_per_link},
+     .walls = Walls::depth_per_link,
+     .correlation_m = street_m},
     {.name = "M.2135 UMa",
      .range = {{10, 5000}, {10, 150}, street_level_m, any_ghz},
      .path_loss_db = path_loss::m2135_uma,
@@ -114,7 +123,8 @@ constexpr ModelTable models[]{
      .path_loss_db = path_loss::m2135_rma,
      .los_probability = los_law::rma,
      .conditions = {m2135_rma_los, m2135_rma_nlos},
-     .far_los_shadowing_db = 6},
+     .far_los_shadowing_db = 6,
+     .correlation_m = rural_m},
     planning("TR 36.814 Case 1", case_range, path_loss::macro_case, m2135_uma_nlos),
     planning("TR 36.814 Case 3", case_range, path_loss::macro_case, m2135_uma_nlos),
     planning("Hata's urban law", hata_range, path_loss::hata_urban, m2135_uma_nlos),

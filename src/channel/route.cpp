@@ -25,7 +25,7 @@ Route::Route(const Surroundings& world, int user) : world_{&world}, user_{user} 
   const bool listed = user < std::ssize(scenario.user);
   if (listed) track_ = scenario.user[user].track;
   if (!scenario.layout.wrap_around.value() && !(listed && movement_ == Movement::line))
-    bounds_m_ = world.users().bounds_m();
+    bounds_m_ = world.users().with_density(world.users().area().bounds_m());
 }
 
 Point Route::at(double time_ms) {
@@ -105,7 +105,9 @@ Point Route::to_crossing() {
   if (legs_ == 0) {
     const bool north_south = std::abs(std::remainder(place.x, block_m)) < rounding;
     heading_ = north_south ? Point{0, std::copysign(1, heading_.y)} : Point{std::copysign(1, heading_.x), 0};
-  } else if (const int choice = RandomStream{world_->seed().in_round(legs_), Purpose::route, user_}.below(4);
+  } else if (const int choice =
+                 RandomStream{world_->seed().of(world_->users().key(user_)).in_round(legs_), Purpose::route, 0}.below(
+                     4);
              choice < 2) {
     heading_ = (choice == 0 ? 1 : -1) * Point{-heading_.y, heading_.x};
   }

@@ -14,14 +14,12 @@ Surroundings::Surroundings(const Scenario& scenario, int drop, int carrier, Thre
       deployment_{deploy(scenario)},
       seed_{scenario.run.seed, drop},
       carrier_{carrier},
-      users_{scenario, deployment_, seed_},
-      site_mw_(deployment_.sites.size()) {
+      users_{scenario, deployment_, seed_} {
   for (const Cell& cell : deployment_.cells) {
     if (auto& layer = layers_[cell.small ? 1 : 0]; !layer)
       layer.emplace(scenario, deployment_, seed_, threads, cell.small);
     radios_.push_back(make_radio(cell));
   }
-  for (int site = 0; site < std::ssize(site_mw_); ++site) find_strongest(site);
 }
 
 Surroundings::Radio Surroundings::make_radio(const Cell& cell) const {
@@ -40,53 +38,54 @@ Surroundings::Radio Surroundings::make_radio(const Cell& cell) const {
           prb_noise_mw(scenario_, cell.small)};
 }
 
-void Surroundings::find_strongest(int site) {
-  site_mw_[site] = 0;
-  for (const int cell : deployment_.sites[site].cells)
-    site_mw_[site] = std::max(site_mw_[site], radios_[cell].mw * radios_[cell].bias);
-}
-
 void Surroundings::adjust_cell(int number, const Cell& cell) {
   deployment_.cells[number] = cell;
   radios_[number] = make_radio(cell);
-  find_strongest(cell.site);
-}
-
-/// Without clusters there is no polarisation, which is as if both components reached every antenna.
-double Surroundings::cross_power(const ModelTable& model, Condition condition) const {
-  return scenario_.channel.fading == Fading::clusters ? to_linear(-model[condition].clusters.xpr_mean_db) : 1;
 }
 
 double Surroundings::mean_over_antennas(const PolarisedGain& gain, int antennas) const {
   const bool both = scenario_.users.polarisation == Polarisation::cross && antennas > 1;
-  return both ? (gain.vertical + gain.horizontal) / 2 : gain.vertical;
+  return std::max(both ? (gain.vertical + gain.horizontal) / 2 : gain.vertical, least_antenna_gain);
 }
 
-std::pair<double, double> Surroundings::received_shares(int site, Condition condition, int user_antennas) const {
-  const ModelTable& model = large_scale(site).model();
-  const double cross = model.planar() ? 1 : cross_power(model, condition);
-  return {mean_over_antennas(polarised_gain(1, 0, cross), user_antennas),
-          mean_over_antennas(polarised_gain(0, 1, cross), user_antennas)};
+void Surroundings::find_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const {
+  if (scenario_.channel.fading != Fading::clusters) return find_direct_gains(path, user_antennas, gains);
+  const LargeScale& layer = large_scale(path.site);
+  std::array<std::optional<Clusters>, 2> clusters;  // [in line of sight]
+  const std::array shares{1 - path.los_share, path.los_share};
+  for (const int los : {0, 1}) {
+    if (shares[los] > 0) clusters[los] = find_clusters(layer, path.in_state(los == 1), false);
+  }
+  for (const int cell : deployment_.sites[path.site].cells) {
+    PolarisedGain through;
+    for (const int los : {0, 1}) {
+      if (const std::optional<Clusters>& own = clusters[los])
+        through.add(
+            gain_through(*own, layer.law(path.in_state(los == 1).condition).clusters, path, radios_[cell].ray_antenna),
+            static_cast<float>(shares[los]));
+    }
+    gains[cell] = gain(cell, path, user_antennas, through, true);
+  }
 }
 
-CellGain Surroundings::gain(int cell, const SitePath& path, int user_antennas,
-                            const std::optional<PolarisedGain>& through_rays) const {
+void Surroundings::find_direct_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const {
+  // Without clusters there is no polarisation, which is as if both components reached every antenna.
+  const float cross_power = scenario_.channel.fading == Fading::clusters
+                                ? large_scale(path.site).law(path.condition).clusters.cross_power
+                                : 1;
+  for (const int cell : deployment_.sites[path.site].cells)
+    gains[cell] = gain(cell, path, user_antennas, direct_gain(path, radios_[cell].antenna, cross_power), false);
+}
+
+CellGain Surroundings::gain(int cell, const SitePath& path, int user_antennas, const PolarisedGain& antenna_gain,
+                            bool through_clusters) const {
   const ModelTable& model = large_scale(path.site).model();
-  const CellAntenna& antenna = radios_[cell].antenna;
-  const bool clusters = scenario_.channel.fading == Fading::clusters;
-  const PolarisedGain polarised =
-      through_rays ? *through_rays : direct_gain(path, antenna, cross_power(model, path.condition));
-  const double direct = model.planar() ? direct_gain(path, antenna, 1).vertical : 0;
-  const double outside = through_rays && model.borrows_clusters() ? direct : 1;
-  // The floor keeps logarithms finite in an exact null of the array.
-  constexpr double least = 1e-12;
-  const auto mean_over = [&](int antennas) {
-    return std::max(outside * mean_over_antennas(polarised, antennas), least);
-  };
-  CellGain gain{.mean = {path.gain.downlink * mean_over(user_antennas),
-                         path.gain.uplink * mean_over(scenario_.users.tx_antennas)}};
-  for (const Direction d : directions) gain.outside_rays[d] = clusters ? path.gain[d] * outside : gain.mean[d];
-  gain.measured = model.planar() ? path.gain.downlink * std::max(direct, least) : gain.mean.downlink;
+  const double direct =
+      model.planar() ? std::max(direct_gain(path, radios_[cell].antenna, 1).vertical, least_antenna_gain) : 0;
+  const double pattern = through_clusters && model.borrows_clusters() ? direct : 1;
+  CellGain gain{.mean = {path.gain.downlink * pattern * mean_over_antennas(antenna_gain, user_antennas),
+                         path.gain.uplink * pattern * mean_over_antennas(antenna_gain, scenario_.users.tx_antennas)}};
+  gain.measured = model.planar() ? path.gain.downlink * direct : gain.mean.downlink;
   return gain;
 }
 

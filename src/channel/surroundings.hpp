@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include <span>
 #include "channel/coupling.hpp"
 #include "scenario/dimensions.hpp"
 
@@ -10,9 +11,8 @@ namespace ltemimo {
 
 /// A user's mean gain to one cell. Linear.
 struct CellGain {
-  PerDirection<double> mean{};          ///< Over the fading.
-  PerDirection<double> outside_rays{};  ///< The part of that which the rays do not carry.
-  double measured = 0;                  ///< What the model attaches by.
+  PerDirection<double> mean{};  ///< Over the fading.
+  double measured = 0;          ///< What the model attaches by.
 };
 
 /// What all users of one drop and carrier share.
@@ -41,23 +41,19 @@ class Surroundings {
     PerDirection<double> noise_mw;
   };
   [[nodiscard]] const Radio& radio(int cell) const { return radios_[cell]; }
-  /// Of its strongest cell, with the bias.
-  [[nodiscard]] double site_mw(int site) const { return site_mw_[site]; }
-
-  /// `through_rays` is unset where there are no clusters.
-  [[nodiscard]] CellGain gain(int cell, const SitePath& path, int user_antennas,
-                              const std::optional<PolarisedGain>& through_rays) const;
-
-  /// What the squares of a port's field components, theta and then phi, add to the `measured` gain of a direct path.
-  [[nodiscard]] std::pair<double, double> received_shares(int site, Condition condition, int user_antennas) const;
+  /// Writes the gains to the cells of the path's site, through the clusters of that place. `gains` has every cell.
+  void find_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const;
+  /// The same as if all the power went along the direct path.
+  void find_direct_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const;
+  /// What a user receives with that many antennas, on average over them.
+  [[nodiscard]] double mean_over_antennas(const PolarisedGain& gain, int antennas) const;
 
   void adjust_cell(int number, const Cell& cell);
 
  private:
   [[nodiscard]] Radio make_radio(const Cell& cell) const;
-  void find_strongest(int site);
-  [[nodiscard]] double cross_power(const ModelTable& model, Condition condition) const;
-  [[nodiscard]] double mean_over_antennas(const PolarisedGain& gain, int antennas) const;
+  [[nodiscard]] CellGain gain(int cell, const SitePath& path, int user_antennas, const PolarisedGain& antenna_gain,
+                              bool through_clusters) const;
 
   const Scenario& scenario_;
   Deployment deployment_;
@@ -66,7 +62,6 @@ class Surroundings {
   UserDrop users_;
   std::array<std::optional<LargeScale>, 2> layers_;  // [small]
   std::vector<Radio> radios_;
-  std::vector<double> site_mw_;
 };
 
 /// On one PRB at one antenna.

@@ -5,7 +5,8 @@
 
 #include "channel/deployment.hpp"
 #include "channel/propagation.hpp"
-#include "core/random.hpp"
+#include "channel/shelter.hpp"
+#include "channel/user_area.hpp"
 
 namespace ltemimo {
 
@@ -22,6 +23,8 @@ struct Terminal {
   int antennas = 0;
   std::optional<int> group{};
   Movement movement = Movement::none;
+  bool in_car = false;
+  std::uint64_t key = 0;  ///< What its random draws go by. No other user's coming or going changes it.
 };
 
 /// Places users: the listed ones where they are, and the others over the scenario's area, by its density, or in their
@@ -37,24 +40,32 @@ class UserDrop {
   /// Where a random user falls, or in later rounds where any user heads for. @throws InputError as above.
   [[nodiscard]] Point draw_position(int user, std::int64_t round = 0) const;
 
-  /// West, south, east and north of the users' area.
-  [[nodiscard]] std::array<double, 4> bounds_m() const;
+  /// The user at another place, with the building or car that it has there.
+  [[nodiscard]] Terminal moved(Terminal terminal, Point place) const;
+  [[nodiscard]] std::uint64_t key(int user) const;
 
-  /// The same with the corners of a grid's outer hexagons.
-  [[nodiscard]] std::array<double, 4> outer_bounds_m() const;
+  [[nodiscard]] const UserArea& area() const { return area_; }
+  [[nodiscard]] const Shelter& shelter() const { return shelter_; }
+  /// Round the area's `bounds_m` or `outer_bounds_m`, and a density that reaches beyond them.
+  [[nodiscard]] Bounds with_density(Bounds bounds_m) const;
 
  private:
   [[nodiscard]] Point propose_in_hotspot(const GroupSpec& group, RandomStream& random) const;
-  [[nodiscard]] std::optional<Point> propose(RandomStream& random) const;
   [[nodiscard]] std::optional<Point> propose_by_density(RandomStream& random) const;
-  [[nodiscard]] bool is_in_area(Point place) const;
 
   const Scenario& scenario_;
   const Deployment& deployment_;
   DropSeed seed_;
-  double radius_m_ = 0;
+  std::vector<SitePlace> sites_;  // That users are placed round.
+  UserArea area_;
+  Shelter shelter_;
   std::vector<Point> small_sites_;
-  std::vector<double> weight_up_to_;  // [density point], counting those that touch the bounds.
+  std::vector<double> weight_up_to_;  // [density point], counting those that users may fall round.
+  Bounds density_bounds_m_{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  std::vector<std::uint64_t> listed_keys_;
 };
+
+/// The sites as `users.around_sites` has them.
+[[nodiscard]] std::vector<SitePlace> site_places(const Deployment& deployment);
 
 }  // namespace ltemimo

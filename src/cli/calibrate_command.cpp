@@ -4,7 +4,9 @@
 #include <ltemimo/calibration.hpp>
 #include <ltemimo/files.hpp>
 
+#include <set>
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 
 namespace ltemimo::cli {
 namespace {
@@ -22,21 +24,30 @@ std::filesystem::path shipped_calibrations() {
 
 int calibrate_command(const Arguments& arguments) {
   const std::filesystem::path out = arguments.out.empty() ? "results/calibration" : arguments.out;
-  for (const char* name : {"calibration.csv", "calibration.html"}) check_output_file(out / name);
+  const DirectoryClaim claim = claim_output(out, {"calibration.csv", "calibration.html"}, arguments.calibrations);
   bool started = false;
   const auto print = [&](const CalibrationRow& row) {
-    fmt::print("{}{}", std::exchange(started, true) ? "" : calibration_heading(), to_text(row));
+    say("{}{}", std::exchange(started, true) ? "" : calibration_heading(), to_text(row));
     std::fflush(stdout);
   };
   const std::vector<CalibrationRow> rows =
       calibrate(arguments.calibrations.empty() ? std::vector{shipped_calibrations()} : arguments.calibrations,
                 {arguments.engine, arguments.overrides, arguments.channel_only, print});
   write_calibration(rows, out);
+  std::set<std::string> given;
+  for (const CalibrationRow& row : rows) {
+    for (const std::string& note : row.notes) {
+      if (given.insert(row.scenario + note).second) say("{}: {}\n", row.scenario, note);
+    }
+    for (const std::string& warning : row.warnings) {
+      if (given.insert(row.scenario + warning).second) say(stderr, "warning: {}: {}\n", row.scenario, warning);
+    }
+  }
 
-  fmt::print("\nA curve shows its median, and its largest error over percentiles 5 to 95 unless that is in percent.\n");
+  say("\nA curve shows its median, and its largest error over percentiles 5 to 95 unless that is in percent.\n");
   if (std::ranges::count(rows, Provenance::recalled, &CalibrationRow::provenance) > 0)
-    fmt::print("Recalled references have not been checked against their report, and show no conformance.\n");
-  fmt::print("{}\nThe curves are in {}\n", calibration_tally(rows), (out / "calibration.html").string());
+    say("Recalled references have not been checked against their report, and show no conformance.\n");
+  say("{}\nThe curves are in {}\n", calibration_tally(rows), (out / "calibration.html").string());
   return std::ranges::any_of(rows, &CalibrationRow::failed) ? exit_status::regression : exit_status::success;
 }
 

@@ -51,6 +51,10 @@ void print_platform(const Platform& platform);
 void refuse_to_replace(const char* flag, const std::filesystem::path& output,
                        const std::vector<std::filesystem::path>& inputs);
 
+/// Before the work starts: the files of these names can go into `out`, and none is an input. @throws InputError
+[[nodiscard]] DirectoryClaim claim_output(const std::filesystem::path& out, const std::vector<std::string>& names,
+                                          const std::vector<std::filesystem::path>& inputs);
+
 // Each gives the exit status.
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);

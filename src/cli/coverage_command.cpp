@@ -5,12 +5,13 @@
 #include <ltemimo/files.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 
 namespace ltemimo::cli {
 namespace {
 
 void print_line(std::string_view label, double value, std::string_view unit, std::string_view remark = "") {
-  fmt::print("  {:<36}{:>8.1f} {:<{}}{}\n", label, value + 0.0, unit, remark.empty() ? 1 : 5, remark);
+  say("  {:<36}{:>8.1f} {:<{}}{}\n", label, value + 0.0, unit, remark.empty() ? 1 : 5, remark);
 }
 
 double sum_dbm(std::span<const HeardCell> cells) {
@@ -20,8 +21,10 @@ double sum_dbm(std::span<const HeardCell> cells) {
 }
 
 void print_budget(const Explanation& explanation) {
-  const auto& [user, cell, cell_users, budget, downlink, uplink] = explanation;
-  fmt::print("\nDownlink budget\n");
+  const User& user = explanation.user;
+  const Cell& cell = explanation.cell;
+  const LinkBudget& budget = explanation.budget;
+  say("\nDownlink budget\n");
   print_line("Cell power", cell.power_dbm, "dBm");
   print_line("Antenna gain", budget.antenna_gain_db, "dBi",
              fmt::format("along the direct path; tilt {} degrees", cell.tilt_deg + cell.mechanical_tilt_deg));
@@ -34,7 +37,7 @@ void print_budget(const Explanation& explanation) {
   print_line("Received", budget.serving.received_dbm, "dBm",
              fmt::format("coupling loss {:.1f} dB, RSRP {:.1f} dBm", user.coupling_loss_db, budget.rsrp_dbm));
 
-  fmt::print("\nStrongest interferers at full load, and noise\n");
+  say("\nStrongest interferers at full load, and noise\n");
   const std::span<const HeardCell> others = budget.interferers;
   const std::size_t listed = std::min<std::size_t>(others.size(), 5);
   for (const HeardCell& other : others.first(listed))
@@ -51,9 +54,9 @@ void print_use(const Explanation& explanation, std::int64_t duration_ms) {
     const auto entry = [&](const DirectionUse& use) {
       return use.grants == 0 ? "none" : fmt::format("{:.{}f}", factor * use.*member, decimals);
     };
-    fmt::print("  {:<36}{:>8}{:>10}\n", label, entry(explanation.downlink), entry(explanation.uplink));
+    say("  {:<36}{:>8}{:>10}\n", label, entry(explanation.downlink), entry(explanation.uplink));
   };
-  fmt::print("\n{:<38}{:>8}{:>10}\n", fmt::format("Over {} ms", duration_ms), "Downlink", "Uplink");
+  say("\n{:<38}{:>8}{:>10}\n", fmt::format("Over {} ms", duration_ms), "Downlink", "Uplink");
   row("Power of a grant, dBm", &DirectionUse::power_dbm, 1);
   row("SINR behind the receiver, dB", &DirectionUse::sinr_db, 1);
   row("Rank", &DirectionUse::mean_rank, 2);
@@ -76,10 +79,10 @@ int coverage_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
   const std::filesystem::path out =
       arguments.out.empty() ? "results" / arguments.scenario.stem() / "coverage" : arguments.out;
-  for (const char* name : {"coverage.csv", "best_server.tif", "rsrp_dbm.tif", "sinr_db.tif"}) {
-    check_output_file(out / name);
-    refuse_to_replace("--out", out / name, report.files);
-  }
+  const DirectoryClaim claim = claim_output(out,
+                                            {"coverage.csv", "coverage.html", "best_server.tif", "rsrp_dbm.tif",
+                                             "sinr_db.tif", "best_server.png", "rsrp_dbm.png", "sinr_db.png"},
+                                            report.files);
   print_inputs(scenario.name, report);
   print_platform(choose_platform(arguments.engine));
   CoverageOptions options = arguments.coverage;
@@ -87,13 +90,14 @@ int coverage_command(const Arguments& arguments) {
   options.drop = arguments.drop;
   const Coverage map = map_coverage(scenario, options);
   write_coverage(map, out);
-  fmt::print("Map:      {} by {} pixels of {:.3g} m, from {} cells\n", map.columns, map.rows, map.resolution_m,
-             map.cells.size());
-  fmt::print("Median:   RSRP {:.1f} dBm, SINR {:.1f} dB\n", median_of(map.rsrp_dbm), median_of(map.sinr_db));
+  print_warnings(map.warnings);
+  say("Map:      {} by {} pixels of {:.3g} m, from {} cells\n", map.columns, map.rows, map.resolution_m,
+      map.cells.size());
+  say("Median:   RSRP {:.1f} dBm, SINR {:.1f} dB\n", median_of(map.rsrp_dbm), median_of(map.sinr_db));
   if (const LayoutSettings& layout = map.scenario.layout;
       !layout.epsg && !layout.origin_latitude_deg && layout.sites == 0)
-    fmt::print(stderr, "warning: The grids name no projection. Set layout.epsg to that of the sites' metres.\n");
-  fmt::print("coverage.html, the images and the grids are in {}\n", out.string());
+    say(stderr, "warning: The grids name no projection. Set layout.epsg to that of the sites' metres.\n");
+  say("coverage.html, the images and the grids are in {}\n", out.string());
   return exit_status::success;
 }
 
@@ -102,10 +106,17 @@ int explain_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides, &report);
   const Explanation explanation = explain(scenario, arguments.user, {arguments.engine, arguments.drop});
   const User& user = explanation.user;
-  fmt::print("User {} of drop {} starts at ({:.0f}, {:.0f}) m, {} m high and {}.\n", arguments.user, arguments.drop,
-             user.x_m, user.y_m, user.height_m, user.indoor ? "indoors" : "outdoors");
-  fmt::print("It attaches to cell {}, {}, which has {} user{}.\n", user.cell, explanation.cell.name,
-             explanation.cell_users, explanation.cell_users == 1 ? "" : "s");
+  print_inputs("", report);
+  print_warnings(explanation.warnings);
+  say("User {} of drop {} starts at ({:.0f}, {:.0f}) m, {} m high and {}.\n", arguments.user, arguments.drop, user.x_m,
+      user.y_m, user.height_m, user.indoor ? "indoors" : "outdoors");
+  say("It attaches to cell {}, {}, which has {} user{}.\n", user.cell, explanation.cell.name, explanation.cell_users,
+      explanation.cell_users == 1 ? "" : "s");
+  if (!user.in_coverage()) {
+    say("It is out of coverage in {}, and gets no grants there.\n", user.dl_in_coverage   ? "the uplink"
+                                                                    : user.ul_in_coverage ? "the downlink"
+                                                                                          : "both directions");
+  }
   print_budget(explanation);
   if (scenario.run.duration_ms > 0) print_use(explanation, scenario.run.duration_ms);
   return exit_status::success;

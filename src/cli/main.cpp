@@ -6,9 +6,11 @@
 #include <ltemimo/logger.hpp>
 #include <map>
 
+#include <csignal>
 #include "cli/commands.hpp"
 #include "cli/mpi_messenger.hpp"
 #include "cli/streams_command.hpp"
+#include "cli/terminal.hpp"
 
 namespace ltemimo::cli {
 namespace {
@@ -243,7 +245,7 @@ int dispatch(int argc, char** argv) {
 }
 
 int fail(const char* message, int status) {
-  std::fprintf(stderr, "error: %s\n", message);
+  say(stderr, "error: {}\n", message);
   abort_mpi(status);
   return status;
 }
@@ -253,6 +255,8 @@ int fail(const char* message, int status) {
 
 int main(int argc, char** argv) {
   using namespace ltemimo::cli;
+  // A closed pipe or a limit on file sizes then fails one write, and does not end a run whose results are still due.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {
     if (const auto status = ltemimo::serve_stream_probe()) return *status;
     return dispatch(argc, argv);
@@ -261,7 +265,9 @@ int main(int argc, char** argv) {
   } catch (const ltemimo::NoGpuError& error) {
     return fail(error.what(), exit_status::needs_gpu);
   } catch (const std::bad_alloc&) {
-    return fail("The host ran out of memory. Lower users.count or channel.explicit_links.", exit_status::failure);
+    return fail(
+        "The host ran out of memory. Lower users.count, channel.explicit_links or the traffic's max_queued_packets.",
+        exit_status::failure);
   } catch (const std::exception& error) {
     return fail(error.what(), exit_status::failure);
   }

@@ -4,6 +4,13 @@
 
 #ifdef LTEMIMO_WITH_MPI
 #include <mpi.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "core/machine.hpp"
 #endif
 
 namespace ltemimo::cli {
@@ -19,6 +26,28 @@ bool is_one_of_several() {
 
 #ifdef LTEMIMO_WITH_MPI
 
+/// A core counts in equal parts for the processes that may run on it, and a quota for those in its control group.
+double share_of_cores(MPI_Comm machine, int processes) {
+  struct Allocation {
+    cpu_set_t cores;
+    std::size_t group;
+  } own{};
+  sched_getaffinity(0, sizeof own.cores, &own.cores);
+  std::ostringstream groups;
+  groups << std::ifstream{"/proc/self/cgroup"}.rdbuf();
+  own.group = std::hash<std::string>{}(groups.str());
+  std::vector<Allocation> all(processes);
+  MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, machine);
+  double share = 0;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    const auto has_it = [&](const Allocation& each) { return CPU_ISSET(core, &each.cores); };
+    if (has_it(own)) share += 1 / static_cast<double>(std::ranges::count_if(all, has_it));
+  }
+  constexpr double rounding = 1e-6;
+  return std::min(share + rounding,
+                  group_limits().cores / static_cast<double>(std::ranges::count(all, own.group, &Allocation::group)));
+}
+
 /// MPI's default handler ends the program on any error.
 class MpiMessenger final : public Messenger {
  public:
@@ -31,6 +60,7 @@ class MpiMessenger final : public Messenger {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &place_.on_machine);
     MPI_Comm_size(machine, &place_.machine_processes);
+    place_.cores = share_of_cores(machine, place_.machine_processes);
     MPI_Comm_free(&machine);
   }
   MpiMessenger(const MpiMessenger&) = delete;

@@ -5,6 +5,7 @@
 #include <ltemimo/files.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 
 namespace ltemimo::cli {
 namespace {
@@ -13,10 +14,11 @@ namespace fs = std::filesystem;
 
 /// Before a minute is spent on recording.
 void check_outputs(const StreamsArguments& arguments) {
-  for (const auto& [flag, path] : {std::pair{"--out", arguments.out}, {"--junit", arguments.junit}}) {
+  for (const auto& [flag, path, kind] : {std::tuple{"--out", arguments.out, SingleFile::stream_recording},
+                                         {"--junit", arguments.junit, SingleFile::junit}}) {
     if (path.empty()) continue;
-    check_output_file(path);
     refuse_to_replace(flag, path, {arguments.baseline, arguments.recording});
+    check_output_file(path, kind);
   }
   if (same_place(arguments.out, arguments.junit))
     throw InputError{"--out and --junit name the same file. Choose another for one."};
@@ -25,34 +27,34 @@ void check_outputs(const StreamsArguments& arguments) {
 StreamRecording record(const StreamsArguments& arguments) {
   StreamRecordOptions options = arguments.record;
   options.on_progress = [](const Progress& progress) {
-    fmt::print(stderr, "Process {} of {}\n", progress.done + 1, progress.total);
+    say(stderr, "Process {} of {}\n", progress.done + 1, progress.total);
     return true;
   };
   StreamRecording recording = record_streams(options);
   if (!recording.failed() && recording.processes() < options.processes) {
-    fmt::print(stderr, "warning: only {} of {} processes fitted into --time-limit-s {}.\n", recording.processes(),
-               options.processes, options.time_limit.count());
+    say(stderr, "warning: only {} of {} processes fitted into --time-limit-s {}.\n", recording.processes(),
+        options.processes, options.time_limit.count());
   }
   if (fs::path out = arguments.out; !out.empty()) {
     // The file that is there may be the only record of a healthy driver.
     if (recording.failed() && fs::is_regular_file(out)) out.replace_extension(".failed.json");
     recording.save(out);
-    fmt::print(stderr, "The recording is in {}\n", out.string());
+    say(stderr, "The recording is in {}\n", out.string());
   }
   return recording;
 }
 
 int conclude(const StreamReport& report, const StreamsArguments& arguments) {
-  fmt::print("{}", to_text(report));
+  say("{}", to_text(report));
   if (!arguments.junit.empty()) write_junit(report, arguments.junit);
   if (report.verdict == StreamVerdict::pass) return exit_status::success;
   if (report.verdict != StreamVerdict::regression) return exit_status::undecided;
   try {
     write_vendor_case(report, arguments.case_directory);
-    fmt::print("\nThe case for the vendor is {} and vendor-report.md beside it.\n",
-               (arguments.case_directory / "reproducer.cu").string());
+    say("\nThe case for the vendor is {} and vendor-report.md beside it.\n",
+        (arguments.case_directory / "reproducer.cu").string());
   } catch (const std::exception& error) {
-    fmt::print(stderr, "warning: the case for the vendor was not written. {}\n", error.what());  // The verdict stands.
+    say(stderr, "warning: the case for the vendor was not written. {}\n", error.what());  // The verdict stands.
   }
   return exit_status::regression;
 }
@@ -65,7 +67,7 @@ int record_streams_command(const StreamsArguments& arguments) {
   const StreamReport report = judge_streams(recording);
   if (recording.failed()) return conclude(report, arguments);
   if (report.verdict != StreamVerdict::pass)
-    fmt::print(stderr, "warning: this would make a poor baseline. {}\n", report.summary);
+    say(stderr, "warning: this would make a poor baseline. {}\n", report.summary);
   return exit_status::success;
 }
 
@@ -84,12 +86,13 @@ int check_streams_command(const StreamsArguments& arguments) {
     const StreamRecording recording = record(arguments);
     return conclude(baseline ? compare_streams(*baseline, recording, arguments.thresholds) : judge_streams(recording),
                     arguments);
-  } catch (const NoGpuError& error) {
-    StreamReport skipped;
-    skipped.verdict = StreamVerdict::inconclusive;
-    skipped.summary = error.what();
-    skipped.checks = {{"There is a GPU", StreamVerdict::inconclusive, error.what()}};
-    if (!arguments.junit.empty()) write_junit(skipped, arguments.junit);
+  } catch (const DeviceError& error) {
+    const bool absent = dynamic_cast<const NoGpuError*>(&error) != nullptr;
+    StreamReport report;
+    report.verdict = absent ? StreamVerdict::inconclusive : StreamVerdict::regression;
+    report.summary = error.what();
+    report.checks = {{absent ? "There is a GPU" : "The GPU can be used", report.verdict, error.what()}};
+    if (!arguments.junit.empty()) write_junit(report, arguments.junit);
     throw;
   }
 }

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/mpi_messenger.hpp"
 #include "cli/stop_signal.hpp"
+#include "cli/terminal.hpp"
 
 namespace ltemimo::cli {
 
@@ -13,17 +14,10 @@ int sweep_command(const Arguments& arguments) {
   const Study study = load_study(arguments.scenario, arguments.overrides, &report);
   const std::filesystem::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
   if (leads) {
-    for (const char* name : {"sweep.csv", "report.html"}) {
-      check_output_file(out / name);
-      refuse_to_replace("--out", out / name, report.files);
-    }
-    if (exists(out / "summary.json"))
-      throw InputError{
-          fmt::format("{} holds a run's results, whose report would be lost. Choose another --out.", out.string())};
+    for (const char* name : {"sweep.csv", "report.html"}) refuse_to_replace("--out", out / name, report.files);
     print_inputs(study.name, report);
-    fmt::print("Study:    {} variants, each in {} drops{}\n", study.variants.size(),
-               study.variants.front().scenario.run.drops,
-               messenger ? fmt::format(", over {} processes", messenger->place().processes) : "");
+    say("Study:    {} variants, each in {} drops{}\n", study.variants.size(), study.variants.front().scenario.run.drops,
+        messenger ? fmt::format(", over {} processes", messenger->place().processes) : "");
     print_platform(choose_platform(arguments.engine));
   }
 
@@ -33,31 +27,29 @@ int sweep_command(const Arguments& arguments) {
     const int tenths = 10 * (progress.finished + progress.failed) / progress.runs;
     if (!shown_tenths) catch_stop_signals();
     if (leads && !shown_tenths && progress.reused > 0)
-      fmt::print("Resuming: {} of {} runs are in {}\n", progress.reused, progress.runs, out.string());
+      say("Resuming: {} of {} runs are in {}\n", progress.reused, progress.runs, out.string());
     if (leads && shown_tenths && tenths > *shown_tenths)
-      fmt::print("{} of {} runs are done\n", progress.finished + progress.failed, progress.runs);
+      say("{} of {} runs are done\n", progress.finished + progress.failed, progress.runs);
     std::fflush(stdout);
     shown_tenths = tenths;
     return stop_signal == 0;
   };
   const StudyResults results = sweep(study, out, {arguments.engine, arguments.side_by_side, messenger.get(), show});
   if (!leads) return exit_status::success;
-  for (const std::string& warning : results.warnings) fmt::print(stderr, "warning: {}\n", warning);
-  for (const std::string& failure : results.failures) fmt::print(stderr, "error: {}\n", failure);
+  print_warnings(results.warnings);
+  for (const std::string& failure : results.failures) say(stderr, "error: {}\n", failure);
   const SweepProgress& counts = results.progress;
   if (results.partial) {
-    fmt::print("Interrupted. {} of {} runs are kept in {}, and the same command goes on from there.\n", counts.finished,
-               counts.runs, out.string());
+    say("Interrupted. {} of {} runs are kept in {}, and the same command goes on from there.\n", counts.finished,
+        counts.runs, out.string());
     return exit_status::signalled + (stop_signal == 0 ? SIGTERM : stop_signal.load());
   }
-  fmt::print("{}", to_text(study, results));
-  if (counts.finished > 0)
-    fmt::print("\nEach ± is a 95% interval. sweep.csv and report.html are in {}\n", out.string());
+  say("{}", to_text(study, results));
+  if (counts.finished > 0) say("\nEach ± is a 95% interval. sweep.csv and report.html are in {}\n", out.string());
   if (counts.finished == 0 && exists(out / "sweep.csv"))
-    fmt::print("The results in {} are an earlier study's.\n", out.string());
+    say("The results in {} are an earlier study's.\n", out.string());
   if (counts.failed == 0) return exit_status::success;
-  fmt::print("{} of {} runs failed, and are left out. The same command tries them again.\n", counts.failed,
-             counts.runs);
+  say("{} of {} runs failed, and are left out. The same command tries them again.\n", counts.failed, counts.runs);
   return exit_status::failure;
 }
 

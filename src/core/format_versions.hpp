@@ -4,8 +4,8 @@
 
 namespace ltemimo::format_versions {
 
-inline constexpr int scenario = 1;
-inline constexpr int results = 1;  ///< summary.json, for the files beside it too.
+inline constexpr int scenario = 2;
+inline constexpr int results = 2;  ///< summary.json, for the files beside it too.
 inline constexpr int coverage = 1;
 inline constexpr int study = 1;
 inline constexpr int kept_run = 1;  ///< Of an unfinished study.

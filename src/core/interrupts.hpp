@@ -2,11 +2,16 @@
 
 #include <istream>
 #include <optional>
-#include <string_view>
+#include <set>
+#include <string>
 
 namespace ltemimo {
 
-/// The core that has taken the most interrupts for `driver`, from a table like /proc/interrupts. Unset if none has.
-[[nodiscard]] std::optional<int> most_interrupted_core(std::istream& table, std::string_view driver);
+/// The core that has taken the most of the interrupts of these numbers, from a table like /proc/interrupts. Unset if
+/// none has.
+[[nodiscard]] std::optional<int> most_interrupted_core(std::istream& table, const std::set<std::string>& numbers);
+
+/// Whether NVIDIA's driver gives its threads this name: "cuda-EvtHandlr", or "cuda" and 11 hexadecimal digits.
+[[nodiscard]] bool is_driver_thread(const std::string& name);
 
 }  // namespace ltemimo

@@ -90,6 +90,12 @@ inline float lane_sum(Pack value) {
   return sum;
 }
 
+inline float lane_max(Pack value) {
+  float most = value.v[0];
+  for (int i = 1; i < 8; ++i) most = value.v[i] > most ? value.v[i] : most;
+  return most;
+}
+
 inline Pack select(PackMask condition, Pack if_true, Pack if_false) {
   return Pack{condition.bits ? if_true.v : if_false.v};
 }

@@ -22,6 +22,12 @@ constexpr std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> count
   return counter;
 }
 
+/// Names a thing by two numbers that describe it, so that its draws need not depend on its place in a list.
+constexpr std::uint64_t key_of(std::uint64_t first, std::uint64_t second) {
+  const auto words = philox({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(first >> 32)}, second);
+  return std::uint64_t{words[0]} << 32 | words[1];
+}
+
 /// What numbers are drawn for. Add new purposes at the end: a changed value changes every result.
 enum class Purpose : std::uint8_t {
   user_position,
@@ -50,12 +56,17 @@ enum class Purpose : std::uint8_t {
   route,
   segments,
   carrier_phases,
+  cluster_field,
+  link_field,
+  building_field,
 };
 
 struct DropSeed {
   std::int64_t seed = 0;
   int drop = 0;  ///< Under 2^24.
 
+  /// For what belongs to the thing of this key.
+  [[nodiscard]] DropSeed of(std::uint64_t key) const { return {seed ^ static_cast<std::int64_t>(key), drop}; }
   /// For what is drawn again and again in a drop. Round 0 is this seed.
   [[nodiscard]] DropSeed in_round(std::int64_t round) const {
     return {seed ^ static_cast<std::int64_t>(static_cast<std::uint64_t>(round) * 0x9E3779B97F4A7C15), drop};

@@ -20,11 +20,6 @@ std::uint32_t wait_for_change(const std::atomic<std::uint32_t>& value, std::uint
 
 }  // namespace
 
-int available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 void bar_from_core(int thread_id, int core) {
   cpu_set_t cores;
   if (sched_getaffinity(thread_id, sizeof cores, &cores) != 0) return;

@@ -5,11 +5,9 @@
 #include <exception>
 #include <thread>
 #include <vector>
+#include "core/machine.hpp"
 
 namespace ltemimo {
-
-/// How many cores this process may run on.
-[[nodiscard]] int available_cores();
 
 /// Takes a core from those that a thread may run on, unless it is the last. 0 is the calling thread.
 void bar_from_core(int thread_id, int core);

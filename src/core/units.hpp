@@ -8,6 +8,7 @@ namespace ltemimo {
 inline constexpr double light_speed_m_per_s = 3e8;  // As TR 38.901 has it.
 
 inline constexpr float log2_per_db = std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10;
+inline constexpr float ln_2 = std::numbers::ln2_v<float>;
 
 inline double to_linear(double db) { return std::pow(10.0, db / 10); }
 inline double to_db(double linear) { return 10 * std::log10(linear); }

@@ -11,7 +11,7 @@ LinkBudget link_budget(const Surroundings& world, int user, int serving) {
   const Dimensions size = dimensions_of(scenario);
   const std::vector<Cell>& cells = world.deployment().cells;
   Survey survey{world, explicit_links(scenario, size)};
-  survey.take({user, world.users().terminal(user)}, serving);
+  survey.take(world.users().terminal(user), serving);
   const auto heard = [&](int cell) {
     return HeardCell{cell, cells[cell].name, survey.paths()[cells[cell].site].geometry.distance_m,
                      to_db(world.radio(cell).mw * survey.gains()[cell].measured)};
@@ -19,13 +19,12 @@ LinkBudget link_budget(const Surroundings& world, int user, int serving) {
   const Cell& cell = cells[serving];
   const SitePath& path = survey.paths()[cell.site];
   LinkBudget budget;
-  constexpr double deepest_null = 1e-12;
-  budget.antenna_gain_db = to_db(std::max(direct_gain(path, world.radio(serving).antenna, 1).vertical, deepest_null));
+  budget.antenna_gain_db =
+      to_db(std::max(direct_gain(path, world.radio(serving).antenna, 1).vertical, least_antenna_gain));
   budget.multipath_gain_db = to_db(survey.gains()[serving].measured / path.gain.downlink) - budget.antenna_gain_db;
   budget.shadowing_gain_db = path.shadowing_db;
   budget.feeder_loss_db = cell_settings(scenario, cell.small).feeder_loss_db;
-  budget.path_loss_db = path_loss_db(channel_model(scenario, cell.small), path.outdoor_los, path.geometry,
-                                     scenario.carrier.frequency_ghz, path.environment_m);
+  budget.path_loss_db = path.path_loss_db;
   budget.penetration_loss_db = path.penetration_db.downlink;
   budget.serving = heard(serving);
   budget.rsrp_dbm = budget.serving.received_dbm - to_db(size.carrier.prbs * subcarriers_per_prb);

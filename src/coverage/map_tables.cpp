@@ -10,16 +10,41 @@
 namespace ltemimo {
 namespace {
 
-DistanceLaw tabulate(const LargeScale& layer, LinkGeometry geometry, double further_loss_db) {
+DistanceLaw tabulate(const Surroundings& world, int site, double further_loss_db) {
+  const Scenario& scenario = world.scenario();
+  const LargeScale& layer = world.large_scale(site);
+  const Site& at = world.deployment().sites[site];
+  further_loss_db += cell_settings(scenario, at.small).feeder_loss_db;
   DistanceLaw law{};
   for (int i = 0; i < DistanceLaw::entries; ++i) {
-    geometry.distance_m = std::exp2(1.0 * i / DistanceLaw::steps_per_octave) - 1;
-    const OutdoorMean mean = layer.outdoor_mean(geometry);
-    law.loss_db[i] = static_cast<float>(mean.loss_db + further_loss_db);
-    law.los_shadowing_db[i] = static_cast<float>(mean.los_shadowing_db);
-    law.nlos_shadowing_db[i] = static_cast<float>(mean.nlos_shadowing_db);
+    const LinkGeometry geometry{std::exp2(1.0 * i / DistanceLaw::steps_per_octave) - 1, at.height_m,
+                                scenario.users.height_m.value()};
+    law.los_level[i] = static_cast<float>(level_of_share(layer.los_chance(geometry)));
+    for (const bool los : {false, true}) {
+      const SitePath path = SitePath{.geometry = geometry}.in_state(los);
+      const DepartureZenith zenith = layer.zenith(path);
+      DistanceLaw::State& state = law.states[static_cast<int>(path.condition)];
+      state.loss_db[i] =
+          static_cast<float>(further_loss_db + path_loss_db(channel_model(scenario, at.small), los, geometry,
+                                                            scenario.carrier.frequency_ghz, 1));
+      state.shadowing_db[i] = static_cast<float>(layer.shadowing_deviation_db(path.condition, geometry));
+      state.mean_lg_zsd[i] = static_cast<float>(zenith.mean_lg_spread);
+      state.zod_offset_deg[i] = static_cast<float>(zenith.offset_deg);
+      state.sigma_lg_zsd = static_cast<float>(zenith.sigma_lg_spread);
+    }
   }
   return law;
+}
+
+MapLayer describe_layer(const Scenario& scenario, const LargeScale& layer) {
+  const ModelTable& model = layer.model();
+  return {.fields = nullptr,
+          .laws = {layer.law(Condition::los), layer.law(Condition::nlos)},
+          .clusters = scenario.channel.fading == Fading::clusters && !model.planar(),
+          .sight_varies = scenario.channel.line_of_sight == LineOfSight::random && model.los_probability != nullptr,
+          .own_shadowing = static_cast<float>(std::sqrt(1 - model.site_correlation)),
+          .common_shadowing = static_cast<float>(std::sqrt(model.site_correlation)),
+          .common_field = layer.common_shadowing()};
 }
 
 }  // namespace
@@ -28,7 +53,8 @@ Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
   constexpr int longest_side = 8000;
   require_range("The map's number of pixels along a side", options.pixels, 1, longest_side);
   require_range("The map's penetration loss in dB", options.penetration_loss_db, 0, 100);
-  const std::array<double, 4> area_m = options.area_m.value_or(world.users().outer_bounds_m());
+  const std::array<double, 4> area_m =
+      options.area_m.value_or(world.users().with_density(world.users().area().outer_bounds_m()));
   for (const double m : area_m) require_range("A bound of the map's area in m", m, -1e8, 1e8);
   const auto [west, south, east, north] = area_m;
   if (!(west < east && south < north))
@@ -58,7 +84,7 @@ Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
   return map;
 }
 
-MapTables::MapTables(const Surroundings& world, const Coverage& map) : patterns_{world.deployment().patterns} {
+MapTables::MapTables(const Surroundings& world, const Coverage& map) : world_{world}, layers_(2) {
   const Scenario& scenario = world.scenario();
   const Deployment& deployment = world.deployment();
   const double user_m = scenario.users.height_m.value();
@@ -67,30 +93,26 @@ MapTables::MapTables(const Surroundings& world, const Coverage& map) : patterns_
     const Site& site = deployment.sites[number];
     const LargeScale& layer = world.large_scale(number);
     const auto [law, is_new] = law_of.try_emplace({site.height_m, site.small}, laws_.size());
-    if (is_new) laws_.push_back(tabulate(layer, {0, site.height_m, user_m}, map.penetration_loss_db));
-    const double shared = layer.model().site_correlation;
-    if (shared > 0) {
-      common_fields_.resize(2);
-      common_fields_[site.small ? 1 : 0] = layer.common_shadowing();
+    if (is_new) laws_.push_back(tabulate(world, number, map.penetration_loss_db));
+    const int kind = site.small ? 1 : 0;
+    if (fields_[kind].empty()) layers_[kind] = describe_layer(scenario, layer);
+    fields_[kind] = layer.fields();
+    const auto first_cell = static_cast<int>(cells_.size());
+    double most_mw = 1e-30;
+    for (const int cell : site.cells) {
+      const Surroundings::Radio& radio = world.radio(cell);
+      cells_.push_back(
+          {radio.antenna, static_cast<float>(radio.mw), static_cast<float>(radio.bias), static_cast<float>(cell)});
+      most_mw = std::max(most_mw, radio.mw * radio.bias);
     }
     sites_.push_back({.east_m = static_cast<float>(site.position.x - map.west_m),
                       .north_m = static_cast<float>(site.position.y - map.north_m),
                       .rise_m = static_cast<float>(site.height_m - user_m),
+                      .power_dbm = static_cast<float>(to_db(most_mw)),
                       .law = law->second,
-                      .layer = site.small ? 1 : 0,
-                      .first_cell = static_cast<int>(cells_.size()),
-                      .end_cell = static_cast<int>(cells_.size() + site.cells.size()),
-                      .own_shadowing = static_cast<float>(std::sqrt(1 - shared)),
-                      .common_shadowing = static_cast<float>(std::sqrt(shared)),
-                      .los_field = layer.shadowing(number, Condition::los),
-                      .nlos_field = layer.shadowing(number, Condition::nlos)});
-    const auto [theta_share, phi_share] = world.received_shares(number, Condition::nlos, scenario.users.antennas);
-    for (const int cell : site.cells) {
-      const Surroundings::Radio& radio = world.radio(cell);
-      cells_.push_back({radio.antenna, static_cast<float>(radio.mw * theta_share),
-                        static_cast<float>(radio.mw * phi_share), static_cast<float>(radio.bias),
-                        static_cast<float>(cell)});
-    }
+                      .layer = kind,
+                      .first_cell = first_cell,
+                      .end_cell = static_cast<int>(cells_.size())});
   }
   for (const Point shift : deployment.wrap_shifts)
     shifts_.push_back({static_cast<float>(shift.x), static_cast<float>(shift.y)});
@@ -105,21 +127,29 @@ MapTables::MapTables(const Surroundings& world, const Coverage& map) : patterns_
   view_.resolution_m = static_cast<float>(map.resolution_m);
   view_.noise_mw = static_cast<float>(prb_noise_mw(scenario).downlink * prbs);
   view_.resource_elements = static_cast<float>(prbs * subcarriers_per_prb);
+  view_.line_of_sight_steepness = line_of_sight_steepness(scenario);
+  view_.horizontal_share = static_cast<float>(world.mean_over_antennas({0, 1}, scenario.users.antennas));
+  view_.car_level = static_cast<float>(level_of_share(scenario.users.car_fraction.value()));
   view_.site_count = static_cast<int>(sites_.size());
   view_.shift_count = static_cast<int>(shifts_.size());
 }
 
 MapView MapTables::view(const Share& share) {
-  const auto shared = [&]<class T>(const std::vector<T>& values) {
-    return values.empty() ? nullptr : reinterpret_cast<const T*>(share(std::as_bytes(std::span{values})));
+  const auto shared = [&]<class Values>(const Values& values) {
+    return values.empty()
+               ? nullptr
+               : reinterpret_cast<const typename Values::value_type*>(share(std::as_bytes(std::span{values})));
   };
-  const MeasuredPattern* patterns = shared(patterns_);
-  for (MapCell& cell : cells_) cell.antenna.relocate(patterns_.data(), patterns);
+  const std::vector<MeasuredPattern>& own_patterns = world_.deployment().patterns;
+  const MeasuredPattern* patterns = shared(own_patterns);
+  for (MapCell& cell : cells_) cell.antenna.relocate(own_patterns.data(), patterns);
+  for (const int kind : {0, 1}) layers_[kind].fields = shared(fields_[kind]);
+  if (world_.scenario().users.car_fraction > 0) view_.shelter = shared(std::span{&world_.users().shelter(), 1});
   view_.sites = shared(sites_);
   view_.cells = shared(cells_);
   view_.laws = shared(laws_);
   view_.shifts = shared(shifts_);
-  view_.common_fields = shared(common_fields_);
+  view_.layers = shared(layers_);
   view_.folded_x_m = shared(folded_x_m_);
   view_.folded_y_m = shared(folded_y_m_);
   return view_;

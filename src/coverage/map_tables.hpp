@@ -25,13 +25,14 @@ class MapTables {
   [[nodiscard]] MapView view(const Share& share);
 
  private:
-  const std::vector<MeasuredPattern>& patterns_;
+  const Surroundings& world_;
   MapView view_{};
   std::vector<MapSite> sites_;
   std::vector<MapCell> cells_;
   std::vector<DistanceLaw> laws_;
   std::vector<MapShift> shifts_;
-  std::vector<GaussianField> common_fields_;
+  std::vector<MapLayer> layers_;
+  std::array<std::span<const SiteFields>, 2> fields_;  // [layer]
   std::vector<float> folded_x_m_;
   std::vector<float> folded_y_m_;
 };

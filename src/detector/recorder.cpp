@@ -7,8 +7,8 @@
 #include <fstream>
 #include <ltemimo/engine.hpp>
 
+#include "core/machine.hpp"
 #include "core/require_range.hpp"
-#include "core/thread_pool.hpp"
 #include "detector/child_process.hpp"
 #include "detector/probe_link.hpp"
 
@@ -21,7 +21,7 @@ std::map<std::string, std::string> host_environment() {
   std::map<std::string, std::string> found{{"ltemimo", version()},
                                            {"kernel", fmt::format("{} {}", system.sysname, system.release)},
                                            {"cpu", system.machine},
-                                           {"cpu_cores", std::to_string(available_cores())}};
+                                           {"cpu_cores", std::to_string(allowed_cores())}};
   std::ifstream cpuinfo{"/proc/cpuinfo"};
   for (std::string line; std::getline(cpuinfo, line);) {
     if (line.starts_with("model name")) found["cpu"] = line.substr(std::min(line.find(':') + 2, line.size()));

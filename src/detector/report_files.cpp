@@ -6,7 +6,7 @@
 #include <array>
 #include <ltemimo/detector.hpp>
 
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/text.hpp"
 
 namespace ltemimo {
@@ -51,14 +51,15 @@ void write_junit(const StreamReport& report, const std::filesystem::path& path) 
     }
     text += "</testcase>\n";
   }
-  write_whole(path, text + fmt::format("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
+  write_single_file(path, SingleFile::junit,
+                    text + fmt::format("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
                                        markup_text(to_text(report))));
 }
 
 void write_vendor_case(const StreamReport& report, const std::filesystem::path& directory) {
   if (report.reproducer.empty()) throw Error{"Only a regression has a case for the vendor."};
-  write_together(directory, std::array{NamedText{"reproducer.cu", report.reproducer},
-                                       NamedText{"vendor-report.md", report.vendor_report}});
+  write_outputs(directory, std::array{NamedText{"reproducer.cu", report.reproducer},
+                                      NamedText{"vendor-report.md", report.vendor_report}});
 }
 
 }  // namespace ltemimo

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 
+#include "channel/warnings.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -31,6 +32,9 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
       shape_{largest_shape(scenario_, options_.audit_fraction > 0)} {
   for (int carrier = 0; carrier < carrier_count(scenario_); ++carrier)
     carriers_.emplace_back(scenario_, drop, carrier, shape_.window, threads_, carrier == 0 ? nullptr : &network());
+  for (const CarrierRadio& carrier : carriers_) drops_.push_back(&carrier.scene.drop());
+  merge_coverage();
+  carriers_.front().scene.network().warnings = warnings_of(scenario_);
   make_macs();
   for (const Direction direction : directions) {
     if (!macs_[direction] || options_.audit_fraction == 0) continue;
@@ -47,6 +51,11 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
   if (channel_changes(scenario_)) mobility_.emplace(carriers_, threads_);
   if (options_.pace > 0) pacer_.emplace(options_.pace);
   setup_time_ = Clock::now() - created_;
+}
+
+void ClosedLoop::merge_coverage() {
+  for (const Drop* secondary : std::span{drops_}.subspan(1))
+    add_coverage(*secondary, carriers_.front().scene.network());
 }
 
 void ClosedLoop::make_macs() {
@@ -106,6 +115,8 @@ void ClosedLoop::step() {
 
 void ClosedLoop::update_network() {
   mobility_->update(now(), macs_.downlink ? &*macs_.downlink : nullptr);
+  merge_coverage();
+  if (now() >= scenario_.run.warmup_ms) reach_.add(drops_);
   for (const Direction direction : directions) {
     if (!macs_[direction]) continue;
     macs_[direction]->follow_network(now(), mobility_->changes(), [this](const CellChange& change) {
@@ -199,6 +210,8 @@ void ClosedLoop::report(ResultsBuilder& results) const {
     if (auditors_[direction]) record.audits[direction] = &auditors_[direction]->tally();
   }
   record.channel = &carriers_.front().scene.drop();
+  record.reach = reach_;
+  if (reach_.empty()) record.reach.add(drops_);
   if (mobility_) record.mobility = &*mobility_;
   record.jobs = &carriers_.front().pipeline->log();
   if (pacer_ && now() > scenario_.run.warmup_ms) record.deadlines = &pacer_->tally();

@@ -43,6 +43,7 @@ class ClosedLoop {
 
   [[nodiscard]] NetworkMac::Records records(Direction direction) const;
   void make_macs();
+  void merge_coverage();
   void update_network();
   void step_teams(std::span<const std::pair<Direction, int>> teams);
   void advance();
@@ -57,6 +58,8 @@ class ClosedLoop {
   ThreadPool threads_;
   PipelineShape shape_;
   std::deque<CarrierRadio> carriers_;
+  std::vector<const Drop*> drops_;  // [carrier]
+  ReachTally reach_;                // At the measured updates.
   std::optional<Mobility> mobility_;
   PerDirection<std::optional<NetworkMac>> macs_;
   std::vector<std::pair<Direction, int>> shared_teams_;   // Those that any thread may run.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 
+#include "channel/warnings.hpp"
 #include "lte/transport_block.hpp"
 #include "mac/grant_rules.hpp"
 #include "phy/error_model.hpp"
@@ -38,6 +39,7 @@ OpenLoop::OpenLoop(Scenario scenario, const PhyOptions& options, int drop, const
       pipeline_{scene_, grid_, shape_, options.engine, threads_, make_executor},
       submissions_(shape_.window) {
   for (const User& user : network().users) power_control_.emplace_back(scenario_, user.coupling_loss_db);
+  scene_.network().warnings = warnings_of(scenario_);
 }
 
 void OpenLoop::check(const PhyRequest& request) {
@@ -112,7 +114,7 @@ void OpenLoop::write_job(Direction direction, const Submission& submission) cons
     entry(user).measures = true;
     return make_measurement(direction, seed_, input.header->tti, user,
                             prb_power_mw(direction, {.user = user, .prbs = PrbSet::run(0, 1)}),
-                            link_settings(scenario_, direction).measurement_error_db);
+                            link_settings(scenario_, direction).measurement_error_db.value());
   });
 }
 

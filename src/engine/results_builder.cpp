@@ -5,17 +5,22 @@
 
 #include "core/statistics.hpp"
 #include "engine/executor.hpp"
+#include "engine/traffic_verdict.hpp"
 #include "scenario/link_rules.hpp"
 
 namespace ltemimo {
 namespace {
 
 double ratio(std::int64_t part, std::int64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+  return whole == 0 ? no_data : static_cast<double>(part) / static_cast<double>(whole);
 }
 double mbps(std::int64_t bits, Tti ttis) { return ratio(bits, ttis) / 1e3; }
 double mean_of(const std::vector<double>& values) {
-  return std::reduce(values.begin(), values.end()) / std::max(static_cast<double>(values.size()), 1.0);
+  return values.empty() ? no_data : std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+double quantile_of(const std::vector<double>& values, double fraction) {
+  return values.empty() ? no_data : quantile(values, fraction);
 }
 
 /// Both lists end with their last entry that is not zero.
@@ -69,8 +74,8 @@ void ResultsBuilder::add(const DropRecord& record) {
   if (record.jobs != nullptr) (jobs_ ? *jobs_ : jobs_.emplace(record.jobs->pools(), timeline_jobs_)) += *record.jobs;
   if (record.deadlines != nullptr) deadlines_ += *record.deadlines;
   results_.timing.pacing.pace = record.pace;
-  // Later drops would say the same with other counts.
-  if (results_.warnings.empty()) results_.warnings = network.warnings;
+  results_.warnings = network.warnings;
+  reach_.add_mean(record.reach);
   ++results_.drops;
   results_.ttis += record.ttis;
   results_.timing.setup_s += record.setup_time.count();
@@ -92,7 +97,8 @@ void ResultsBuilder::add_cells(const DropRecord& record, Direction direction) {
       pooled.counts.queued_bits += carrier.bits_in_harq();
     }
     (downlink ? cell.dl_mbps : cell.ul_mbps) = mbps(tally.delivered_bits, record.ttis);
-    (downlink ? cell.dl_prb_use : cell.ul_prb_use) = ratio(tally.used_prbs, prbs);
+    (downlink ? cell.dl_prb_use : cell.ul_prb_use) = ratio(tally.used_prbs, std::max<std::int64_t>(prbs, 1));
+    (downlink ? cell.dl_offered : cell.ul_offered) = offered_load(mac, tally, record.network, direction, record.ttis);
     pooled.tally += tally;
     pooled.cell_prbs += prbs;
     if (const auto& delays = mac.users().packets.delays) pooled.delays += *delays;
@@ -105,7 +111,10 @@ void ResultsBuilder::add_users(const DropRecord& record, Direction direction) {
   for (UserResult& user : std::span{results_.users}.last(record.network.users.size())) {
     const Bearer& bearer = record.macs[direction]->bearer(user.user);
     const UserTally& tally = bearer.tally();
-    const UserTraffic traffic = bearer.summarise(results_.scenario.run.warmup_ms + record.ttis);
+    UserTraffic traffic = bearer.summarise(results_.scenario.run.warmup_ms + record.ttis, pooled.delays);
+    // Whatever its budget, no packet will reach it.
+    if (traffic.perceived_mbps == 0 && !(downlink ? user.dl_in_coverage : user.ul_in_coverage))
+      traffic.in_outage = true;
     (downlink ? user.dl_mbps : user.ul_mbps) = pooled.user_mbps.emplace_back(mbps(tally.delivered_bits, record.ttis));
     (downlink ? user.dl_traffic : user.ul_traffic) = traffic;
     pooled.counts.offered_bits += tally.offered_bits;
@@ -114,8 +123,12 @@ void ResultsBuilder::add_users(const DropRecord& record, Direction direction) {
     pooled.counts.queued_bits += bearer.waiting_bits();
     pooled.counts.traffic.delivered_packets += traffic.delivered_packets;
     pooled.counts.traffic.lost_packets += bearer.lost_packets();
+    pooled.counts.traffic.waiting_packets += traffic.waiting_packets;
+    pooled.files += tally.files;
     if (traffic.perceived_mbps) pooled.perceived_mbps.push_back(*traffic.perceived_mbps);
+
     pooled.users_in_outage += traffic.in_outage ? 1 : 0;
+    pooled.judged_users += traffic.in_outage || traffic.delivered_packets > 0 ? 1 : 0;
   }
 }
 
@@ -136,7 +149,7 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
   for (UserResult& user : std::span{results_.users}.last(network.users.size())) {
     const UserTally& tally = record.macs.uplink->bearer(user.user).tally();
     mean_prb_mw.push_back(tally.energy_mw_ttis / static_cast<double>(data_prb_ttis));
-    user.ul_full_power_fraction = ratio(tally.full_power_grants, tally.grants);
+    user.ul_full_power_fraction = ratio(tally.full_power_grants, std::max(tally.grants, 1));
     power_limited_users_ += user.ul_full_power_fraction > 0.5 ? 1 : 0;
   }
   const std::vector<double> interference = mean_uplink_interference(*record.channel, mean_prb_mw);
@@ -151,18 +164,19 @@ DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const 
   for (int carrier = 0; carrier < carriers_of(results_.scenario, direction); ++carrier)
     bandwidth_mhz += bandwidth_mhz_of(results_.scenario, carrier);
   DirectionSummary summary = pooled.counts;
+  if (pooled.user_mbps.empty()) return summary;
   summary.mean_cell_mbps = mbps(tally.delivered_bits, cell_ttis_);
   summary.cell_spectral_efficiency = summary.mean_cell_mbps / bandwidth_mhz;
-  summary.edge_spectral_efficiency = quantile(pooled.user_mbps, 0.05) / bandwidth_mhz;
+  summary.edge_spectral_efficiency = quantile_of(pooled.user_mbps, 0.05) / bandwidth_mhz;
   summarise_grants(tally, summary);
   summary.prb_use = ratio(tally.used_prbs, pooled.cell_prbs);
 
   TrafficSummary& traffic = summary.traffic;
   traffic.mean_perceived_mbps = mean_of(pooled.perceived_mbps);
-  traffic.p50_perceived_mbps = quantile(pooled.perceived_mbps, 0.5);
-  traffic.edge_perceived_mbps = quantile(pooled.perceived_mbps, 0.05);
-  traffic.outage_fraction = ratio(pooled.users_in_outage, std::ssize(pooled.perceived_mbps));
-  if (traffic.delivered_packets == 0) return summary;
+  traffic.p50_perceived_mbps = quantile_of(pooled.perceived_mbps, 0.5);
+  traffic.edge_perceived_mbps = quantile_of(pooled.perceived_mbps, 0.05);
+  traffic.outage_fraction = ratio(pooled.users_in_outage, pooled.judged_users);
+  if (traffic.delivered_packets + traffic.waiting_packets == 0) return summary;
   const auto percentile_ms = [&](double percent) { return std::round(pooled.delays.percentile_ns(percent) / 1e6); };
   traffic.mean_delay_ms = pooled.delays.summary().mean_us / 1e3;
   traffic.p50_delay_ms = percentile_ms(50);
@@ -179,6 +193,9 @@ Results ResultsBuilder::build(int drops_wanted) && {
 
   results_.uplink = {summarise_direction(Direction::uplink), mean_of(interference_over_thermal_db_),
                      ratio(power_limited_users_, std::ssize(pooled_.uplink.user_mbps))};
+  if (!reach_.empty()) reach_.write(results_);
+  for (const Direction d : directions)
+    std::ranges::copy(traffic_verdict(results_, d, pooled_[d].files), std::back_inserter(results_.warnings));
   if (results_.ttis > 0)
     results_.timing.wall_us_per_tti = measured_time_.count() * 1e6 / static_cast<double>(results_.ttis);
   if (jobs_) results_.timing.jobs = summarise(*jobs_);

@@ -6,6 +6,7 @@
 #include "channel/drop.hpp"
 #include "engine/mobility.hpp"
 #include "engine/pacer.hpp"
+#include "engine/reach_tally.hpp"
 #include "link/audit_tally.hpp"
 #include "mac/network_mac.hpp"
 
@@ -26,6 +27,7 @@ struct DropRecord {
   const DeadlineTally* deadlines = nullptr;
   double audit_fraction = 0;
   PerDirection<const chain::AuditTally*> audits{};
+  ReachTally reach{};
 };
 
 /// Pools drops.
@@ -48,6 +50,8 @@ class ResultsBuilder {
     std::vector<double> user_mbps;  // Of the measured ones.
     std::vector<double> perceived_mbps;
     std::int64_t users_in_outage = 0;
+    std::int64_t judged_users = 0;  // Those with a packet that has ended, or is overdue.
+    std::int64_t files = 0;
   };
 
   // These add to the cells and users that were added last.
@@ -67,6 +71,7 @@ class ResultsBuilder {
   int timeline_jobs_;
   std::optional<JobLog> jobs_;
   DeadlineTally deadlines_;
+  ReachTally reach_;
   PerDirection<chain::AuditTally> audits_;
 };
 

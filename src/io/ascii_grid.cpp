@@ -40,7 +40,7 @@ void read_ascii_grid(const std::filesystem::path& path, const RasterSink& sink) 
   frame.west = number("xllcorner", "xllcenter") - (header["xllcorner"] ? 0 : frame.step_x / 2);
   frame.north =
       number("yllcorner", "yllcenter") - (header["yllcorner"] ? 0 : frame.step_y / 2) + frame.rows * frame.step_y;
-  const std::optional<double> no_data = header["nodata_value"];
+  const std::optional<double> blank = header["nodata_value"];
 
   const PixelWindow window = sink.open(frame);
   for (int row = 0; row < frame.rows; ++row) {
@@ -51,7 +51,7 @@ void read_ascii_grid(const std::filesystem::path& path, const RasterSink& sink) 
         continue;
       const std::optional<double> value = parse_number(word);
       if (!value) throw refuse(fmt::format("row {} has {}. Use a number.", row + 1, in_quotes(word)));
-      if (has_data(*value, no_data.value_or(NAN))) sink.take(column, row, *value);
+      if (has_data(*value, blank.value_or(NAN))) sink.take(column, row, *value);
     }
   }
   if (!word.empty()) throw refuse("has more values than nrows times ncols. Correct the header.");

@@ -7,7 +7,7 @@
 
 #include "core/format_versions.hpp"
 #include "io/csv.hpp"
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/page.hpp"
 #include "io/raster.hpp"
 #include "scenario/fields.hpp"
@@ -133,10 +133,11 @@ std::string coverage_page(const Coverage& map) {
   PageData data{
       {"about",
        fmt::format(
-           "{} by {} pixels of {:.3g} m, for a user at {} m behind {} dB of wall, with every cell at full power. "
+           "{} by {} pixels of {:.3g} m, for a user at {} m{} behind {} dB of wall, with every cell at full power. "
            "ltemimo {} on {}.",
-           map.columns, map.rows, map.resolution_m, scenario.users.height_m.value(), map.penetration_loss_db, version(),
-           map.platform.device)},
+           map.columns, map.rows, map.resolution_m, scenario.users.height_m.value(),
+           scenario.users.car_fraction > 0 ? ", in a car as users.car_fraction says," : "", map.penetration_loss_db,
+           version(), map.platform.device)},
       {"area",
        {map.west_m, map.north_m - map.rows * map.resolution_m, map.west_m + map.columns * map.resolution_m,
         map.north_m}},
@@ -144,6 +145,8 @@ std::string coverage_page(const Coverage& map) {
        {layer_data("rsrp_dbm", "RSRP, dBm", map.rsrp_dbm, rsrp_scale_dbm),
         layer_data("sinr_db", "SINR, dB", map.sinr_db, sinr_scale_db),
         {{"name", "best_server"}, {"label", "Best server"}}}},
+      {"warnings", map.warnings},
+      {"notes", scenario.notes},
       {"scenario", scenario_for_page(scenario)}};
   for (const Cell& cell : map.cells) data["cells"].push_back(cell_for_page(cell));
   constexpr std::string_view script =
@@ -174,7 +177,7 @@ void write_coverage(const Coverage& coverage, const std::filesystem::path& direc
   std::vector<NamedText> files;
   files.reserve(pending.size());
   for (auto& [name, bytes] : pending) files.push_back({name, bytes.get()});
-  write_together(directory, files);
+  write_outputs(directory, files);
 }
 
 }  // namespace ltemimo

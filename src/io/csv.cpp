@@ -66,7 +66,9 @@ std::optional<double> parse_number(std::string text) {
 }
 
 std::string csv_text(const std::string& text) {
-  std::string inert = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
+  // Spreadsheets may trim spaces before they look for a formula.
+  const std::size_t start = text.find_first_not_of(" \n\xC2\xA0");
+  std::string inert = start != std::string::npos && text.find_first_of("=+-@\t\r") == start ? "'" + text : text;
   if (inert.find_first_of(",;\"\t\r\n") == std::string::npos) return inert;
   std::string field(csv_write(nullptr, 0, inert.data(), inert.size()), '\0');
   csv_write(field.data(), field.size(), inert.data(), inert.size());

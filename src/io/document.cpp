@@ -32,6 +32,30 @@ std::string trimmed(const std::string& text) {
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') - first + 1);
 }
 
+/// The TOML parser takes a level of the stack for each part of a key.
+constexpr int max_key_parts = 16;
+
+/// Where a key has more, if one has. Dots in strings and comments do not count.
+std::optional<std::size_t> find_deep_key(std::string_view text) {
+  int parts = 1;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '#') {
+      at = std::min(text.find('\n', at), text.size()) - 1;
+    } else if (c == '"' || c == '\'') {
+      const std::string quote(text.substr(at, 3) == std::string(3, c) ? 3 : 1, c);
+      for (at += quote.size(); at < text.size() && !text.substr(at).starts_with(quote); ++at)
+        at += c == '"' && text[at] == '\\' ? 1 : 0;
+      if (quote.size() > 1) at = std::min(text.find_first_not_of(c, at), text.size()) - 1;
+    } else if (c == '=' || c == ',' || c == '\n') {
+      parts = 1;
+    } else if (c == '.' && ++parts > max_key_parts) {
+      return at;
+    }
+  }
+  return std::nullopt;
+}
+
 bool is_within(const std::string& key, const std::string& outer) {
   return key == outer || key.starts_with(outer + ".") || key.starts_with(outer + "[");
 }
@@ -40,6 +64,10 @@ bool is_within(const std::string& key, const std::string& outer) {
 
 Document::Document(std::filesystem::path path, const std::vector<std::string>& overrides) : path_{std::move(path)} {
   const std::string text = read_text(path_);
+  if (const auto at = find_deep_key(text)) {
+    throw InputError{fmt::format("{}:{}: a key has over {} parts. No key has so many.", path_.string(),
+                                 1 + std::ranges::count(std::string_view{text}.substr(0, *at), '\n'), max_key_parts)};
+  }
   try {
     root_ = toml::parse(text);
   } catch (const toml::parse_error& failure) {
@@ -62,6 +90,8 @@ void Document::apply(const std::string& assignment) {
   if (equals == std::string::npos || key.empty())
     throw refuse("is no assignment. Write KEY=VALUE, such as users.count=100.");
 
+  if (std::ranges::count(key, '.') >= max_key_parts)
+    throw refuse(fmt::format("has a key of over {} parts. No key has so many.", max_key_parts));
   toml::table* table = &root_;
   std::string rest = key;
   for (std::size_t dot = rest.find('.'); dot != std::string::npos; dot = rest.find('.')) {
@@ -74,7 +104,7 @@ void Document::apply(const std::string& assignment) {
   }
   const std::string value = trimmed(assignment.substr(equals + 1));
   try {
-    toml::table parsed = toml::parse("value = " + value);
+    toml::table parsed = find_deep_key(value) ? toml::table{{"value", value}} : toml::parse("value = " + value);
     table->insert_or_assign(rest, std::move(*parsed.get("value")));
   } catch (const toml::parse_error&) {
     table->insert_or_assign(rest, value);

@@ -64,6 +64,10 @@ struct FieldReader {
   /// Defined in scenario_reader.cpp, since only scenarios have such lists.
   template <class Spec>
   void read_entries(const std::string& key, const toml::node& node, std::vector<Spec>& entries) const;
+  template <class Spec>
+  void read_entries(const std::string& key, const toml::node& node, SharedVector<Spec>& entries) const {
+    read_entries(key, node, entries.edit());
+  }
   void read(const std::string& key, const toml::node& node, bool& value, const Rule& rule) const;
   void read(const std::string& key, const toml::node& node, std::string& value, const Rule& rule) const;
   void read(const std::string& key, const toml::node& node, double& value, const Rule& rule) const;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <fstream>
 #include <ltemimo/errors.hpp>
 #include <memory>
 #include <vector>
@@ -53,17 +52,6 @@ void write_together(const fs::path& directory, std::span<const NamedText> files)
     for (const fs::path& draft : drafts) fs::remove(draft, ignored);
     throw Error{fmt::format("{} cannot be written: {}.", target.string(), error.code().message())};
   }
-}
-
-void write_whole(const fs::path& path, std::string text) {
-  std::error_code error;
-  if (fs::is_other(path, error)) {
-    if (!(std::ofstream{path} << text << std::flush)) throw Error{fmt::format("{} cannot be written.", path.string())};
-    return;
-  }
-  const fs::path target = fs::exists(path, error) ? fs::canonical(path) : fs::absolute(path);
-  const NamedText files[]{{target.filename(), std::move(text)}};
-  write_together(target.parent_path(), files);
 }
 
 }  // namespace ltemimo

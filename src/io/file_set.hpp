@@ -18,7 +18,4 @@ void require_writable_directory(const std::filesystem::path& directory);
 /// @throws Error, leaving no temporary file.
 void write_together(const std::filesystem::path& directory, std::span<const NamedText> files);
 
-/// The same for one file. A device such as /dev/stdout is written to, and a symbolic link is followed.
-void write_whole(const std::filesystem::path& path, std::string text);
-
 }  // namespace ltemimo

@@ -242,7 +242,7 @@ void read_geotiff(const std::filesystem::path& path, const RasterSink& sink) {
   if (sample == nullptr || colours > PHOTOMETRIC_MINISBLACK)
     refuse_raster(path, "holds colours, or numbers of an unusual kind. Save its values as one band of Float32.");
   const auto no_data_text = tiff.list<char>(geo::no_data, TIFF_ASCII);
-  const double no_data =
+  const double blank =
       parse_number(std::string{no_data_text.begin(), std::ranges::find(no_data_text, '\0')}).value_or(NAN);
   const RasterFrame frame = frame_in(tiff, path);
   const PixelWindow window = sink.open(frame);
@@ -271,7 +271,7 @@ void read_geotiff(const std::filesystem::path& path, const RasterSink& sink) {
       for (auto row = std::max<std::int64_t>(top, window.top); row < bottom; ++row) {
         for (auto column = std::max<std::int64_t>(left, window.left); column < right; ++column) {
           const double value = sample(&block[((row - top) * width + column - left) * pixel_bytes]);
-          if (has_data(value, no_data)) sink.take(static_cast<int>(column), static_cast<int>(row), value);
+          if (has_data(value, blank)) sink.take(static_cast<int>(column), static_cast<int>(row), value);
         }
       }
     }

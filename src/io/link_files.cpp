@@ -7,8 +7,8 @@
 #include "core/backend_name.hpp"
 #include "core/format_versions.hpp"
 #include "io/csv.hpp"
-#include "io/file_set.hpp"
 #include "io/link_plot.hpp"
+#include "io/output_directory.hpp"
 
 namespace ltemimo {
 namespace {
@@ -44,7 +44,7 @@ std::string link_csv(const std::vector<LinkResult>& results) {
 
 void write_link_results(const std::vector<LinkResult>& results, const std::filesystem::path& directory) {
   const NamedText files[]{{"link.svg", link_plot(results)}, {"link.csv", link_csv(results)}};
-  write_together(directory, files);
+  write_outputs(directory, files);
 }
 
 void write_error_curves(const std::vector<ErrorCurve>& curves, const std::filesystem::path& file) {
@@ -53,7 +53,7 @@ void write_error_curves(const std::vector<ErrorCurve>& curves, const std::filesy
     text += fmt::format("{},{},{},{},{},{:.3f},{:.3f}\n", format_versions::error_curves, c.bits_per_symbol,
                         c.block_bits, c.code_rate, c.coded_bits, c.snr_50_db, c.snr_10_db);
   }
-  write_whole(file, std::move(text));
+  write_single_file(file, SingleFile::error_curves, std::move(text));
 }
 
 }  // namespace ltemimo

@@ -1,6 +1,5 @@
 #include "io/places.hpp"
 
-#include <GeographicLib/AzimuthalEquidistant.hpp>
 #include <algorithm>
 
 #include "io/column_titles.hpp"
@@ -72,20 +71,6 @@ std::optional<Point> parse_degree_pair(std::string_view text) {
     found = {*longitude, *latitude};
   }
   return found;
-}
-
-Point to_metres(const LayoutSettings& layout, Point degrees) {
-  Point metres;
-  GeographicLib::AzimuthalEquidistant{}.Forward(layout.origin_latitude_deg.value(), layout.origin_longitude_deg.value(),
-                                                degrees.y, degrees.x, metres.x, metres.y);
-  return metres;
-}
-
-Point to_degrees(const LayoutSettings& layout, Point metres) {
-  Point degrees;
-  GeographicLib::AzimuthalEquidistant{}.Reverse(layout.origin_latitude_deg.value(), layout.origin_longitude_deg.value(),
-                                                metres.x, metres.y, degrees.y, degrees.x);
-  return degrees;
 }
 
 std::string place_title(std::string_view title) {

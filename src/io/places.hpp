@@ -4,6 +4,7 @@
 
 #include "channel/deployment.hpp"
 #include "io/table.hpp"
+#include "scenario/geography.hpp"
 
 namespace ltemimo {
 
@@ -15,11 +16,6 @@ enum class Axis { latitude, longitude };
 
 /// A latitude and then a longitude, as {longitude, latitude}. Unset unless it splits in exactly one way.
 [[nodiscard]] std::optional<Point> parse_degree_pair(std::string_view text);
-
-/// Azimuthal equidistant on WGS 84, round the origin, which the layout must have. Lengths are true to 0.005% within
-/// 100 km of it, and to 0.5% at 1,000 km. Degrees are {longitude, latitude}.
-[[nodiscard]] Point to_metres(const LayoutSettings& layout, Point degrees);
-[[nodiscard]] Point to_degrees(const LayoutSettings& layout, Point metres);
 
 /// A title's `plain_name`, but a site list's names for a coordinate count as that.
 [[nodiscard]] std::string place_title(std::string_view title);

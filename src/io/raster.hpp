@@ -37,9 +37,9 @@ struct RasterSink {
   std::function<void(int column, int row, double value)> take;  ///< For each of them that has data.
 };
 
-/// The text of a float's `no_data` may be rounded, and it is NaN if the file has none.
-[[nodiscard]] inline bool has_data(double value, double no_data) {
-  return value > -HUGE_VAL && !(std::abs(value - no_data) <= 1e-6 * std::abs(no_data));
+/// The text of a float's `blank` may be rounded, and it is NaN if the file has none.
+[[nodiscard]] inline bool has_data(double value, double blank) {
+  return value > -HUGE_VAL && !(std::abs(value - blank) <= 1e-6 * std::abs(blank));
 }
 
 // The readers throw `InputError`. Of a GeoTIFF, the first band counts.

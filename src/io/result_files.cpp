@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
-#include <fstream>
 #include <ltemimo/errors.hpp>
 #include <ltemimo/files.hpp>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include "core/backend_name.hpp"
 #include "core/format_versions.hpp"
 #include "io/csv.hpp"
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/page.hpp"
 #include "io/text.hpp"
 #include "scenario/fields.hpp"
@@ -19,8 +19,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 namespace fs = std::filesystem;
 
-constexpr std::string_view written_mark =
-    "# Written by ltemimo, which replaces this file with each run into this directory.";
+constexpr std::string_view written_mark = "# Written by ltemimo: the scenario of the results beside it.";
 
 constexpr std::string_view audit_header =
     "direction,transmission,rank,mcs,blocks,failures,predicted_bler,decoded_bler,decoded_bler_low,decoded_bler_high,"
@@ -76,6 +75,7 @@ Json json_of(const Timing& timing) {
 Json json_of(const TrafficSummary& traffic) {
   return {{"delivered_packets", traffic.delivered_packets},
           {"lost_packets", traffic.lost_packets},
+          {"waiting_packets", traffic.waiting_packets},
           {"mean_perceived_mbps", traffic.mean_perceived_mbps},
           {"p50_perceived_mbps", traffic.p50_perceived_mbps},
           {"edge_perceived_mbps", traffic.edge_perceived_mbps},
@@ -93,6 +93,8 @@ Json json_of(const DirectionSummary& summary) {
   return {{"cell_spectral_efficiency", summary.cell_spectral_efficiency},
           {"edge_spectral_efficiency", summary.edge_spectral_efficiency},
           {"mean_cell_mbps", summary.mean_cell_mbps},
+          {"out_of_coverage_fraction", summary.out_of_coverage_fraction},
+          {"carrier_out_of_coverage_fractions", summary.carrier_out_of_coverage_fractions},
           {"offered_bits", summary.offered_bits},
           {"delivered_bits", summary.delivered_bits},
           {"dropped_bits", summary.dropped_bits},
@@ -149,6 +151,7 @@ std::string summary_json(const Results& results) {
             {"cells", results.cells.size() / drops},
             {"users", results.users.size() / drops},
             {"ttis", results.ttis},
+            {"out_of_coverage_fraction", results.out_of_coverage_fraction},
             {"downlink", json_of(results.downlink)},
             {"uplink", json_of(results.uplink)},
             {"handovers", results.handover.handovers},
@@ -156,32 +159,44 @@ std::string summary_json(const Results& results) {
             {"handover_failures", results.handover.handover_failures},
             {"radio_link_failures", results.handover.radio_link_failures},
             {"timing", json_of(results.timing)},
-            {"warnings", results.warnings}};
+            {"warnings", results.warnings},
+            {"notes", results.scenario.notes}};
   if (const Audit& audit = results.audit; audit.fraction > 0)
     json["audit"] = {
         {"fraction", audit.fraction}, {"downlink", json_of(audit.downlink)}, {"uplink", json_of(audit.uplink)}};
-  return json.dump(2) + "\n";
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 /// Four fields, of which those that have no value are empty.
 std::string csv_fields(const UserTraffic& traffic) {
   if (!traffic.perceived_mbps) return "0,,,0";
   return fmt::format("{},{:.6f},{},{:d}", traffic.delivered_packets, *traffic.perceived_mbps,
-                     traffic.delivered_packets > 0 ? fmt::format("{:.2f}", traffic.mean_delay_ms) : "",
+                     std::isnan(traffic.mean_delay_ms) ? "" : fmt::format("{:.2f}", traffic.mean_delay_ms),
                      traffic.in_outage);
+}
+
+/// Five fields.
+std::string csv_fields(const std::optional<OfferedLoad>& offered) {
+  if (!offered) return ",,,,";
+  return fmt::format("{:.6f},{:.4f},{:.4f},{:.4f},{:d}", offered->mbps, offered->load, offered->low, offered->high,
+                     offered->overloaded);
 }
 
 std::string users_csv(const Results& results) {
   std::string text =
       "drop,user,cell,x_m,y_m,height_m,indoor,line_of_sight,coupling_loss_db,geometry_db,dl_mbps,ul_mbps,antennas,"
       "ul_full_power_fraction,group,handovers,dl_packets,dl_perceived_mbps,dl_delay_ms,dl_outage,ul_packets,"
-      "ul_perceived_mbps,ul_delay_ms,ul_outage\n";
+      "ul_perceived_mbps,ul_delay_ms,ul_outage,rsrp_dbm,in_coverage,dl_in_coverage,ul_in_coverage,dl_waiting_packets,"
+      "ul_waiting_packets\n";
   for (const UserResult& u : results.users) {
-    text += fmt::format("{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f},{},{:.4f},{},{},{},{}\n",
-                        u.drop, u.user, u.cell, u.x_m, u.y_m, u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db,
-                        u.geometry_db, u.dl_mbps, u.ul_mbps, u.antennas, u.ul_full_power_fraction,
-                        u.group ? csv_text(results.scenario.group[*u.group].name) : "", u.handovers,
-                        csv_fields(u.dl_traffic), csv_fields(u.ul_traffic));
+    text += fmt::format(
+        "{},{},{},{:.2f},{:.2f},{},{:d},{:d},{:.3f},{:.3f},{:.6f},{:.6f},{},{:.4f},{},{},{},{},{:.3f},{:d},{:d},{:d},{}"
+        ",{}\n",
+        u.drop, u.user, u.cell, u.x_m, u.y_m, u.height_m, u.indoor, u.line_of_sight, u.coupling_loss_db, u.geometry_db,
+        u.dl_mbps, u.ul_mbps, u.antennas, u.ul_full_power_fraction,
+        u.group ? csv_text(results.scenario.group[*u.group].name) : "", u.handovers, csv_fields(u.dl_traffic),
+        csv_fields(u.ul_traffic), u.rsrp_dbm, u.in_coverage(), u.dl_in_coverage, u.ul_in_coverage,
+        u.dl_traffic.waiting_packets, u.ul_traffic.waiting_packets);
   }
   return text;
 }
@@ -189,13 +204,15 @@ std::string users_csv(const Results& results) {
 std::string cells_csv(const Results& results) {
   std::string text =
       "drop,cell,site,name,x_m,y_m,height_m,azimuth_deg,tilt_deg,mechanical_tilt_deg,power_dbm,ports,rx_antennas,users,"
-      "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use,interference_over_thermal_db,small,on\n";
+      "dl_mbps,ul_mbps,dl_prb_use,ul_prb_use,interference_over_thermal_db,small,on,dl_offered_mbps,dl_load,dl_load_low,"
+      "dl_load_high,dl_overloaded,ul_offered_mbps,ul_load,ul_load_low,ul_load_high,ul_overloaded\n";
   for (const CellResult& c : results.cells) {
     text += fmt::format(
-        "{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f},{:.2f},{:d},{:d}\n", c.drop,
-        c.cell, c.site, csv_text(c.name), c.x_m, c.y_m, c.height_m, c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "",
-        c.tilt_deg, c.mechanical_tilt_deg, c.power_dbm, c.ports, c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps,
-        c.dl_prb_use, c.ul_prb_use, c.interference_over_thermal_db, c.small, c.on);
+        "{},{},{},{},{:.2f},{:.2f},{},{},{},{},{},{},{},{},{:.6f},{:.6f},{:.4f},{:.4f},{:.2f},{:d},{:d},{},{}\n",
+        c.drop, c.cell, c.site, csv_text(c.name), c.x_m, c.y_m, c.height_m,
+        c.azimuth_deg ? fmt::to_string(*c.azimuth_deg) : "", c.tilt_deg, c.mechanical_tilt_deg, c.power_dbm, c.ports,
+        c.rx_antennas, c.users, c.dl_mbps, c.ul_mbps, c.dl_prb_use, c.ul_prb_use, c.interference_over_thermal_db,
+        c.small, c.on, csv_fields(c.dl_offered), csv_fields(c.ul_offered));
   }
   return text;
 }
@@ -203,27 +220,10 @@ std::string cells_csv(const Results& results) {
 }  // namespace
 
 void check_results_directory(const fs::path& directory) {
-  const auto refuse = [&](const fs::path& path, const char* problem) {
-    throw InputError{fmt::format("The results cannot go to {}: {} {}. Choose another directory.", directory.string(),
-                                 path.string(), problem)};
-  };
-  require_writable_directory(directory);
-  std::error_code error;
-  for (const char* name : {"scenario.toml", "audit.csv", "cells.csv", "users.csv", "report.html", "summary.json"}) {
-    if (fs::is_directory(directory / name, error)) refuse(directory / name, "is a directory");
-  }
-  if (fs::exists(directory / "sweep.csv", error)) refuse(directory / "report.html", "is a study's, and would be lost");
-  if (std::string line;
-      std::getline(std::ifstream{directory / "scenario.toml"}, line) && !line.starts_with(written_mark)) {
-    refuse(directory / "scenario.toml", "was not written by a run, and would be lost");
-  }
-}
-
-void check_output_file(const fs::path& path) {
-  std::error_code error;
-  if (!path.has_filename() || fs::is_directory(path, error))
-    throw InputError{fmt::format("\"{}\" names no file. Give the name of one.", path.string())};
-  if (!fs::is_other(path, error)) require_writable_directory(fs::absolute(path).parent_path());
+  if (std::error_code error; fs::exists(directory / "sweep.csv", error) || fs::exists(directory / "runs/lock", error))
+    throw InputError{
+        fmt::format("The results cannot go to {}, which holds a study. Choose another directory.", directory.string())};
+  check_output_directory(directory, {"scenario.toml", "cells.csv", "users.csv", "report.html", "summary.json"});
 }
 
 void write_results(const Results& results, const fs::path& directory) {
@@ -235,11 +235,9 @@ void write_results(const Results& results, const fs::path& directory) {
                                {"report.html", run_page(results)},
                                {"summary.json", summary_json(results)}};
   if (results.audit.fraction > 0) files.insert(files.begin(), {"audit.csv", audit_csv(results.audit)});
-  write_together(directory, files);
   // An earlier run's audit must not pass for this one's.
-  if (std::string line;
-      results.audit.fraction == 0 && std::getline(std::ifstream{directory / "audit.csv"}, line) && line == audit_header)
-    fs::remove(directory / "audit.csv");
+  write_outputs(directory, files,
+                results.audit.fraction > 0 ? std::vector<std::string>{} : std::vector<std::string>{"audit.csv"});
 }
 
 }  // namespace ltemimo

@@ -59,7 +59,10 @@ PageData side_data(const Results& results, const DirectionSummary& summary, doub
       {"bler", summary.first_tx_bler},
       {"mean_rank", summary.mean_rank},
       {"prb_use", summary.prb_use},
-      {"packets", summary.traffic.delivered_packets},
+      {"packets", summary.traffic.delivered_packets + summary.traffic.lost_packets + summary.traffic.waiting_packets},
+      {"out_of_coverage", summary.out_of_coverage_fraction},
+      {"mean_perceived_mbps", summary.traffic.mean_perceived_mbps},
+      {"p50_delay_ms", summary.traffic.p50_delay_ms},
       {"p95_delay_ms", summary.traffic.p95_delay_ms},
       {"outage", summary.traffic.outage_fraction},
       {"user_mbps", user_curve(results, mbps)},
@@ -77,7 +80,8 @@ PageData users_data(std::span<const UserResult> users) {
   for (std::size_t i = 0; i < users.size(); i += 1 + (users.size() - 1) / most) {
     const UserResult& u = users[i];
     rows.push_back({u.user, shortened(u.x_m, 1), shortened(u.y_m, 1), u.cell, shortened(u.geometry_db, 1),
-                    shortened(u.coupling_loss_db, 1), shortened(u.dl_mbps, 3), shortened(u.ul_mbps, 3), u.indoor});
+                    shortened(u.coupling_loss_db, 1), shortened(u.dl_mbps, 3), shortened(u.ul_mbps, 3), u.indoor,
+                    u.in_coverage()});
   }
   return rows;
 }
@@ -94,6 +98,15 @@ PageData cells_data(const Results& results, std::size_t count) {
     };
     row["means"] = {mean(&CellResult::users), mean(&CellResult::dl_mbps), mean(&CellResult::ul_mbps),
                     mean(&CellResult::dl_prb_use), mean(&CellResult::ul_prb_use)};
+    for (const auto offered : {&CellResult::dl_offered, &CellResult::ul_offered}) {
+      std::vector<double> loads;
+      for (std::size_t i = cell; i < results.cells.size(); i += count) {
+        if (const std::optional<OfferedLoad>& own = results.cells[i].*offered) loads.push_back(own->load);
+      }
+      row["loads"].push_back(
+          loads.empty() ? no_data
+                        : shortened(std::reduce(loads.begin(), loads.end()) / static_cast<double>(loads.size()), 3));
+    }
     rows.push_back(std::move(row));
   }
   return rows;
@@ -117,6 +130,7 @@ std::string run_page(const Results& results) {
                    results.drops, results.drops == 1 ? "" : "s", scenario.run.seed, version(),
                    results.platform.backend == Backend::cuda ? "the GPU" : "the CPU", results.platform.device)},
       {"warnings", results.warnings},
+      {"notes", scenario.notes},
       {"downlink", side(scenario.downlink.enabled, results.downlink, &UserResult::dl_mbps, &UserResult::dl_traffic)},
       {"uplink", side(scenario.uplink.enabled, results.uplink, &UserResult::ul_mbps, &UserResult::ul_traffic)},
       {"geometry_db", user_curve(results, &UserResult::geometry_db)},
@@ -128,6 +142,7 @@ std::string run_page(const Results& results) {
   if (const HandoverSummary& counts = results.handover; scenario.handover.enabled.value_or(false))
     data["handovers"] = {counts.handovers, counts.ping_pongs, counts.handover_failures, counts.radio_link_failures};
   constexpr std::string_view script =
+#include <numeric>
 #include "run_script.inc"
       ;
   return make_page(scenario.name.empty() ? "Simulation" : scenario.name, data, script);

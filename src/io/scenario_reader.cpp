@@ -7,8 +7,10 @@
 #include "channel/measured_pattern.hpp"
 #include "core/format_versions.hpp"
 #include "io/document.hpp"
+#include "io/scenario_migration.hpp"
 #include "io/scenario_writer.hpp"
 #include "io/text.hpp"
+#include "scenario/default_tilt.hpp"
 #include "scenario/patterns.hpp"
 #include "scenario/population.hpp"
 
@@ -126,6 +128,67 @@ std::optional<SiteFile> read_site_file(const Document& document, const std::file
   return file;
 }
 
+/// An override of what all cells share must act. So it replaces a column of the list, if every row has a value there.
+void override_columns(const Document& document, std::size_t first_of_list, Scenario& scenario) {
+  const std::span<CellSpec> list = std::span{scenario.cell}.subspan(first_of_list);
+  for (const bool small : {false, true}) {
+    const auto settle = [&](const char* column, auto member) {
+      const std::string key = fmt::format("{}.{}", small ? "small_cells" : "cells", column);
+      if (!document.is_overridden(key) || document.find(key) == nullptr) return;
+      const auto has_own = [&](const CellSpec& cell) {
+        return cell.small == small && cell.*member != CellSpec{}.*member;
+      };
+      if (std::ranges::any_of(list, has_own) &&
+          std::ranges::count_if(list, has_own) == std::ranges::count(list, small, &CellSpec::small)) {
+        for (CellSpec& cell : list) {
+          if (cell.small == small) cell.*member = {};
+        }
+        scenario.notes.push_back(fmt::format("{} replaces the list's {}.", key, column));
+      }
+      if (const auto own = std::ranges::count_if(scenario.cell, has_own); own > 0) {
+        scenario.warnings.push_back(fmt::format(
+            R"({} does not reach the {} cells that have their own. layout.columns.{} = "" leaves out a list's.)", key,
+            own, column));
+      }
+    };
+    settle("height_m", &CellSpec::height_m);
+    settle("power_dbm", &CellSpec::power_dbm);
+    settle("tilt_deg", &CellSpec::tilt_deg);
+    settle("mechanical_tilt_deg", &CellSpec::mechanical_tilt_deg);
+    settle("ports", &CellSpec::ports);
+    settle("rx_antennas", &CellSpec::rx_antennas);
+    settle("pattern", &CellSpec::pattern);
+  }
+}
+
+/// Of the two ways to count users, an override's wins over the file's.
+void override_user_count(const Document& document, UserSettings& users) {
+  if (document.is_overridden("users.per_cell") == document.is_overridden("users.count")) return;
+  document.is_overridden("users.count") ? users.per_cell.reset() : users.count.reset();
+}
+
+void note_tilts(const Scenario& resolved, std::vector<std::string>& notes) {
+  std::vector<double> tilts_deg;
+  for (const std::optional<double> tilt_deg : suited_tilts_deg(resolved)) {
+    if (tilt_deg) tilts_deg.push_back(*tilt_deg);
+  }
+  if (tilts_deg.empty()) return;
+  const auto [least, most] = std::ranges::minmax(tilts_deg);
+  notes.push_back(
+      fmt::format("{} cells have no tilt, and get one that suits their height and spacing: {} to {} degrees. "
+                  "cells.tilt_deg sets one for all.",
+                  tilts_deg.size(), least, most));
+}
+
+void follow_version(const Document& document, Scenario& scenario) {
+  std::optional<int> version;
+  FieldReader{document}("format_version", version, Rule{1, format_versions::scenario});
+  if (version == 1) migrate_from_version_1(document, scenario);
+  if (!version)
+    scenario.notes.push_back(
+        fmt::format("The scenario has no format_version, and is read as version {}.", format_versions::scenario));
+}
+
 }  // namespace
 
 template <class Spec>
@@ -177,6 +240,7 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
 
   visit_settings(scenario, FieldReader{document});
   visit_lists(scenario, FieldReader{document});
+  override_user_count(document, scenario.users);
   std::vector<std::filesystem::path> files = read_traces(document, path.parent_path(), scenario);
   read_patterns(document, path.parent_path(), scenario, files);
   const auto density = named_file(document, "users.density_file", path.parent_path());
@@ -192,19 +256,27 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
             grid_sites));
   }
 
+  const std::size_t earlier_notes = report == nullptr ? 0 : report->notes.size();
   if (report != nullptr) report->files.push_back(path);
   try {
+    const std::size_t entries = scenario.cell.size();
     if (sites) add_sites(scenario, *sites, report);
+    override_columns(document, entries, scenario);
     if (tracks) add_tracks(scenario, files.emplace_back(*tracks));
     if (density) add_density(scenario, *density, report);
+    std::ignore = resolve(scenario);  // What follows relies on sound patterns.
+    for (const AntennaPattern& pattern : scenario.pattern) {
+      scenario.notes.push_back(fmt::format("The pattern {} has {:g} dBi, and its beam points {:g} degrees down.",
+                                           in_quotes(pattern.name), pattern.gain_dbi,
+                                           MeasuredPattern{pattern}.tilt_deg()));
+    }
+    follow_version(document, scenario);
     const Scenario resolved = resolve(scenario);
+    note_tilts(resolved, scenario.notes);
     if (report == nullptr) return scenario;
     report->files.insert(report->files.end(), files.begin(), files.end());
-    for (const AntennaPattern& pattern : resolved.pattern) {
-      report->notes.push_back(fmt::format("The pattern {} has {:g} dBi, and its beam points {:g} degrees down.",
-                                          in_quotes(pattern.name), pattern.gain_dbi,
-                                          MeasuredPattern{pattern}.tilt_deg()));
-    }
+    report->notes.resize(earlier_notes);
+    report->notes.insert(report->notes.end(), scenario.notes.begin(), scenario.notes.end());
     for (const auto& [key, value] : list_settings(resolved)) {
       if (document.find(key) == nullptr && document.find(key + "_file") == nullptr && is_in_use(resolved, key))
         report->assumed.push_back(fmt::format("{} = {}", key, value));

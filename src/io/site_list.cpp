@@ -158,9 +158,12 @@ void add_sites(Scenario& scenario, const SiteFile& file, LoadReport* report) {
   list.whole_sites = expand_sectors(rows, layout.sectors, scenario.cell);
   scenario.layout = layout;
   scenario.pattern = std::move(patterns);
-  if (report == nullptr) return;
-  report->files.insert(report->files.end(), files.begin(), files.end());
-  report_on_sites(source, list, scenario, *report);
+  LoadReport unasked;
+  LoadReport& own = report != nullptr ? *report : unasked;
+  own.files.insert(own.files.end(), files.begin(), files.end());
+  const auto earlier = std::ssize(own.notes);
+  report_on_sites(source, list, scenario, own);
+  scenario.notes.insert(scenario.notes.end(), own.notes.begin() + earlier, own.notes.end());
 }
 
 }  // namespace ltemimo

@@ -95,9 +95,6 @@ void note_assumptions(const SiteImport& list, const Scenario& scenario, Notes& n
   const auto note = [&](std::ptrdiff_t rows, const std::string& text) {
     if (rows > 0) notes.push_back(fmt::format("{} rows have {}.", rows, text));
   };
-  const auto has_pattern = [&](const CellSpec& cell) {
-    return !cell.pattern.empty() || !scenario.cells.pattern.empty();
-  };
   const int sectors = scenario.layout.sectors;
   note(list.whole_sites, sectors == 1
                              ? "no azimuth_deg: each is one omnidirectional cell"
@@ -106,10 +103,8 @@ void note_assumptions(const SiteImport& list, const Scenario& scenario, Notes& n
        "no azimuth_deg, and are marked so, small or beside sectors: each is one omnidirectional cell");
   note(count([](const CellSpec& cell) { return !cell.height_m; }), "no height_m: they take cells.height_m");
   note(count([](const CellSpec& cell) { return !cell.power_dbm; }), "no power_dbm: they take cells.power_dbm");
-  note(count([&](const CellSpec& cell) { return !cell.tilt_deg && !has_pattern(cell); }),
+  note(count([&](const CellSpec& cell) { return !cell.tilt_deg && scenario.cells.tilt_deg; }),
        "no tilt_deg: they take cells.tilt_deg");
-  note(count([&](const CellSpec& cell) { return cell.tilt_deg && has_pattern(cell); }),
-       "a tilt_deg and a pattern: the pattern has its electrical tilt in it, and no other is applied");
 }
 
 }  // namespace

@@ -109,6 +109,17 @@ std::string markup_text(const std::string& text) {
   return escaped;
 }
 
+std::string terminal_text(const std::string& text) {
+  std::string shown;
+  for (const char c : to_valid_utf8(text)) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool is_c1 = shown.ends_with('\xC2') && byte < 0xA0;
+    if (is_c1) shown.pop_back();
+    is_c1 || byte == 0x7F || (byte < ' ' && c != '\n') ? shown += "\uFFFD" : shown += c;
+  }
+  return shown;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower{text};
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

@@ -23,6 +23,9 @@ std::string_view take_word(std::string_view& text);
 /// Any text, for an element or a quoted attribute of XML or HTML.
 [[nodiscard]] std::string markup_text(const std::string& text);
 
+/// With U+FFFD for each control character but a new line, since a terminal would obey them.
+[[nodiscard]] std::string terminal_text(const std::string& text);
+
 /// ASCII letters only.
 [[nodiscard]] std::string lower_case(std::string_view text);
 

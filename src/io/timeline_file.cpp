@@ -7,7 +7,7 @@
 #include <ltemimo/timing.hpp>
 #include <nlohmann/json.hpp>
 
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/text.hpp"
 
 namespace ltemimo {
@@ -70,7 +70,7 @@ void write_timeline(const Timeline& timeline, const std::filesystem::path& path)
     trace.slice(job, track, "download", d.computed, d.downloaded);
     trace.slice(job, track, "callback", d.downloaded, t.finished);
   }
-  write_whole(path, trace.json());
+  write_single_file(path, SingleFile::timeline, trace.json());
 }
 
 }  // namespace ltemimo

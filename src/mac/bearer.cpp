@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scenario/dimensions.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -16,12 +17,19 @@ Bearer::Bearer(const DirectionContext& context, int user, std::optional<int> gro
   if (traffic_->model == TrafficModel::ftp1) return;  // Its files arrive at the cell.
   const Purpose purpose =
       context.direction == Direction::downlink ? Purpose::downlink_traffic : Purpose::uplink_traffic;
-  flow_->source.emplace(*traffic_, RandomStream{context.seed, purpose, user}, user);
+  flow_->source.emplace(*traffic_, RandomStream{context.seed.of(context.world.users().key(user)), purpose, 0}, user);
 }
 
 std::int64_t Bearer::push(int bytes, Tti now, PacketLog& log) {
   const std::int64_t bits = std::int64_t{8} * bytes;
   tally_.offered_bits += bits;
+  if (now >= context_->first_measured) {
+    tally_.arrived_bits += bits;
+    if (traffic_->files_per_s) {
+      ++tally_.files;
+      tally_.squared_file_bits += static_cast<double>(bits) * static_cast<double>(bits);
+    }
+  }
   if (std::ssize(flow_->queue.packets()) < traffic_->max_queued_packets.value()) {
     flow_->queue.push(flow_->packets, bits, now);
   } else {
@@ -151,27 +159,52 @@ std::int64_t Bearer::waiting_bits() const {
   return flow_->queue.end() - flow_->queue.sent() + flow_->queue.repeat_bits(std::numeric_limits<Tti>::max());
 }
 
-UserTraffic Bearer::summarise(Tti end) const {
+UserTraffic Bearer::summarise(Tti end, LatencyHistogram& delays) const {
   if (!flow_) return {};
   const Flow& flow = *flow_;
   const std::span<const PacketQueue::Packet> open = flow.queue.packets();
   UserTraffic traffic{.delivered_packets = flow.delivered};
-  if (flow.delivered > 0) {
-    traffic.mean_delay_ms = flow.total_delay_ms / static_cast<double>(flow.delivered);
-    traffic.perceived_mbps = flow.total_mbps / static_cast<double>(flow.delivered);
-  } else if (!open.empty() && open.front().arrival < end) {
-    const PacketQueue::Packet& oldest = open.front();
-    traffic.perceived_mbps =
-        static_cast<double>(oldest.bits.size() - oldest.open_bits) / static_cast<double>(end - oldest.arrival) / 1e3;
-  } else if (flow.lost > 0) {
-    traffic.perceived_mbps = 0;
+  // The rate of a packet that has only just come says nothing yet.
+  const double telling_ms = flow.delivered == 0 ? 0 : flow.total_delay_ms / static_cast<double>(flow.delivered);
+  double total_delay_ms = flow.total_delay_ms;
+  double total_mbps = flow.total_mbps;
+  std::int64_t rated = flow.delivered + flow.lost;
+  for (const PacketQueue::Packet& packet : open) {
+    const Tti age_ms = end - packet.arrival;
+    if (age_ms <= 0) break;
+    ++traffic.waiting_packets;
+    delays.record(std::chrono::milliseconds{age_ms});
+    total_delay_ms += static_cast<double>(age_ms);
+    if (static_cast<double>(age_ms) <= telling_ms) continue;
+    ++rated;
+    total_mbps += static_cast<double>(packet.bits.size() - packet.open_bits) / static_cast<double>(age_ms) / 1e3;
   }
+  if (const std::int64_t timed = flow.delivered + traffic.waiting_packets; timed > 0)
+    traffic.mean_delay_ms = total_delay_ms / static_cast<double>(timed);
+  if (rated > 0) traffic.perceived_mbps = total_mbps / static_cast<double>(rated);
   const auto overdue = std::ranges::count_if(open, [&](const PacketQueue::Packet& packet) {
     return static_cast<double>(end - packet.arrival) >= traffic_->delay_budget_ms.value_or(HUGE_VAL);
   });
   constexpr int tolerated_one_in = 50;
   traffic.in_outage = tolerated_one_in * (flow.lost + flow.late + overdue) > flow.delivered + flow.lost + overdue;
   return traffic;
+}
+
+double most_queue_bytes(const Scenario& scenario) {
+  const auto run_ms = static_cast<double>(scenario.run.warmup_ms + scenario.run.duration_ms);
+  double bytes = 0;
+  for (const Direction direction : directions) {
+    for_each_load(scenario, direction, [&](const TrafficSettings& traffic, int users) {
+      if (traffic.model == TrafficModel::full_buffer) return;
+      double packets = TrafficSource::mean_packets(traffic, std::min(run_ms, traffic.discard_ms.value_or(run_ms)));
+      if (traffic.model == TrafficModel::ftp1)
+        packets *= static_cast<double>(cell_count(scenario)) / static_cast<double>(user_count(scenario));
+      // A `Fifo` keeps up to as many that have left, in an array that doubles.
+      const double kept = std::clamp(packets, 1.0, 2.0 * traffic.max_queued_packets.value());
+      bytes += users * std::exp2(std::ceil(std::log2(kept))) * sizeof(PacketQueue::Packet);
+    });
+  }
+  return bytes;
 }
 
 }  // namespace ltemimo

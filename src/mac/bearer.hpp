@@ -3,6 +3,7 @@
 #include <ltemimo/simulation.hpp>
 #include <memory>
 
+#include "channel/surroundings.hpp"
 #include "core/latency_histogram.hpp"
 #include "lte/frame.hpp"
 #include "mac/packet_queue.hpp"
@@ -17,6 +18,7 @@ struct DirectionContext {
   const DirectionSettings& settings;
   Frame frame;
   DropSeed seed;
+  const Surroundings& world;  ///< Of the primary carrier.
   Tti first_measured;
   bool keep_outcomes;
 };
@@ -32,6 +34,9 @@ struct UserTally {
   std::int64_t offered_bits = 0;  ///< All that ever came, less what had ended before the measured TTIs.
   std::int64_t delivered_bits = 0;
   std::int64_t dropped_bits = 0;
+  std::int64_t arrived_bits = 0;  ///< Of the packets that came in the measured TTIs.
+  std::int64_t files = 0;         ///< Those of them that came at random.
+  double squared_file_bits = 0;   ///< Their sum is the variance of `arrived_bits`.
   int grants = 0;
   int full_power_grants = 0;  ///< In the uplink.
   double energy_mw_ttis = 0;
@@ -76,7 +81,8 @@ class Bearer {
   [[nodiscard]] std::int64_t waiting_bits() const;
   [[nodiscard]] std::int64_t lost_packets() const { return flow_ ? flow_->lost : 0; }
   /// `end` is the TTI after the last whose outcome is in.
-  [[nodiscard]] UserTraffic summarise(Tti end) const;
+  /// The ages of the packets that still wait are added to `delays`.
+  [[nodiscard]] UserTraffic summarise(Tti end, LatencyHistogram& delays) const;
 
  private:
   struct Flow {
@@ -111,5 +117,8 @@ class Bearer {
   Tti usable_from_ = 0;
   UserTally tally_;
 };
+
+/// The most that the queues of a resolved scenario's own traffic can take, if nothing were delivered in time.
+[[nodiscard]] double most_queue_bytes(const Scenario& scenario);
 
 }  // namespace ltemimo

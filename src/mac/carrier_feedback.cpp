@@ -13,6 +13,7 @@ namespace ltemimo {
 Tally& Tally::operator+=(const Tally& other) {
   delivered_bits += other.delivered_bits;
   used_prbs += other.used_prbs;
+  open_prbs += other.open_prbs;
   for (std::size_t i = 0; i < rank_prbs.size(); ++i) rank_prbs[i] += other.rank_prbs[i];
   for (std::size_t i = 0; i < by_mcs.size(); ++i)
     by_mcs[i] = {by_mcs[i].blocks + other.by_mcs[i].blocks, by_mcs[i].failures + other.by_mcs[i].failures};
@@ -55,7 +56,10 @@ void CarrierMac::receive_turn(Turn& turn, const JobOutput& output) {
       knowledge_[0]->power_control(process.member)->observe(decoded.sinr_linear[0], process.prb_power_mw);
     if (shared().keep_outcomes) keep_outcome(process, output, success, taken_out);
   }
-  if (measured) tally_.used_prbs += used.size();
+  if (measured) {
+    tally_.used_prbs += used.size();
+    tally_.open_prbs += zone_prbs_;
+  }
   constexpr float memory_ttis = 200;
   const float use = static_cast<float>(used.size()) / static_cast<float>(context_->drop.size.carrier.prbs);
   load_ = std::lerp(load_, std::max(use, 1e-6F), 1 / memory_ttis);  // Never as small as a subnormal number.

@@ -26,7 +26,9 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
       pairing_.emplace_back(shared().direction, carrier, context.selector, *knowledge_.back(), settings.bler_target,
                             users);
   }
-  for (Zone zone : reuse_zones(context.scenario.coordination, carrier, reuse_colour(context.scenario, cell()))) {
+  const int colour = reuse_colour(context.scenario, cell(), shared().world.deployment().cell_keys[cell_]);
+  for (Zone zone : reuse_zones(context.scenario.coordination, carrier, colour)) {
+    zone_prbs_ += (zone.prbs & knowledge_[0]->data_prbs()).size();
     if (shared().direction == Direction::uplink) zone.power_factor = 1;
     std::unique_ptr<Scheduler> own = factory ? factory({shared().seed.drop, cell_, context.number}) : nullptr;
     zones_.push_back({zone, own != nullptr,
@@ -47,8 +49,8 @@ bool CarrierMac::has_own_scheduler() const { return std::ranges::any_of(zones_, 
 
 void CarrierMac::admit(int member) {
   const User& user = context_->drop.network.users[bearer(member).user()];
-  members_.insert(members_.begin() + member,
-                  {.at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db});
+  members_.emplace(members_.begin() + member);
+  follow(member);
   user_numbers_.insert(member, bearer(member).user());
   insert_row(payloads_, member, std::ssize(turns_));
   for (const auto& known : knowledge_) known->admit(member, user);
@@ -73,10 +75,17 @@ void CarrierMac::release(int member, Tti now) {
   }
 }
 
+void CarrierMac::follow(int member) {
+  const int user = bearer(member).user();
+  members_[member].at_edge =
+      context_->drop.network.users[user].geometry_db < context_->scenario.coordination.edge_geometry_db;
+  members_[member].covered = context_->drop.covered[user][shared().direction];
+}
+
 void CarrierMac::follow_network(Tti now) {
   for (int member = 0; member < std::ssize(members_); ++member) {
     const User& user = context_->drop.network.users[bearer(member).user()];
-    members_[member].at_edge = user.geometry_db < context_->scenario.coordination.edge_geometry_db;
+    follow(member);
     for (const auto& known : knowledge_) known->follow(member, user);
     if (!cell().on) take_back(member, now);
   }
@@ -130,13 +139,38 @@ Muting::Contender CarrierMac::open(Tti now, Tti tti) {
   grants_left_ = shared().settings.max_grants.value_or(std::numeric_limits<int>::max()) -
                  (shared().direction == Direction::downlink ? static_cast<int>(processes.size()) : 0);
   for (int member = 0; member < std::ssize(members_) && !free_.empty() && grants_left_ > 0; ++member) {
-    if (members_[member].granted || bearer(member).queued_bits(now) == 0) continue;
+    if (members_[member].granted || !members_[member].covered || bearer(member).queued_bits(now) == 0) continue;
     Candidate& candidate = candidates_.emplace_back();
     knowledge().describe(member, candidate);
     bearer(member).describe(candidate, now);
     candidate.yield = members_[member].yield;
+    if (context_->rules.bits_per_tti != unlimited_bits) limit_to_category(candidate);
   }
   return {cell_, &free_, candidates_};
+}
+
+/// The table's sizes are coarse, so a few more PRBs than the limit needs may have a block that comes nearer to it.
+void CarrierMac::limit_to_category(Candidate& candidate) const {
+  candidate.max_bits = context_->rules.bits_per_tti;
+  const float needed = std::ceil(prbs_for(candidate, static_cast<float>(candidate.max_bits) / candidate.yield));
+  if (needed >= static_cast<float>(candidate.useful_prbs)) return;
+  const auto largest_bits = [&](int prbs) {
+    int mcs = context_->rules.top_mcs;
+    const auto bits = [&] { return context_->selector.block_bits(mcs, codeword_layers(candidate.rank, 0), prbs); };
+    while (mcs > 0 && bits() * codeword_count(candidate.rank) > candidate.max_bits) --mcs;
+    return bits();
+  };
+  const auto least = static_cast<int>(needed);
+  int best = 0;
+  for (int prbs = least, end = candidate.useful_prbs; prbs <= end && (best == 0 || prbs <= least + least / 3); ++prbs) {
+    if (shared().direction == Direction::uplink ? legal_uplink_prbs(prbs) != prbs
+                                                : prbs % context_->drop.size.carrier.rbg_prbs != 0 && prbs != end)
+      continue;
+    if (const int bits = largest_bits(prbs); bits > best) {
+      best = bits;
+      candidate.useful_prbs = prbs;
+    }
+  }
 }
 
 void CarrierMac::schedule() {
@@ -228,7 +262,7 @@ void CarrierMac::pair_up(const ZoneScheduler& zone, std::span<const Candidate> c
     if (process == processes.end() ? !has_room : process->fixed_mcs) continue;
     bidders_.push_back({member, process == processes.end() ? PrbSet{} : process->prbs, candidate.average_bits_per_tti,
                         members_[member].outer_loop[set_].offset_log2(), members_[member].paired_loop.offset_log2(),
-                        static_cast<float>(candidate.queued_bits)});
+                        static_cast<float>(std::min<std::int64_t>(candidate.queued_bits, candidate.max_bits))});
   }
   pairing_[set_].pair(bidders_);
   for (const Pairing::Bidder& bidder : bidders_) {
@@ -279,30 +313,35 @@ float CarrierMac::offset_log2_of(const Process& process) const {
 
 /// Settles what each codeword carries.
 void CarrierMac::fill(Process& process, const CodewordInformation& expected) {
+  int possible_bits = 0;
   for (int codeword = 0; codeword < codeword_count(process.rank); ++codeword) {
     Block& block = process.blocks[codeword];
     if (!block.pending && process.takes_data && bearer(process.member).queued_bits(now_) > 0)
-      start_block(process, codeword, expected[codeword]);
+      possible_bits += start_block(process, codeword, expected[codeword]);
     block.sent = block.pending;
     if (block.sent) ++block.transmissions;
   }
-  if (turn_->tti == process.first_tti && bearer(process.member).has_queue()) note_yield(process);
+  if (turn_->tti == process.first_tti &&
+      (bearer(process.member).has_queue() || context_->rules.bits_per_tti != unlimited_bits))
+    note_yield(process, possible_bits);
 }
 
 /// The outer loop and the limits on the MCS stand between a report and a block.
-void CarrierMac::note_yield(const Process& process) {
+void CarrierMac::note_yield(const Process& process, int possible_bits) {
   Candidate promise;
   knowledge().describe(process.member, promise);
   if (process.sent_layers() < process.rank || process.prb_count > promise.full_power_prbs) return;
   float promised_bits = 0;
   for (int prb = process.prbs.first(); prb < std::ssize(promise.bits_per_prb); ++prb)
     promised_bits += process.prbs.contains(prb) ? promise.bits_per_prb[prb] : 0;
-  const auto held_bits = static_cast<float>(process.blocks[0].bits + process.blocks[1].bits);
+  // A grant that is too small for a queue costs a TTI, and one that is too large for a category costs PRBs.
+  const float most = context_->rules.bits_per_tti == unlimited_bits ? 1 : 2;
   float& yield = members_[process.member].yield;
-  yield = std::midpoint(yield, std::min(held_bits / promised_bits, 1.0F));
+  yield = std::midpoint(yield, std::min(static_cast<float>(possible_bits) / promised_bits, most));
 }
 
-void CarrierMac::start_block(Process& process, int codeword, const PerModulation& expected) {
+/// The result is the size that the block would have had without a category.
+int CarrierMac::start_block(Process& process, int codeword, const PerModulation& expected) {
   const McsSelector& selector = context_->selector;
   Bearer& sender = bearer(process.member);
   const Tti tti = turn_->tti;
@@ -322,6 +361,9 @@ void CarrierMac::start_block(Process& process, int codeword, const PerModulation
                               .at_ceiling = mcs == ceiling};
   const Payload payload = sender.take(bits, now_);
   if (sender.has_queue()) payloads_[payload_index(process.member, *turn_)][codeword] = payload;
+  if (mcs < ceiling || process.fixed_mcs || context_->rules.bits_per_tti == unlimited_bits) return bits;
+  const int unlimited = selector.ceiling(layers, prbs, process.elements, unlimited_bits);
+  return selector.block_bits(selector.select(layers, prbs, process.elements, expected, unlimited), layers, prbs);
 }
 
 Grant CarrierMac::grant_of(const Process& process) const {
@@ -348,7 +390,7 @@ Measurement CarrierMac::measurement(int member, Tti tti) const {
   // Each carrier has errors of its own.
   return make_measurement(shared().direction, shared().seed.in_round(context_->number), static_cast<int>(tti),
                           bearer(member).user(), knowledge_[0]->measured_prb_mw(member),
-                          shared().settings.measurement_error_db);
+                          shared().settings.measurement_error_db.value());
 }
 
 }  // namespace ltemimo

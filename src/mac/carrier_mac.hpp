@@ -37,6 +37,7 @@ struct Membership {
 struct Tally {
   std::int64_t delivered_bits = 0;
   std::int64_t used_prbs = 0;
+  std::int64_t open_prbs = 0;               ///< That the control channels and coordination left it.
   std::array<std::int64_t, 8> rank_prbs{};  ///< [layers - 1], summed over grants.
   std::array<McsCount, 29> by_mcs{};
 
@@ -138,6 +139,7 @@ class alignas(64) CarrierMac {
   struct Member {
     bool granted = false;  // In the TTI being scheduled.
     bool at_edge = false;
+    bool covered = true;
     float yield = 1;  // As in `Candidate`.
     std::array<OuterLoop, max_subframe_sets> outer_loop{};
     OuterLoop paired_loop{};  // On top of that, while it shares PRBs.
@@ -169,8 +171,10 @@ class alignas(64) CarrierMac {
   void set_up(Process& process);
   [[nodiscard]] float offset_log2_of(const Process& process) const;
   void fill(Process& process, const CodewordInformation& expected);
-  void start_block(Process& process, int codeword, const PerModulation& expected);
-  void note_yield(const Process& process);
+  int start_block(Process& process, int codeword, const PerModulation& expected);
+  void note_yield(const Process& process, int possible_bits);
+  void limit_to_category(Candidate& candidate) const;
+  void follow(int member);
   [[nodiscard]] Grant grant_of(const Process& process) const;
 
   // carrier_feedback.cpp
@@ -190,6 +194,7 @@ class alignas(64) CarrierMac {
   std::vector<std::unique_ptr<LinkKnowledge>> knowledge_;  // [subframe set], like the next.
   std::vector<Pairing> pairing_;
   std::vector<ZoneScheduler> zones_;
+  int zone_prbs_ = 0;  // For data, in all zones.
   std::vector<Member> members_;
   RisingNumbers user_numbers_;  // [member]
   std::vector<Turn> turns_;

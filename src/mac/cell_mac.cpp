@@ -23,9 +23,8 @@ CellMac::CellMac(const std::deque<CarrierContext>& contexts, int cell, std::span
     if (traffic.model != TrafficModel::full_buffer && !users_.packets.delays)
       users_.packets.delays = std::make_unique<LatencyHistogram>();
     if (traffic.model != TrafficModel::ftp1) continue;
-    files_.push_back({&traffic,
-                      {traffic, {context_.seed, purpose, cell, 2 * group}, -1},
-                      {context_.seed, purpose, cell, 2 * group + 1}});
+    const DropSeed seed = context_.seed.of(context_.world.deployment().cell_keys[cell]);
+    files_.push_back({&traffic, {traffic, {seed, purpose, group, 0}, -1}, {seed, purpose, group, 1}});
   }
 }
 

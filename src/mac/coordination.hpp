@@ -37,9 +37,9 @@ inline constexpr int max_subframe_sets = 2;
 }
 
 /// Sectors take theirs from their azimuth. Omnidirectional cells of a grid differ from all six neighbours.
-[[nodiscard]] inline int reuse_colour(const Scenario& scenario, const Cell& cell) {
+[[nodiscard]] inline int reuse_colour(const Scenario& scenario, const Cell& cell, std::uint64_t cell_key) {
   if (cell.azimuth_deg) return static_cast<int>((*cell.azimuth_deg + 360) / 120) % reuse_colours;
-  if (cell.site >= scenario.layout.sites.value()) return cell.site % reuse_colours;
+  if (cell.site >= scenario.layout.sites.value()) return static_cast<int>(cell_key % reuse_colours);
   const auto half_steps = static_cast<int>(std::lround(2 * cell.y_m / scenario.layout.isd_m.value()));
   return (half_steps % reuse_colours + reuse_colours) % reuse_colours;
 }

@@ -54,9 +54,12 @@ class DownlinkKnowledge final : public LinkKnowledge {
         frame_{context.frame},
         cell_{network.cells[cell]} {
     const CqiTable& table = cqi_table_of(scenario, Direction::downlink);
-    // A user that is out of range is still served, since HARQ can get a block through.
+    const double most = most_bits_per_prb(scenario, Direction::downlink, carrier_.prbs) /
+                        static_cast<float>(overhead_.elements_per_prb(1));
+    // A user in coverage that reports CQI 0 is in a fade, and HARQ can get a block through that.
     for (int cqi = 0; cqi <= max_cqi; ++cqi)
-      served_efficiency_[cqi] = static_cast<float>(cqi == 0 ? table[1].efficiency() / 2 : table[cqi].efficiency());
+      served_efficiency_[cqi] =
+          static_cast<float>(std::min(cqi == 0 ? table[1].efficiency() / 2 : table[cqi].efficiency(), most));
   }
 
   void admit(int member, const User& user) override {

@@ -13,7 +13,8 @@ Handover::Handover(const Scene& scene, int user)
     : scene_{&scene},
       settings_{&scene.surroundings().scenario().handover},
       user_{user},
-      cells_(scene.drop().size.cells) {}
+      cells_(scene.drop().size.cells),
+      monitor_{scene.surroundings().scenario().mobility.update_ms} {}
 
 /// F = (1 - a) F + a M in dB, where a = 2^(-k / 4) is meant for a sample every 200 ms.
 void Handover::filter(Tti now) {
@@ -32,7 +33,7 @@ void Handover::filter(Tti now) {
 
 /// The mean SINR of the reference signals. A small cell's user monitors its link in the blank subframes, if there are
 /// any.
-double Handover::link_quality_db(int serving, std::span<const Activity> activity) const {
+double Handover::link_quality(int serving, std::span<const Activity> activity) const {
   const Surroundings& world = scene_->surroundings();
   const std::vector<Cell>& cells = scene_->drop().network.cells;
   const bool shielded =
@@ -44,7 +45,7 @@ double Handover::link_quality_db(int serving, std::span<const Activity> activity
       impairment_mw +=
           world.radio(cell).mw * gains[cell].measured * (shielded ? activity[cell].blank : activity[cell].all);
   }
-  return to_db(world.radio(serving).mw * gains[serving].measured / impairment_mw);
+  return world.radio(serving).mw * gains[serving].measured / impairment_mw;
 }
 
 /// Only a cell that meets the entering condition, Mn - Hys > Mp + Off, at every sample of that time counts.
@@ -69,9 +70,13 @@ std::optional<CellChange> Handover::measure(Tti now, std::span<const Activity> a
   filter(now);
   if (now < connected_at_) return std::nullopt;
   const int serving = scene_->drop().network.users[user_].cell;
-  const double quality_db = link_quality_db(serving, activity);
-  if (quality_db > settings_->in_sync_db) t310_since_ = never;
-  if (quality_db < settings_->out_of_sync_db && t310_since_ == never) t310_since_ = now;
+  monitor_.add(link_quality(serving, activity));
+  if (monitor_.mean_db(LinkMonitor::in_sync_ms) > settings_->in_sync_db) {
+    t310_since_ = never;
+  } else if (monitor_.mean_db(LinkMonitor::out_of_sync_ms).value_or(HUGE_VAL) < settings_->out_of_sync_db &&
+             t310_since_ == never) {
+    t310_since_ = now;
+  }
 
   if (const std::optional<int> target = triggered(now, serving))
     return leave(now, serving, *target,
@@ -89,6 +94,7 @@ CellChange Handover::leave(Tti now, int from, int to, CellChangeCause cause) {
   last_cell_ = handed_over ? from : -1;
   handed_over_at_ = now;
   connected_at_ = now + interruption_ms(*settings_, change);
+  monitor_.restart();
   t310_since_ = never;
   for (Heard& heard : cells_) heard.entered_at = never;
   return change;

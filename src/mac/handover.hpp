@@ -2,6 +2,7 @@
 
 #include <ltemimo/simulation.hpp>
 
+#include "mac/link_monitor.hpp"
 #include "phy/scene.hpp"
 
 namespace ltemimo {
@@ -36,7 +37,7 @@ class Handover {
   };
 
   void filter(Tti now);
-  [[nodiscard]] double link_quality_db(int serving, std::span<const Activity> activity) const;
+  [[nodiscard]] double link_quality(int serving, std::span<const Activity> activity) const;
   /// The strongest cell for which A3 has held for the time to trigger.
   [[nodiscard]] std::optional<int> triggered(Tti now, int serving);
   CellChange leave(Tti now, int from, int to, CellChangeCause cause);
@@ -45,6 +46,7 @@ class Handover {
   const HandoverSettings* settings_;
   int user_;
   std::vector<Heard> cells_;
+  LinkMonitor monitor_;
   Tti t310_since_ = never;
   Tti connected_at_ = 0;
   int last_cell_ = -1;  // That it was handed over from.

@@ -13,9 +13,10 @@ constexpr int hold_ms = 100;
 
 }  // namespace
 
-Muting::Muting(const Drop& drop, int longest_lag_ms)
+Muting::Muting(const Drop& drop, int longest_lag_ms, float most_bits_per_prb)
     : drop_{drop},
       depth_{longest_lag_ms + 1},
+      most_bits_per_prb_{most_bits_per_prb},
       silent_(std::size_t{1} * drop.size.cells * depth_),
       decisions_(drop.size.cells),
       at_report_(drop.size.users),
@@ -29,8 +30,9 @@ float Muting::bits(const Candidate& candidate, int prb, bool rival_silent) const
   const auto elements = static_cast<float>(pdsch_elements_per_prb(2, 3) * candidate.rank);
   const float sinr = std::expm1(reported / elements * std::numbers::ln2_v<float>);
   const float efficiency = std::log1p(rival_silent ? sinr * relief : sinr / relief) / std::numbers::ln2_v<float>;
-  return std::min(elements * efficiency,
-                  std::max(reported, elements * static_cast<float>(cqi_table.back().efficiency())));
+  const float most = std::min(elements * static_cast<float>(cqi_table.back().efficiency()),
+                              most_bits_per_prb_ * static_cast<float>(candidate.rank));
+  return std::min(elements * efficiency, std::max(reported, most));
 }
 
 /// The cell whose silence on `prb` is worth most, if that of any is.

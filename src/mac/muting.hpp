@@ -12,7 +12,7 @@ namespace ltemimo {
 class Muting {
  public:
   /// The drop must outlive it. Reports are at most `longest_lag_ms` old.
-  Muting(const Drop& drop, int longest_lag_ms);
+  Muting(const Drop& drop, int longest_lag_ms, float most_bits_per_prb);
 
   /// One cell of a site, before it schedules.
   struct Contender {
@@ -45,6 +45,7 @@ class Muting {
 
   const Drop& drop_;
   int depth_;
+  float most_bits_per_prb_;                                    // Of one layer.
   std::vector<PrbSet> silent_;                                 // [cell][TTI modulo the depth]
   std::vector<std::array<Decision, max_subbands>> decisions_;  // [the first cell of a site]
   std::vector<PrbSet> at_report_;                              // [user]: where its rival was silent.

@@ -39,6 +39,7 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
                link_settings(scenario, direction),
                frame_of(scenario),
                scenes.front()->surroundings().seed(),
+               scenes.front()->surroundings(),
                scenario.run.warmup_ms,
                keep_outcomes},
       roster_{scenes.front()->roster()},
@@ -61,7 +62,9 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
                       most_codeword_layers(scenario, direction)},
          .full_power_mw = static_cast<float>(to_linear(scenario.users.power_dbm)),
          .target_sinr_db = direction == Direction::uplink ? scenario.uplink.target_sinr_db : std::nullopt,
-         .muting = mutes ? std::make_unique<Muting>(drop, depth_) : nullptr});
+         .muting =
+             mutes ? std::make_unique<Muting>(drop, depth_, most_bits_per_prb(scenario, direction, drop.network.prbs))
+                   : nullptr});
   }
   for (int cell = 0; cell < std::ssize(network().cells); ++cell)
     cells_.emplace_back(contexts_, cell, roster_.users_of(cell), factory);

@@ -5,7 +5,9 @@
 #include <numbers>
 #include <numeric>
 
+#include <utility>
 #include "core/pack.hpp"
+#include "lte/block_rules.hpp"
 #include "lte/carrier.hpp"
 #include "lte/uplink_counts.hpp"
 #include "mac/bid_table.hpp"
@@ -16,18 +18,24 @@ namespace {
 /// How many PRBs of `prbs` follow one another from `first` on.
 int run_length(PrbSet prbs, int first) { return (PrbSet::run(first, PrbSet::capacity) - prbs).first() - first; }
 
-/// What a grant aims at, in terms of `bits_per_prb`. It has some room to spare, since those are only estimates.
-float wanted_bits(const Candidate& candidate) {
-  constexpr float headroom = 1.25F;
-  return headroom * static_cast<float>(candidate.queued_bits) / candidate.yield;
-}
+/// What a user has yet to be given in this TTI, in terms of `bits_per_prb`.
+struct Demand {
+  explicit Demand(const Candidate& candidate)
+      : wanted{candidate.queued_bits == endless_bits
+                   ? HUGE_VALF
+                   : headroom * static_cast<float>(candidate.queued_bits) / candidate.yield},
+        allowed{candidate.max_bits == unlimited_bits ? HUGE_VALF
+                                                     : static_cast<float>(candidate.max_bits) / candidate.yield} {}
+
+  static constexpr float headroom = 1.25F;  // The rates are only estimates.
+  float wanted;                             // For its queue.
+  float allowed;                            // By its category.
+};
 
 /// The most that an uplink user can use, and needs for its queue.
 int wanted_prbs(const Candidate& candidate) {
   if (candidate.queued_bits == endless_bits) return candidate.useful_prbs;
-  const std::span<const float> bits = candidate.bits_per_prb;
-  const float mean_bits = std::reduce(bits.begin(), bits.end()) / static_cast<float>(bits.size());
-  const float needed = wanted_bits(candidate) / mean_bits;
+  const float needed = prbs_for(candidate, Demand{candidate}.wanted);
   // Beyond full power, more PRBs share the same power, and add little.
   if (needed >= static_cast<float>(candidate.full_power_prbs)) return candidate.useful_prbs;
   auto count = static_cast<int>(std::ceil(needed));
@@ -35,18 +43,53 @@ int wanted_prbs(const Candidate& candidate) {
   return std::min(count, candidate.useful_prbs);
 }
 
-/// The lowest of `free`, in whole resource block groups, until `open_bits` is used up.
-PrbSet fill_groups(const Opportunity& opportunity, const Candidate& candidate, PrbSet free, float& open_bits) {
-  if (candidate.queued_bits == endless_bits) return free;
+/// Of `wanted` PRBs, those that its category lets it fill.
+int fillable_prbs(const Candidate& candidate, int wanted) {
+  if (candidate.max_bits == unlimited_bits) return wanted;
+  const float filled = prbs_for(candidate, Demand{candidate}.allowed);
+  return filled >= static_cast<float>(std::min(wanted, candidate.full_power_prbs))
+             ? wanted
+             : std::max(static_cast<int>(std::lround(filled)), 1);
+}
+
+PrbSet lowest_group(const Opportunity& opportunity, PrbSet free) {
+  return PrbSet::run(free.first() - free.first() % opportunity.rbg_prbs, opportunity.rbg_prbs) & free;
+}
+
+/// The lowest of `free`, in whole resource block groups, until the demand is met or one more would pass its limit.
+/// A user that `has_none` yet gets one in any case.
+PrbSet fill_groups(const Opportunity& opportunity, const Candidate& candidate, PrbSet free, Demand& demand,
+                   bool has_none) {
+  if (std::min(demand.wanted, demand.allowed) == HUGE_VALF) return free;
   PrbSet taken;
-  while (!free.empty() && open_bits > 0) {
-    const int first = free.first();
-    const PrbSet group = PrbSet::run(first - first % opportunity.rbg_prbs, opportunity.rbg_prbs) & free;
-    open_bits -= candidate.bits_per_prb[first] * static_cast<float>(group.size());
+  while (!free.empty() && demand.wanted > 0) {
+    const PrbSet group = lowest_group(opportunity, free);
+    const float bits = candidate.bits_per_prb[group.first()] * static_cast<float>(group.size());
+    if (bits > demand.allowed && !(has_none && taken.empty())) break;
+    demand.wanted -= bits;
+    demand.allowed -= bits;
     taken |= group;
     free -= group;
   }
   return taken;
+}
+
+/// Groups that nobody could fill go in turn to the users that stopped short of their category's limit.
+void top_up(const Opportunity& opportunity, std::span<Allocation> allocations) {
+  PrbSet free = opportunity.free;
+  for (const Allocation& allocation : allocations) free -= allocation.prbs;
+  for (PrbSet before; free != before;) {
+    before = free;
+    for (Allocation& allocation : allocations) {
+      const Candidate& candidate =
+          *std::ranges::lower_bound(opportunity.candidates, allocation.user, {}, &Candidate::user);
+      if (free.empty() || candidate.queued_bits < candidate.max_bits || allocation.prbs.size() >= candidate.useful_prbs)
+        continue;
+      const PrbSet group = lowest_group(opportunity, free);
+      allocation.prbs |= group;
+      free -= group;
+    }
+  }
 }
 
 /// Users take turns: at the whole band in the downlink, and at equal shares of it in the uplink, where their power is
@@ -57,35 +100,67 @@ class RoundRobin final : public Scheduler {
     const auto candidates = opportunity.candidates;
     const auto count = static_cast<int>(candidates.size());
     const int turns = std::min(count, opportunity.max_allocations);
-    const auto start = std::ranges::upper_bound(candidates, last_user_, {}, &Candidate::user) - candidates.begin();
+    const bool uplink = opportunity.direction == Direction::uplink;
+    const bool all_fit = uplink && count <= std::min(turns, opportunity.free.size());
+    if (!all_fit && std::ranges::none_of(candidates, [&](const Candidate& each) { return is_due(each.user); }))
+      begin_round(candidates);
+    const auto start = std::ranges::lower_bound(candidates, next_user_, {}, &Candidate::user) - candidates.begin();
     PrbSet free = opportunity.free;
     for (int turn = 0; turn < turns && !free.empty(); ++turn) {
       const Candidate& candidate = candidates[(start + turn) % count];
       PrbSet prbs;
-      if (opportunity.direction == Direction::uplink) {
+      if (uplink) {
         const int share =
             std::min({divide_up(free.size(), turns - turn), run_length(free, free.first()), wanted_prbs(candidate)});
         prbs = PrbSet::run(free.first(), legal_uplink_prbs(share));
       } else {
-        float open_bits = wanted_bits(candidate);
-        prbs = fill_groups(opportunity, candidate, free, open_bits);
+        Demand demand{candidate};
+        prbs = fill_groups(opportunity, candidate, free, demand, true);
       }
       allocations.push_back({candidate.user, prbs});
       free -= prbs;
+      if (!all_fit) pass(candidate.user);
     }
-    if (opportunity.direction == Direction::downlink || count > std::min(turns, opportunity.free.size())) {
-      last_user_ = allocations.back().user;
-    } else if ((opportunity.tti + opportunity.cell) % hold_ms == 0) {
-      last_user_ = allocations.front().user;
-    }
+    if (!uplink && candidates.front().max_bits != unlimited_bits) top_up(opportunity, allocations);
+    if (all_fit) hold_places(opportunity, allocations);
   }
 
  private:
-  /// While all fit, uplink users keep their places for this long. Retransmissions then leave no gaps, and a sounding
-  /// meets the interferers that the data will. They do move on, since the first shares are the larger ones.
-  static constexpr int hold_ms = 200;
+  /// A round goes up from its first user, and on from the lowest.
+  [[nodiscard]] std::pair<bool, int> place_of(int user) const { return {user < first_user_, user}; }
+  [[nodiscard]] bool is_due(int user) const { return place_of(user) >= next_place_; }
 
-  int last_user_ = -1;
+  void pass(int user) {
+    next_place_ = is_due(user) ? std::pair{place_of(user).first, user + 1} : round_is_over;
+    next_user_ = user + 1;
+  }
+
+  /// Rounds of one length would give a user the same subframe of every frame, and some subframes carry less. So each
+  /// starts elsewhere, by steps of the golden ratio, which come back in no period.
+  void begin_round(std::span<const Candidate> candidates) {
+    next_user_ = first_user_ =
+        candidates[static_cast<std::size_t>(start_ * static_cast<double>(candidates.size()))].user;
+    next_place_ = place_of(first_user_);
+    start_ = std::fmod(start_ + std::numbers::phi, 1);
+  }
+
+  /// While all fit, uplink users keep their places for a while. Retransmissions then leave no gaps, and a sounding
+  /// meets the interferers that the data will. The first shares are the larger ones, and go to the others next.
+  void hold_places(const Opportunity& opportunity, std::span<const Allocation> allocations) {
+    constexpr int spell_ms = 200;
+    const Tti spell = (opportunity.tti + opportunity.cell) / spell_ms;
+    if (std::exchange(spell_, spell) == spell) return;
+    const auto smaller = std::ranges::find_if(
+        allocations, [&](const Allocation& each) { return each.prbs.size() < allocations.front().prbs.size(); });
+    next_user_ = smaller == allocations.end() ? allocations.front().user + 1 : smaller->user;
+  }
+
+  static constexpr std::pair round_is_over{true, std::numeric_limits<int>::max()};
+  int first_user_ = 0;
+  int next_user_ = 0;
+  std::pair<bool, int> next_place_ = round_is_over;
+  double start_ = 0;  // Of the next round, as a fraction of the candidates.
+  Tti spell_ = 0;
 };
 
 /// What a user's expected rate is divided by to give its priority.
@@ -96,7 +171,8 @@ class Cost {
 
   [[nodiscard]] float operator()(const Candidate& candidate) const {
     if (kind_ == SchedulerKind::proportional_fair) return candidate.average_bits_per_tti;
-    if (kind_ == SchedulerKind::max_throughput) return 1;
+    // Of users with the same rate, the one that has had least.
+    if (kind_ == SchedulerKind::max_throughput) return 1 + 1e-3F * std::log2(candidate.average_bits_per_tti);
     if (kind_ == SchedulerKind::delay_aware) return candidate.average_bits_per_tti / urgency(candidate);
     // Averages of 1 kbit/s to 1 Gbit/s stay within single precision at any exponent.
     constexpr float middle_bits = 1000;
@@ -124,30 +200,31 @@ class DownlinkByPriority final : public Scheduler {
   void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
     bidders_.clear();
     for (const Candidate& candidate : opportunity.candidates)
-      bidders_.push_back({&candidate, cost_(candidate), wanted_bits(candidate)});
+      bidders_.push_back({&candidate, cost_(candidate), Demand{candidate}});
     for (int prb = 0; prb < opportunity.prbs; prb += opportunity.subband_prbs) {
       PrbSet free = PrbSet::run(prb, opportunity.subband_prbs) & opportunity.free;
       while (!free.empty() && !bidders_.empty()) {
         const auto winner = highest_bidder(prb);
-        const PrbSet prbs = fill_groups(opportunity, *winner->candidate, free, winner->open_bits);
+        const PrbSet prbs = fill_groups(opportunity, *winner->candidate, free, winner->demand, winner->allocation < 0);
         free -= prbs;
         if (winner->allocation < 0) {
           winner->allocation = static_cast<int>(allocations.size());
           allocations.push_back({winner->candidate->user});
         }
         allocations[winner->allocation].prbs |= prbs;
-        if (winner->open_bits <= 0) bidders_.erase(winner);
+        if (winner->demand.wanted <= 0 || !free.empty()) bidders_.erase(winner);
         if (std::ssize(allocations) == opportunity.max_allocations)
           std::erase_if(bidders_, [](const Bidder& bidder) { return bidder.allocation < 0; });
       }
     }
+    if (opportunity.candidates.front().max_bits != unlimited_bits) top_up(opportunity, allocations);
   }
 
  private:
   struct Bidder {
     const Candidate* candidate;
     float cost;
-    float open_bits;
+    Demand demand;
     int allocation = -1;
   };
 
@@ -218,7 +295,7 @@ class UplinkByPriority final : public Scheduler {
       const auto [bidder, peak_prb] = bids.take_highest(count + 1 == opportunity.max_allocations);
       Run& run = runs[count];
       run = {&candidates[bidder], peak_prb, 1, wanted_prbs(candidates[bidder])};
-      grow(run, bids);
+      grow(run, fillable_prbs(*run.candidate, run.most_prbs), bids);
       bids.close(run.first, run.count);
       free -= run.prbs();
     }
@@ -240,7 +317,7 @@ class UplinkByPriority final : public Scheduler {
   }
 
   /// From its peak, to the largest legal size that it wins.
-  void grow(Run& run, const Table& bids) const {
+  void grow(Run& run, int most_prbs, const Table& bids) const {
     int first = run.first;
     int count = 1;
     // Sums stand in for branches, which could not be predicted.
@@ -251,14 +328,14 @@ class UplinkByPriority final : public Scheduler {
       run.first += static_cast<int>(run.count == count) * (first - run.first);
       return true;
     };
-    for (const int full_power = std::min(run.most_prbs, run.candidate->full_power_prbs); count < full_power;) {
+    for (const int full_power = std::min(most_prbs, run.candidate->full_power_prbs); count < full_power;) {
       if (!extend(bids.lead(first - 1), bids.lead(first + count))) return;
     }
     const float weight = 1 / cost_(*run.candidate);
     const auto thinned_lead = [&](int prb) {
       return bids.lead(prb) < 0 ? -1 : marginal_bid(*run.candidate, weight, prb, count + 1) - bids.rival_bid(prb);
     };
-    for (float below = 0, above = 0; count < run.most_prbs;) {
+    for (float below = 0, above = 0; count < most_prbs;) {
       // A side that has lost once stays lost, since a longer run only lowers the bid.
       if (below >= 0) below = thinned_lead(first - 1);
       if (above >= 0) above = thinned_lead(first + count);
@@ -284,6 +361,11 @@ class UplinkByPriority final : public Scheduler {
 constexpr int packs_for(int prbs) { return divide_up(prbs, Lanes<Pack>::count); }
 
 }  // namespace
+
+float prbs_for(const Candidate& candidate, float bits) {
+  const std::span<const float> each = candidate.bits_per_prb;
+  return bits / (std::reduce(each.begin(), each.end()) / static_cast<float>(each.size()));
+}
 
 std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction, int prbs, int users) {
   if (settings.scheduler == SchedulerKind::round_robin) return std::make_unique<RoundRobin>();

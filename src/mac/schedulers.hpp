@@ -9,4 +9,7 @@ namespace ltemimo {
 [[nodiscard]] std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction,
                                                         int prbs, int users);
 
+/// How many of its average PRBs are promised to carry `bits`.
+[[nodiscard]] float prbs_for(const Candidate& candidate, float bits);
+
 }  // namespace ltemimo

@@ -15,23 +15,28 @@ constexpr double mean_spell_ms = 2000;
 TrafficSource::TrafficSource(const TrafficSettings& settings, RandomStream random, int user)
     : settings_{&settings}, random_{random}, user_{user}, next_bytes_{settings.packet_bytes.value_or(0)} {
   // Periodic sources start anywhere in their period, and speakers in either state.
-  next_ms_ = -period_ms() * random_.uniform();
+  next_ms_ = -period_ms(*settings_) * random_.uniform();
   talking_ = random_.below(2) == 0;
   spell_end_ms_ = exponential(mean_spell_ms);
   advance();
 }
 
-double TrafficSource::period_ms() const {
-  switch (settings_->model.value()) {
+double TrafficSource::period_ms(const TrafficSettings& settings) {
+  switch (settings.model.value()) {
     case TrafficModel::constant_rate:
-      return 8.0 * settings_->packet_bytes.value() / settings_->rate_kbps.value();
+      return 8.0 * settings.packet_bytes.value() / settings.rate_kbps.value();
     case TrafficModel::video:
-      return 1000 / settings_->frames_per_s.value();
+      return 1000 / settings.frames_per_s.value();
     case TrafficModel::voip:
       return speech_frame_ms;
     default:
       return 0;
   }
+}
+
+double TrafficSource::mean_packets(const TrafficSettings& settings, double time_ms) {
+  if (settings.files_per_s) return *settings.files_per_s * time_ms / 1000;
+  return period_ms(settings) > 0 ? time_ms / period_ms(settings) : static_cast<double>(settings.trace.size());
 }
 
 void TrafficSource::advance() {
@@ -41,16 +46,16 @@ void TrafficSource::advance() {
       next_ms_ += exponential(1000 / settings_->files_per_s.value());
       return;
     case TrafficModel::constant_rate:
-      next_ms_ += period_ms();
+      next_ms_ += period_ms(*settings_);
       return;
     case TrafficModel::voip:
       return advance_speech();
     case TrafficModel::video: {
       constexpr double deviation = 0.105;
-      const double mean_bytes = settings_->rate_kbps.value() * period_ms() / 8;
+      const double mean_bytes = settings_->rate_kbps.value() * period_ms(*settings_) / 8;
       next_bytes_ = static_cast<int>(
           std::max(std::lround(mean_bytes * std::clamp(1 + deviation * random_.normal(), 0.5, 1.5)), 1L));
-      next_ms_ += period_ms();
+      next_ms_ += period_ms(*settings_);
       return;
     }
     default:

@@ -19,10 +19,13 @@ class TrafficSource {
     for (; next_ms_ <= static_cast<double>(tti); advance()) use(next_bytes_);
   }
 
+  /// That one source makes in this time; for speech and a trace, the most.
+  [[nodiscard]] static double mean_packets(const TrafficSettings& settings, double time_ms);
+
  private:
   void advance();
   void advance_speech();
-  [[nodiscard]] double period_ms() const;
+  [[nodiscard]] static double period_ms(const TrafficSettings& settings);
   [[nodiscard]] double exponential(double mean) { return -mean * std::log(random_.uniform()); }
 
   const TrafficSettings* settings_;

@@ -41,7 +41,10 @@ class UplinkKnowledge final : public LinkKnowledge {
                                carrier_.prbs - scenario.uplink.control_prbs.value())},
         sounding_period_ms_{scenario.uplink.sounding_period_ms},
         sounding_phase_{sounding_phase(scenario.uplink, cell)},
-        top_bits_per_symbol_{block_rules(scenario, Direction::uplink).mcs.back().bits_per_symbol},
+        most_bits_{std::min(
+            static_cast<float>(block_rules(scenario, Direction::uplink).mcs.back().bits_per_symbol * max_code_rate),
+            most_bits_per_prb(scenario, Direction::uplink, carrier_.prbs) /
+                static_cast<float>(pusch_elements_per_prb(false)))},
         rx_antennas_{network.cells[cell].rx_antennas},
         codewords_{scenario.users.tx_antennas > 1 ? max_codewords : 1},
         average_interference_{scenario.uplink.average_interference},
@@ -171,14 +174,13 @@ class UplinkKnowledge final : public LinkKnowledge {
         store(sinr_per_mw + prb, Lanes<Pack>::load(rows + row(codeword) + prb) / member.interference_loss);
       sum += sum_over(carrier_.all(), [&](int prb) { return Lanes<Pack>::load(sinr_per_mw + prb); });
 
-      // Shannon's rate, up to what the highest modulation can carry.
-      const auto most_bits = static_cast<float>(top_bits_per_symbol_ * max_code_rate);
+      // Shannon's rate, up to what the highest MCS can carry.
       const auto elements = static_cast<float>(pusch_elements_per_prb(false) * codeword_layers(rank(index), codeword));
       for (int prb = 0; prb < carrier_.prbs; prb += Lanes<Pack>::count) {
         float* total = bits_per_prb(index) + prb;
         const Pack bits = binary_log(Lanes<Pack>::load(sinr_per_mw + prb) * prb_mw + 1.0F);
-        store(total,
-              at_most(at_least(bits, 1e-3F), most_bits) * elements + (codeword == 0 ? 0.0F : Lanes<Pack>::load(total)));
+        store(total, at_most(at_least(bits, 1e-3F), most_bits_) * elements +
+                         (codeword == 0 ? 0.0F : Lanes<Pack>::load(total)));
       }
     }
     sum /= static_cast<float>(codeword_count(rank(index)));
@@ -195,7 +197,7 @@ class UplinkKnowledge final : public LinkKnowledge {
   PrbSet data_prbs_;
   int sounding_period_ms_;
   int sounding_phase_;
-  int top_bits_per_symbol_;
+  float most_bits_;  // In one resource element.
   int rx_antennas_;
   int codewords_;
   bool average_interference_;

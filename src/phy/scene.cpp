@@ -66,7 +66,7 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
     view.direction = direction;
     view.receiver = link.receiver;
     view.estimation = estimation_of(link);
-    view.distortion = static_cast<float>(link.evm_pct * link.evm_pct / 1e4);
+    view.distortion = static_cast<float>(std::pow(link.evm_pct.value() / 100, 2));
     view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
     view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));
     view.channel.size = drop_.size;

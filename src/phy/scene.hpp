@@ -35,6 +35,8 @@ class Scene {
   const Changes& update(Tti tti, std::span<const Passage> passages, std::span<const int> serving, ThreadPool& threads);
 
   [[nodiscard]] const Drop& drop() const { return drop_; }
+  /// For what the primary carrier says on behalf of all.
+  [[nodiscard]] Network& network() { return drop_.network; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
 
   /// Puts the scene into `memory`, with room for the channel's samples.

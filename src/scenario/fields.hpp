@@ -43,6 +43,8 @@ template <class T>
 inline constexpr bool is_list = false;
 template <class T>
 inline constexpr bool is_list<std::vector<T>> = std::is_class_v<T>;  ///< Of tables, and not of numbers.
+template <class T>
+inline constexpr bool is_list<SharedVector<T>> = true;
 
 // What a file calls each value of an enumeration, in order.
 using Names = std::span<const std::string_view>;
@@ -164,6 +166,8 @@ void visit_link_settings(const std::string& table, Settings& s, const Visit& vis
   visit(table + ".max_transmissions", s.max_transmissions, Rule{1, 28});
   visit(table + ".bler_target", s.bler_target, Rule{0.0001, 0.9});
   visit(table + ".outer_loop_step_db", s.outer_loop_step_db, Rule{0, 5});
+  visit(table + ".min_sinr_db", s.min_sinr_db, Rule{-40, 20});
+  visit(table + ".impairments", s.impairments, rules::none);
   visit(table + ".channel_estimation_pilots", s.channel_estimation_pilots, Rule{1, 1e6});
   visit(table + ".covariance_samples", s.covariance_samples, Rule{8, 1e6});  // No fewer than any receiver's antennas.
   visit(table + ".measurement_error_db", s.measurement_error_db, Rule{0, 10});
@@ -215,15 +219,18 @@ void visit_settings(MaybeConstScenario& s, const Visit& visit) {
   visit("users.noise_figure_db", s.users.noise_figure_db, rules::noise_figure_db);
   visit("users.category", s.users.category, Rule{1, 12});
   visit("users.handover_margin_db", s.users.handover_margin_db, Rule{0, 30});
+  visit("users.attach_all", s.users.attach_all, rules::none);
   visit("users.density_spread_x_m", s.users.density_spread_x_m, Rule{0.01, 1e6});
   visit("users.density_spread_y_m", s.users.density_spread_y_m, Rule{0.01, 1e6});
   visit("users.density", s.users.density, rules::none);
+  visit("users.around_sites", s.users.around_sites, rules::none);
 
   visit("channel.model", s.channel.model, channel_model_names);
   visit("channel.fading", s.channel.fading, fading_names);
   visit("channel.correlation", s.channel.correlation, correlation_names);
   visit("channel.line_of_sight", s.channel.line_of_sight, line_of_sight_names);
   visit("channel.line_of_sight_to_wall", s.channel.line_of_sight_to_wall, rules::none);
+  visit("channel.soft_line_of_sight", s.channel.soft_line_of_sight, rules::none);
   visit("channel.shadowing", s.channel.shadowing, rules::none);
   visit("channel.explicit_links", s.channel.explicit_links, Rule{.low = 1, .high = max_cells, .or_all = true});
   visit("channel.near_cells", s.channel.near_cells, Rule{.low = 16, .high = max_cells, .or_all = true});
@@ -315,6 +322,10 @@ void visit_entry(Spec& s, const Visit& visit) {
     visit("x_m", s.x_m, rules::coordinate_m);
     visit("y_m", s.y_m, rules::coordinate_m);
     visit("weight", s.weight, rules::weight);
+  } else if constexpr (std::is_same_v<Kind, SitePlace>) {
+    visit("x_m", s.x_m, rules::coordinate_m);
+    visit("y_m", s.y_m, rules::coordinate_m);
+    visit("small", s.small, rules::none);
   } else if constexpr (std::is_same_v<Kind, UserSpec>) {
     visit("x_m", s.x_m, rules::coordinate_m);
     visit("y_m", s.y_m, rules::coordinate_m);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <cmath>
+#include "lte/transport_block.hpp"
 #include "scenario/dimensions.hpp"
 
 namespace ltemimo {
@@ -34,6 +36,13 @@ DownlinkOverhead downlink_overhead(const Scenario& scenario, int ports) {
 BlockRules block_rules(const Scenario& scenario, Direction direction) {
   return {direction, scenario.users.category, !has_one_layer(scenario),
           direction == Direction::downlink && scenario.downlink.use_256qam};
+}
+
+float most_bits_per_prb(const Scenario& scenario, Direction direction, int prbs) {
+  const BlockRules rules = block_rules(scenario, direction);
+  const int max_mcs = link_settings(scenario, direction).max_mcs;
+  if (max_mcs >= rules.top_mcs) return HUGE_VALF;
+  return static_cast<float>(transport_block_bits(rules.mcs[max_mcs].tbs_index, prbs, 1)) / static_cast<float>(prbs);
 }
 
 Tti measured_subframes(const Scenario& scenario, Direction direction, Tti ttis) {

@@ -17,6 +17,8 @@ namespace ltemimo {
 [[nodiscard]] const Codebook& codebook_of(const Scenario& scenario, Direction direction, int ports);
 [[nodiscard]] DownlinkOverhead downlink_overhead(const Scenario& scenario, int ports);
 [[nodiscard]] BlockRules block_rules(const Scenario& scenario, Direction direction);
+/// That one layer of one of `prbs` PRBs can carry under `max_mcs`. Without that limit it is infinite.
+[[nodiscard]] float most_bits_per_prb(const Scenario& scenario, Direction direction, int prbs);
 
 [[nodiscard]] inline const CqiTable& cqi_table_of(const Scenario& scenario, Direction direction) {
   return direction == Direction::downlink && scenario.downlink.use_256qam ? cqi_table_256qam : cqi_table;

@@ -12,6 +12,18 @@ namespace ltemimo {
   return static_cast<int>(found - scenario.pattern.begin());
 }
 
+/// Its own, or else that of its kind of cell. Empty if it has none.
+[[nodiscard]] inline const std::string& pattern_name(const Scenario& scenario, const CellSpec& cell) {
+  return !cell.pattern.empty() ? cell.pattern : cell.small ? scenario.small_cells.pattern : scenario.cells.pattern;
+}
+
+/// Whether any of the listed cells that are `small`, or any of the others, has one.
+[[nodiscard]] inline bool any_has_pattern(const Scenario& scenario, bool small) {
+  return !pattern_name(scenario, {.small = small}).empty() ||
+         std::ranges::any_of(scenario.cell,
+                             [&](const CellSpec& cell) { return cell.small == small && !cell.pattern.empty(); });
+}
+
 /// Calls `use(key, name)` wherever a pattern may be named.
 template <class Use>
 void for_each_pattern_name(const Scenario& scenario, const Use& use) {

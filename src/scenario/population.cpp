@@ -35,6 +35,30 @@ const TrafficSettings& traffic_of(const Scenario& scenario, std::optional<int> g
   return link_settings(scenario, direction).traffic;
 }
 
+void for_each_load(const Scenario& scenario, Direction direction,
+                   const std::function<void(const TrafficSettings&, int users)>& use) {
+  if (!link_settings(scenario, direction).enabled) return;
+  for_each_kind_of_user(scenario, static_cast<int>(user_count(scenario)), [&](int first, int count) {
+    use(traffic_of(scenario, group_of(scenario, first), direction), count);
+  });
+}
+
+bool has_packets(const Scenario& scenario, Direction direction) {
+  bool found = false;
+  for_each_load(scenario, direction, [&](const TrafficSettings& traffic, int /*users*/) {
+    found = found || traffic.model != TrafficModel::full_buffer;
+  });
+  return found;
+}
+
+bool has_full_buffers(const Scenario& scenario, Direction direction) {
+  bool found = false;
+  for_each_load(scenario, direction, [&](const TrafficSettings& traffic, int /*users*/) {
+    found = found || traffic.model == TrafficModel::full_buffer;
+  });
+  return found;
+}
+
 std::vector<std::string> traffic_warnings(const Scenario& scenario) {
   std::vector<std::string> warnings;
   for (const Direction direction : directions) {

@@ -5,6 +5,7 @@
 #include <ltemimo/scenario.hpp>
 #include <string>
 
+#include <functional>
 #include "core/per_direction.hpp"
 
 namespace ltemimo {
@@ -16,6 +17,13 @@ namespace ltemimo {
 
 [[nodiscard]] const TrafficSettings& traffic_of(const Scenario& scenario, std::optional<int> group,
                                                 Direction direction);
+
+/// Calls `use(traffic, users)` for runs of users that have the same traffic in that direction.
+void for_each_load(const Scenario& scenario, Direction direction,
+                   const std::function<void(const TrafficSettings&, int users)>& use);
+/// Whether the direction is on, and any user's traffic is other than a full buffer; and whether any user's is one.
+[[nodiscard]] bool has_packets(const Scenario& scenario, Direction direction);
+[[nodiscard]] bool has_full_buffers(const Scenario& scenario, Direction direction);
 
 /// These are no errors, since a driver may bring a scheduler of its own.
 [[nodiscard]] std::vector<std::string> traffic_warnings(const Scenario& scenario);

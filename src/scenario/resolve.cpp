@@ -10,6 +10,7 @@
 #include "scenario/fields.hpp"
 #include "scenario/link_rules.hpp"
 #include "scenario/model_defaults.hpp"
+#include "scenario/patterns.hpp"
 #include "scenario/projections.hpp"
 #include "scenario/resolve_parts.hpp"
 
@@ -51,6 +52,14 @@ void check_ranges(const Scenario& s) {
   visit_lists(s, RangeCheck{});
 }
 
+/// docs/models.md has the source of each.
+void fill_radio_defaults(DirectionSettings& link, int pilots, double evm_pct, double min_sinr_db) {
+  if (link.impairments) default_to(link.channel_estimation_pilots, pilots);
+  default_to(link.measurement_error_db, link.impairments ? 1 : 0);
+  default_to(link.evm_pct, link.impairments ? evm_pct : 0);
+  default_to(link.min_sinr_db, min_sinr_db);
+}
+
 void fill_defaults(Scenario& s) {
   const ModelDefaults model = defaults_of(s.channel.model);
   default_to(s.carrier.uplink_frequency_ghz, s.carrier.frequency_ghz);
@@ -59,7 +68,11 @@ void fill_defaults(Scenario& s) {
   default_to(s.layout.wrap_around, model.wraps && *s.layout.sites > 1);
   default_to(s.cells.height_m, model.height_m);
   default_to(s.cells.power_dbm, model.power_dbm);
-  default_to(s.cells.tilt_deg, model.tilt_deg);
+  // Otherwise the cells differ in it: see `deploy`.
+  const bool any_mechanical =
+      std::ranges::any_of(s.cell, [](const CellSpec& cell) { return cell.mechanical_tilt_deg.has_value(); });
+  if (*s.layout.sites > 0 && !any_has_pattern(s, false) && !any_mechanical)
+    default_to(s.cells.tilt_deg, model.tilt_deg);
   default_to(s.users.per_cell, s.user.empty() ? 10 : 0);
   default_to(s.users.min_distance_m, model.min_distance_m);
   default_to(s.users.height_m, model.user_height_m);
@@ -67,6 +80,8 @@ void fill_defaults(Scenario& s) {
   default_to(s.users.car_fraction, model.car_fraction);
   default_to(s.downlink.control_symbols, 3);
   default_to(s.uplink.control_prbs, s.carrier.bandwidth_mhz <= 3 ? 2 : 4);
+  fill_radio_defaults(s.downlink, 9, s.downlink.use_256qam ? 3 : 4, -8);
+  fill_radio_defaults(s.uplink, 17, 6, -5);
 }
 
 void check_layout(const Scenario& s) {

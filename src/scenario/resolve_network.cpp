@@ -74,7 +74,7 @@ void resolve_small_cells(Scenario& s) {
   const ModelDefaults model = defaults_of(*small.model);
   default_to(small.height_m, model.height_m);
   default_to(small.power_dbm, std::min(model.power_dbm, 30.0));
-  default_to(small.tilt_deg, 0);
+  if (!any_has_pattern(s, true)) default_to(small.tilt_deg, 0);
   if (small.antenna.polarisation != s.cells.antenna.polarisation) {
     refuse("small_cells.antenna.polarisation",
            "differs from cells.antenna.polarisation, which is not supported. Give both the same.");

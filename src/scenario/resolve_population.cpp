@@ -14,7 +14,10 @@ void check_hotspot(const Scenario& s, const std::string& entry, const GroupSpec&
     refuse(entry + (group.hotspot_x_m ? ".hotspot_x_m" : ".hotspot_y_m"),
            "is part of a hotspot. Give hotspot_x_m, hotspot_y_m and hotspot_radius_m together.");
   }
-  if (group.hotspot_radius_m && !group.hotspot_x_m && std::ranges::none_of(s.cell, &CellSpec::small)) {
+  const std::vector<SitePlace>& around = s.users.around_sites;
+  if (group.hotspot_radius_m && !group.hotspot_x_m &&
+      (around.empty() ? std::ranges::none_of(s.cell, &CellSpec::small)
+                      : std::ranges::none_of(around, &SitePlace::small))) {
     refuse(entry + ".hotspot_radius_m", "has no centre. Give hotspot_x_m and hotspot_y_m, or add a small cell.");
   }
 }

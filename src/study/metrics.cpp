@@ -6,9 +6,12 @@
 #include <ltemimo/errors.hpp>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include "core/format_versions.hpp"
 #include "core/statistics.hpp"
+#include "io/text.hpp"
 #include "scenario/dimensions.hpp"
+#include "study/model_id.hpp"
 
 namespace ltemimo::study {
 namespace {
@@ -21,7 +24,6 @@ struct Side {
 struct SideMetric {
   MetricKind kind;
   double (*of)(const Side&);
-  bool of_packets = false;
 };
 
 const std::vector<SideMetric>& side_metrics() {
@@ -37,17 +39,11 @@ const std::vector<SideMetric>& side_metrics() {
       {{"mean_rank", "mean rank", neither}, [](S s) { return s.summary.mean_rank; }},
       {{"prb_use", "share of PRBs in use", neither}, [](S s) { return s.summary.prb_use; }},
       {{"perceived_mbps", "mean perceived throughput, Mbit/s", higher},
-       [](S s) { return s.summary.traffic.mean_perceived_mbps; },
-       true},
+       [](S s) { return s.summary.traffic.mean_perceived_mbps; }},
       {{"edge_perceived_mbps", "5th-percentile perceived throughput, Mbit/s", higher},
-       [](S s) { return s.summary.traffic.edge_perceived_mbps; },
-       true},
-      {{"p95_delay_ms", "95th-percentile packet delay, ms", lower},
-       [](S s) { return s.summary.traffic.p95_delay_ms; },
-       true},
-      {{"outage_fraction", "share of users in outage", lower},
-       [](S s) { return s.summary.traffic.outage_fraction; },
-       true}};
+       [](S s) { return s.summary.traffic.edge_perceived_mbps; }},
+      {{"p95_delay_ms", "95th-percentile packet delay, ms", lower}, [](S s) { return s.summary.traffic.p95_delay_ms; }},
+      {{"outage_fraction", "share of users in outage", lower}, [](S s) { return s.summary.traffic.outage_fraction; }}};
   return metrics;
 }
 
@@ -70,6 +66,9 @@ const std::vector<MetricKind>& metric_kinds() {
     }
     all.insert(all.end(), {{"ul_interference_over_thermal_db", "Uplink interference over thermal noise, dB", lower},
                            {"ul_power_limited_fraction", "Share of users at full power", neither},
+                           {"out_of_coverage_fraction", "Share of users out of coverage", lower},
+                           {"dl_out_of_coverage_fraction", "Share of users out of downlink coverage", lower},
+                           {"ul_out_of_coverage_fraction", "Share of users out of uplink coverage", lower},
                            {"median_geometry_db", "Median geometry, dB", higher},
                            {"edge_geometry_db", "5th-percentile geometry, dB", higher},
                            {"handovers", "Handovers in a drop", neither},
@@ -87,21 +86,20 @@ const MetricKind* find_metric(const std::string& name) {
 
 RunRecord record_of(const Results& results) {
   RunRecord record;
-  record.origin = fmt::format("ltemimo {} on {}", version(), results.platform.device);
-  record.warnings = results.warnings;
-  constexpr std::size_t most_warnings = 8;
-  record.warnings.resize(std::min(record.warnings.size(), most_warnings));
+  record.origin = origin_on(results.platform.device);
+  for (const std::string& warning : results.warnings) record.warnings.push_back(to_valid_utf8(warning));
   const std::vector<double> geometry_db = percentiles_of(results.users, &UserResult::geometry_db);
   record.metrics = {{"median_geometry_db", geometry_db[50]}, {"edge_geometry_db", geometry_db[5]}};
+  const auto note = [&](const std::string& name, double value) {
+    if (!std::isnan(value)) record.metrics[name] = value;
+  };
+  note("out_of_coverage_fraction", results.out_of_coverage_fraction);
+  note("dl_out_of_coverage_fraction", results.downlink.out_of_coverage_fraction);
+  note("ul_out_of_coverage_fraction", results.uplink.out_of_coverage_fraction);
   if (results.ttis == 0) return record;
 
   const auto measure = [&](const char* prefix, const Side& side) {
-    const TrafficSummary& traffic = side.summary.traffic;
-    const bool had_packets = traffic.delivered_packets + traffic.lost_packets > 0 || traffic.mean_perceived_mbps > 0;
-    for (const SideMetric& metric : side_metrics()) {
-      if (had_packets || !metric.of_packets) record.metrics[prefix + metric.kind.name] = metric.of(side);
-    }
-    if (traffic.delivered_packets == 0) record.metrics.erase(prefix + std::string{"p95_delay_ms"});
+    for (const SideMetric& metric : side_metrics()) note(prefix + metric.kind.name, metric.of(side));
   };
   if (results.scenario.downlink.enabled)
     measure("dl_", {results.downlink, record.dl_user_mbps = percentiles_of(results.users, &UserResult::dl_mbps)});

@@ -23,13 +23,13 @@ struct RunRecord {
   std::map<std::string, double> metrics;
   std::vector<double> dl_user_mbps;  ///< Percentiles 0 to 100, like the next. Empty if it was not measured.
   std::vector<double> ul_user_mbps;
-  std::string origin;  ///< The version and the device.
+  std::string origin;  ///< See `origin_on`.
   std::vector<std::string> warnings;
 };
 
 [[nodiscard]] RunRecord record_of(const Results& results);
 
-/// A record's text is never longer.
+/// Room for a record's text, with dozens of warnings.
 inline constexpr int max_record_bytes = 16 << 10;
 
 [[nodiscard]] std::string to_json(const RunRecord& record);

@@ -119,6 +119,47 @@ class Comparer {
   const Records& records_;
 };
 
+/// Warnings that differ only in their figures and their cells count as one, in the words of the first run that had it.
+std::vector<std::string> warnings_of_runs(const Plan& plan, const Records& records) {
+  struct Kind {
+    std::string start;
+    std::string text;
+    int first_variant;
+    std::set<int> variants{};
+    bool varies = false;
+  };
+  std::vector<Kind> kinds;
+  for (int run = 0; run < plan.runs(); ++run) {
+    const std::optional<RunRecord>& record = records[run];
+    if (!record) continue;
+    for (const std::string& warning : record->warnings) {
+      std::string start = warning.substr(0, warning.find(" cells: "));
+      std::erase_if(start, [](char c) { return c == '.' || (c >= '0' && c <= '9'); });
+      auto kind = std::ranges::find(kinds, start, &Kind::start);
+      if (kind == kinds.end()) kind = kinds.insert(kind, {start, warning, plan.variant_of(run)});
+      kind->variants.insert(plan.variant_of(run));
+      kind->varies = kind->varies || warning != kind->text;
+    }
+  }
+  std::vector<std::string> warnings;
+  for (const Kind& kind : kinds) {
+    const auto name_of = [&](int variant) { return in_quotes(plan.study.variants[variant].name); };
+    if (std::ssize(kind.variants) == plan.variants() && !kind.varies) {
+      warnings.push_back(kind.text);
+      continue;
+    }
+    std::vector<std::string> others;
+    for (const int variant : kind.variants) {
+      if (variant != kind.first_variant) others.push_back(name_of(variant));
+    }
+    constexpr std::size_t most_named = 8;
+    if (others.size() > most_named) others = {fmt::format("{} other variants", others.size())};
+    warnings.push_back(fmt::format("{}: {}{}", name_of(kind.first_variant), kind.text,
+                                   others.empty() ? "" : fmt::format(" Likewise in {}.", fmt::join(others, ", "))));
+  }
+  return warnings;
+}
+
 }  // namespace
 
 void compare_variants(const Plan& plan, const Records& records, StudyResults& results) {
@@ -130,7 +171,7 @@ void compare_variants(const Plan& plan, const Records& records, StudyResults& re
       unmoved.push_back(in_quotes(results.variants.back().name));
   }
   for (const MetricKind& kind : metric_kinds()) comparer.rank(kind, results.variants);
-  for (const std::string& metric : plan.study.metrics) {
+  for (const std::string& metric : leading_metrics(plan.study, results)) {
     const auto lacks_it = [&](const VariantResult& variant) { return find_result(variant, metric) == nullptr; };
     if (results.progress.finished == 0 || !std::ranges::all_of(results.variants, lacks_it)) continue;
     results.warnings.push_back(fmt::format(
@@ -146,15 +187,44 @@ void compare_variants(const Plan& plan, const Records& records, StudyResults& re
     if (record) origins.insert(record->origin);
   }
   if (origins.size() > 1)
-    results.warnings.push_back(fmt::format("The runs come from {}, which may differ in their rounding or their models.",
-                                           fmt::join(origins, " and ")));
-  if (const auto& first = records[plan.study.baseline])
-    std::ranges::copy(first->warnings, std::back_inserter(results.warnings));
+    results.warnings.push_back(
+        fmt::format("The runs come from {}, which may differ in their rounding.", fmt::join(origins, " and ")));
+  std::ranges::copy(warnings_of_runs(plan, records), std::back_inserter(results.warnings));
 }
 
 const MetricResult* find_result(const VariantResult& variant, const std::string& metric) {
   const auto found = std::ranges::find(variant.metrics, metric, &MetricResult::metric);
   return found == variant.metrics.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> leading_metrics(const Study& study, const StudyResults& results) {
+  if (study.metrics != Study{}.metrics) return study.metrics;
+  const auto is_measured = [&](const std::string& metric) {
+    return std::ranges::any_of(results.variants,
+                               [&](const VariantResult& variant) { return find_result(variant, metric) != nullptr; });
+  };
+  std::vector<std::string> metrics;
+  for (const std::string side : {"dl_", "ul_"}) {
+    if (is_measured(side + "perceived_mbps")) {
+      metrics.insert(metrics.end(), {side + "perceived_mbps", side + "edge_perceived_mbps", side + "p95_delay_ms"});
+    } else if (is_measured(side + "cell_mbps")) {
+      metrics.insert(metrics.end(), {side + "cell_mbps", side + "edge_mbps"});
+    }
+  }
+  if (metrics.empty()) metrics = {"median_geometry_db", "edge_geometry_db"};
+  metrics.emplace_back("out_of_coverage_fraction");
+  return metrics;
+}
+
+std::vector<std::string> notes_of(const Study& study) {
+  std::vector<std::string> notes = study.variants[study.baseline].scenario.notes;
+  std::set<std::string> given{notes.begin(), notes.end()};
+  for (const StudyVariant& variant : study.variants) {
+    for (const std::string& note : variant.scenario.notes) {
+      if (given.insert(note).second) notes.push_back(fmt::format("{}: {}", in_quotes(variant.name), note));
+    }
+  }
+  return notes;
 }
 
 }  // namespace ltemimo::study

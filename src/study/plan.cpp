@@ -5,7 +5,10 @@
 #include <set>
 
 #include "core/backend_name.hpp"
+#include "io/output_directory.hpp"
 #include "io/text.hpp"
+#include "study/common_ground.hpp"
+#include "study/model_id.hpp"
 
 namespace ltemimo::study {
 
@@ -39,17 +42,35 @@ void check_study(const Study& study) {
   }
 }
 
-Scenario one_drop_of(const Scenario& scenario) {
-  Scenario resolved = resolve(scenario);
-  resolved.name.clear();
-  resolved.run.drops = 1;
-  return resolved;
+std::string density_csv(const UserSettings& users) {
+  std::string text = "x_m,y_m,weight\n";
+  for (const auto& [x_m, y_m, weight] : users.density) text += fmt::format("{},{},{}\n", x_m, y_m, weight);
+  return text;
 }
 
 Plan::Plan(const Study& planned, Backend chosen) : study{planned}, backend{chosen} {
   check_study(study);
   drops = study.variants.front().scenario.run.drops;
-  for (const StudyVariant& variant : study.variants) scenarios.push_back(one_drop_of(variant.scenario));
+  scenarios = on_common_ground(study);
+  std::map<const DensityPoint*, std::string> file_of{{nullptr, ""}};
+  for (Scenario& scenario : scenarios) {
+    scenario = resolve(std::move(scenario));
+    scenario.name.clear();
+    scenario.run.drops = 1;
+    const auto [file, is_new] = file_of.try_emplace(scenario.users.density.data());
+    if (is_new) file->second = fmt::format("density-{}.csv", checksum(density_csv(scenario.users)));
+    density_files.push_back(file->second);
+  }
+}
+
+std::string Plan::scenario_text(int variant) const {
+  Scenario scenario = scenarios[variant];
+  scenario.users.density.clear();
+  std::string text = to_toml(scenario);
+  constexpr std::string_view table = "\n[users]\n";
+  if (!density_files[variant].empty())
+    text.insert(text.find(table) + table.size(), fmt::format("density_file = \"../{}\"\n", density_files[variant]));
+  return text;
 }
 
 /// Kept runs store this text and are found by it, so other words need another version and a migration.
@@ -70,8 +91,8 @@ bool Plan::may_reuse(int variant) const {
 std::string Plan::fingerprint() const {
   std::size_t hash = drops;
   for (int variant = 0; variant < variants(); ++variant)
-    hash = std::hash<std::string>{}(fmt::format("{} {} {}", hash, means_of(variant), to_toml(scenarios[variant])));
-  return fmt::format("{} {:x}", version(), hash);
+    hash = std::hash<std::string>{}(fmt::format("{} {} {}", hash, means_of(variant), scenario_text(variant)));
+  return fmt::format("{} {:x}", origin_on(name_of(backend)), hash);
 }
 
 }  // namespace ltemimo::study

@@ -25,6 +25,8 @@ struct Plan {
   /// What decides a variant's results beside its scenario: the back end, and any scheduler of the driver's.
   [[nodiscard]] std::string means_of(int variant) const;
 
+  /// Its scenario's file, which names its density's.
+  [[nodiscard]] std::string scenario_text(int variant) const;
   /// False if its code may have changed unseen.
   [[nodiscard]] bool may_reuse(int variant) const;
 
@@ -34,11 +36,11 @@ struct Plan {
   const Study& study;
   Backend backend;
   int drops = 0;
-  std::vector<Scenario> scenarios;  ///< See `one_drop_of`.
+  std::vector<Scenario> scenarios;         ///< Resolved, on common ground, and without what changes no drop's results.
+  std::vector<std::string> density_files;  ///< [variant]: the name that its density is kept under, if it has one.
 };
 
-/// Resolved, and without what changes no drop's results.
-[[nodiscard]] Scenario one_drop_of(const Scenario& scenario);
+[[nodiscard]] std::string density_csv(const UserSettings& users);
 
 /// [run]
 using Records = std::vector<std::optional<RunRecord>>;

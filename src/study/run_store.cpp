@@ -6,11 +6,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/text.hpp"
+#include "study/model_id.hpp"
 
 namespace ltemimo::study {
 namespace {
@@ -18,34 +17,49 @@ namespace {
 namespace fs = std::filesystem;
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-/// Empty if it is absent.
-std::string contents_of(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream{path, std::ios::binary}.rdbuf();
-  return text.str();
-}
-
 [[noreturn]] void refuse_writing(const fs::path& path, int error) {
   throw Error{fmt::format("{} cannot be written: {}.", path.string(), std::generic_category().message(error))};
 }
 
-/// As this release would write it, which an earlier one may not have. Empty if it is damaged.
-std::string stored_scenario(const fs::path& folder) try {
-  return to_toml(one_drop_of(load_scenario(folder / "scenario.toml")));
+/// Unset if it is damaged.
+std::optional<RunRecord> read_record(const fs::path& file) try {
+  return parse_record(contents_of(file));
 } catch (const InputError& error) {
-  if (error.key() == "format_version") throw;
-  return {};
+  throw InputError{fmt::format("{}: {}", file.string(), error.what())};
 }
 
-int count_records(const fs::path& folder) {
-  return static_cast<int>(std::count_if(fs::directory_iterator{folder}, {},
-                                        [](const fs::path& file) { return file.extension() == ".json"; }));
+struct Holdings {
+  int runs = 0;
+  bool other_model = false;
+};
+
+Holdings holdings_of(const fs::path& folder) {
+  Holdings holdings;
+  for (const fs::path& file : fs::directory_iterator{folder}) {
+    if (file.extension() != ".json") continue;
+    ++holdings.runs;
+    const std::optional<RunRecord> record = read_record(file);
+    holdings.other_model = holdings.other_model || (record && !is_own_origin(record->origin));
+  }
+  return holdings;
+}
+
+const fs::path& checked_for_study(const fs::path& directory) {
+  if (std::error_code error; fs::exists(directory / "summary.json", error))
+    throw InputError{fmt::format("{} holds a run's results, whose report would be lost. Choose another directory.",
+                                 directory.string())};
+  check_output_directory(directory, {"sweep.csv", "report.html"});
+  return directory;
 }
 
 }  // namespace
 
 RunStore::RunStore(const Plan& plan, const fs::path& directory)
-    : plan_{plan}, root_{directory / "runs"}, folders_(plan.variants()), records_(plan.runs()) {
+    : plan_{plan},
+      claim_{checked_for_study(directory)},
+      root_{directory / "runs"},
+      folders_(plan.variants()),
+      records_(plan.runs()) {
   require_writable_directory(root_);
   std::error_code error;
   fs::create_directories(root_, error);
@@ -69,21 +83,26 @@ RunStore::~RunStore() {
 void RunStore::find_folders() {
   std::map<std::string, std::vector<int>> wanted;  // Variants, by their means and scenario.
   for (int variant = 0; variant < plan_.variants(); ++variant)
-    wanted[plan_.means_of(variant) + "\n" + to_toml(plan_.scenarios[variant])].push_back(variant);
+    wanted[plan_.means_of(variant) + "\n" + plan_.scenario_text(variant)].push_back(variant);
   std::vector<fs::path> stored{fs::directory_iterator{root_}, {}};
   std::ranges::sort(stored);
   int unused = 0;
+  int outdated = 0;
   for (const fs::path& folder : stored) {
     const std::string means = contents_of(folder / "means.txt");
     if (means.empty()) continue;
-    auto match = wanted.find(means + contents_of(folder / "scenario.toml"));
-    if (match == wanted.end()) match = wanted.find(means + stored_scenario(folder));
+    const Holdings holdings = holdings_of(folder);
+    const auto match = holdings.other_model ? wanted.end() : wanted.find(means + contents_of(folder / "scenario.toml"));
     if (match == wanted.end()) {
-      unused += count_records(folder);
+      (holdings.other_model ? outdated : unused) += holdings.runs;
       continue;
     }
     for (const int variant : match->second) folders_[variant] = folder;
     wanted.erase(match);
+  }
+  if (outdated > 0) {
+    warnings_.push_back(fmt::format("{} runs in {} come from another version or model. They are kept, and not used.",
+                                    outdated, root_.string()));
   }
   if (unused > 0) {
     warnings_.push_back(
@@ -94,8 +113,10 @@ void RunStore::find_folders() {
   for (int variant = 0; variant < plan_.variants(); ++variant) {
     if (!folders_[variant].empty()) continue;
     const std::string means = plan_.means_of(variant) + "\n";
-    const std::string scenario = to_toml(plan_.scenarios[variant]);
+    const std::string scenario = plan_.scenario_text(variant);
     while (fs::exists(root_ / std::to_string(++number))) continue;
+    if (const std::string& name = plan_.density_files[variant]; !name.empty() && !fs::exists(root_ / name))
+      write_together(root_, std::array{NamedText{name, density_csv(plan_.scenarios[variant].users)}});
     // A folder counts once it has the second.
     const NamedText files[]{{"scenario.toml", scenario}, {"means.txt", means}};
     write_together(root_ / std::to_string(number), files);
@@ -107,11 +128,7 @@ void RunStore::read_records() {
   for (int run = 0; run < plan_.runs(); ++run) {
     const fs::path file = file_of(run);
     if (!plan_.may_reuse(plan_.variant_of(run)) || !fs::exists(file)) continue;
-    try {
-      records_[run] = parse_record(contents_of(file));
-    } catch (const InputError& error) {
-      throw InputError{fmt::format("{}: {}", file.string(), error.what())};
-    }
+    records_[run] = read_record(file);
     if (!records_[run]) warnings_.push_back(file.string() + " was damaged, so that run was due again.");
   }
 }

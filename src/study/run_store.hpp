@@ -7,7 +7,8 @@
 namespace ltemimo::study {
 
 /// The finished runs in a study's directory. Each folder under runs/ has one scenario, whole, and that scenario's
-/// drops. A variant takes a folder only if it is the same in every value, so a change to any input starts a new one.
+/// drops. A variant takes a folder only if it is the same in every value, so a change to any input or to the model
+/// starts a new one.
 class RunStore {
  public:
   /// Locks the directory, and reads what it has. The plan must outlive it.
@@ -33,6 +34,7 @@ class RunStore {
   [[nodiscard]] std::filesystem::path draft_of(int run) const;
 
   const Plan& plan_;
+  DirectoryClaim claim_;
   std::filesystem::path root_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, &std::fclose};
   std::vector<std::filesystem::path> folders_;  // [variant]

@@ -7,7 +7,7 @@
 
 #include "core/format_versions.hpp"
 #include "io/csv.hpp"
-#include "io/file_set.hpp"
+#include "io/output_directory.hpp"
 #include "io/page.hpp"
 #include "scenario/fields.hpp"
 #include "study/paired_results.hpp"
@@ -84,7 +84,8 @@ std::string study_page(const Plan& plan, const Records& records, const StudyResu
       {"about", fmt::format("{} variants, each in the same {} drops of {} ms. From {}.", plan.variants(), plan.drops,
                             plan.scenarios[study.baseline].run.duration_ms, fmt::join(origins, " and "))},
       {"baseline", study.baseline},
-      {"leading", study.metrics},
+      {"leading", leading_metrics(study, results)},
+      {"notes", notes_of(study)},
       {"warnings", results.warnings},
       {"failures", results.failures},
       {"scenario", scenario_for_page(study.variants[study.baseline].scenario)}};
@@ -107,7 +108,7 @@ void write_study(const Plan& plan, const Records& records, const StudyResults& r
                  const std::filesystem::path& directory) {
   const NamedText files[]{{"report.html", study_page(plan, records, results)},
                           {"sweep.csv", sweep_csv(plan.study, results)}};
-  write_together(directory, files);
+  write_outputs(directory, files);
 }
 
 }  // namespace ltemimo::study

@@ -5,9 +5,11 @@
 #include <ltemimo/study.hpp>
 #include <sstream>
 
+#include <utility>
 #include "core/format_versions.hpp"
 #include "io/document.hpp"
 #include "io/text.hpp"
+#include "study/paired_results.hpp"
 #include "study/plan.hpp"
 
 namespace ltemimo {
@@ -66,21 +68,22 @@ std::string as_toml(const toml::node& node) {
 
 std::string label_of(const toml::node& value) { return value.is_string() ? value.as_string()->get() : as_toml(value); }
 
-/// What a cell has of its own, as from a site list, wins over [cells].
-void note_own_values(const StudyVariant& variant, std::map<std::string, std::string>& notes) {
-  std::map<std::string, int> counts;
-  for (const CellSpec& cell : variant.scenario.cell) {
-    visit_entry(cell, [&]<class T>(const std::string& key, const T& value, const Rule& /*rule*/) {
-      const bool has_pattern = !cell.pattern.empty() || !variant.scenario.cells.pattern.empty();
-      if constexpr (is_optional<T>) counts["cells." + key] += value || (key == "tilt_deg" && has_pattern) ? 1 : 0;
-    });
-  }
-  for (const auto& [key, count] : counts) {
-    if (count == 0 || !variant.settings.contains(key)) continue;
-    notes[key] = fmt::format("{} does not reach the {} cells that have their own. {}", key, count,
-                             key == "cells.tilt_deg" ? "cells.tilt_offset_deg moves them all."
-                                                     : fmt::format("layout.columns.{} = \"\" leaves out a list's.",
-                                                                   key.substr(key.find('.') + 1)));
+/// Whether it has a say in what is read of a density.
+bool shapes_density(const Draft& draft) {
+  return std::ranges::any_of(draft.assignments, [](const Assignment& assignment) {
+    const std::string& key = assignment.key;
+    return key.starts_with("users.density") || key == "users.area_m" || key == "users.radius_m" ||
+           key == "layout.sites" || key == "layout.isd_m" || key == "layout.wrap_around" ||
+           key.starts_with("layout.origin");
+  });
+}
+
+/// Equal ones become one copy.
+void share_density(const std::vector<StudyVariant>& earlier, UserSettings& users) {
+  for (const StudyVariant& other : earlier) {
+    if (!std::ranges::equal(other.scenario.users.density, std::as_const(users.density))) continue;
+    users.density = other.scenario.users.density;
+    return;
   }
 }
 
@@ -88,10 +91,10 @@ class StudyReader {
  public:
   StudyReader(const fs::path& path, const std::vector<std::string>& overrides)
       : path_{path}, document_{path, {}}, overrides_{overrides} {
-    document_.require_format(format_versions::study);
     if (document_.find("scenario") == nullptr)
       throw document_.error(
           "scenario", "scenario is missing, so this is no study. Name the scenario's file, as docs/studies.md shows.");
+    document_.require_format(format_versions::study);
     document_.refuse_unknown_keys(
         "", {"format_version", "name", "scenario", "drops", "metrics", "baseline", "set", "vary", "variant"});
   }
@@ -111,20 +114,36 @@ class StudyReader {
 
     const std::vector<Draft> drafts = combine();
     study.baseline = find_baseline(drafts);
-    std::map<std::string, std::string> own_values;
+    LoadReport own;
+    const Scenario baseline = load(drafts[study.baseline], {}, own);
+    if (report != nullptr) std::tie(report->skipped, report->assumed) = std::tie(own.skipped, own.assumed);
     for (const Draft& draft : drafts) {
-      LoadReport own;
-      StudyVariant& variant = study.variants.emplace_back(StudyVariant{draft.name, load(draft, own)});
+      Scenario scenario = &draft == &drafts[study.baseline] ? baseline : load(draft, {}, own);
+      // A list in degrees has its origin among its sites, and every variant must have one plane.
+      if (scenario.layout.origin_latitude_deg && baseline.layout.origin_latitude_deg &&
+          std::tie(scenario.layout.origin_latitude_deg, scenario.layout.origin_longitude_deg) !=
+              std::tie(baseline.layout.origin_latitude_deg, baseline.layout.origin_longitude_deg)) {
+        scenario = load(draft,
+                        {fmt::format("layout.origin_latitude_deg={}", baseline.layout.origin_latitude_deg.value()),
+                         fmt::format("layout.origin_longitude_deg={}", baseline.layout.origin_longitude_deg.value())},
+                        own);
+      }
+      // A raster of a whole region is cut round the sites, and other sites must not give other users.
+      if (!shapes_density(draft) && !shapes_density(drafts[study.baseline])) {
+        UserSettings& users = scenario.users;
+        std::tie(users.density, users.density_spread_x_m, users.density_spread_y_m) =
+            std::tie(baseline.users.density, baseline.users.density_spread_x_m, baseline.users.density_spread_y_m);
+      } else {
+        share_density(study.variants, scenario.users);
+      }
+      StudyVariant& variant = study.variants.emplace_back(StudyVariant{draft.name, std::move(scenario)});
       for (const auto& [key, value] : draft.assignments) variant.settings[key] = label_of(*value);
-      if (report == nullptr) continue;
-      report->files.insert(report->files.end(), own.files.begin(), own.files.end());
-      note_own_values(variant, own_values);
-      if (&draft != &drafts[study.baseline]) continue;
-      std::tie(report->notes, report->skipped, report->assumed) = std::tie(own.notes, own.skipped, own.assumed);
+      if (report != nullptr) report->files.insert(report->files.end(), own.files.begin(), own.files.end());
+      own = {};
     }
     if (report != nullptr) {
       report->files.push_back(path_);
-      for (const auto& [key, note] : own_values) report->notes.push_back(note);
+      report->notes = study::notes_of(study);
     }
     try {
       study::check_study(study);
@@ -204,13 +223,13 @@ class StudyReader {
     return fmt::format("{}={}", key, names_file ? as_toml(toml::value{beside.string()}) : as_toml(*value));
   }
 
-  [[nodiscard]] Scenario load(const Draft& draft, LoadReport& report) const {
+  /// The study's own assignments follow `overrides`.
+  [[nodiscard]] Scenario load(const Draft& draft, std::vector<std::string> overrides, LoadReport& report) const {
     const auto is_given = [&](const std::string& key) {
       return std::ranges::any_of(overrides_, [&](const std::string& given) {
         return given.starts_with(key) && given.find_first_not_of(' ', key.size()) == given.find('=');
       });
     };
-    std::vector<std::string> overrides;
     for (const Assignment& assignment : common_) overrides.push_back(override_of(assignment));
     overrides.insert(overrides.end(), overrides_.begin(), overrides_.end());
     for (const Assignment& assignment : draft.assignments) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/text.hpp"
 #include "study/paired_results.hpp"
 
 namespace ltemimo {
@@ -57,7 +58,7 @@ std::string to_text(const Study& study, const StudyResults& results) {
   std::size_t width = 0;
   for (const VariantResult& variant : results.variants) width = std::max(width, variant.name.size());
   std::string text;
-  for (const std::string& metric : study.metrics) {
+  for (const std::string& metric : study::leading_metrics(study, results)) {
     const study::MetricKind* kind = study::find_metric(metric);
     std::string rows;
     for (const VariantResult& variant : results.variants) {
@@ -70,7 +71,7 @@ std::string to_text(const Study& study, const StudyResults& results) {
     const std::string verdict = study::verdict_on(study, results, *kind);
     text += fmt::format("\n{}\n{}{}", kind->label, rows, verdict.empty() ? "" : "  " + verdict + "\n");
   }
-  return text;
+  return terminal_text(text);
 }
 
 }  // namespace ltemimo

@@ -106,6 +106,7 @@ TEST_P(EachBackend, InterpolationStaysUnderMinus35Db) {
 
 TEST_P(EachBackend, InterferenceIsWhatOthersReallySend) {
   Scenario scenario = two_sites();
+  scenario.downlink.impairments = scenario.uplink.impairments = false;
   scenario.users.speed_kmh = 0;
   Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
   const std::vector<User>& users = phy.network().users;

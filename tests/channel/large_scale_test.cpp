@@ -27,14 +27,19 @@ double median(Values values) {
 TEST(Building, HasTheModelsWallsDepthAndSpread) {
   EXPECT_NEAR(Building{Building::Wall::low_loss}.loss_db(2), 11.83, 0.01);
   EXPECT_NEAR(Building{Building::Wall::high_loss}.loss_db(3.5), 26.85, 0.01);
-  RandomStream random{{1, 0}, Purpose::user_traits, 0};
   Values depths;
   Values deviations;
+  Values high_loss;
+  Shelter shelter{{}, {}};
   for (int draw = 0; draw < 100'000; ++draw) {
-    const Building building = draw_building(Walls::urban, 0, random);
+    if (draw % 100 == 0) shelter = {{1, draw / 100}, {}};
+    const Point place{1000.0 * (draw % 10), 100.0 * (draw % 100)};
+    const Building building = shelter.building(place, Walls::urban, 0);
     depths.push_back(building.depth_m);
     deviations.push_back(building.deviation_db);
+    high_loss.push_back(shelter.building(place, Walls::urban, 0.2).wall == Building::Wall::high_loss ? 1 : 0);
   }
+  EXPECT_NEAR(mean(high_loss), 0.2, 0.006);
   EXPECT_NEAR(mean(depths), 25.0 / 3, 0.08);  // Four standard errors, like the next.
   EXPECT_NEAR(deviation(deviations), 4.4, 0.04);
 }
@@ -51,12 +56,18 @@ class ManySites : public ::testing::Test {
     return resolve(scenario);
   }
 
+  static Deployment make_deployment() {
+    Deployment deployment;
+    for (int site = 0; site < sites; ++site)
+      deployment.sites.push_back({.position = {}, .height_m = 25, .key = key_of(site, 0)});
+    return deployment;
+  }
   [[nodiscard]] SitePath path(int site, double x_m) const {
-    return large_scale_.path(site, 0, {.position = {x_m, 0}, .height_m = 1.5});
+    return large_scale_.path(site, {.position = {x_m, 0}, .height_m = 1.5});
   }
 
   Scenario scenario_ = make_scenario();
-  Deployment deployment_{std::vector<Site>(sites, {{0, 0}, 25}), {}, {}};
+  Deployment deployment_ = make_deployment();
   ThreadPool threads_{2};
   LargeScale large_scale_{scenario_, deployment_, {3, 0}, threads_};
 };
@@ -86,7 +97,7 @@ TEST_F(ManySites, SpreadsFollowTheTableAt6Ghz) {
     delay.push_back(std::log10(spreads.delay_s));
     departure.push_back(std::log10(spreads.asd_deg));
 
-    draw_multipath(link, spreads, model_table(ChannelModel::uma), {2, 2}, {{3, 0}, Purpose::clusters, site}, *rays);
+    draw_multipath(large_scale_, link, {2, 2}, {{3, 0}, Purpose::clusters, site}, *rays);
     std::array<double, 3> moments{};
     for (int i = 0; i < rays->taps * rays_per_tap; ++i) {
       const double power = std::pow(rays->amplitude[ray_index(i / rays_per_tap, i % rays_per_tap)], 2);

@@ -103,7 +103,7 @@ TEST(PathLoss, IsALossAtAnyGeometry) {
       const LinkGeometry geometry{decades(-1, 6), decades(-1, 3), decades(-1, 3)};
       const double ghz = decades(-0.39, 2);
       const double loss_db =
-          path_loss_db(model, draw % 2 == 0, geometry, ghz, draw_environment_height_m(model, geometry, random));
+          path_loss_db(model, draw % 2 == 0, geometry, ghz, environment_height_m(model, geometry, random.uniform()));
       ASSERT_TRUE(std::isfinite(loss_db) && loss_db > 0)
           << model_table(model).name << " loses " << loss_db << " dB over " << geometry.distance_m << " m from "
           << geometry.site_height_m << " m to " << geometry.user_height_m << " m at " << ghz << " GHz";
@@ -250,18 +250,23 @@ TEST(LineOfSight, HasTheProbabilitiesOfEachModel) {
   for (const ChannelModel model : every_model()) expect(model, 1, model < case1 ? 1 : 0);
 }
 
-/// Many users in one place, each with its own draws towards one site.
+/// Of users at one offset from as many sites, which lie far apart and have few in a drop.
 std::vector<SitePath> paths_of_crowd(const ChannelSettings& channel, const UserSpec& place, int count) {
+  constexpr int sites = 20;
   Scenario scenario = flat_link();
   scenario.channel = channel;
-  scenario.user.assign(count, place);
+  scenario.cell.resize(sites);
+  scenario.user.assign(sites, place);
+  for (int site = 0; site < sites; ++site) scenario.cell[site].y_m = scenario.user[site].y_m = 1000.0 * site;
   scenario = resolve(scenario);
   const Deployment deployment = deploy(scenario);
   ThreadPool threads{1};
-  const LargeScale large_scale{scenario, deployment, {1, 0}, threads};
-  const UserDrop users{scenario, deployment, {1, 0}};
-  std::vector<SitePath> paths(count);
-  for (int user = 0; user < count; ++user) paths[user] = large_scale.path(0, user, users.terminal(user));
+  std::vector<SitePath> paths;
+  for (int drop = 0; std::ssize(paths) < count; ++drop) {
+    const LargeScale large_scale{scenario, deployment, {1, drop}, threads};
+    const UserDrop users{scenario, deployment, {1, drop}};
+    for (int site = 0; site < sites; ++site) paths.push_back(large_scale.path(site, users.terminal(site)));
+  }
   return paths;
 }
 
@@ -312,13 +317,14 @@ double shadowing_covariance(ChannelModel model, LineOfSight sight, double distan
   Scenario scenario;
   scenario.channel = {.model = model, .line_of_sight = sight};
   scenario = resolve(scenario);
-  const Deployment deployment{std::vector<Site>(other_site + 1, {{0, 0}, 35}), {}, {}};
+  const Deployment deployment{
+      {{.position = {}, .height_m = 35}, {.position = {}, .height_m = 35, .key = key_of(1, 0)}}, {}, {}};
   const Terminal terminal{.position = {distance_m, 0}, .height_m = 1.5};
   ThreadPool threads{1};
   double sum = 0;
   for (int drop = 0; drop < drops; ++drop) {
     const LargeScale large_scale{scenario, deployment, {1, drop}, threads};
-    sum += large_scale.path(0, 0, terminal).shadowing_db * large_scale.path(other_site, 0, terminal).shadowing_db;
+    sum += large_scale.path(0, terminal).shadowing_db * large_scale.path(other_site, terminal).shadowing_db;
   }
   return sum / drops;
 }
@@ -374,19 +380,22 @@ TEST(ModelRange, HoldsEachMeasuredModelsOwnDeployment) {
   }
 }
 
-TEST(ModelRange, OneWarningCountsEveryBreach) {
-  Scenario scenario = flat_link(1000);
-  scenario.channel = {.model = ChannelModel::hata_urban, .fading = Fading::identity};
-  scenario.carrier.frequency_ghz = 1.5;
+TEST(ModelRange, OneWarningNamesEveryBreachThatMatters) {
+  Scenario scenario{.carrier = {.frequency_ghz = 1.6},
+                    .cells = {.height_m = 20},
+                    .channel = {.model = ChannelModel::hata_urban},
+                    .cell = {{}},
+                    .user = {{.x_m = 1000}}};
   EXPECT_THAT(warnings_of(scenario), ::testing::IsEmpty());
-  scenario.carrier.uplink_frequency_ghz = 1.6;
-  scenario.cells.height_m = 29;
-  scenario.user = {{.x_m = 999}, {.x_m = 20'001}, {.x_m = 5000, .height_m = 11}};
-  EXPECT_THAT(
-      warnings_of(scenario),
-      ::testing::ElementsAre(
-          "Hata's urban law is used outside its range (sites not 30 to 200 m high: 1; users not 1 to 10 m high: "
-          "1; users not 1000 to 20000 m from their cell: 2; carriers not 0.15 to 1.5 GHz: 1)."));
+  scenario.carrier.uplink_frequency_ghz = 1.7;
+  scenario.cells.height_m = 14;
+  scenario.user = {{.x_m = 999}, {.x_m = 20'001}, {.x_m = 5000, .height_m = 21}};
+  EXPECT_THAT(warnings_of(scenario),
+              ::testing::ElementsAre(
+                  "Hata's urban law is used outside its range: it was made for 0.15 to 1.5 GHz, and a carrier is at "
+                  "1.7; it was made for sites 30 to 200 m high, and 1 of 1 are under half or over twice that; it was "
+                  "made for users 1 to 10 m high, and 1 of the listed users are not; it was made for users 1000 to "
+                  "20000 m from their site, and 2 of the listed users are not. Check channel.model."));
 }
 
 TEST(ChannelSettings, ThatAModelCannotMeetAreRefusedByKey) {

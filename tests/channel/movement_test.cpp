@@ -175,27 +175,25 @@ TEST_P(EachBackend, NothingJumpsAtAnUpdateOrWhenClustersAndLineOfSightChange) {
   }
 }
 
-TEST(Movement, ALineOfSightComesAndGoesInDecibelsOverOneSegment) {
-  // On a circle of 100 m round the cell, UMa's two states are 20 dB apart, and the chance of the better is 0.35.
+TEST(Movement, TheLossLiesBetweenThoseOfTheTwoStatesAndRepeatsOnEachLap) {
   Scenario scenario = walkers(Movement::none);
   scenario.channel.line_of_sight = LineOfSight::random;
   scenario.users.count = 1;
   scenario.user.resize(1);
-  for (int step = 0; step <= 5000; ++step)
-    scenario.user[0].track.push_back({10.0 * step, 100 * std::cos(step / 100.0), 100 * std::sin(step / 100.0)});
-  const double log_m = std::log10(std::hypot(100, 23.5));
-  const double los_db = 28 + 22 * log_m + 20 * std::log10(2);
-  const double nlos_db = 13.54 + 39.08 * log_m + 20 * std::log10(2);
-  const auto seen = positions(scenario, 5000);
-  double steepest_db = 0;
-  double clear = 0;
-  for (int update = 1; update < 5000; ++update) {
-    const double loss_db = seen[update][0].coupling_loss_db;
-    steepest_db = std::max(steepest_db, std::abs(loss_db - seen[update - 1][0].coupling_loss_db));
-    clear += (nlos_db - loss_db) / (nlos_db - los_db) / 5000;
+  constexpr int lap = 700;
+  for (int step = 0; step <= 2 * lap; ++step) {
+    const double rad = 2 * std::numbers::pi * step / lap;
+    scenario.user[0].track.push_back({10.0 * step, 100 * std::cos(rad), 100 * std::sin(rad)});
   }
-  EXPECT_NEAR(steepest_db, (nlos_db - los_db) / scenario.mobility.segment_m, 0.01);
-  EXPECT_NEAR(clear, 0.18 + 0.82 * std::exp(-100.0 / 63), 3 * std::sqrt(0.35 * 0.65 / 100));  // 100 draws.
+  const double log_m = std::log10(std::hypot(100, 23.5));
+  const auto seen = positions(scenario, 2 * lap);
+  std::vector<double> losses_db;
+  for (int update = 0; update < lap; ++update) {
+    losses_db.push_back(seen[update][0].coupling_loss_db);
+    ASSERT_NEAR(seen[update + lap][0].coupling_loss_db, losses_db.back(), 0.001);
+  }
+  EXPECT_NEAR(std::ranges::min(losses_db), 28 + 22 * log_m + 20 * std::log10(2) + 0.5, 0.5);
+  EXPECT_NEAR(std::ranges::max(losses_db), 13.54 + 39.08 * log_m + 20 * std::log10(2) - 0.5, 0.5);
 }
 
 TEST_P(EachBackend, ACrossFadeKeepsThePowerOfALineOfSight) {

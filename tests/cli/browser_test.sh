@@ -11,7 +11,7 @@ open() {
     "file://$1${2:-}" 2>"$work/said" | sed -n '/<main>/,/<\/main>/p' >"$work/page"
   ! grep CONSOLE "$work/said" || fail "$1 gave messages in the console"
   ! grep -oE '<img|NaN|undefined|Infinity|\[object' "$work/page" || fail "$1 shows what it should not"
-  holds "$work/page" 'format_version = 1' # The scenario is drawn last.
+  holds "$work/page" 'format_version = 2' # The scenario is drawn last.
 }
 
 hostile='</script><img src=x onerror=alert(1)>'

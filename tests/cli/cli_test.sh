@@ -10,7 +10,7 @@ expect 0 "19 sites, 57 cells, 570 users" check scenarios/reference.toml
 expect 0 "cells.height_m = 25" check scenarios/city.toml
 expect 0 "Back end: cpu" run --set users.count=9 $minimal --out "$out" --backend cpu --duration-ms 20 --seed 3 --drops 2 \
   --threads 1 --streams 2,3 --issue-order grouped --launch single
-for entry in '"format_version": 1' '"backend": "cpu"' '"cells": 3' '"users": 9' '"ttis": 40' '"partial": false' \
+for entry in '"format_version": 2' '"backend": "cpu"' '"cells": 3' '"users": 9' '"ttis": 40' '"partial": false' \
   cell_spectral_efficiency edge_spectral_efficiency delivered_bits first_tx_bler setup_s wall_us_per_tti; do
   holds "$out/summary.json" "$entry"
 done
@@ -37,8 +37,9 @@ expect 2 "replace the input" run scenarios/city.toml --out "$out" --set "layout.
 CUDA_VISIBLE_DEVICES='' expect 77 "CUDA" run $minimal --out "$out" --backend cuda
 diff -r "$out" "$work/earlier" || fail "a failed run changed earlier results"
 
-expect 0 "Back end: cpu" run "$out/scenario.toml" --out "$out" --backend cpu
-cmp "$out/users.csv" "$work/earlier/users.csv" || fail "scenario.toml did not repeat the run"
+expect 2 "would replace the input" run "$out/scenario.toml" --out "$out"
+expect 0 "Back end: cpu" run "$out/scenario.toml" --out "$work/again" --backend cpu
+cmp "$work/again/users.csv" "$work/earlier/users.csv" || fail "scenario.toml did not repeat the run"
 
 CUDA_VISIBLE_DEVICES='' expect 0 "Back end: cpu" run $minimal --out "$out" --duration-ms 0
 holds "$out/summary.json" '"ttis": 0'
@@ -49,8 +50,17 @@ expect 0 "takes no notice of guaranteed_kbps" run scenarios/busy-hour.toml --out
 
 mkdir "$work/own"
 cp $minimal "$work/own/scenario.toml"
-expect 2 "was not written by a run" run $minimal --out "$work/own"
+expect 2 "was not written by ltemimo" run $minimal --out "$work/own"
 expect 2 "leaves no room" check $minimal --set 'users.area_m=[0,0,1,1]'
+
+expect 0 "is valid" check $minimal --set 'name="a\u001b[2Jb"'
+! grep -q $'\e' "$work/said" || fail "a name's escape character reached the terminal"
+for command in check explain "coverage --pixels 4 --out $work/map"; do
+  # shellcheck disable=SC2086
+  expect 0 "outside its range" $command $minimal --set channel.model=hata_urban --set run.duration_ms=0
+done
+"$ltemimo" run $minimal --out "$work/piped" --duration-ms 200 | true
+holds "$work/piped/summary.json" '"partial": false'
 
 # Job control keeps the shell from hiding Ctrl-C from a background job.
 set -m
@@ -59,15 +69,19 @@ catches_ctrl_c() {
   [[ /proc/$1/exe -ef $ltemimo ]] && (((16#$(awk '/^SigCgt/ { print $2 }' "/proc/$1/status") & 2) != 0))
 }
 interrupt() {
-  "$ltemimo" run $minimal --out "$1" --duration-ms 100000000 >"$work/said" 2>&1 &
+  "$ltemimo" run $minimal --out "$1" --duration-ms 100000000 "${@:2}" >"$work/said" 2>&1 &
   local status=0
   until catches_ctrl_c $!; do
     kill -0 $! || fail "the run ended before Ctrl-C"
     sleep 0.1
   done
+  "$ltemimo" run $minimal --out "$1" >"$work/second" 2>&1 || true
+  sleep 0.3
   kill -INT $!
+  kill -INT $! || true # As timeout sends it.
   wait $! || status=$?
   ((status == 130)) || fail "Ctrl-C gave $status"
+  holds "$work/second" "Another ltemimo is writing"
 }
 interrupt "$out"
 holds "$out/summary.json" '"partial": false'
@@ -75,3 +89,6 @@ holds "$out/partial/summary.json" '"partial": true'
 out=$work/fresh
 interrupt "$out"
 holds "$out/summary.json" '"partial": true'
+cp "$out/summary.json" "$work/partial.json"
+interrupt "$out" --set run.warmup_ms=100000000
+cmp "$out/summary.json" "$work/partial.json" || fail "a run that measured nothing replaced results"

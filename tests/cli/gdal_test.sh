@@ -5,7 +5,8 @@
 needs gdallocationinfo
 
 value_at() { gdallocationinfo -valonly -wgs84 "$@"; } # FILE LONGITUDE LATITUDE
-city=(scenarios/city.toml --set "layout.sites_file=$work/sites.csv" --set layout.sectors=1 --set channel.shadowing=false)
+city=(scenarios/city.toml --set "layout.sites_file=$work/sites.csv" --set layout.sectors=1 --set channel.shadowing=false
+  --set channel.line_of_sight=never --set channel.fading=identity --set cells.tilt_deg=6)
 
 printf 'lat,lon\n37.78,-122.41\n37.78,-122.40\n37.79,-122.40\n' >"$work/sites.csv"
 expect 0 "pixels" coverage "${city[@]}" --out "$work/degrees" --pixels 100

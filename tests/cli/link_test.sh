@@ -21,7 +21,7 @@ expect 2 "would replace the input" link "$work/rows/link.csv" --out "$work/rows"
 expect 2 "cannot apply to the table" link "$work/rows.csv" --set signal.mcs=1
 expect 2 "--subframes" link "$work/rows.csv" --subframes 0
 expect 2 "blocks for each curve" curves --out "$work/curves.csv" --blocks 1
-CUDA_VISIBLE_DEVICES='' expect 77 "error:" link "$work/rows.csv" --backend cuda --out "$work/rows"
+CUDA_VISIBLE_DEVICES='' expect 77 "error:" link "$work/rows.csv" --backend cuda --out "$work/none"
 
 run=(run scenarios/minimal.toml --duration-ms 20 --out "$work/run")
 expect 0 "Audit of the uplink" "${run[@]}" --audit 0.2

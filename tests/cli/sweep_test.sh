@@ -40,9 +40,9 @@ printf 'scenario = "base.toml"\nset.run.duration_ms = 5\nvary.users.min_distance
 expect 4 '"users.min_distance_m=9000" failed in drop 0' sweep "$work/failing.toml" --out "$work/failing"
 holds "$work/failing/sweep.csv" "users.min_distance_m=35,1,dl_cell_mbps"
 expect 2 "not a directory" "${sweep[@]}" --out "$work/sites.csv/below"
-expect 2 "is a study's" run "$work/base.toml" --out "$work/whole"
+expect 2 "holds a study" run "$work/base.toml" --out "$work/whole"
 expect 2 "ltemimo sweep" check "$work/study.toml"
-expect 0 "No run has dl_cell_mbps" sweep "$work/study.toml" --out "$work/still" --duration-ms 0
+expect 0 "Median geometry" sweep "$work/study.toml" --out "$work/still" --duration-ms 0
 
 for study in antennas power-control schedulers tilt; do
   expect 0 "baseline" sweep scenarios/studies/$study.toml --out "$work/$study" --drops 1 --duration-ms 5 \

@@ -111,7 +111,7 @@ TEST(ThreadPool, AThreadIsBarredFromAnyCoreButItsLast) {
 }
 
 TEST(Interrupts, ADriversRowsAreSummedForEachCoreThatIsOnline) {
-  const auto core_of = [](const char* driver) {
+  const auto core_of = [](const std::set<std::string>& numbers) {
     std::istringstream table{
         "           CPU0       CPU2       CPU14\n"
         "  0:     900000          0          0   IO-APIC   2-edge      timer\n"
@@ -119,13 +119,13 @@ TEST(Interrupts, ADriversRowsAreSummedForEachCoreThatIsOnline) {
         " 43:          0         60         50   PCI-MSIX-0000:00:06.0   1-edge      nvidia\n"
         " 44:          0          0          0   PCI-MSI 1-edge      idle\n"
         "ERR:          0\n"};
-    return most_interrupted_core(table, driver);
+    return most_interrupted_core(table, numbers);
   };
-  EXPECT_EQ(core_of("nvidia"), 14);
-  EXPECT_EQ(core_of("timer"), 0);
-  EXPECT_EQ(core_of("idle"), std::nullopt);
+  EXPECT_EQ(core_of({"42", "43"}), 14);
+  EXPECT_EQ(core_of({"43"}), 2);
+  EXPECT_EQ(core_of({"44"}), std::nullopt);
   std::istringstream missing;
-  EXPECT_EQ(most_interrupted_core(missing, "nvidia"), std::nullopt);
+  EXPECT_EQ(most_interrupted_core(missing, {"42"}), std::nullopt);
 }
 
 TEST(ThreadPool, TheCallerDoesItsErrandOnceBesideAWholeLoop) {

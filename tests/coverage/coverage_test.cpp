@@ -13,10 +13,9 @@ UserSpec at_pixel(const Coverage& map, int pixel) {
 
 /// TR 38.901 Tables 7.4.1-1 and 7.4.2-1: UMa at 2 GHz, from 25 m to 1.5 m, short of the breakpoint at 320 m.
 double uma_los_db(double d3_m) { return 28 + 22 * std::log10(d3_m) + 20 * std::log10(2); }
-double mean_uma_db(double d2_m) {
+double uma_db(double d2_m, bool los) {
   const double d3_m = std::hypot(d2_m, 23.5);
-  const double los = 18 / d2_m + std::exp(-d2_m / 63) * (1 - 18 / d2_m);
-  return los * uma_los_db(d3_m) + (1 - los) * (13.54 + 39.08 * std::log10(d3_m) + 20 * std::log10(2));
+  return los ? uma_los_db(d3_m) : 13.54 + 39.08 * std::log10(d3_m) + 20 * std::log10(2);
 }
 
 Scenario two_isotropic_cells() {
@@ -28,21 +27,24 @@ Scenario two_isotropic_cells() {
   return scenario;
 }
 
-TEST_P(EachBackend, AMapFollowsTheStandardsLawsAveragedOverLineOfSight) {
-  const Coverage map = map_coverage(
-      two_isotropic_cells(),
-      {.engine = engine(), .area_m = {{-90, -20, 90, 25}}, .resolution_m = 1.3, .penetration_loss_db = 40});
-  ASSERT_EQ(std::pair(map.columns, map.rows), std::pair(139, 35));
-  const double noise_mw = std::pow(10, (-174 + 9) / 10.0) * 9e6;
-  for (int pixel = 0; pixel < map.columns * map.rows; ++pixel) {
-    const UserSpec user = at_pixel(map, pixel);
-    const double dbm[]{46 + 3 - 40 - mean_uma_db(std::hypot(user.x_m + 120, user.y_m)),
-                       40 + 3 - 40 - mean_uma_db(std::hypot(user.x_m - 120, user.y_m - 60))};
-    const int best = dbm[0] > dbm[1] ? 0 : 1;
-    ASSERT_TRUE(map.best_server[pixel] == best || std::abs(dbm[0] - dbm[1]) < 0.01) << pixel;
-    ASSERT_NEAR(map.rsrp_dbm[pixel], dbm[best] - 10 * std::log10(600), 0.01) << pixel;
-    ASSERT_NEAR(map.sinr_db[pixel], dbm[best] - 10 * std::log10(std::pow(10, dbm[1 - best] / 10) + noise_mw), 0.01)
-        << pixel;
+TEST_P(EachBackend, AMapFollowsTheStandardsLaws) {
+  for (const bool los : {false, true}) {
+    Scenario scenario = two_isotropic_cells();
+    scenario.channel.line_of_sight = los ? LineOfSight::always : LineOfSight::never;
+    const Coverage map = map_coverage(
+        scenario, {.engine = engine(), .area_m = {{-90, -20, 90, 25}}, .resolution_m = 1.3, .penetration_loss_db = 40});
+    ASSERT_EQ(std::pair(map.columns, map.rows), std::pair(139, 35));
+    const double noise_mw = std::pow(10, (-174 + 9) / 10.0) * 9e6;
+    for (int pixel = 0; pixel < map.columns * map.rows; ++pixel) {
+      const UserSpec user = at_pixel(map, pixel);
+      const double dbm[]{46 + 3 - 40 - uma_db(std::hypot(user.x_m + 120, user.y_m), los),
+                         40 + 3 - 40 - uma_db(std::hypot(user.x_m - 120, user.y_m - 60), los)};
+      const int best = dbm[0] > dbm[1] ? 0 : 1;
+      ASSERT_TRUE(map.best_server[pixel] == best || std::abs(dbm[0] - dbm[1]) < 0.01) << pixel;
+      ASSERT_NEAR(map.rsrp_dbm[pixel], dbm[best] - 10 * std::log10(600), 0.01) << pixel;
+      ASSERT_NEAR(map.sinr_db[pixel], dbm[best] - 10 * std::log10(std::pow(10, dbm[1 - best] / 10) + noise_mw), 0.01)
+          << pixel;
+    }
   }
 }
 
@@ -53,6 +55,7 @@ TEST_P(EachBackend, AMapShowsWhatUsersAtItsPixelsFind) {
     Scenario scenario{.run = {.duration_ms = 0, .seed = 5, .drops = 2},
                       .layout = {.sites = 7, .isd_m = 500},
                       .cells = {.mechanical_tilt_deg = 2, .feeder_loss_db = 2},
+                      .users = {.car_fraction = 0},
                       .channel = {.model = model, .fading = Fading::identity, .line_of_sight = sight}};
     if (model == ChannelModel::uma) scenario.cell = {{.x_m = 200, .y_m = 90, .small = true}};
     scenario.small_cells.range_expansion_db = scenario.cell.empty() ? 0 : 12;
@@ -89,7 +92,7 @@ TEST_P(EachBackend, AnExplanationHasTheStandardsLossAndALoneUsersWholeCell) {
   scenario.cell[1].x_m = 3000;
   scenario.channel.line_of_sight = LineOfSight::always;
   scenario.user = {{.x_m = -20}};
-  const auto [user, cell, cell_users, budget, downlink, uplink] = explain(scenario, 0, {engine()});
+  const auto [user, cell, cell_users, budget, downlink, uplink, warnings] = explain(scenario, 0, {engine()});
   EXPECT_NEAR(budget.path_loss_db, uma_los_db(std::hypot(100, 23.5)), 1e-6);
   EXPECT_NEAR(budget.antenna_gain_db, 3, 1e-3);
   EXPECT_NEAR(budget.serving.received_dbm, 46 + 3 - 2 - budget.path_loss_db, 1e-3);
@@ -106,7 +109,8 @@ TEST_P(EachBackend, AnExplanationAddsUpToWhatTheRunReports) {
   scenario.users.indoor_fraction = 1;
   const Results results = run(scenario, {.engine = engine()});
   const UserResult& expected = results.users.back();
-  const auto [user, cell, cell_users, budget, downlink, uplink] = explain(scenario, expected.user, {engine(), 1});
+  const auto [user, cell, cell_users, budget, downlink, uplink, warnings] =
+      explain(scenario, expected.user, {engine(), 1});
   EXPECT_GT(budget.penetration_loss_db, 0);
   EXPECT_NEAR(budget.path_loss_db + budget.penetration_loss_db + budget.feeder_loss_db - budget.shadowing_gain_db -
                   budget.antenna_gain_db - budget.multipath_gain_db,

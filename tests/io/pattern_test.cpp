@@ -60,13 +60,12 @@ TEST(Pattern, ErrorsNameTheLine) {
 TEST(Pattern, RunsClockwiseAndDownwardsAndHasItsOwnTilt) {
   Scratch scratch;
   scratch.write("panel.msi", lopsided_msi());
-  scratch.write("sites.csv",
-                "x,y,azimuth,height,tilt,m_tilt,pattern\n0,0,90,31.5,9,0,panel\n9000,0,90,31.5,9,3,panel\n");
+  scratch.write("sites.csv", "x,y,azimuth,height,tilt,m_tilt,pattern\n0,0,90,31.5,,0,panel\n9000,0,90,31.5,,3,panel\n");
   LoadReport report;
   Scenario scenario = load_scenario(
       scratch.write("s.toml", "layout.sites_file = 'sites.csv'\nrun.duration_ms = 0\nchannel.fading = 'identity'\n"),
       {}, &report);
-  EXPECT_THAT(report.notes, ::testing::Contains(::testing::HasSubstr("no other is applied")));
+  EXPECT_THAT(report.notes, ::testing::Contains(::testing::HasSubstr("its beam points 4 degrees down")));
   scenario = load_scenario(scratch.write("again.toml", to_toml(scenario)));
   const auto gain_dbi = [&](double site_x_m, double bearing_deg, double down_deg) {
     const double rad = std::numbers::pi / 180;

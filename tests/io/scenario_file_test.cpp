@@ -51,7 +51,7 @@ TEST(ScenarioFile, ErrorsNameTheFileLineValueAndRemedy) {
       {"layout.sites_file = \"absent.csv\"", "s.toml:1: layout.sites_file is \"absent.csv\""},
       {"layout.filter.band = 3", "Set layout.sites_file."},
       {"# Nothing\n", "has no keys"},
-      {"format_version = 2\nnew_key = 1", "Use a later release."},
+      {"format_version = 3\nnew_key = 1", "Use a later release."},
       {"[run]\nseed = 1,5", "s.toml:2: \"seed = 1,5\" is not valid TOML."},
       {std::string{"\xFF\xFE[\0r\0", 6}, "Save it as UTF-8"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(loading(text), throws_saying<InputError>(message)) << text;
@@ -116,13 +116,15 @@ TEST(ResultFiles, KeepNamesAsText) {
 
 TEST(ResultFiles, AFailedWriteLeavesEarlierOnesWhole) {
   Scratch scratch;
-  scratch.write("users.csv", "earlier");
+  write_results(attach(flat_link()), scratch.path());
+  const std::string earlier = scratch.read("users.csv");
   // The disk fills up while the last file is being written.
   std::filesystem::create_symlink("/dev/full", scratch.path() / (".summary.json." + std::to_string(gettid()) + ".tmp"));
   EXPECT_THAT([&] { write_results({}, scratch.path()); },
               throws_saying<Error>("summary.json cannot be written: No space left"));
-  EXPECT_EQ(scratch.read("users.csv"), "earlier");
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator{scratch.path()}, {}), 1);
+  EXPECT_EQ(scratch.read("users.csv"), earlier);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator{scratch.path()}, {}), 6);
+  write_results({}, scratch.path());
 }
 
 }  // namespace

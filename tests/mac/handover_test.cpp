@@ -65,6 +65,7 @@ TEST_P(EachBackend, AUserOnAStraightLineHandsOverWhereEventA3Says) {
 
 TEST_P(EachBackend, ALateHandoverFailsAndAMissingOneEndsInRadioLinkFailure) {
   // The cells drown the noise, and a second user keeps the target busy, so the SINR is minus the lead.
+  // Its mean over 200 ms lags by 100.
   Scenario scenario = two_cell_road();
   scenario.user.push_back({.x_m = 390});
   scenario.handover.out_of_sync_db = -2;
@@ -72,7 +73,7 @@ TEST_P(EachBackend, ALateHandoverFailsAndAMissingOneEndsInRadioLinkFailure) {
   scenario.handover.t310_ms = 2000;
   for (const auto& [offset_db, cause, expected_ms] :
        {std::tuple{1.0, CellChangeCause::handover_failure, time_ms_of_lead(3) + 160},
-        std::tuple{15.0, CellChangeCause::radio_link_failure, time_ms_of_lead(2) + 2000}}) {
+        std::tuple{15.0, CellChangeCause::radio_link_failure, time_ms_of_lead(2) + 100 + 2000}}) {
     scenario.handover.offset_db = offset_db;
     const Trace kept = trace(scenario, {.engine = engine()});
     ASSERT_EQ(kept.cell_changes.size(), 1);

@@ -75,9 +75,9 @@ TEST_P(EachBackend, TheUplinkSendsUpToFourLayers) {
 }
 
 TEST_P(EachBackend, ACategoryLimitsBitsLayersAndUplinkModulation) {
-  // The largest blocks of 100 PRBs within TS 36.306's bits for a TTI.
+  // The largest blocks within TS 36.306's bits for a TTI.
   for (const auto& [category, rank, downlink_bits, uplink_bits] :
-       {std::array{1, 1, 10296, 4584}, {3, 2, 2 * 51024, 51024}, {4, 2, 2 * 75376, 51024}, {5, 4, 2 * 149776, 75376}}) {
+       {std::array{1, 1, 10296, 5160}, {3, 2, 2 * 51024, 51024}, {4, 2, 2 * 75376, 51024}, {5, 4, 2 * 149776, 75376}}) {
     Scenario scenario = ideal_link(4, 20);
     scenario.users.category = category;
     scenario.uplink.p0_dbm -= 25;

@@ -279,7 +279,7 @@ TEST_P(EachBackend, AnOverloadedQueueDropsByAgeOrByLength) {
     const TrafficSummary traffic = run(scenario, {.engine = engine()}).downlink.traffic;
     EXPECT_NEAR(static_cast<double>(traffic.delivered_packets), 400, 5);
     EXPECT_NEAR(static_cast<double>(traffic.lost_packets), 400, 5);
-    EXPECT_NEAR(traffic.mean_delay_ms, 30, 1);
+    EXPECT_NEAR(traffic.p50_delay_ms, 30, 1);
   }
 }
 

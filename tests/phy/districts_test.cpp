@@ -146,11 +146,11 @@ TEST(Horizon, AMeanPathIsTheMeanOfDrawnOnes) {
     const LargeScale large_scale{scenario, world.deployment(), {1, drop}, threads};
     for (int user = 0; user < places; ++user) {
       terminal.position = Point::polar(400, 360.0 * user / places);
-      drawn += large_scale.path(0, user, terminal).gain.downlink / (drops * places);
+      drawn += large_scale.path(0, terminal).gain.downlink / (drops * places);
     }
   }
   // One path in 20 is in sight, and carries most of the mean: its standard error is about 3.5%.
-  EXPECT_NEAR(world.large_scale(0).mean_path(0, 0, terminal).gain.downlink / drawn, 1, 0.12);
+  EXPECT_NEAR(world.large_scale(0).mean_path(0, terminal).gain.downlink / drawn, 1, 0.12);
 }
 
 }  // namespace

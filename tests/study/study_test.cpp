@@ -6,6 +6,7 @@
 #include <ltemimo/study.hpp>
 #include <mutex>
 
+#include "study/model_id.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
@@ -66,10 +67,8 @@ TEST(StudyFile, TheBaselineIsTheVariantOfThatVeryName) {
 TEST(StudyFile, SaysBeforehandThatCellsKeepTheirOwnValues) {
   Scratch scratch;
   scratch.write("base.toml", "cell = [{x_m = 0, y_m = 0, tilt_deg = 4}, {x_m = 500, y_m = 0}]");
-  LoadReport report;
-  std::ignore =
-      load_study(scratch.write("study.toml", "scenario = 'base.toml'\nvary.cells.tilt_deg = [2, 4]"), {}, &report);
-  EXPECT_THAT(report.notes, ::testing::ElementsAre(HasSubstr("does not reach the 1 cells")));
+  const Study study = load_study(scratch.write("study.toml", "scenario = 'base.toml'\nvary.cells.tilt_deg = [2, 4]"));
+  EXPECT_THAT(study.variants[0].scenario.warnings, ::testing::ElementsAre(HasSubstr("does not reach the 1 cells")));
 }
 
 TEST(StudyFile, ErrorsNameTheStudysLine) {
@@ -127,7 +126,8 @@ TEST(Sweep, AVariantIsBestOnlyIfItBeatsEveryOtherBeyondChance) {
     for (int run = 0; run < 9; ++run) {
       scratch.write(
           "runs/" + std::to_string(1 + run / 3) + "/drop-" + std::to_string(run % 3) + ".json",
-          R"({"format_version": 1, "origin": "", "warnings": [], "dl_user_mbps": [], "ul_user_mbps": [],
+          R"({"format_version": 1, "origin": ")" + study::origin_on("paper") +
+              R"(", "warnings": [], "dl_user_mbps": [], "ul_user_mbps": [],
                         "metrics": {)" +
               (std::isnan(values[run / 3][run % 3]) ? "\"other\": 0"
                                                     : "\"dl_cell_mbps\": " + std::to_string(values[run / 3][run % 3])) +
@@ -149,8 +149,6 @@ TEST(Sweep, ResumesAndNeverMixesInRunsOfAnotherScenario) {
   Scratch scratch;
   sweep(power_study(2), scratch.path(), one_by_one);
   scratch.write("runs/1/drop-1.json", R"({"format_version": 1, "metr)");
-  // As another release might have written it.
-  scratch.write("runs/2/scenario.toml", "# A comment\n" + scratch.read("runs/2/scenario.toml"));
   Study study = power_study(3);
   StudyResults results = sweep(study, scratch.path(), one_by_one);
   EXPECT_EQ(results.progress.reused, 3);

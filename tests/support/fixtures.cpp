@@ -11,13 +11,20 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachBackend);
 INSTANTIATE_TEST_SUITE_P(On, EachBackend, ::testing::Values(Backend::cpu, Backend::cuda),
                          [](const auto& test) { return test.param == Backend::cpu ? "cpu" : "cuda"; });
 
-Scenario flat_link(double distance_m) {
+Scenario ideal() {
   Scenario scenario;
+  scenario.downlink.impairments = scenario.uplink.impairments = false;
+  return scenario;
+}
+
+Scenario flat_link(double distance_m) {
+  Scenario scenario = ideal();
   scenario.cells.ports = 1;
   scenario.cells.rx_antennas = 1;
   scenario.cells.antenna = {
       .polarisation = Polarisation::vertical, .gain_dbi = 0, .front_to_back_db = 0, .elements_per_port = 1};
   scenario.users.antennas = 1;
+  scenario.users.attach_all = true;
   scenario.channel = {.fading = Fading::identity, .line_of_sight = LineOfSight::always, .shadowing = false};
   scenario.cell = {{}};
   scenario.user = {{.x_m = distance_m}};
@@ -38,7 +45,7 @@ Scenario flat_link_at(double snr_db) {
 }
 
 Scenario small_network() {
-  Scenario scenario;
+  Scenario scenario = ideal();
   scenario.run = {.duration_ms = 40, .warmup_ms = 10};
   scenario.carrier.bandwidth_mhz = 5;
   scenario.cells.ports = 4;
@@ -72,6 +79,7 @@ Scenario elaborate_network() {
 Scenario living_network() {
   Scenario scenario = small_network();
   scenario.run.duration_ms = 150;
+  scenario.downlink.impairments = scenario.uplink.impairments = true;
   scenario.layout = {.sites = 1, .isd_m = 150};
   scenario.cell = {{.x_m = 50, .y_m = 30, .small = true}};
   scenario.secondary_carrier = {{.frequency_ghz = 0.8, .bandwidth_mhz = 3}};
@@ -88,7 +96,7 @@ Scenario living_network() {
 }
 
 Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
-  Scenario scenario;
+  Scenario scenario = ideal();
   scenario.layout.sites = 1;
   scenario.carrier.bandwidth_mhz = 3;
   scenario.cells.power_dbm = 30;
@@ -98,6 +106,23 @@ Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
   scenario.users.antennas = antennas;
   scenario.downlink.receiver = scenario.uplink.receiver = receiver;
   return scenario;
+}
+
+Scenario listed_town(bool hole) {
+  Scenario scenario;
+  for (int east = -2; east <= 2; ++east) {
+    for (int north = -2; north <= 2; ++north) {
+      if (hole && std::abs(east) < 2 && std::abs(north) < 2) continue;
+      for (const double deg : {0, 120, 240})
+        scenario.cell.push_back({.x_m = 400.0 * east, .y_m = 400.0 * north, .azimuth_deg = deg});
+    }
+  }
+  return scenario;
+}
+
+Results attach(Scenario scenario) {
+  scenario.run.duration_ms = 0;
+  return run(scenario, {.engine = {.backend = Backend::cpu}});
 }
 
 SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs) {

@@ -23,7 +23,11 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
   [[nodiscard]] static EngineOptions engine() { return {.backend = GetParam()}; }
 };
 
-/// One omnidirectional one-port cell of 0 dBi, and one user in plain sight of it, with no fading or shadowing.
+/// The defaults without impairments, which closed forms leave out. The scenarios below start from it.
+[[nodiscard]] Scenario ideal();
+
+/// One omnidirectional one-port cell of 0 dBi, and one user in plain sight of it, with no fading or shadowing. Nobody
+/// is out of coverage.
 [[nodiscard]] Scenario flat_link(double distance_m = 50);
 
 /// The same with the powers set so that each direction has this SNR on every PRB, however many are granted.
@@ -40,6 +44,13 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
 
 /// Three sectors at 30 dBm on 15 PRBs, and eight users.
 [[nodiscard]] Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas);
+
+/// Twenty-five listed sites of three sectors, 400 m apart but for the middle nine, which are missing if it has a
+/// `hole`.
+[[nodiscard]] Scenario listed_town(bool hole = false);
+
+/// The results of a run of no duration, on the CPU.
+[[nodiscard]] Results attach(Scenario scenario);
 
 /// Gives the first candidate the same PRBs and MCS whenever they are free.
 [[nodiscard]] SchedulerFactory fixed_grant(PrbSet prbs, std::optional<int> mcs = {});

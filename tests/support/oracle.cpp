@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 #include <Eigen/LU>
 
-#include "channel/clusters.hpp"
+#include "channel/survey.hpp"
 #include "lte/carrier.hpp"
 #include "lte/codebook.hpp"
 
@@ -125,21 +125,21 @@ struct RaySum::Ray {
 RaySum::RaySum(const Scenario& scenario, int cell, int user) {
   const Scenario s = resolve(scenario);
   prbs_ = make_carrier(s.carrier.bandwidth_mhz).prbs;
-  const DropSeed seed{s.run.seed, 0};
-  const Deployment deployment = deploy(s);
-  const Cell& station = deployment.cells[cell];
-  const Terminal terminal = UserDrop{s, deployment, seed}.terminal(user);
+
   ThreadPool threads{1};
-  const LargeScale large_scale{s, deployment, seed, threads};
-  const SitePath path = large_scale.path(station.site, user, terminal);
-  const auto drawn = std::make_unique<Multipath>();
-  draw_multipath(path, large_scale.spreads(path), model_table(s.channel.model), frequencies_ghz(s),
-                 {seed, Purpose::clusters, station.site, user}, *drawn);
+  const Surroundings world{s, 0, 0, threads};
+  const Cell& station = world.deployment().cells[cell];
+  const Terminal terminal = world.users().terminal(user);
+  Survey survey{world, static_cast<int>(world.deployment().cells.size())};
+  survey.take(terminal, cell);
+  survey.trace_rays();
+  const Multipath* drawn = survey.rays(station.site);
 
   for (const Direction direction : directions) {
     const bool down = direction == Direction::downlink;
     const double noise_dbm = -174 + 10 * std::log10(180e3) + (down ? s.users.noise_figure_db : s.cells.noise_figure_db);
-    const double scale = std::sqrt(path.gain[direction] / std::pow(10, noise_dbm / 10));
+    const std::size_t first_ray = rays_.size();
+    double power = 0;  // From port 0, over the phases and the user's antennas.
     for (int n = 0; n < drawn->taps * rays_per_tap; ++n) {
       const int i = ray_index(n / rays_per_tap, n % rays_per_tap);
       const Basis departure{2 * pi * drawn->zod_turns[i], 2 * pi * drawn->aod_turns[i]};
@@ -156,7 +156,10 @@ RaySum::RaySum(const Scenario& scenario, int cell, int user) {
         const Vector2cd field = port_field(s.cells.antenna, station, port, static_cast<int>(gain.cols()), departure);
         for (int antenna = 0; antenna < gain.rows(); ++antenna) {
           const auto [position, horizontal] = place_of(antenna, static_cast<int>(gain.rows()), s.users.polarisation);
-          gain(antenna, port) = scale * drawn->amplitude[i] * coupling[horizontal].cwiseProduct(field).sum() *
+          if (port == 0)
+            power += std::pow(drawn->amplitude[i], 2) * coupling[horizontal].cwiseProduct(field).squaredNorm() /
+                     static_cast<double>(gain.rows());
+          gain(antenna, port) = double{drawn->amplitude[i]} * coupling[horizontal].cwiseProduct(field).sum() *
                                 turn(0.5 * position * arrival.r.dot(Basis{pi / 2, terminal.array_axis_deg * degree}.r));
         }
       }
@@ -165,6 +168,9 @@ RaySum::RaySum(const Scenario& scenario, int cell, int user) {
       rays_.push_back({direction, down ? gain : Mat{gain.transpose()}, drawn->delay_s[n / rays_per_tap],
                        closing_m_per_s * frequencies_ghz(s)[direction] / 0.3});
     }
+    // The rays together carry the mean gain of the user's place.
+    for (Ray& ray : std::span{rays_}.subspan(first_ray))
+      ray.gain *= std::sqrt(survey.gains()[cell].mean[direction] / power / std::pow(10, noise_dbm / 10));
   }
 }
 

@@ -22,11 +22,18 @@ void require(cudaError_t status, const char* action) {
 }
 
 void print_gpu() {
-  cudaDeviceProp properties{};
-  if (const cudaError_t status = cudaGetDeviceProperties(&properties, 0); status != cudaSuccess) {
+  int count = 0;
+  int driver_version = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  cudaDriverGetVersion(&driver_version);
+  if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary ||
+      (status == cudaErrorInsufficientDriver && driver_version == 0)) {
     std::printf("There is no GPU to run on: %s\n", cudaGetErrorString(status));
     std::exit(77);
   }
+  require(status, "counting the GPUs");
+  cudaDeviceProp properties{};
+  require(cudaGetDeviceProperties(&properties, 0), "reading the GPU's properties");
   std::printf("%s\n", properties.name);
 }
 

@@ -29,6 +29,8 @@ function introduce() {
   main.append(note(data.about));
   for (const text of data.failures ?? []) main.append(el('p', {class: 'failure'}, text));
   for (const text of data.warnings ?? []) main.append(el('p', {class: 'warning'}, text));
+  if (data.notes?.length > 0)
+    main.append(el('details', {id: 'notes'}, el('summary', {}, 'Notes on the inputs'), data.notes.map(note)));
 }
 
 function showScenario(title) {

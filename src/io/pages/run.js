@@ -7,23 +7,34 @@ const seriesOf = values => sides.map(side => ({name: side.name, colour: side.col
 
 function showSummary() {
   const line = (title, value) => [title, ...sides.map(value)];
-  const lines = [
+  const percent = share => share === null ? null : 100 * share;
+  // Idle users would count as slow ones, so with packets the users' mean rates say little.
+  const packets = sides.some(side => side.packets > 0);
+  const ofBuffers = value => side => side.packets > 0 ? null : value(side);
+  const cells = [
     line('Mean cell throughput, Mbit/s', side => side.cell_mbps),
     line('Cell spectral efficiency, bit/s/Hz', side => side.cell_bps_hz),
-    line('Median user, Mbit/s', side => side.user_mbps[50]),
-    line('5th-percentile user, Mbit/s', side => side.user_mbps[5]),
+  ];
+  const lines = [
+    ...(packets ? [
+      line('Mean perceived throughput, Mbit/s', side => side.mean_perceived_mbps),
+      line('5th-percentile perceived throughput, Mbit/s', side => side.perceived_mbps[5]),
+      line('Median packet delay, ms', side => side.p50_delay_ms),
+      line('95th-percentile packet delay, ms', side => side.p95_delay_ms),
+      line('Users in outage, %', side => percent(side.outage)),
+    ] : cells),
+    ...(sides.some(side => side.packets === 0) ? [
+      line('Median user, Mbit/s', ofBuffers(side => side.user_mbps[50])),
+      line('5th-percentile user, Mbit/s', ofBuffers(side => side.user_mbps[5])),
+    ] : []),
+    line('Users out of coverage, %', side => percent(side.out_of_coverage)),
   ];
   const more = [
-    line('First transmissions that failed, %', side => 100 * side.bler),
+    ...(packets ? cells : []),
+    line('First transmissions that failed, %', side => percent(side.bler)),
     line('Mean rank', side => side.mean_rank),
-    line('PRBs in use, %', side => 100 * side.prb_use),
+    line('PRBs in use, %', side => percent(side.prb_use)),
   ];
-  if (sides.some(side => side.packets > 0)) {
-    lines.push(line('Median perceived throughput, Mbit/s', side => side.perceived_mbps[50]));
-    more.push(
-        line('95th-percentile packet delay, ms', side => side.packets > 0 ? side.p95_delay_ms : null),
-        line('Users in outage, %', side => side.packets > 0 ? 100 * side.outage : null));
-  }
   const titles = ['', ...sides.map(side => side.name)];
   const [handovers, pingPongs, failed, lost] = data.handovers ?? [];
   section(
@@ -36,16 +47,17 @@ function showSummary() {
 
 function showMap() {
   const users = data.users.map(
-      ([number, x, y, cell, geometry_db, coupling_loss_db, dl_mbps, ul_mbps, indoor]) => ({
+      ([number, x, y, cell, geometry_db, coupling_loss_db, dl_mbps, ul_mbps, indoor, covered]) => ({
         x,
         y,
         cell,
         geometry_db,
         coupling_loss_db,
-        dl_mbps,
-        ul_mbps,
-        describe: () => `User ${number}, ${indoor ? 'indoors' : 'outdoors'}, on ${data.cells[cell].name}: loss ${
-            coupling_loss_db} dB, SINR ${geometry_db} dB, ${dl_mbps} Mbit/s down and ${ul_mbps} up.`,
+ dl_mbps,
+ ul_mbps,
+ covered,
+ describe: () => `User ${number}, ${indoor ? 'indoors' : 'outdoors'}, on ${data.cells[cell].name}: loss ${
+            coupling_loss_db} dB, SINR ${geometry_db} dB, ${dl_mbps} Mbit/s down and ${ul_mbps} up.${covered ? '' : ' It is out of coverage.'}`,
       }));
   const cells = data.cells.map((cell, number) => {
     const [cell_users, cell_dl_mbps, cell_ul_mbps, dl_prb_use, ul_prb_use] = cell.means;
@@ -95,6 +107,10 @@ function showMap() {
         pen.arc(...map.place(user.x, user.y), radius, 0, 2 * Math.PI);
         pen.fillStyle = colour(user, '#c5cbd4');
         pen.fill();
+        if (user.covered) continue;
+        pen.strokeStyle = '#e0202a';
+        pen.lineWidth = 1.5;
+        pen.stroke();
       }
     };
     key.replaceChildren(name === 'cell' ? '' : rampKey([low, high]));
@@ -103,7 +119,7 @@ function showMap() {
   section(
       'map', 'Map',
       el('div', {class: 'controls'}, chooser('Colour by', metrics, choose), key, el('span', {}, map.buttons)),
-      map.canvas, map.status, note('Dots are the users of the first drop, and wedges the sectors. North is up.'));
+      map.canvas, map.status, note('Dots are the users of the first drop, with a red ring if out of coverage. Wedges are sectors. North is up.'));
 }
 
 function showRadio() {
@@ -126,15 +142,16 @@ function showRadio() {
 }
 
 function showCells() {
+  const offered = data.cells.some(cell => cell.loads.some(load => load !== null));
   const rows = data.cells.map(
-      ({name, means: [users, down, up, downUse, upUse]},
-       number) => [name, number, users, down, up, 100 * downUse, 100 * upUse]);
+      ({name, means: [users, down, up, downUse, upUse], loads},
+       number) => [name, number, users, down, up, 100 * downUse, 100 * upUse, ...(offered ? loads.map(load => load && 100 * load) : [])]);
   section(
       'cells', 'Load per cell',
       note(
           'Means over the drops. A heading sorts by its column' +
           (rows.length > 1000 ? ', and the first thousand are shown.' : '.')),
-      table(['Cell', 'Number', 'Users', 'Down, Mbit/s', 'Up, Mbit/s', 'PRBs down, %', 'PRBs up, %'], rows, true));
+      table(['Cell', 'Number', 'Users', 'Down, Mbit/s', 'Up, Mbit/s', 'PRBs down, %', 'PRBs up, %', ...(offered ? ['Load down, %', 'Load up, %'] : [])], rows, true));
 }
 
 function timeline(jobs) {

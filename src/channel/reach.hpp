@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "channel/surroundings.hpp"
+
+namespace ltemimo {
+
+/// Decides who is in coverage on one carrier, from mean gains alone, so that no scheduler or seed of traffic moves it.
+class Reach {
+ public:
+  explicit Reach(const Surroundings& world);
+
+  /// `gains` has every cell. A direction that is off counts as covered.
+  [[nodiscard]] PerDirection<bool> covers(const Surroundings& world, int serving,
+                                          std::span<const CellGain> gains) const;
+
+ private:
+  [[nodiscard]] double downlink_sinr(const Surroundings& world, int serving, std::span<const CellGain> gains) const;
+
+  std::vector<double> idle_share_;  // [cell]: of its power, when it sends CRS alone.
+  double load_;                     // That the neighbours are sure to have.
+  int prbs_;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "channel/cluster_field.hpp"
+#include "channel/gaussian_field.hpp"
+#include "channel/model_tables.hpp"
+
+namespace ltemimo {
+
+/// All that is random round one site in one drop, over the offset from it.
+struct SiteFields {
+  GaussianField line_of_sight;
+  GaussianField large_scale[condition_count][lsp::count];  ///< Independent of each other.
+  GaussianField environment;                               ///< Behind hE.
+  GaussianField depth;                                     ///< Indoors, where the model draws it for each link.
+  ClusterField clusters;
+};
+
+/// A condition's table at the carrier frequency.
+struct ConditionLaw {
+  float mean[lsp::count];
+  float sigma[lsp::count];
+  float correlation_root[lsp::count][lsp::count];  ///< Lower triangular. SF is first, so it has the first field alone.
+  ClusterLaw clusters;
+
+  /// A parameter's normal number, from the fields' values up to its own.
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real normal(int parameter, const Real* independent) const {
+    Real sum{0};
+    for (int i = 0; i <= parameter; ++i) sum += independent[i] * correlation_root[parameter][i];
+    return sum;
+  }
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real value(int parameter, const Real* independent) const {
+    return normal(parameter, independent) * sigma[parameter] + mean[parameter];
+  }
+};
+
+// Step 4 of TR 38.901 §7.5 limits the spreads.
+template <class Real>
+LTEMIMO_HOST_DEVICE Real azimuth_spread_deg(Real lg) {
+  return at_most(binary_exp(lg * (10 * log2_per_db)), Real{104});
+}
+template <class Real>
+LTEMIMO_HOST_DEVICE Real zenith_spread_deg(Real lg) {
+  return at_most(binary_exp(lg * (10 * log2_per_db)), Real{52});
+}
+/// Equation 7.5-20
+template <class Real>
+LTEMIMO_HOST_DEVICE Real cluster_zsd_deg(Real mean_lg) {
+  return binary_exp(mean_lg * (10 * log2_per_db)) * (3.0F / 8);
+}
+
+}  // namespace ltemimo
