@@ -20,6 +20,7 @@ Bounds round_both(const Bounds& a, const Bounds& b) {
 std::vector<Point> places_for_area(const Scenario& scenario, const Deployment& deployment,
                                    const std::vector<SitePlace>& sites) {
   std::vector<Point> places;
+  places.reserve(scenario.layout.sites.value() + sites.size());
   for (int site = 0; site < scenario.layout.sites.value(); ++site) places.push_back(deployment.sites[site].position);
   for (const SitePlace& site : sites) places.push_back({site.x_m, site.y_m});
   return places;

@@ -24,6 +24,19 @@ bool holds_whole_results(const fs::path& out) {
   return summary.is_object() && summary.contains("partial") && summary["partial"] == false;
 }
 
+/// `out`, or a new folder in it if the user has put a file of these names there during the run.
+fs::path still_free(const fs::path& out, const std::vector<std::string>& names) {
+  try {
+    check_output_directory(out, names);
+    return out;
+  } catch (const InputError&) {
+    int number = 1;
+    while (fs::exists(out / fmt::format("new-{}", number))) ++number;
+    say(stderr, "warning: The files in {} have changed during the run, and stay as they are.\n", out.string());
+    return out / fmt::format("new-{}", number);
+  }
+}
+
 void print_setup(const Scenario& scenario, const LoadReport& report, const Footprint& size, const Platform& platform) {
   print_inputs(scenario.name, report);
   say("Network:  {} sites, {} cells, {} users, {} MHz at {} GHz\n", size.sites, size.cells, size.users,
@@ -205,6 +218,7 @@ int run_command(const Arguments& arguments) {
     return exit_status::signalled + stop_signal;
   }
   if (results.partial && holds_whole_results(out)) out /= "partial";
+  out = still_free(out, names);
   write_results(results, out);
   if (!arguments.timeline.empty()) write_timeline(results.timing.jobs.timeline, arguments.timeline);
   print_warnings(std::span{results.warnings}.subspan(size.warnings.size()));

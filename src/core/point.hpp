@@ -28,6 +28,7 @@ struct Point {
     return {x * axis.x - y * axis.y, x * axis.y + y * axis.x};
   }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the comparison with 0 in it for a pointer's.
   friend auto operator<=>(const Point&, const Point&) = default;
   friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
   friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }

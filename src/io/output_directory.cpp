@@ -68,6 +68,10 @@ class Ledger {
     const fs::path path = directory_ / ledger_name;
     std::string text;
     for (const auto& [name, sum] : sums_) text += fmt::format("{} {}\n", name, sum);
+    // The user may have removed the directory since it was claimed.
+    std::error_code ignored;
+    fs::create_directories(directory_, ignored);
+    std::ofstream{path, std::ios::app}.close();
     if (!(std::fstream{path} << text << std::flush)) throw Error{fmt::format("{} cannot be written.", path.string())};
     fs::resize_file(path, text.size());
   }

@@ -248,6 +248,8 @@ Scenario load_scenario(const std::filesystem::path& path, const std::vector<std:
     throw document.error("users.density_file", "users.density_file and users.density are both set. Keep one.");
   const auto tracks = named_file(document, "users.tracks_file", path.parent_path());
   const std::optional<SiteFile> sites = read_site_file(document, path.parent_path());
+  if (!sites && document.find("layout.encoding") != nullptr)
+    scenario.warnings.emplace_back("layout.encoding has no effect, since there is no layout.sites_file.");
   if (const int grid_sites = scenario.layout.sites.value_or(0); sites && grid_sites > 0) {
     throw document.error(
         "layout.sites",

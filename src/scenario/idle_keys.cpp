@@ -62,7 +62,10 @@ class IdleKeys {
 
   std::vector<std::string> find() && {
     check_directions();
-    check(s_.layout.sites == 0, {"layout.sectors", "layout.isd_m"}, "there is no grid");
+    check(s_.layout.sites == 0, {"layout.isd_m"}, "there is no grid");
+    check(s_.layout.sites == 0 &&
+              std::ranges::none_of(s_.cell, [&](const CellSpec& cell) { return may_be_of_whole_site(cell); }),
+          {"layout.sectors"}, "there is no grid, and no listed site lacks its azimuths");
     check(s_.layout.sites == 1 && s_.cell.empty() && s_.user.empty() && !s_.users.area_m && !anybody_moves(s_),
           {"layout.wrap_around"}, "nobody leaves the one site's hexagon");
     for (const bool small : {false, true}) check_cells(small);
@@ -88,6 +91,11 @@ class IdleKeys {
 
   void warn(const std::string& keys, bool several, std::string_view reason) {
     warnings_.push_back(fmt::format("{} {} no effect, since {}.", keys, several ? "have" : "has", reason));
+  }
+
+  /// Whether `layout.sectors` can have made it from a list's row with no azimuth.
+  [[nodiscard]] bool may_be_of_whole_site(const CellSpec& cell) const {
+    return s_.layout.sectors == 1 ? !cell.azimuth_deg : cell.azimuth_deg == 360.0 / s_.layout.sectors;
   }
 
   void check_directions() {

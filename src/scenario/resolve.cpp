@@ -19,20 +19,26 @@ namespace {
 
 /// Checks one value against its rule.
 struct RangeCheck {
-  std::string prefix;
+  /// Of an entry in a list. Its name is put together only to refuse it, since a list can be long.
+  const RangeCheck* outer = nullptr;
+  std::string_view list{};
+  std::size_t index = 0;
+
+  [[nodiscard]] std::string path_of(std::string_view key) const {
+    return outer == nullptr ? std::string{key} : fmt::format("{}[{}].{}", outer->path_of(list), index, key);
+  }
 
   template <class T>
   void operator()(std::string_view key, const T& value, const Rule& rule) const {
     if constexpr (is_optional<T>) {
       if (value) (*this)(key, *value, rule);
     } else if constexpr (is_list<T>) {
-      for (std::size_t i = 0; i < value.size(); ++i)
-        visit_entry(value[i], RangeCheck{fmt::format("{}{}[{}].", prefix, key, i)});
+      for (std::size_t i = 0; i < value.size(); ++i) visit_entry(value[i], RangeCheck{this, key, i});
     } else if constexpr (std::is_same_v<T, std::array<double, 4>> || std::is_same_v<T, std::vector<double>>) {
       for (const double element : value) (*this)(key, element, rule);
     } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
       if (!rule.allows(static_cast<double>(value))) {
-        refuse(prefix + std::string{key}, "is {}. Use {}.", value, rule.describe());
+        refuse(path_of(key), "is {}. Use {}.", value, rule.describe());
       }
     }
   }
@@ -42,7 +48,7 @@ struct RangeCheck {
     if constexpr (is_optional<Enum>) {
       if (value) (*this)(key, *value, names);
     } else if (static_cast<std::size_t>(value) >= names.size()) {
-      refuse(prefix + std::string{key}, "is number {}. Use {}.", static_cast<int>(value), describe(names));
+      refuse(path_of(key), "is number {}. Use {}.", static_cast<int>(value), describe(names));
     }
   }
 };

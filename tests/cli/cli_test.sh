@@ -76,6 +76,7 @@ interrupt() {
     sleep 0.1
   done
   "$ltemimo" run $minimal --out "$1" >"$work/second" 2>&1 || true
+  eval "${meanwhile:-}"
   sleep 0.3
   kill -INT $!
   kill -INT $! || true # As timeout sends it.
@@ -92,3 +93,9 @@ holds "$out/summary.json" '"partial": true'
 cp "$out/summary.json" "$work/partial.json"
 interrupt "$out" --set run.warmup_ms=100000000
 cmp "$out/summary.json" "$work/partial.json" || fail "a run that measured nothing replaced results"
+meanwhile='echo mine >"$out/users.csv"' interrupt "$out"
+holds "$out/users.csv" mine
+holds "$out/new-1/summary.json" '"partial": true'
+out=$work/removed
+meanwhile='rm -r "$out"' interrupt "$out"
+holds "$out/summary.json" '"partial": true'

@@ -19,7 +19,7 @@ Scenario streaming(double rate_kbps, std::int64_t duration_ms = 1000) {
   return scenario;
 }
 
-Results on_cpu(const Scenario& scenario) { return run(scenario, {.engine = {.backend = Backend::cpu}}); }
+Results cpu_engine(const Scenario& scenario) { return run(scenario, {.engine = {.backend = Backend::cpu}}); }
 
 nlohmann::json summary_of(const Results& results) {
   const Scratch scratch;
@@ -42,7 +42,7 @@ TEST_P(EachBackend, PacketsThatStillWaitCountAtTheirAge) {
 TEST(Statistics, AFigureWithNoDataIsNull) {
   Scenario scenario = streaming(1);
   scenario.downlink.traffic = {.model = TrafficModel::none};
-  const nlohmann::json summary = summary_of(on_cpu(scenario));
+  const nlohmann::json summary = summary_of(cpu_engine(scenario));
   for (const char* path :
        {"/downlink/traffic/p95_delay_ms", "/downlink/traffic/outage_fraction", "/downlink/traffic/mean_perceived_mbps",
         "/downlink/first_tx_bler", "/downlink/mean_rank", "/uplink/mean_cell_mbps", "/uplink/out_of_coverage_fraction"})
@@ -65,12 +65,12 @@ TEST_P(EachBackend, OverloadIsNamedWithItsCellAndLoad) {
 TEST(Statistics, ARunWithFewFilesSaysHowLongItShouldBe) {
   Scenario scenario = streaming(1);
   scenario.downlink.traffic = {.model = TrafficModel::ftp3, .packet_bytes = 10'000, .files_per_s = 25};
-  const Results results = on_cpu(scenario);
+  const Results results = cpu_engine(scenario);
   EXPECT_THAT(results.warnings, Contains(HasSubstr("A run.duration_ms of")));
   const OfferedLoad offered = results.cells[0].dl_offered.value();
   EXPECT_NEAR(std::log(offered.high / offered.load), 1.96 / std::sqrt(offered.mbps / 0.08), 1e-9);
   scenario.run.duration_ms = 20'000;
-  EXPECT_THAT(on_cpu(scenario).warnings, ::testing::IsEmpty());
+  EXPECT_THAT(cpu_engine(scenario).warnings, ::testing::IsEmpty());
 }
 
 TEST(Statistics, TheMemoryFigureCountsQueues) {

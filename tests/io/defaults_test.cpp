@@ -88,6 +88,14 @@ TEST(Keys, AnOverrideReplacesAListsColumnAndTheFilesCount) {
   EXPECT_EQ(attach(from_files("users.count = 7", sites, {"users.per_cell=2"})).users.size(), 4);
 }
 
+TEST(Keys, SectorsActOnAListWithNoAzimuths) {
+  const auto idle = Contains(HasSubstr("layout.sectors has no effect"));
+  EXPECT_THAT(attach(from_files("", "x_m,y_m\n0,0\n500,0\n", {"layout.sectors=6"})).warnings, ::testing::Not(idle));
+  EXPECT_THAT(attach(from_files("", "x_m,y_m\n0,0\n500,0\n", {"layout.sectors=1"})).warnings, ::testing::Not(idle));
+  EXPECT_THAT(attach(from_files("", "x_m,y_m,azimuth_deg\n0,0,5\n500,0,5\n", {"layout.sectors=6"})).warnings, idle);
+  EXPECT_THAT(attach(from_files("layout.encoding = 'latin1'")).warnings, Contains(HasSubstr("layout.encoding has no")));
+}
+
 /// Moves a setting off its default, within its rule.
 template <class T, class RuleOrNames>
 void change(T& value, const RuleOrNames& rule) {

@@ -13,7 +13,7 @@ namespace {
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
-const SweepOptions on_cpu{.engine = {.backend = Backend::cpu}};
+const SweepOptions cpu_sweep{.engine = {.backend = Backend::cpu}};
 
 Scenario with_new_site(Scenario scenario) {
   for (const double deg : {0, 120, 240})
@@ -24,7 +24,7 @@ Scenario with_new_site(Scenario scenario) {
 /// What user 0 hears of each cell, by its place and azimuth.
 std::map<std::tuple<double, double, double>, double> heard_dbm(Scenario scenario) {
   scenario.run.duration_ms = 0;
-  const LinkBudget budget = explain(scenario, 0, {on_cpu.engine}).budget;
+  const LinkBudget budget = explain(scenario, 0, {cpu_sweep.engine}).budget;
   std::vector<HeardCell> all = budget.interferers;
   all.push_back(budget.serving);
   std::map<std::tuple<double, double, double>, double> dbm;
@@ -52,7 +52,7 @@ TEST(WhatIf, ReorderingSitesLeavesTheFadingAsItWas) {
   Scenario scenario = listed_town(true);
   scenario.users.count = 4;
   const auto channels = [&] {
-    Phy phy{scenario, {.engine = on_cpu.engine, .max_captures = 1}};
+    Phy phy{scenario, {.engine = cpu_sweep.engine, .max_captures = 1}};
     return exchange(phy, {.tti = 3, .downlink = {.grants = {{.user = 2, .prbs = PrbSet::run(0, 4)}}, .capture = {0}}})
         .downlink.captures.at(0)
         .prbs.at(0)
@@ -110,7 +110,7 @@ TEST(WhatIf, ASiteInAHoleIsAGain) {
   today.run = {.duration_ms = 0, .drops = 4};
   today.users.area_m = {{-1500, -1500, 1500, 1500}};
   const Study study{.variants = {{"today", today}, {"new", with_new_site(today)}}};
-  const StudyResults results = sweep(study, Scratch{}.path(), on_cpu);
+  const StudyResults results = sweep(study, Scratch{}.path(), cpu_sweep);
   const MetricResult& lost =
       *std::ranges::find(results.variants[1].metrics, "out_of_coverage_fraction", &MetricResult::metric);
   EXPECT_LT(lost.difference.value + lost.difference.margin.value(), 0);
@@ -125,7 +125,7 @@ TEST(WhatIf, AStudyKeepsOneCopyOfADensity) {
       load_study(scratch.write("study.toml", "scenario = 'base.toml'\nvary.cells.tilt_deg = [2, 4, 6]"));
   for (const StudyVariant& variant : study.variants)
     EXPECT_EQ(variant.scenario.users.density.data(), study.variants[0].scenario.users.density.data());
-  sweep(study, scratch.path() / "out", on_cpu);
+  sweep(study, scratch.path() / "out", cpu_sweep);
   const auto is_csv = [](const std::filesystem::path& file) { return file.extension() == ".csv"; };
   EXPECT_EQ(std::count_if(std::filesystem::recursive_directory_iterator{scratch.path() / "out/runs"}, {}, is_csv), 1);
   EXPECT_TRUE(std::ranges::equal(load_scenario(scratch.path() / "out/runs/2/scenario.toml").users.density,
@@ -138,7 +138,7 @@ TEST(WhatIf, EveryVariantsWarningsAreShown) {
   study.variants[1].scenario.cells.height_m = 200;
   const Scratch scratch;
   for (int time = 0; time < 2; ++time)
-    EXPECT_THAT(sweep(study, scratch.path(), on_cpu).warnings,
+    EXPECT_THAT(sweep(study, scratch.path(), cpu_sweep).warnings,
                 Contains(HasSubstr(R"("high": TR 38.901 UMa is used outside its range)")));
   EXPECT_THAT(scratch.read("report.html"), HasSubstr("outside its range"));
 }
@@ -146,15 +146,15 @@ TEST(WhatIf, EveryVariantsWarningsAreShown) {
 TEST(WhatIf, RunsOfAnotherModelAreKeptAndNotUsed) {
   const Study study{.variants = {{"only", {.run = {.duration_ms = 0}, .layout = {.sites = 1}}}}};
   Scratch scratch;
-  sweep(study, scratch.path(), on_cpu);
+  sweep(study, scratch.path(), cpu_sweep);
   const std::string stored =
       R"({"dl_user_mbps":[],"format_version":1,"metrics":{"median_geometry_db":99},"origin":"ltemimo 0.1.0 on AVX2","ul_user_mbps":[],"warnings":[]})";
   scratch.write("runs/1/drop-0.json", stored);
-  const StudyResults results = sweep(study, scratch.path(), on_cpu);
+  const StudyResults results = sweep(study, scratch.path(), cpu_sweep);
   EXPECT_EQ(results.progress.reused, 0);
   EXPECT_THAT(results.warnings, Contains(HasSubstr("another version or model")));
   EXPECT_EQ(scratch.read("runs/1/drop-0.json"), stored);
-  EXPECT_EQ(sweep(study, scratch.path(), on_cpu).progress.reused, 1);
+  EXPECT_EQ(sweep(study, scratch.path(), cpu_sweep).progress.reused, 1);
 }
 
 }  // namespace

@@ -16,17 +16,21 @@ function showSummary() {
     line('Cell spectral efficiency, bit/s/Hz', side => side.cell_bps_hz),
   ];
   const lines = [
-    ...(packets ? [
-      line('Mean perceived throughput, Mbit/s', side => side.mean_perceived_mbps),
-      line('5th-percentile perceived throughput, Mbit/s', side => side.perceived_mbps[5]),
-      line('Median packet delay, ms', side => side.p50_delay_ms),
-      line('95th-percentile packet delay, ms', side => side.p95_delay_ms),
-      line('Users in outage, %', side => percent(side.outage)),
-    ] : cells),
-    ...(sides.some(side => side.packets === 0) ? [
-      line('Median user, Mbit/s', ofBuffers(side => side.user_mbps[50])),
-      line('5th-percentile user, Mbit/s', ofBuffers(side => side.user_mbps[5])),
-    ] : []),
+    ...(packets ?
+            [
+              line('Mean perceived throughput, Mbit/s', side => side.mean_perceived_mbps),
+              line('5th-percentile perceived throughput, Mbit/s', side => side.perceived_mbps[5]),
+              line('Median packet delay, ms', side => side.p50_delay_ms),
+              line('95th-percentile packet delay, ms', side => side.p95_delay_ms),
+              line('Users in outage, %', side => percent(side.outage)),
+            ] :
+            cells),
+    ...(sides.some(side => side.packets === 0) ?
+            [
+              line('Median user, Mbit/s', ofBuffers(side => side.user_mbps[50])),
+              line('5th-percentile user, Mbit/s', ofBuffers(side => side.user_mbps[5])),
+            ] :
+            []),
     line('Users out of coverage, %', side => percent(side.out_of_coverage)),
   ];
   const more = [
@@ -46,19 +50,20 @@ function showSummary() {
 }
 
 function showMap() {
-  const users = data.users.map(
-      ([number, x, y, cell, geometry_db, coupling_loss_db, dl_mbps, ul_mbps, indoor, covered]) => ({
-        x,
-        y,
-        cell,
-        geometry_db,
-        coupling_loss_db,
- dl_mbps,
- ul_mbps,
- covered,
- describe: () => `User ${number}, ${indoor ? 'indoors' : 'outdoors'}, on ${data.cells[cell].name}: loss ${
-            coupling_loss_db} dB, SINR ${geometry_db} dB, ${dl_mbps} Mbit/s down and ${ul_mbps} up.${covered ? '' : ' It is out of coverage.'}`,
-      }));
+  const users =
+      data.users.map(([number, x, y, cell, geometry_db, coupling_loss_db, dl_mbps, ul_mbps, indoor, covered]) => ({
+                       x,
+                       y,
+                       cell,
+                       geometry_db,
+                       coupling_loss_db,
+                       dl_mbps,
+                       ul_mbps,
+                       covered,
+                       describe: () => `User ${number}, ${indoor ? 'indoors' : 'outdoors'}, on ${
+                           data.cells[cell].name}: loss ${coupling_loss_db} dB, SINR ${geometry_db} dB, ${
+                           dl_mbps} Mbit/s down and ${ul_mbps} up.${covered ? '' : ' It is out of coverage.'}`,
+                     }));
   const cells = data.cells.map((cell, number) => {
     const [cell_users, cell_dl_mbps, cell_ul_mbps, dl_prb_use, ul_prb_use] = cell.means;
     return {
@@ -119,7 +124,9 @@ function showMap() {
   section(
       'map', 'Map',
       el('div', {class: 'controls'}, chooser('Colour by', metrics, choose), key, el('span', {}, map.buttons)),
-      map.canvas, map.status, note('Dots are the users of the first drop, with a red ring if out of coverage. Wedges are sectors. North is up.'));
+      map.canvas, map.status,
+      note(
+          'Dots are the users of the first drop, with a red ring if out of coverage. Wedges are sectors. North is up.'));
 }
 
 function showRadio() {
@@ -144,14 +151,20 @@ function showRadio() {
 function showCells() {
   const offered = data.cells.some(cell => cell.loads.some(load => load !== null));
   const rows = data.cells.map(
-      ({name, means: [users, down, up, downUse, upUse], loads},
-       number) => [name, number, users, down, up, 100 * downUse, 100 * upUse, ...(offered ? loads.map(load => load && 100 * load) : [])]);
+      ({name, means: [users, down, up, downUse, upUse], loads}, number) =>
+          [name, number, users, down, up, 100 * downUse, 100 * upUse,
+           ...(offered ? loads.map(load => load && 100 * load) : [])]);
   section(
       'cells', 'Load per cell',
       note(
           'Means over the drops. A heading sorts by its column' +
           (rows.length > 1000 ? ', and the first thousand are shown.' : '.')),
-      table(['Cell', 'Number', 'Users', 'Down, Mbit/s', 'Up, Mbit/s', 'PRBs down, %', 'PRBs up, %', ...(offered ? ['Load down, %', 'Load up, %'] : [])], rows, true));
+      table(
+          [
+            'Cell', 'Number', 'Users', 'Down, Mbit/s', 'Up, Mbit/s', 'PRBs down, %', 'PRBs up, %',
+            ...(offered ? ['Load down, %', 'Load up, %'] : [])
+          ],
+          rows, true));
 }
 
 function timeline(jobs) {
