@@ -1,4 +1,4 @@
-foreach(benchmark IN ITEMS backend_agreement detector_rates estimation_loss link_speed mac_speed real_time scaling soak speed
+foreach(benchmark IN ITEMS backend_agreement detector_rates digests estimation_loss link_speed mac_speed real_time scaling soak speed
     studies study_speed timing_cost)
   add_executable(${benchmark} ${benchmark}.cpp)
   target_link_libraries(${benchmark} PRIVATE ltemimo::ltemimo ltemimo_options fmt::fmt)

@@ -1,6 +1,7 @@
 # scripts/setup installs all of these. They are private to the shared library, so its users need none of them.
 
 find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)

@@ -13,7 +13,7 @@ set_target_properties(ltemimo PROPERTIES
 ltemimo_layer(core
   SOURCES core/interrupts.cpp core/job_log.cpp core/latency_histogram.cpp core/logger.cpp core/machine.cpp
           core/statistics.cpp core/thread_pool.cpp core/version.cpp
-  USES Threads::Threads fmt::fmt spdlog::spdlog)
+  USES Threads::Threads fmt::fmt spdlog::spdlog Boost::headers)
 target_compile_definitions(ltemimo_core PRIVATE LTEMIMO_VERSION="${PROJECT_VERSION}")
 # In a unity build, GCC would take it for a header, and warn of its private types.
 set_source_files_properties(core/job_log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -27,11 +27,11 @@ ltemimo_layer(scenario COLD
           scenario/resolve_network.cpp scenario/resolve_population.cpp scenario/spacing.cpp
   USES ltemimo_lte "${LTEMIMO_GEOGRAPHIC_LIBRARY}")
 ltemimo_layer(channel
-  SOURCES channel/attachment.cpp channel/changing_channel.cpp channel/cluster_field.cpp channel/clusters.cpp
+  SOURCES channel/attachment.cpp channel/changing_channel.cpp channel/cluster_field.cpp channel/multipath.cpp
           channel/coupling.cpp channel/delay_line.cpp channel/deployment.cpp channel/distant_links.cpp
-          channel/districts.cpp channel/drop.cpp channel/gaussian_field.cpp channel/geometry_laws.cpp
-          channel/large_scale.cpp channel/measured_pattern.cpp channel/models.cpp channel/path_loss.cpp
-          channel/propagation.cpp channel/reach.cpp channel/route.cpp channel/shelter.cpp
+          channel/districts.cpp channel/drop.cpp channel/gaussian_field.cpp
+          channel/large_scale.cpp channel/measured_pattern.cpp channel/models.cpp
+          channel/reach.cpp channel/route.cpp channel/shelter.cpp
           channel/surroundings.cpp channel/survey.cpp channel/time_grid.cpp channel/user_area.cpp channel/user_drop.cpp
           channel/warnings.cpp
   USES ltemimo_scenario)

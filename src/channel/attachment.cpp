@@ -15,7 +15,7 @@ void attach(Drop& drop, const Surroundings& world, int user, const Terminal& ter
   const int serving = survey.cells().front();
   const Cell& cell = world.deployment().cells[serving];
   const SitePath& path = survey.paths()[cell.site];
-  const double sir_db = describe_user(drop, world, user, terminal, serving, path.outdoor_los, survey.gains());
+  const double sir_db = describe_user(drop, world, user, terminal, serving, path.outdoor_los(), survey.gains());
   if (!observe) return;
   observe({user, drop.network.users[user], terminal, cell, world.radio(serving).antenna, path, survey.rays(cell.site),
            sir_db});

@@ -151,7 +151,7 @@ void ChangingChannel::follow(int number, Tti tti, const Passage& passage, int se
   const int site = world_.deployment().cells[serving].site;
   const SitePath path =
       world_.large_scale(site).path(site, terminal, newest.paths[site].offset + (passage.from - newest.origin));
-  describe_user(drop_, world_, number, terminal, serving, path.outdoor_los, user.gains);
+  describe_user(drop_, world_, number, terminal, serving, path.outdoor_los(), user.gains);
 
   const Weights start = weights(user);
   user.earlier_gains = user.gains;
@@ -205,7 +205,7 @@ void ChangingChannel::trace(int number, int slot, std::optional<int> serving, Su
     for (int copy = 0; copy < ray_copies(world_.scenario()); ++copy, ++segment.written_paths)
       couple_to_any_way(*survey.rays(site), paths[copy]);
     const bool direct =
-        world_.scenario().channel.fading == Fading::clusters && segment.paths[site].condition == Condition::los;
+        world_.scenario().channel.fading == Fading::clusters && segment.paths[site].condition() == Condition::los;
     if (direct && !segment.direct_rays[site])
       segment.direct_rays[site] = {
           east_rates(*paths)[0], north_rates(*paths)[0], {paths->phases.downlink[0], paths->phases.uplink[0]}};

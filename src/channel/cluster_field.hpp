@@ -1,9 +1,10 @@
 #pragma once
 
 // The random numbers behind a site's clusters (TR 38.901 §7.5, steps 5 to 7), as fields round the site (§7.6.3.1), and
-// the formulas that turn them into powers and angles. A run has a cluster in each lane, and a map a place.
+// the formulas that turn them into powers and angles.
 
 #include "channel/antenna.hpp"
+#include "channel/rows.hpp"
 #include "core/random.hpp"
 
 namespace ltemimo {
@@ -24,30 +25,37 @@ struct ClusterField {
   float phase_turns[waves][max_clusters]{};
 };
 
-/// Some clusters' numbers at some places. `pick(row)` gives those clusters' entries of one of the field's rows.
-template <class Real, class Pick>
+/// The clusters' numbers at some places. Each function gives those of the clusters from `first` on, as `Rows` does.
+template <class Real, class Wide>
 struct ClusterNumbers {
+  using R = Rows<Real, Wide>;
+
   const ClusterField& field;
   Real east;  ///< From the site, in correlation distances.
   Real north;
-  Pick pick;
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Real turns(int wave) const {
-    return pick(field.east_turns[wave]) * east + pick(field.north_turns[wave]) * north + pick(field.phase_turns[wave]);
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Wide turns(int wave, int first) const {
+    return R::load(field.east_turns[wave], first) * east + R::load(field.north_turns[wave], first) * north +
+           R::load(field.phase_turns[wave], first);
   }
   /// A triangle wave, from just over 0 to 1.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Real uniform(int wave) const {
-    const Real phase = turns(wave);
-    const Real rest = phase - nearest_integer(phase);
-    return at_most(at_least(at_least(rest, -rest) * 2.0F, Real{1e-6F}), Real{1});
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Wide uniform(int wave, int first) const {
+    const Wide phase = turns(wave, first);
+    const Wide rest = phase - nearest_integer(phase);
+    return at_most(at_least(at_least(rest, -rest) * 2.0F, Wide{1e-6F}), Wide{1});
   }
   /// -1 or 1, but for the twentieth of the ground on which it goes from one to the other.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Real side(int wave) const {
-    return at_most(at_least((uniform(wave) - 0.5F) * 40.0F, Real{-1}), Real{1});
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Wide side(int wave, int first) const {
+    return at_most(at_least((uniform(wave, first) - 0.5F) * 40.0F, Wide{-1}), Wide{1});
   }
   /// Two that are independent, by Box and Muller.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Complex<Real> normals(int wave) const {
-    return phasor(turns(wave + 1)) * square_root(at_least(binary_log(uniform(wave)) * (-2 * ln_2), Real{0}));
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Complex<Wide> normals(int wave, int first) const {
+    return phasor(turns(wave + 1, first)) *
+           square_root(at_least(binary_log(uniform(wave, first)) * (-2 * ln_2), Wide{0}));
+  }
+  /// Step 5, in units of r_tau DS. The first cluster has none: the others' lead on the earliest is exponential too.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Wide delay(int first) const {
+    return at_most(R::index(first), Wide{1}) * binary_log(uniform(ClusterField::delay, first)) * -ln_2;
   }
 };
 
@@ -76,10 +84,10 @@ struct ClusterLaw {
     return los ? Real{1} / (binary_exp(rice_db * -log2_per_db) + 1.0F) : Real{0};
   }
 
-  /// Step 5, in units of r_tau DS. The first cluster has none: the others' lead on the earliest is exponential too.
-  template <class Real, class Pick>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE static Real delay(const ClusterNumbers<Real, Pick>& numbers, Real cluster) {
-    return at_most(cluster, Real{1}) * binary_log(numbers.uniform(ClusterField::delay)) * -ln_2;
+  /// Step 5: r_tau, corrected for the LOS ray.
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real delay_unit(Real rice_db) const {
+    return Real{delay_scaling} / (los ? rice_correction(rice_db, 0.7705F, -0.0433F, 0.0002F, 0.000017F) : Real{1});
   }
 
   /// Step 6, before the powers are scaled to sum to 1.

@@ -40,32 +40,6 @@ void part_from_site(int taps, RandomStream random, LinkRays& link) {
   }
 }
 
-PolarisedGain gain_through(const Clusters& clusters, const ClusterLaw& law, const SitePath& path,
-                           const CellAntenna& antenna) {
-  PolarisedGain gain;
-  vectorised([&] {
-    // Every other cluster has its two rays on the other diagonal.
-    const Pack zenith_spread_turns = phasor(L::index() * 0.5F).re * (clusters.spreads.cluster_zsd_deg / 360);
-    Polarised<Pack> sum;
-    for (int i = 0; i < law.count; i += L::count) {
-      sum.add_cluster(antenna, L::load(clusters.aod_turns + i), L::load(clusters.zod_turns + i), law.asd_deg / 360,
-                      zenith_spread_turns, L::load(clusters.power + i), law.cross_power);
-    }
-    gain = summed(sum);
-  });
-  if (!law.los) return gain;
-  const PolarisedGain direct = direct_gain(path, antenna, 0);
-  return {gain.vertical + clusters.direct_share * direct.vertical,
-          gain.horizontal + clusters.direct_share * direct.horizontal};
-}
-
-PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, float cross_power) {
-  PolarisedGain gain;
-  gain.add(antenna.respond(static_cast<float>(path.azimuth_deg() / 360), static_cast<float>(path.zenith_deg() / 360)),
-           1, cross_power);
-  return gain;
-}
-
 void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,
                     PathRays& path) {
   path.taps = rays.taps;

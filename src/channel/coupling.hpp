@@ -2,8 +2,8 @@
 
 // Where rays meet antennas.
 
-#include "channel/clusters.hpp"
-#include "channel/mean_gain.hpp"
+#include "channel/antenna_gains.hpp"
+#include "channel/multipath.hpp"
 
 namespace ltemimo {
 
@@ -11,13 +11,6 @@ using PolarisedGain = Polarised<float>;
 
 /// Applies the cell's pattern to every ray. The result is the RSRP of TR 36.873 §8.1, averaged over the rays' phases.
 PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link);
-
-/// The same from the clusters alone, which is a place's mean gain. A user's rays are scaled to it.
-[[nodiscard]] PolarisedGain gain_through(const Clusters& clusters, const ClusterLaw& law, const SitePath& path,
-                                         const CellAntenna& antenna);
-
-/// The same as if all the power went along the direct path.
-[[nodiscard]] PolarisedGain direct_gain(const SitePath& path, const CellAntenna& antenna, float cross_power);
 
 /// Applies the user's motion and antenna spacing to every ray.
 void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,

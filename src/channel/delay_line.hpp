@@ -7,7 +7,7 @@
 // variance s^2 from one antenna to the next gives exp(-k^2 s^2 / 2), which is that for s^2 = -2 ln x / (n - 1)^2. The
 // two ends draw their angles apart, so their correlations multiply, as in the standard's Kronecker product.
 
-#include "channel/clusters.hpp"
+#include "channel/multipath.hpp"
 
 namespace ltemimo {
 

@@ -1,9 +1,8 @@
 #include "channel/gaussian_field.hpp"
 
 #include <algorithm>
-#include <array>
-#include "core/interpolate.hpp"
 #include "core/pack.hpp"
+#include "core/statistics.hpp"
 
 namespace ltemimo {
 
@@ -30,40 +29,21 @@ GaussianField::GaussianField(double correlation_distance_m, RandomStream random,
 }
 
 double GaussianField::at(Point place) const {
-  const float x = fold(place.x);
-  const float y = fold(place.y);
-  float total = 0;
-  vectorised([&] {
-    using L = Lanes<Pack>;
-    Pack sum = 0;
-    for (int i = 0; i < waves; i += L::count) {
-      sum += wave<Pack>(L::load(turns_per_m_x_ + i), L::load(turns_per_m_y_ + i), L::load(phase_turns_ + i), x, y);
-    }
-    total = lane_sum(sum);
-  });
-  return total * std::sqrt(2.0 / waves);
+  float value = 0;
+  vectorised([&] { value = at<float, Pack>(fold(place.x), fold(place.y)); });
+  return value;
 }
 
-double level_of_share(double share) {
-  // Over t = sqrt(-2 ln q), the level beyond which the tail q lies is nearly a straight line.
-  constexpr int steps_per_unit = 64;
-  static const auto levels = [] {
-    std::array<float, 8 * steps_per_unit> table{};
-    for (std::size_t i = 1; i < table.size(); ++i) {
-      const double t = static_cast<double>(i) / steps_per_unit;
-      double level = 0;
-      for (int halving = 0; halving < 32; ++halving)
-        level += std::ldexp(std::erfc(level / std::numbers::sqrt2) / 2 > std::exp(-t * t / 2) ? 4 : -4, -halving);
-      table[i] = static_cast<float>(level);
-    }
-    return table;
-  }();
-  constexpr double out_of_reach = 1e6;
-  const double tail = std::min(share, 1 - share);
-  const double level = tail <= 0 ? out_of_reach
-                                 : interpolate(levels.data(), levels.size(),
-                                               static_cast<float>(std::sqrt(-2 * std::log(tail)) * steps_per_unit));
-  return share < 0.5 ? -level : level;
+double GaussianField::uniform_at(Point place) const { return normal_tail(-at(place)); }
+
+FieldLevels::FieldLevels() {
+  for (int i = 1; i < entries; ++i)
+    levels_[i] = static_cast<float>(normal_score(std::exp(-std::pow(1.0 * i / steps_per_unit, 2) / 2)));
+}
+
+const FieldLevels& field_levels() {
+  static const FieldLevels levels;
+  return levels;
 }
 
 }  // namespace ltemimo

@@ -3,9 +3,7 @@
 #include <array>
 #include <cmath>
 #include <ltemimo/scenario.hpp>
-
-#include "channel/geometry_laws.hpp"
-#include "channel/path_loss.hpp"
+#include "channel/model_laws.hpp"
 
 namespace ltemimo {
 
@@ -85,16 +83,12 @@ struct CorrelationDistances {
   std::array<double, condition_count> clusters{40, 50, 15};
 };
 
-using PathLossLaw = double (*)(const path_loss::Path&);
-using LosLaw = double (*)(const LinkGeometry&);
-using ZenithLaw = DepartureZenith (*)(const zenith_law::Link&);
-
 struct ModelTable {
   const char* name;
   ModelRange range;
-  PathLossLaw path_loss_db;
-  LosLaw los_probability = nullptr;      ///< Null: never.
-  ZenithLaw departure_zenith = nullptr;  ///< Null: see `planar`.
+  PathLossLaw path_loss;
+  LosLaw line_of_sight = LosLaw::never;
+  ZenithLaw zenith = ZenithLaw::planar;
   std::array<ConditionTable, condition_count> conditions;
   double lowest_frequency_ghz = 0;  ///< The laws of `conditions` and the ZoD offset stop here.
   double nearest_m = 10;            ///< The path loss stops here.
@@ -107,9 +101,14 @@ struct ModelTable {
   CorrelationDistances correlation_m{};
 
   /// Rays have no zenith: they take the direct path's vertical gain, and users attach by the direct path.
-  [[nodiscard]] bool planar() const { return departure_zenith == nullptr; }
+  [[nodiscard]] bool planar() const { return zenith == ZenithLaw::planar; }
   /// A bare distance law. Its clusters are another model's, so they only fade the direct path's antenna gain.
-  [[nodiscard]] bool borrows_clusters() const { return los_probability == nullptr; }
+  [[nodiscard]] bool borrows_clusters() const { return line_of_sight == LosLaw::never; }
+  [[nodiscard]] ModelLaws laws() const {
+    const auto single = [](double m) { return static_cast<float>(m); };
+    return {path_loss,         line_of_sight,   zenith, single(range.user_m.low), single(range.user_m.high),
+            single(nearest_m), high_environment};
+  }
   [[nodiscard]] const ConditionTable& operator[](Condition c) const { return conditions[static_cast<int>(c)]; }
 };
 

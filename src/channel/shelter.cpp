@@ -21,7 +21,8 @@ Shelter::Shelter(DropSeed seed, const GroundFrame& frame)
 
 Building Shelter::building(Point place, Walls walls, double high_loss_fraction) const {
   if (walls != Walls::urban && walls != Walls::rural) return {};
-  const bool high_loss = walls == Walls::urban && wall.at(place) < level_of_share(high_loss_fraction);
+  const bool high_loss =
+      walls == Walls::urban && wall.at(place) < field_levels().of_share(static_cast<float>(high_loss_fraction));
   // The lesser of two uniform numbers is distributed as 1 - sqrt(u).
   return {high_loss ? Building::Wall::high_loss : Building::Wall::low_loss,
           (walls == Walls::urban ? 25 : 10) * (1 - std::sqrt(depth.uniform_at(place))),

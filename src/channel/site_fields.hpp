@@ -19,6 +19,7 @@ struct SiteFields {
 struct ConditionLaw {
   float mean[lsp::count];
   float sigma[lsp::count];
+  bool has_field[lsp::count];
   float correlation_root[lsp::count][lsp::count];  ///< Lower triangular. SF is first, so it has the first field alone.
   ClusterLaw clusters;
 
@@ -34,20 +35,5 @@ struct ConditionLaw {
     return normal(parameter, independent) * sigma[parameter] + mean[parameter];
   }
 };
-
-// Step 4 of TR 38.901 §7.5 limits the spreads.
-template <class Real>
-LTEMIMO_HOST_DEVICE Real azimuth_spread_deg(Real lg) {
-  return at_most(binary_exp(lg * (10 * log2_per_db)), Real{104});
-}
-template <class Real>
-LTEMIMO_HOST_DEVICE Real zenith_spread_deg(Real lg) {
-  return at_most(binary_exp(lg * (10 * log2_per_db)), Real{52});
-}
-/// Equation 7.5-20
-template <class Real>
-LTEMIMO_HOST_DEVICE Real cluster_zsd_deg(Real mean_lg) {
-  return binary_exp(mean_lg * (10 * log2_per_db)) * (3.0F / 8);
-}
 
 }  // namespace ltemimo

@@ -43,50 +43,18 @@ void Surroundings::adjust_cell(int number, const Cell& cell) {
   radios_[number] = make_radio(cell);
 }
 
-double Surroundings::mean_over_antennas(const PolarisedGain& gain, int antennas) const {
-  const bool both = scenario_.users.polarisation == Polarisation::cross && antennas > 1;
-  return std::max(both ? (gain.vertical + gain.horizontal) / 2 : gain.vertical, least_antenna_gain);
-}
-
-void Surroundings::find_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const {
-  if (scenario_.channel.fading != Fading::clusters) return find_direct_gains(path, user_antennas, gains);
-  const LargeScale& layer = large_scale(path.site);
-  std::array<std::optional<Clusters>, 2> clusters;  // [in line of sight]
-  const std::array shares{1 - path.los_share, path.los_share};
-  for (const int los : {0, 1}) {
-    if (shares[los] > 0) clusters[los] = find_clusters(layer, path.in_state(los == 1), false);
-  }
-  for (const int cell : deployment_.sites[path.site].cells) {
-    PolarisedGain through;
-    for (const int los : {0, 1}) {
-      if (const std::optional<Clusters>& own = clusters[los])
-        through.add(
-            gain_through(*own, layer.law(path.in_state(los == 1).condition).clusters, path, radios_[cell].ray_antenna),
-            static_cast<float>(shares[los]));
+void Surroundings::find_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains, bool roughly) const {
+  const PerDirection<float> horizontal{horizontal_share(scenario_.users, user_antennas),
+                                       horizontal_share(scenario_.users, scenario_.users.tx_antennas)};
+  const PerDirection<double> along{path.gain.downlink, path.gain.uplink};
+  vectorised([&] {
+    const AntennaGains<float, Pack> antennas{large_scale(path.site).stage(), path, roughly ? HUGE_VALF : -1};
+    for (const int cell : deployment_.sites[path.site].cells) {
+      const AntennaGain<float> gain = antennas.of(radios_[cell].antenna, radios_[cell].ray_antenna, horizontal);
+      gains[cell] = {{along.downlink * gain.mean.downlink, along.uplink * gain.mean.uplink},
+                     along.downlink * gain.measured};
     }
-    gains[cell] = gain(cell, path, user_antennas, through, true);
-  }
-}
-
-void Surroundings::find_direct_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const {
-  // Without clusters there is no polarisation, which is as if both components reached every antenna.
-  const float cross_power = scenario_.channel.fading == Fading::clusters
-                                ? large_scale(path.site).law(path.condition).clusters.cross_power
-                                : 1;
-  for (const int cell : deployment_.sites[path.site].cells)
-    gains[cell] = gain(cell, path, user_antennas, direct_gain(path, radios_[cell].antenna, cross_power), false);
-}
-
-CellGain Surroundings::gain(int cell, const SitePath& path, int user_antennas, const PolarisedGain& antenna_gain,
-                            bool through_clusters) const {
-  const ModelTable& model = large_scale(path.site).model();
-  const double direct =
-      model.planar() ? std::max(direct_gain(path, radios_[cell].antenna, 1).vertical, least_antenna_gain) : 0;
-  const double pattern = through_clusters && model.borrows_clusters() ? direct : 1;
-  CellGain gain{.mean = {path.gain.downlink * pattern * mean_over_antennas(antenna_gain, user_antennas),
-                         path.gain.uplink * pattern * mean_over_antennas(antenna_gain, scenario_.users.tx_antennas)}};
-  gain.measured = model.planar() ? path.gain.downlink * direct : gain.mean.downlink;
-  return gain;
+  });
 }
 
 }  // namespace ltemimo

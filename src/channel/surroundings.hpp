@@ -42,19 +42,13 @@ class Surroundings {
   };
   [[nodiscard]] const Radio& radio(int cell) const { return radios_[cell]; }
   /// Writes the gains to the cells of the path's site, through the clusters of that place. `gains` has every cell.
-  void find_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const;
-  /// The same as if all the power went along the direct path.
-  void find_direct_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains) const;
-  /// What a user receives with that many antennas, on average over them.
-  [[nodiscard]] double mean_over_antennas(const PolarisedGain& gain, int antennas) const;
+  /// `roughly` takes the clusters of each state as one.
+  void find_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains, bool roughly = false) const;
 
   void adjust_cell(int number, const Cell& cell);
 
  private:
   [[nodiscard]] Radio make_radio(const Cell& cell) const;
-  [[nodiscard]] CellGain gain(int cell, const SitePath& path, int user_antennas, const PolarisedGain& antenna_gain,
-                              bool through_clusters) const;
-
   const Scenario& scenario_;
   Deployment deployment_;
   DropSeed seed_;

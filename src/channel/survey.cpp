@@ -80,8 +80,8 @@ void Survey::look_to_horizon(int serving_site) {
   for (const auto& [squared_m, site] : std::span{horizon, sample_end}) {
     SitePath path = world_.large_scale(site).mean_path(site, terminal_);
     for (const Direction d : directions)
-      path.gain[d] *= static_cast<double>(by_distance_.end() - horizon) / static_cast<double>(sample_end - horizon);
-    world_.find_direct_gains(path, terminal_.antennas, gains_);
+      path.gain[d] *= static_cast<float>(by_distance_.end() - horizon) / static_cast<float>(sample_end - horizon);
+    world_.find_gains(path, terminal_.antennas, gains_, true);
   }
 }
 
@@ -107,7 +107,7 @@ void Survey::trace(const SitePath& path, DropSeed seed, Multipath& rays) const {
   // Carriers share their clusters' draws, and fade independently. A direct ray has its phase from the wavelength.
   if (world_.carrier() > 0) {
     RandomStream phases{seed, Purpose::carrier_phases, world_.carrier()};
-    for (int i = clusters_ && path.condition == Condition::los ? 1 : 0; i < used_rays(rays.taps); ++i)
+    for (int i = clusters_ && path.condition() == Condition::los ? 1 : 0; i < used_rays(rays.taps); ++i)
       rays.phases.downlink[i] = phases.word();
   }
   if (scenario_.carrier.tdd_config) std::ranges::copy(rays.phases.downlink, rays.phases.uplink);
@@ -147,8 +147,8 @@ PerDirection<double> Survey::write_link(int cell, Drop& drop, std::size_t index)
     const PolarisedGain carried = couple_at_cell(drawn, world_.radio(cell).ray_antenna, drop.link_rays[index]);
     // M.2135 draws phases for each link, where the three-dimensional models draw them for each site.
     if (world_.large_scale(at.site).model().planar()) part_from_site(drawn.taps, random, drop.link_rays[index]);
-    return {world_.mean_over_antennas(carried, terminal_.antennas),
-            world_.mean_over_antennas(carried, scenario_.users.tx_antennas)};
+    return {carried.mean(horizontal_share(scenario_.users, terminal_.antennas)),
+            carried.mean(horizontal_share(scenario_.users, scenario_.users.tx_antennas))};
   }
   const Correlation level = scenario_.channel.correlation;
   correlate_at_cell(drawn, level, Direction::downlink, at.ports, random, drop.link_rays[index]);

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "channel/deployment.hpp"
-#include "channel/propagation.hpp"
 #include "channel/shelter.hpp"
 #include "channel/user_area.hpp"
 

@@ -1,25 +1,18 @@
 #include "core/statistics.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 namespace ltemimo {
 namespace {
 
-/// P(|T| < sqrt(n) tan(theta)) for n degrees of freedom. With s and c the sine and cosine, it is a finite sum:
-///   even n: s (1 + 1/2 c^2 + 1*3/(2*4) c^4 + ...), odd n: 2/pi (theta + s (c + 2/3 c^3 + ...)), each up to c^(n-2).
-double central_probability(double theta, int n) {
-  const double c = std::cos(theta);
-  double sum = 0;
-  double term = n % 2 == 0 ? 1 : c;
-  for (int power = n % 2; power <= n - 2; power += 2) {
-    sum += term;
-    term *= c * c * (power + 1) / (power + 2);
-  }
-  return n % 2 == 0 ? std::sin(theta) * sum : 2 / std::numbers::pi * (theta + std::sin(theta) * sum);
-}
+namespace policies = boost::math::policies;
+/// It stays in double precision, since a large drop asks for millions of tails, and passes a NaN on.
+using Normal = boost::math::normal_distribution<
+    double, policies::policy<policies::promote_double<false>, policies::domain_error<policies::ignore_error>>>;
 
 }  // namespace
 
@@ -42,18 +35,12 @@ std::vector<double> percentiles(std::vector<double> values) {
   return curve;
 }
 
-double normal_tail(double score) { return std::erfc(score / std::numbers::sqrt2) / 2; }
+double normal_tail(double score) { return cdf(complement(Normal{}, score)); }
 
-double normal_score(double tail) { return solve_falling(normal_tail, tail, -8, 8); }
+double normal_score(double tail) { return boost::math::quantile(complement(Normal{}, tail)); }
 
 double student_t(double tail, int degrees_of_freedom) {
-  double low = 0;
-  double high = std::numbers::pi / 2;
-  for (int halving = 0; halving < 50; ++halving) {
-    const double middle = std::midpoint(low, high);
-    (central_probability(middle, degrees_of_freedom) < 1 - 2 * tail ? low : high) = middle;
-  }
-  return std::sqrt(degrees_of_freedom) * std::tan(high);
+  return boost::math::quantile(complement(boost::math::students_t{static_cast<double>(degrees_of_freedom)}, tail));
 }
 
 double Estimate::lower_bound(double tail) const {

@@ -18,13 +18,14 @@ LinkBudget link_budget(const Surroundings& world, int user, int serving) {
   };
   const Cell& cell = cells[serving];
   const SitePath& path = survey.paths()[cell.site];
+  const LargeScale& layer = world.large_scale(cell.site);
+  const CellAntenna& antenna = world.radio(serving).antenna;
   LinkBudget budget;
-  budget.antenna_gain_db =
-      to_db(std::max(direct_gain(path, world.radio(serving).antenna, 1).vertical, least_antenna_gain));
+  budget.antenna_gain_db = to_db(AntennaGains<float>{layer.stage(), path, HUGE_VALF}.of(antenna, antenna, {}).direct);
   budget.multipath_gain_db = to_db(survey.gains()[serving].measured / path.gain.downlink) - budget.antenna_gain_db;
-  budget.shadowing_gain_db = path.shadowing_db;
+  budget.shadowing_gain_db = layer.shadowing_db(path);
   budget.feeder_loss_db = cell_settings(scenario, cell.small).feeder_loss_db;
-  budget.path_loss_db = path.path_loss_db;
+  budget.path_loss_db = -to_db(path.median_gain);
   budget.penetration_loss_db = path.penetration_db.downlink;
   budget.serving = heard(serving);
   budget.rsrp_dbm = budget.serving.received_dbm - to_db(size.carrier.prbs * subcarriers_per_prb);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coverage/map_clusters.hpp"
+#include "coverage/map_view.hpp"
 
 namespace ltemimo {
 
@@ -23,8 +23,6 @@ struct MapPixels {
   }
 
  private:
-  static constexpr int los = static_cast<int>(Condition::los);
-  static constexpr int nlos = static_cast<int>(Condition::nlos);
   /// A site is faint if it is this far below the second strongest, before any antenna.
   static constexpr float faint_db = 20;
 
@@ -33,6 +31,19 @@ struct MapPixels {
     Real best_biased_mw{-1};
     Real best_cell{0};
     Real others_mw{0};
+
+    LTEMIMO_HOST_DEVICE void hear(const MapCell& cell, Real mw) {
+      const auto better = mw * cell.bias > best_biased_mw;
+      others_mw += select(better, best_mw, mw);
+      best_mw = select(better, mw, best_mw);
+      best_biased_mw = select(better, mw * cell.bias, best_biased_mw);
+      best_cell = select(better, Real{cell.number}, best_cell);
+    }
+  };
+
+  struct Offset {
+    Real east_m;
+    Real north_m;
   };
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE int pieces() const { return divide_up(map.columns, team_threads); }
@@ -48,26 +59,28 @@ struct MapPixels {
       if (map.layers[layer].common_shadowing > 0)
         common[layer] = map.layers[layer].common_field.at(ground_x_m, ground_y_m);
     }
-    Real car_db{0};
+    Real penetration_db{map.penetration_db};
     if (map.shelter != nullptr) {
-      car_db = select(map.shelter->cars.at(ground_x_m, ground_y_m) < Real{map.car_level},
-                      car_loss_db(map.shelter->car_loss.at(ground_x_m, ground_y_m)), Real{0});
+      penetration_db += select(map.shelter->cars.at(ground_x_m, ground_y_m) < Real{map.car_level},
+                               car_loss_db(map.shelter->car_loss.at(ground_x_m, ground_y_m)), Real{0});
     }
 
-    const Real through_car = binary_exp(car_db * -log2_per_db);
-    const Real faint_dbm = second_strongest_dbm(east_m, north_m) - faint_db;
+    const Real faint_dbm = second_strongest_dbm(east_m, north_m) - penetration_db - faint_db;
     Reception reception;
-    for (int site = 0; site < map.site_count; ++site) {
-      const MapSite& from = map.sites[site];
-      const MapBearing<Real> to = bearing(from, east_m, north_m);
-      const Real los_weight = line_of_sight(site, to);
-      Real gains[2];
-      LTEMIMO_ROLLED
-      for (int state = 0; state < 2; ++state)
-        gains[state] = path_gain(site, to, state, state == los ? los_weight : Real{1} - los_weight,
-                                 from.layer == 0 ? common[0] : common[1]);
-      hear(site, to, gains, binary_exp(at_least(faint_dbm - from.power_dbm, Real{-350}) * log2_per_db), through_car,
-           reception);
+    for (int number = 0; number < map.site_count; ++number) {
+      const MapSite& site = map.sites[number];
+      const Propagation& stage = map.layers[site.layer];
+      const Offset to = offset(site, east_m, north_m);
+      const Path<Real> path = stage.path<Real>(number, site.height_m, to.east_m, to.north_m,
+                                               {.height_m = map.user_height_m,
+                                                .penetration_db = {penetration_db, penetration_db},
+                                                .common_shadowing = site.layer == 0 ? common[0] : common[1]});
+      const AntennaGains<Real> antennas{stage, path, ten_to((faint_dbm - site.power_dbm) * 0.1F)};
+      for (int i = site.first_cell; i < site.end_cell; ++i) {
+        const MapCell& cell = map.cells[i];
+        const Real gain = antennas.of(cell.antenna, cell.antenna, {map.horizontal_share, 0}).measured;
+        reception.hear(cell, path.gain.downlink * cell.mw * gain);
+      }
     }
 
     const Real signal_mw = at_least(reception.best_mw, Real{1e-30F});
@@ -82,7 +95,7 @@ struct MapPixels {
   }
 
   /// From the site's nearest image.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE MapBearing<Real> bearing(const MapSite& site, Real east_m, Real north_m) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Offset offset(const MapSite& site, Real east_m, Real north_m) const {
     const Real direct_x = east_m - site.east_m;
     const Real direct_y = north_m - site.north_m;
     Real x = direct_x;
@@ -94,81 +107,25 @@ struct MapPixels {
       x = select(nearer, image_x, x);
       y = select(nearer, image_y, y);
     }
-    const Real distance_m = square_root(x * x + y * y);
-    return {x, y, binary_log(distance_m + 1.0F) * static_cast<float>(DistanceLaw::steps_per_octave),
-            angle_rad(y, x) * (1 / two_pi), angle_rad(distance_m, Real{-site.rise_m}) * (1 / two_pi)};
+    return {x, y};
   }
 
   /// By the sites' power and distance alone.
   [[nodiscard]] LTEMIMO_HOST_DEVICE Real second_strongest_dbm(Real east_m, Real north_m) const {
     Real first{-1000};
     Real second{-1000};
-    for (int site = 0; site < map.site_count; ++site) {
-      const MapSite& from = map.sites[site];
-      const Real dbm = Real{from.power_dbm} - interpolate(map.laws[from.law].states[nlos].loss_db, DistanceLaw::entries,
-                                                          bearing(from, east_m, north_m).position);
+    for (int number = 0; number < map.site_count; ++number) {
+      const MapSite& site = map.sites[number];
+      const Propagation& stage = map.layers[site.layer];
+      const Offset to = offset(site, east_m, north_m);
+      const LinkGeometry<Real> link{square_root(to.east_m * to.east_m + to.north_m * to.north_m), site.height_m,
+                                    map.user_height_m};
+      const Real dbm = Real{site.power_dbm - stage.feeder_loss_db} -
+                       stage.laws.path_loss_db(false, link, stage.frequency_ghz.downlink, Real{1});
       second = at_least(second, at_most(first, dbm));
       first = at_least(first, dbm);
     }
     return second;
-  }
-
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Real line_of_sight(int site, const MapBearing<Real>& to) const {
-    const MapLayer& layer = map.layers[map.sites[site].layer];
-    Real margin = interpolate(map.laws[map.sites[site].law].los_level, DistanceLaw::entries, to.position);
-    if (layer.sight_varies) margin += layer.fields[site].line_of_sight.at(to.east_m, to.north_m);
-    return soft_line_of_sight(margin, map.line_of_sight_steepness);
-  }
-
-  /// What one state brings, at this weight.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Real path_gain(int site, const MapBearing<Real>& to, int state, Real weight,
-                                                   Real common) const {
-    if (!any(weight > 0.0F)) return Real{0};
-    const MapLayer& layer = map.layers[map.sites[site].layer];
-    const DistanceLaw::State& tables = map.laws[map.sites[site].law].states[state];
-    Real gain_db = -interpolate(tables.loss_db, DistanceLaw::entries, to.position);
-    if (const Real deviation_db = interpolate(tables.shadowing_db, DistanceLaw::entries, to.position);
-        any(deviation_db > 0.0F)) {
-      const Real own = layer.fields[site].large_scale[state][lsp::sf].at(to.east_m, to.north_m);
-      gain_db += deviation_db * (own * layer.own_shadowing + common * layer.common_shadowing);
-    }
-    return weight * binary_exp(at_least(gain_db, Real{-300}) * log2_per_db);
-  }
-
-  /// `gains` are the two states'. One that is under `faint_gain` has its clusters taken as one.
-  LTEMIMO_HOST_DEVICE void hear(int number, const MapBearing<Real>& to, const Real* gains, Real faint_gain,
-                                Real through_car, Reception& reception) const {
-    const MapSite& site = map.sites[number];
-    const MapLayer& layer = map.layers[site.layer];
-    MapClusters<Real> clusters[2];
-    LTEMIMO_ROLLED
-    for (int state = 0; state < 2; ++state) {
-      if (!layer.clusters || !any(gains[state] > 0.0F)) continue;
-      const DistanceLaw::State& tables = map.laws[site.law].states[state];
-      clusters[state].aim(layer.laws[state], tables, to);
-      if (any(gains[state] > faint_gain)) clusters[state].find(layer.fields[number], state, tables.sigma_lg_zsd, to);
-    }
-    for (int i = site.first_cell; i < site.end_cell; ++i) {
-      const MapCell& cell = map.cells[i];
-      const PortResponse<Real> direct = cell.antenna.respond(to.azimuth_turns, to.zenith_turns);
-      Polarised<Real> gain;
-      if (!layer.clusters) gain.add(direct, gains[los] + gains[nlos], Real{1});
-      LTEMIMO_ROLLED
-      for (int state = 0; state < 2; ++state) {
-        if (!layer.clusters) break;
-        const Real strong = select(gains[state] > faint_gain, gains[state], Real{0});
-        const Real faint = gains[state] - strong;
-        if (any(strong > 0.0F)) gain.add(clusters[state].gain(cell.antenna, direct), strong);
-        if (any(faint > 0.0F)) gain.add(clusters[state].rough_gain(cell.antenna, direct, to), faint);
-      }
-      const Real mw =
-          through_car * cell.mw * (gain.vertical + (gain.horizontal - gain.vertical) * map.horizontal_share);
-      const auto better = mw * cell.bias > reception.best_biased_mw;
-      reception.others_mw += select(better, reception.best_mw, mw);
-      reception.best_mw = select(better, mw, reception.best_mw);
-      reception.best_biased_mw = select(better, mw * cell.bias, reception.best_biased_mw);
-      reception.best_cell = select(better, Real{cell.number}, reception.best_cell);
-    }
   }
 };
 

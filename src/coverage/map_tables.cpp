@@ -2,49 +2,17 @@
 
 #include <fmt/ranges.h>
 
-#include <map>
-
 #include "core/pack.hpp"
 #include "core/require_range.hpp"
 
 namespace ltemimo {
 namespace {
 
-DistanceLaw tabulate(const Surroundings& world, int site, double further_loss_db) {
-  const Scenario& scenario = world.scenario();
-  const LargeScale& layer = world.large_scale(site);
-  const Site& at = world.deployment().sites[site];
-  further_loss_db += cell_settings(scenario, at.small).feeder_loss_db;
-  DistanceLaw law{};
-  for (int i = 0; i < DistanceLaw::entries; ++i) {
-    const LinkGeometry geometry{std::exp2(1.0 * i / DistanceLaw::steps_per_octave) - 1, at.height_m,
-                                scenario.users.height_m.value()};
-    law.los_level[i] = static_cast<float>(level_of_share(layer.los_chance(geometry)));
-    for (const bool los : {false, true}) {
-      const SitePath path = SitePath{.geometry = geometry}.in_state(los);
-      const DepartureZenith zenith = layer.zenith(path);
-      DistanceLaw::State& state = law.states[static_cast<int>(path.condition)];
-      state.loss_db[i] =
-          static_cast<float>(further_loss_db + path_loss_db(channel_model(scenario, at.small), los, geometry,
-                                                            scenario.carrier.frequency_ghz, 1));
-      state.shadowing_db[i] = static_cast<float>(layer.shadowing_deviation_db(path.condition, geometry));
-      state.mean_lg_zsd[i] = static_cast<float>(zenith.mean_lg_spread);
-      state.zod_offset_deg[i] = static_cast<float>(zenith.offset_deg);
-      state.sigma_lg_zsd = static_cast<float>(zenith.sigma_lg_spread);
-    }
-  }
-  return law;
-}
-
-MapLayer describe_layer(const Scenario& scenario, const LargeScale& layer) {
-  const ModelTable& model = layer.model();
-  return {.fields = nullptr,
-          .laws = {layer.law(Condition::los), layer.law(Condition::nlos)},
-          .clusters = scenario.channel.fading == Fading::clusters && !model.planar(),
-          .sight_varies = scenario.channel.line_of_sight == LineOfSight::random && model.los_probability != nullptr,
-          .own_shadowing = static_cast<float>(std::sqrt(1 - model.site_correlation)),
-          .common_shadowing = static_cast<float>(std::sqrt(model.site_correlation)),
-          .common_field = layer.common_shadowing()};
+/// Without what a user's RSRP does not depend on: the uplink, and the clusters of a planar model.
+Propagation for_measuring(Propagation stage) {
+  stage.frequency_ghz.uplink = stage.frequency_ghz.downlink;
+  stage.has_clusters = stage.has_clusters && !stage.planar();
+  return stage;
 }
 
 }  // namespace
@@ -87,15 +55,11 @@ Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
 MapTables::MapTables(const Surroundings& world, const Coverage& map) : world_{world}, layers_(2) {
   const Scenario& scenario = world.scenario();
   const Deployment& deployment = world.deployment();
-  const double user_m = scenario.users.height_m.value();
-  std::map<std::pair<double, bool>, int> law_of;
   for (int number = 0; number < std::ssize(deployment.sites); ++number) {
     const Site& site = deployment.sites[number];
     const LargeScale& layer = world.large_scale(number);
-    const auto [law, is_new] = law_of.try_emplace({site.height_m, site.small}, laws_.size());
-    if (is_new) laws_.push_back(tabulate(world, number, map.penetration_loss_db));
     const int kind = site.small ? 1 : 0;
-    if (fields_[kind].empty()) layers_[kind] = describe_layer(scenario, layer);
+    if (fields_[kind].empty()) layers_[kind] = for_measuring(layer.stage());
     fields_[kind] = layer.fields();
     const auto first_cell = static_cast<int>(cells_.size());
     double most_mw = 1e-30;
@@ -107,9 +71,8 @@ MapTables::MapTables(const Surroundings& world, const Coverage& map) : world_{wo
     }
     sites_.push_back({.east_m = static_cast<float>(site.position.x - map.west_m),
                       .north_m = static_cast<float>(site.position.y - map.north_m),
-                      .rise_m = static_cast<float>(site.height_m - user_m),
+                      .height_m = static_cast<float>(site.height_m),
                       .power_dbm = static_cast<float>(to_db(most_mw)),
-                      .law = law->second,
                       .layer = kind,
                       .first_cell = first_cell,
                       .end_cell = static_cast<int>(cells_.size())});
@@ -127,9 +90,10 @@ MapTables::MapTables(const Surroundings& world, const Coverage& map) : world_{wo
   view_.resolution_m = static_cast<float>(map.resolution_m);
   view_.noise_mw = static_cast<float>(prb_noise_mw(scenario).downlink * prbs);
   view_.resource_elements = static_cast<float>(prbs * subcarriers_per_prb);
-  view_.line_of_sight_steepness = line_of_sight_steepness(scenario);
-  view_.horizontal_share = static_cast<float>(world.mean_over_antennas({0, 1}, scenario.users.antennas));
-  view_.car_level = static_cast<float>(level_of_share(scenario.users.car_fraction.value()));
+  view_.user_height_m = static_cast<float>(scenario.users.height_m.value());
+  view_.penetration_db = static_cast<float>(map.penetration_loss_db);
+  view_.horizontal_share = horizontal_share(scenario.users, scenario.users.antennas);
+  view_.car_level = field_levels().of_share(static_cast<float>(scenario.users.car_fraction.value()));
   view_.site_count = static_cast<int>(sites_.size());
   view_.shift_count = static_cast<int>(shifts_.size());
 }
@@ -147,7 +111,6 @@ MapView MapTables::view(const Share& share) {
   if (world_.scenario().users.car_fraction > 0) view_.shelter = shared(std::span{&world_.users().shelter(), 1});
   view_.sites = shared(sites_);
   view_.cells = shared(cells_);
-  view_.laws = shared(laws_);
   view_.shifts = shared(shifts_);
   view_.layers = shared(layers_);
   view_.folded_x_m = shared(folded_x_m_);

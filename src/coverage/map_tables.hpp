@@ -29,9 +29,8 @@ class MapTables {
   MapView view_{};
   std::vector<MapSite> sites_;
   std::vector<MapCell> cells_;
-  std::vector<DistanceLaw> laws_;
   std::vector<MapShift> shifts_;
-  std::vector<MapLayer> layers_;
+  std::vector<Propagation> layers_;
   std::array<std::span<const SiteFields>, 2> fields_;  // [layer]
   std::vector<float> folded_x_m_;
   std::vector<float> folded_y_m_;

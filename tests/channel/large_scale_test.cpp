@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "channel/clusters.hpp"
+#include "channel/multipath.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
@@ -75,7 +75,7 @@ class ManySites : public ::testing::Test {
 TEST_F(ManySites, ShadowingDecorrelatesExponentiallyWithDistance) {
   const auto shadowing_at = [&](double x_m) {
     Values db(sites);
-    for (int site = 0; site < sites; ++site) db[site] = path(site, x_m).shadowing_db;
+    for (int site = 0; site < sites; ++site) db[site] = large_scale_.shadowing_db(path(site, x_m));
     return db;
   };
   const Values here = shadowing_at(200);
@@ -92,7 +92,7 @@ TEST_F(ManySites, SpreadsFollowTheTableAt6Ghz) {
   const auto rays = std::make_unique<Multipath>();
   for (int site = 0; site < sites; ++site) {
     const SitePath link = path(site, 200);
-    const Spreads spreads = large_scale_.spreads(link);
+    const Spreads<float> spreads = find_clusters(large_scale_.stage(), link).spreads;
     shadowing.push_back(to_db(link.gain.downlink));
     delay.push_back(std::log10(spreads.delay_s));
     departure.push_back(std::log10(spreads.asd_deg));

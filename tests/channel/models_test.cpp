@@ -3,11 +3,32 @@
 #include <algorithm>
 
 #include "channel/large_scale.hpp"
+#include "core/pack.hpp"
 #include "scenario/fields.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
 namespace {
+
+struct Geometry {
+  double distance_m;
+  double site_height_m;
+  double user_height_m;
+
+  [[nodiscard]] LinkGeometry<float> single() const {
+    return {static_cast<float>(distance_m), static_cast<float>(site_height_m), static_cast<float>(user_height_m)};
+  }
+};
+
+/// A run asks with a float, and a map on the CPU with a pack.
+double path_loss_db(ChannelModel model, bool los, const Geometry& geometry, double ghz, float environment_m) {
+  const ModelLaws laws = model_table(model).laws();
+  const LinkGeometry<float> one = geometry.single();
+  const LinkGeometry<Pack> eight{one.distance_m, one.site_height_m, one.user_height_m};
+  const float loss_db = laws.path_loss_db(los, one, static_cast<float>(ghz), environment_m);
+  EXPECT_NEAR(lane(laws.path_loss_db<Pack>(los, eight, static_cast<float>(ghz), environment_m), 0), loss_db, 1e-3);
+  return loss_db;
+}
 
 std::vector<ChannelModel> every_model() {
   std::vector<ChannelModel> models(std::size(channel_model_names));
@@ -61,7 +82,7 @@ TEST(PathLoss, HasSpotValuesOfEveryModel) {
   using enum ChannelModel;
   struct Spot {
     ChannelModel model;
-    LinkGeometry geometry;
+    Geometry geometry;
     double ghz;
     double los_db;  ///< 0 if there is none.
     double nlos_db;
@@ -100,10 +121,11 @@ TEST(PathLoss, IsALossAtAnyGeometry) {
   const auto decades = [&](double low, double high) { return std::pow(10, random.uniform(low, high)); };
   for (const ChannelModel model : every_model()) {
     for (int draw = 0; draw < 2000; ++draw) {
-      const LinkGeometry geometry{decades(-1, 6), decades(-1, 3), decades(-1, 3)};
+      const Geometry geometry{decades(-1, 6), decades(-1, 3), decades(-1, 3)};
       const double ghz = decades(-0.39, 2);
-      const double loss_db =
-          path_loss_db(model, draw % 2 == 0, geometry, ghz, environment_height_m(model, geometry, random.uniform()));
+      const double loss_db = path_loss_db(
+          model, draw % 2 == 0, geometry, ghz,
+          model_table(model).laws().environment_height_m(geometry.single(), static_cast<float>(random.uniform())));
       ASSERT_TRUE(std::isfinite(loss_db) && loss_db > 0)
           << model_table(model).name << " loses " << loss_db << " dB over " << geometry.distance_m << " m from "
           << geometry.site_height_m << " m to " << geometry.user_height_m << " m at " << ghz << " GHz";
@@ -206,26 +228,26 @@ TEST(ModelTables, DepartureZenithsFollowTheReferenceTable) {
   for (const Row& row : reference_table("channel/tables/zsd-zod-offset.csv")) {
     SCOPED_TRACE(::testing::PrintToString(row));
     const bool clear = row.at("condition") == "LOS";
-    const auto zenith_at = [&](LinkGeometry geometry) {
-      return departure_zenith(model_called(row.at("model"), row.at("scenario")),
-                              {geometry, row.at("condition") != "NLOS", row.at("condition") == "O2I", 6});
+    const auto zenith_at = [&](Geometry geometry) {
+      return departure_zenith(model_table(model_called(row.at("model"), row.at("scenario"))).zenith, geometry.single(),
+                              row.at("condition") != "NLOS", row.at("condition") == "O2I", 6);
     };
     EXPECT_NEAR(zenith_at({100, 10, 4.5}).offset_deg, clear ? 0 : blocked_offset_deg.at(row.at("scenario")), 1e-5);
     if (row.at("scenario") == "InH") {
-      const DepartureZenith office = zenith_at({10, 3, 1});
-      EXPECT_NEAR(office.mean_lg_spread, clear ? 2.228 - 1.43 * std::log10(7) : 1.08, 1e-9);
-      EXPECT_NEAR(office.sigma_lg_spread, clear ? 0.3 + 0.13 * std::log10(7) : 0.36, 1e-9);
+      const DepartureZenith<float> office = zenith_at({10, 3, 1});
+      EXPECT_NEAR(office.mean_lg_spread, clear ? 2.228 - 1.43 * std::log10(7) : 1.08, 1e-6);
+      EXPECT_NEAR(office.sigma_lg_spread, clear ? 0.3 + 0.13 * std::log10(7) : 0.36, 1e-6);
       continue;
     }
-    for (const LinkGeometry geometry : {LinkGeometry{40, 10, 1.5}, {60, 6, 10}, {9000, 25, 4.5}}) {
+    for (const Geometry geometry : {Geometry{40, 10, 1.5}, {60, 6, 10}, {9000, 25, 4.5}}) {
       const double rise_m = geometry.user_height_m - geometry.site_height_m;
       const std::map<std::string, double> height_m{{"hUT-1.5", geometry.user_height_m - 1.5},
                                                    {"abs(hUT-hBS)", std::abs(rise_m)},
                                                    {"max(hUT-hBS;0)", std::max(rise_m, 0.0)}};
       const double mean = row.real("per_km") * geometry.distance_m / 1000 +
                           row.real("height_coef") * height_m.at(row.at("height_term")) + row.real("const");
-      EXPECT_NEAR(zenith_at(geometry).mean_lg_spread, std::max(mean, row.real("floor")), 1e-9);
-      EXPECT_EQ(zenith_at(geometry).sigma_lg_spread, row.real("sigma_lgZSD"));
+      EXPECT_NEAR(zenith_at(geometry).mean_lg_spread, std::max(mean, row.real("floor")), 1e-6);
+      EXPECT_NEAR(zenith_at(geometry).sigma_lg_spread, row.real("sigma_lgZSD"), 1e-6);
     }
   }
 }
@@ -233,7 +255,7 @@ TEST(ModelTables, DepartureZenithsFollowTheReferenceTable) {
 TEST(LineOfSight, HasTheProbabilitiesOfEachModel) {
   using enum ChannelModel;
   const auto expect = [](ChannelModel model, double distance_m, double probability, double user_m = 1.5) {
-    EXPECT_NEAR(los_probability(model, {distance_m, 25, user_m}), probability, 1e-5)
+    EXPECT_NEAR(model_table(model).laws().los_probability(Geometry{distance_m, 25, user_m}.single()), probability, 1e-5)
         << model_table(model).name << " at " << distance_m << " m";
   };
   for (const ChannelModel model : {umi, tr36873_umi, m2135_umi}) expect(model, 100, 0.23098);
@@ -324,7 +346,8 @@ double shadowing_covariance(ChannelModel model, LineOfSight sight, double distan
   double sum = 0;
   for (int drop = 0; drop < drops; ++drop) {
     const LargeScale large_scale{scenario, deployment, {1, drop}, threads};
-    sum += large_scale.path(0, terminal).shadowing_db * large_scale.path(other_site, terminal).shadowing_db;
+    sum += large_scale.shadowing_db(large_scale.path(0, terminal)) *
+           large_scale.shadowing_db(large_scale.path(other_site, terminal));
   }
   return sum / drops;
 }

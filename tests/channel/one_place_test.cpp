@@ -51,7 +51,7 @@ TEST(OnePlace, LineOfSightHasTheStandardsChanceAndLastsItsCorrelationDistance) {
   ThreadPool threads{2};
   const Surroundings world{scenario, 0, 0, threads};
   const auto in_sight = [&](int site, Point offset) {
-    return world.large_scale(site).path(site, {.position = {}, .height_m = 1.5}, offset).outdoor_los;
+    return world.large_scale(site).path(site, {.position = {}, .height_m = 1.5}, offset).outdoor_los();
   };
   const auto share = [&](const auto& holds) {
     int count = 0;
@@ -86,12 +86,12 @@ TEST(OnePlace, ItsMeanGainIsThatOfItsRays) {
     double squares = 0;
     for (int user = 0; user < 1500; ++user) {
       const LargeScale& layer = world.large_scale(0);
-      const SitePath path = layer.path(0, world.users().terminal(user));
+      SitePath path = layer.path(0, world.users().terminal(user));
+      path.los_share = path.outdoor_los() ? 1 : 0;  // The rays are one state's.
       draw_multipath(layer, path, {2, 2}, {{1, 0}, Purpose::clusters, user}, *rays);
       const CellAntenna& antenna = world.radio(0).antenna;
-      const double db = to_db(
-          gain_through(find_clusters(layer, path, false), layer.law(path.condition).clusters, path, antenna).vertical /
-          couple_at_cell(*rays, antenna, *link).vertical);
+      const double db = to_db(AntennaGains<float>{layer.stage(), path, -1}.of(antenna, antenna, {}).measured /
+                              couple_at_cell(*rays, antenna, *link).vertical);
       sum_db += db;
       squares += db * db;
     }
