@@ -7,15 +7,15 @@
 #include <algorithm>
 #include <set>
 
-#include "detector/recording.hpp"
+#include "driver_check/recording.hpp"
 
 namespace {
 
 using ltemimo::StreamRecording;
 using ltemimo::StreamReport;
 using ltemimo::StreamVerdict;
-using ltemimo::detector::Case;
-using ltemimo::detector::Recording;
+using ltemimo::driver_check::Case;
+using ltemimo::driver_check::Recording;
 
 /// How often each answer was given. A regression's is the opening of its summary, which names the cause.
 class Answers {
@@ -64,8 +64,8 @@ void print_sensitivity(const char* scope, const std::vector<StreamRecording>& he
     int caught = 0;
     for (std::size_t i = 1; i < healthy.size(); ++i) {
       const auto slowed = std::make_shared<Recording>(healthy[i].data());
-      for (const Case& each : ltemimo::detector::matrix()) {
-        for (const auto* figure : ltemimo::detector::time_figures) {
+      for (const Case& each : ltemimo::driver_check::matrix()) {
+        for (const auto* figure : ltemimo::driver_check::time_figures) {
           for (double& us : slowed->cases.at(each.id()).at(figure->key)) us *= hit(each) ? factor : 1;
         }
       }
@@ -92,8 +92,8 @@ int main(int argc, char** argv) try {
 
   print_false_alarms(healthy);
   for (const auto& [name, recording] : faulty) print_fault(name, recording, healthy);
-  using ltemimo::detector::Traffic;
-  using ltemimo::detector::Work;
+  using ltemimo::driver_check::Traffic;
+  using ltemimo::driver_check::Work;
   print_sensitivity("Caught if all cases slow", healthy, [](const Case&) { return true; });
   print_sensitivity("If the interleaved ones do", healthy,
                     [](const Case& each) { return each.traffic == Traffic::interleaved; });

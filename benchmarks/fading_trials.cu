@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "benchmarks/device_time.cuh"
-#include "channel/fading.hpp"
 #include "cuda/blas.hpp"
 #include "cuda/device_memory.hpp"
 #include "cuda/run_stage.cuh"
 #include "engine/carrier_radio.hpp"
+#include "fading/sum_rays.hpp"
 
 namespace {
 
@@ -52,7 +52,7 @@ struct Variant : Fused {
     const Sample sample = reinterpret_cast<const Sample*>(input + 1)[item / channel.size.links];
     const int first = sample.user * channel.size.links;
     const int rank = channel.links[first + item % channel.size.links].rank_by_site;
-    Link link = channel.links[first + rank];
+    ExplicitLink link = channel.links[first + rank];
     const float amplitude = link.amplitude.downlink;
     link.amplitude.downlink = 1;  // Half precision has no range for it.
     const PathRays& path = channel.paths[link.path];
@@ -194,7 +194,7 @@ int main() try {
   const CarrierRadio radio{resolve(load_scenario("scenarios/reference.toml")), 0, 0, 4, threads, nullptr};
   cuda::DeviceMemory memory;
   try_kernels(radio.scene, memory);
-  try_products(radio.scene.drop().size, memory);
+  try_products(radio.scene.channel().size, memory);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

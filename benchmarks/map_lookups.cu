@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "benchmarks/device_time.cuh"
-#include "channel/gaussian_field.hpp"
 #include "core/interpolate.hpp"
 #include "cuda/streams/resources.hpp"
+#include "network/gaussian_field.hpp"
 
 namespace {
 

@@ -11,7 +11,7 @@ namespace {
 
 void require_blas(cublasStatus_t status, const char* action) {
   if (status != CUBLAS_STATUS_SUCCESS)
-    throw DeviceError{fmt::format("cuBLAS failed while {}: {}.", action, cublasGetStatusString(status))};
+    throw DeviceError{fmt::format("cuBLAS failed while {}: {}.", action, libraries().blas_status_text(status))};
 }
 
 }  // namespace
@@ -19,10 +19,10 @@ void require_blas(cublasStatus_t status, const char* action) {
 Blas::Blas(cudaStream_t stream) {
   const std::scoped_lock held{recording_lock()};
   cublasHandle_t handle = nullptr;
-  require_blas(cublasCreate(&handle), "starting");
+  require_blas(libraries().blas_create(&handle), "starting");
   handle_.reset(handle);
-  require_blas(cublasSetStream(handle, stream), "binding a stream");
-  require_blas(cublasSetWorkspace(handle, workspace_.get(), workspace_bytes), "binding a workspace");
+  require_blas(libraries().blas_set_stream(handle, stream), "binding a stream");
+  require_blas(libraries().blas_set_workspace(handle, workspace_.get(), workspace_bytes), "binding a workspace");
 }
 
 void CudaLauncher::multiply(const MatrixProduct& product) const {
@@ -32,7 +32,7 @@ void CudaLauncher::multiply(const MatrixProduct& product) const {
   const std::int64_t rows = product.rows;
   const std::int64_t inner = product.inner;
   require_blas(
-      cublasSgemmStridedBatched(blas, CUBLAS_OP_N, CUBLAS_OP_N, product.cols, product.rows, product.inner, &one,
+      libraries().blas_multiply(blas, CUBLAS_OP_N, CUBLAS_OP_N, product.cols, product.rows, product.inner, &one,
                                 product.right, product.cols, inner * product.cols, product.left, product.inner,
                                 rows * inner, &zero, product.result, product.cols, rows * product.cols, product.count),
       "summing distant interference");

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cublas_v2.h>
-
+#include "cuda/libraries.hpp"
 #include "cuda/streams/resources.hpp"
 
 namespace ltemimo::cuda {
@@ -20,7 +19,7 @@ class Blas {
   struct Destroy {
     void operator()(cublasHandle_t handle) const noexcept {
       const std::scoped_lock held{recording_lock()};
-      cublasDestroy(handle);
+      libraries().blas_destroy(handle);
     }
   };
 

@@ -4,14 +4,17 @@
 
 #include <string>
 
-#include "coverage/map_tables.hpp"
 #include "engine/executor.hpp"
 #include "link/device.hpp"
+#include "propagation/map_job.hpp"
 
 namespace ltemimo::cuda {
 
 /// The model of the calling thread's current GPU. @throws NoGpuError saying why there is none.
 [[nodiscard]] std::string device_name();
+
+/// Opens cuBLAS and cuFFT. @throws DeviceError naming one that is absent.
+void open_libraries();
 
 [[nodiscard]] std::size_t free_device_bytes();
 
@@ -22,7 +25,7 @@ namespace ltemimo::cuda {
 void use_gpu(int number);
 
 /// Fills the map's grids.
-void fill_map(MapTables& tables, Coverage& map);
+void fill_map(const MapPlacer& place, Coverage& map);
 
 /// A stream pool for each direction, and one stream for the fading.
 [[nodiscard]] std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options,

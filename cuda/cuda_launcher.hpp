@@ -3,8 +3,8 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
-#include "channel/strides.hpp"
 #include "core/stage.hpp"
+#include "fading/strides.hpp"
 #include "phy/job_view.hpp"
 
 namespace ltemimo::cuda {

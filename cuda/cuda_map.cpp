@@ -4,9 +4,9 @@
 
 namespace ltemimo::cuda {
 
-void fill_map(MapTables& tables, Coverage& map) {
+void fill_map(const MapPlacer& place, Coverage& map) {
   DeviceMemory memory;
-  MapView view = tables.view([&](std::span<const std::byte> data) { return memory.share(data); });
+  MapView view = place([&](std::span<const std::byte> data) { return memory.share(data); });
   const std::size_t grid_bytes = map.rsrp_dbm.size() * sizeof(float);
   view.best_server = reinterpret_cast<std::int32_t*>(memory.allocate(grid_bytes));
   view.rsrp_dbm = reinterpret_cast<float*>(memory.allocate(grid_bytes));

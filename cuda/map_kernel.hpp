@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "coverage/map_stage.hpp"
+#include "propagation/map_stage.hpp"
 
 namespace ltemimo::cuda {
 

@@ -2,12 +2,12 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(ltemimo_fixtures OBJECT support/fixtures.cpp)
-target_include_directories(ltemimo_fixtures PUBLIC . "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(ltemimo_fixtures PUBLIC ltemimo ltemimo_options GTest::gmock_main)
+target_include_directories(ltemimo_fixtures PUBLIC .)
+target_link_libraries(ltemimo_fixtures PUBLIC ltemimo_internal GTest::gmock_main)
 # The sanitizers watch the library. The tests' own code builds sooner without them.
 target_compile_options(ltemimo_fixtures PUBLIC ${ltemimo_light_optimisation} $<$<CONFIG:Sanitize>:-fno-sanitize=all>)
 
-# Tests run in the project's root, and reach the inner layers through the shared library.
+# Tests run in the project's root.
 function(ltemimo_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE ltemimo_fixtures)
@@ -15,37 +15,24 @@ function(ltemimo_test name)
     PROPERTIES TIMEOUT 600)
 endfunction()
 
-ltemimo_test(ltemimo_tests
-  api/api_test.cpp
-  calibration/calibration_test.cpp
-  channel/delay_line_test.cpp channel/fading_test.cpp channel/large_scale_test.cpp channel/layout_test.cpp
-  channel/models_test.cpp channel/movement_test.cpp channel/one_place_test.cpp channel/user_area_test.cpp
-  core/core_test.cpp core/machine_test.cpp core/timing_test.cpp
-  coverage/coverage_test.cpp
-  detector/recorder_test.cpp detector/verdict_test.cpp
-  engine/determinism_test.cpp engine/statistics_test.cpp
-  io/density_test.cpp io/fuzz_test.cpp io/link_files_test.cpp io/pattern_test.cpp io/scenario_file_test.cpp
-  io/defaults_test.cpp io/output_test.cpp io/site_list_test.cpp io/timed_tables_test.cpp
-  link/audit_test.cpp link/coding_test.cpp link/link_test.cpp link/waveform_test.cpp
-  lte/tables_test.cpp
-  mac/carriers_test.cpp mac/closed_loop_test.cpp mac/coordination_test.cpp mac/handover_test.cpp mac/modes_test.cpp
-  mac/reach_test.cpp mac/scheduler_test.cpp mac/shares_test.cpp mac/shortcuts_test.cpp mac/traffic_test.cpp
-  phy/districts_test.cpp phy/error_model_test.cpp phy/mimo_test.cpp phy/receiver_test.cpp
-  study/study_test.cpp study/what_if_test.cpp
-  support/oracle.cpp)
-target_link_libraries(ltemimo_tests PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json spdlog::spdlog)
+# Its folders mirror those of src.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/cuda/[a-z_]+.cpp$|/allocation_test.cpp$")
+ltemimo_test(ltemimo_tests ${sources} support/oracle.cpp)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Lint")
+  set_target_properties(ltemimo_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
+endif()
 
 ltemimo_test(allocation_tests engine/allocation_test.cpp)
 
 if(ltemimo_with_cuda)
   ltemimo_test(stream_tests cuda/kernels.cu cuda/stream_pool_test.cpp)
-  target_link_libraries(stream_tests PRIVATE CUDA::cudart_static)
   add_library(stand_in_driver SHARED cuda/stand_in_driver.cpp)
   target_link_libraries(stand_in_driver PRIVATE ltemimo_options)
   set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY stand-in)
   add_test(NAME cli.broken_driver WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMAND tests/cli/broken_driver_test.sh $<TARGET_FILE:ltemimo_cli> $<TARGET_FILE_DIR:stand_in_driver>)
-  add_test(NAME reproducers COMMAND tests/detector/reproducer_test.sh $<TARGET_FILE:ltemimo_cli> "${CMAKE_CUDA_COMPILER}"
+  add_test(NAME reproducers COMMAND tests/driver_check/reproducer_test.sh $<TARGET_FILE:ltemimo_cli> "${CMAKE_CUDA_COMPILER}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endif()
 

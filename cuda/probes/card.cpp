@@ -78,12 +78,12 @@ std::map<std::string, std::string> card_environment() {
   return found;
 }
 
-detector::Series card_state() {
+driver_check::Series card_state() {
   const Nvml& nvml = Nvml::instance();
   constexpr int sm_clock = 1;
   constexpr int memory_clock = 2;
   constexpr int die_sensor = 0;
-  detector::Series state;
+  driver_check::Series state;
   const auto add = [&](const char* key, std::optional<double> value) {
     if (value) state[key] = {*value};
   };

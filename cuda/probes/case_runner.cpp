@@ -12,8 +12,8 @@
 namespace ltemimo::cuda {
 namespace {
 
-using detector::Case;
-using detector::Work;
+using driver_check::Case;
+using driver_check::Work;
 using Microseconds = std::chrono::duration<double, std::micro>;
 
 // The time per TTI is the median of the blocks', so that one hiccup of the host does not move it. A block ends early
@@ -41,7 +41,7 @@ class Run {
     for (std::vector<double>* values : {&latency_us_, &enqueue_us_}) values->reserve(2 * blocks * block_ttis);
   }
 
-  detector::Series measure() {
+  driver_check::Series measure() {
     while (tti_ < case_.streams) step();
     step_block(std::max(case_.streams, 8));
     first_measured_ = tti_;
@@ -50,14 +50,14 @@ class Run {
     for (int tti = tti_ - case_.streams; tti < tti_; ++tti) {
       for (const Direction direction : directions) retire(direction, tti);
     }
-    detector::Series figures{{detector::tti_time.key, {quantile(block_us, 0.5)}},
-                             {detector::enqueue_median.key, {quantile(enqueue_us_, 0.5)}},
-                             {detector::enqueue_tail.key, {quantile(enqueue_us_, 0.99)}},
-                             {detector::latency_median.key, {quantile(latency_us_, 0.5)}},
-                             {"p90_us", {quantile(latency_us_, 0.9)}},
-                             {detector::latency_tail.key, {quantile(latency_us_, 0.99)}},
-                             {"max_us", {quantile(latency_us_, 1)}}};
-    if (!kernels_ns_.empty()) figures[detector::overlap.key] = {mean_overlap(kernels_ns_)};
+    driver_check::Series figures{{driver_check::tti_time.key, {quantile(block_us, 0.5)}},
+                                 {driver_check::enqueue_median.key, {quantile(enqueue_us_, 0.5)}},
+                                 {driver_check::enqueue_tail.key, {quantile(enqueue_us_, 0.99)}},
+                                 {driver_check::latency_median.key, {quantile(latency_us_, 0.5)}},
+                                 {"p90_us", {quantile(latency_us_, 0.9)}},
+                                 {driver_check::latency_tail.key, {quantile(latency_us_, 0.99)}},
+                                 {"max_us", {quantile(latency_us_, 1)}}};
+    if (!kernels_ns_.empty()) figures[driver_check::overlap.key] = {mean_overlap(kernels_ns_)};
     return figures;
   }
 
@@ -114,8 +114,8 @@ class Run {
 }  // namespace
 
 ProbeJob synthetic_job(Direction direction, Work work) {
-  const int length_us = detector::kernel_us(work);
-  ProbeJob job{detector::upload_bytes[direction], detector::download_bytes[direction],
+  const int length_us = driver_check::kernel_us(work);
+  ProbeJob job{driver_check::upload_bytes[direction], driver_check::download_bytes[direction],
                [length_us](const StreamContext& context) {
                  return launch_synthetic(context.stream, context.input, context.output, length_us);
                }};
@@ -143,6 +143,6 @@ CaseRunner::CaseRunner(const Case& shape, PerDirection<ProbeJob> jobs)
       pools_{make_pool(Direction::downlink, jobs_.downlink, shape), make_pool(Direction::uplink, jobs_.uplink, shape)} {
 }
 
-detector::Series CaseRunner::run(const Case& which) { return Run{which, jobs_, pools_}.measure(); }
+driver_check::Series CaseRunner::run(const Case& which) { return Run{which, jobs_, pools_}.measure(); }
 
 }  // namespace ltemimo::cuda

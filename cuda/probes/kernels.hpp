@@ -14,7 +14,7 @@ namespace ltemimo::cuda {
 
 [[nodiscard]] cudaError_t launch_increment(cudaStream_t stream, int* counter);
 
-/// Under the keys of `detector::controls`.
+/// Under the keys of `driver_check::controls`.
 [[nodiscard]] std::map<std::string, double> measure_controls();
 
 }  // namespace ltemimo::cuda

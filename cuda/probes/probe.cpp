@@ -13,9 +13,9 @@
 namespace ltemimo::cuda {
 namespace {
 
-using detector::Case;
-using detector::Recording;
-using detector::Work;
+using driver_check::Case;
+using driver_check::Recording;
+using driver_check::Work;
 
 /// The driver may have to compile the kernels.
 constexpr std::chrono::seconds loading_time{25};
@@ -36,10 +36,10 @@ PerDirection<ProbeJob> synthetic_jobs(Work work) {
   return {synthetic_job(Direction::downlink, work), synthetic_job(Direction::uplink, work)};
 }
 
-void run_matrix(detector::ProbeSender& sender, Recording& sample) {
+void run_matrix(driver_check::ProbeSender& sender, Recording& sample) {
   std::unique_ptr<Replay> replay;
   std::unique_ptr<CaseRunner> runner;
-  for (const Case& each : detector::matrix()) {
+  for (const Case& each : driver_check::matrix()) {
     if (each.work == Work::real && !replay) {
       sender.begin("recording grants", loading_time);
       replay = std::make_unique<Replay>();
@@ -54,7 +54,7 @@ void run_matrix(detector::ProbeSender& sender, Recording& sample) {
   }
 }
 
-void measure(detector::ProbeSender& sender, Recording& sample) {
+void measure(driver_check::ProbeSender& sender, Recording& sample) {
   sender.begin("running the first job", loading_time);
   Stopwatch stopwatch;
   // It also keeps the driver from handing its blocks of small allocations back after each case.
@@ -74,7 +74,7 @@ void measure(detector::ProbeSender& sender, Recording& sample) {
 
 }  // namespace
 
-void run_probe(detector::ProbeSender& sender) {
+void run_probe(driver_check::ProbeSender& sender) {
   Recording sample;
   sender.begin("starting CUDA", loading_time);
   Stopwatch stopwatch;

@@ -4,7 +4,7 @@
 #include <ltemimo/streams.hpp>
 #include <vector>
 
-#include "detector/matrix.hpp"
+#include "driver_check/matrix.hpp"
 
 namespace ltemimo::cuda {
 

@@ -8,11 +8,11 @@
 
 #include "core/require_range.hpp"
 #include "cuda/streams/hung_streams.hpp"
-#include "cuda/streams/lane.hpp"
+#include "cuda/streams/pooled_stream.hpp"
 
 namespace ltemimo {
 
-using cuda::Lane;
+using cuda::PooledStream;
 
 class StreamPool::State {
  public:
@@ -20,11 +20,11 @@ class StreamPool::State {
     if (options_.timing == TimingLevel::detailed) clock_.emplace();
   }
 
-  [[nodiscard]] int size() const { return static_cast<int>(lanes_.size()); }
+  [[nodiscard]] int size() const { return static_cast<int>(streams_.size()); }
 
   void add_lane() {
     const int stream = size();
-    Lane& added = lanes_.emplace_back(options_, kernels_, stream);
+    PooledStream& added = streams_.emplace_back(options_, kernels_, stream);
     launch(stream);
     wait(stream);
     if (options_.launch_mode != LaunchMode::graph) return;
@@ -33,15 +33,15 @@ class StreamPool::State {
     wait(stream);
   }
 
-  Lane& lane(int stream) {
+  PooledStream& pooled(int stream) {
     require_range("The stream's index", stream, 0, size() - 1);
-    return lanes_[stream];
+    return streams_[stream];
   }
 
-  Lane& idle_lane(int stream) {
-    if (lane(stream).busy())
+  PooledStream& idle_lane(int stream) {
+    if (pooled(stream).busy())
       throw Error{fmt::format("{} stream {} has a job in flight. Wait for it first.", options_.name, stream)};
-    return lanes_[stream];
+    return streams_[stream];
   }
 
   void launch(int stream) {
@@ -50,7 +50,7 @@ class StreamPool::State {
   }
 
   JobTimes wait(int stream) {
-    Lane& awaited = lane(stream);
+    PooledStream& awaited = pooled(stream);
     if (!awaited.busy()) throw Error{fmt::format("{} stream {} has no job to wait for.", options_.name, stream)};
     if (!awaited.wait() || (clock_ && !clock_->refresh(awaited.stream(), options_.timeout))) {
       give_up_on(awaited);
@@ -67,7 +67,7 @@ class StreamPool::State {
   bool drain() noexcept {
     if (cuda::any_stream_hangs()) return false;
     const TimePoint start = TimePoint::clock::now();
-    for (const Lane& each : lanes_) {
+    for (const PooledStream& each : streams_) {
       while (!hung_ && cuda::is_running(each.stream())) {
         if (TimePoint::clock::now() - start > options_.timeout) give_up_on(each);
         std::this_thread::sleep_for(std::chrono::microseconds{50});
@@ -77,7 +77,7 @@ class StreamPool::State {
   }
 
  private:
-  void give_up_on(const Lane& stalled) noexcept {
+  void give_up_on(const PooledStream& stalled) noexcept {
     hung_ = true;
     cuda::abandon(stalled.stream());
   }
@@ -87,7 +87,7 @@ class StreamPool::State {
   int device_ = cuda::current_device();
   bool hung_ = false;
   std::optional<cuda::DeviceClock> clock_;
-  std::deque<Lane> lanes_;
+  std::deque<PooledStream> streams_;
 };
 
 void StreamPool::Leave::operator()(State* state) const noexcept {
@@ -109,7 +109,7 @@ StreamPool& StreamPool::operator=(StreamPool&&) noexcept = default;
 StreamPool::~StreamPool() = default;
 
 int StreamPool::size() const { return state_->size(); }
-bool StreamPool::busy(int stream) const { return state_->lane(stream).busy(); }
+bool StreamPool::busy(int stream) const { return state_->pooled(stream).busy(); }
 std::span<std::byte> StreamPool::input(int stream) { return state_->idle_lane(stream).input(); }
 std::span<const std::byte> StreamPool::output(int stream) const { return state_->idle_lane(stream).output(); }
 void StreamPool::launch(int stream) { state_->launch(stream); }

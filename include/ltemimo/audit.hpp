@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// Audited blocks of one kind: what the network simulation predicted, and what the real decoder made of them.
@@ -29,3 +30,4 @@ struct Audit {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// How far a reference can be trusted.
@@ -69,3 +70,4 @@ struct CalibrationOptions {
 void write_calibration(const std::vector<CalibrationRow>& rows, const std::filesystem::path& directory);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -1,5 +1,6 @@
 #pragma once
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// How a transport block is cut into code blocks, TS 36.212 §5.1.2. The small ones come first.
@@ -14,3 +15,4 @@ struct CodeBlockSizes {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

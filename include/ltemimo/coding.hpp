@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 using Bits = std::vector<std::uint8_t>;
@@ -109,3 +110,4 @@ struct DecodedTransportBlock {
                                                            const EngineOptions& engine = on_this_thread);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include <ltemimo/errors.hpp>
 #include <ltemimo/network.hpp>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 struct CoverageOptions {
@@ -95,3 +96,4 @@ struct ExplainOptions {
 [[nodiscard]] Explanation explain(const Scenario& scenario, int user, const ExplainOptions& options = {});
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -12,16 +12,17 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
-namespace detector {
+namespace driver_check {
 struct Recording;
 }
 
 /// The figures of one run of the probe matrix, with their environment. Immutable, and cheap to copy.
 class StreamRecording {
  public:
-  explicit StreamRecording(std::shared_ptr<const detector::Recording> data) : data_{std::move(data)} {}
+  explicit StreamRecording(std::shared_ptr<const driver_check::Recording> data) : data_{std::move(data)} {}
 
   /// @throws InputError if the file is damaged, is something else, or is of a newer format.
   [[nodiscard]] static StreamRecording load(const std::filesystem::path& path);
@@ -36,10 +37,10 @@ class StreamRecording {
   [[nodiscard]] bool failed() const;
 
   /// For the library's own use.
-  [[nodiscard]] const detector::Recording& data() const { return *data_; }
+  [[nodiscard]] const driver_check::Recording& data() const { return *data_; }
 
  private:
-  std::shared_ptr<const detector::Recording> data_;
+  std::shared_ptr<const driver_check::Recording> data_;
 };
 
 struct StreamRecordOptions {
@@ -122,3 +123,4 @@ void write_junit(const StreamReport& report, const std::filesystem::path& path);
 void write_vendor_case(const StreamReport& report, const std::filesystem::path& directory);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 enum class Backend { automatic, cpu, cuda };
@@ -63,3 +64,4 @@ struct Footprint {
 [[nodiscard]] std::string version();
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// The base of everything that the library throws on purpose.
@@ -55,3 +56,4 @@ class NoGpuError : public DeviceError {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// A CSV or GeoJSON list of sites, or of cells if it has azimuths. docs/site-lists.md describes the format.
@@ -88,3 +89,4 @@ void check_output_file(const std::filesystem::path& path, SingleFile kind = Sing
 void write_results(const Results& results, const std::filesystem::path& directory);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -19,7 +19,7 @@ struct StreamTestOptions {
   StreamThresholds thresholds{};
 };
 
-namespace detector {
+namespace driver_check {
 
 /// A test program seldom has a `main` of its own, so a process that is started for a sample takes it before `main`.
 inline const bool serves_probes = [] {
@@ -27,7 +27,7 @@ inline const bool serves_probes = [] {
   return true;
 }();
 
-}  // namespace detector
+}  // namespace driver_check
 
 /// Fails the calling test unless the verdict is a pass, and skips it if there is no GPU.
 /// @throws InputError if the baseline cannot be used, with or without a GPU.

@@ -2,6 +2,7 @@
 
 // How a job is put on a CUDA stream, and how its end is noticed.
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 enum class LaunchMode {
@@ -15,3 +16,4 @@ enum class Completion {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

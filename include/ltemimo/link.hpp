@@ -10,6 +10,7 @@
 #include <ltemimo/proportion.hpp>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 enum class LinkChannel { awgn, epa, eva, etu };
@@ -149,3 +150,4 @@ struct ErrorCurveOptions {
 void write_error_curves(const std::vector<ErrorCurve>& curves, const std::filesystem::path& file);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@ namespace spdlog {
 class logger;
 }
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// Sends the library's log to `replacement`, for the whole process. The default, which a null pointer restores,
@@ -16,3 +17,4 @@ void set_logger(std::shared_ptr<spdlog::logger> replacement);
 [[nodiscard]] std::shared_ptr<spdlog::logger> logger();
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

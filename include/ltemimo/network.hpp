@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// A cell as it was deployed, or as a driver last changed it.
@@ -55,3 +56,4 @@ struct Network {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

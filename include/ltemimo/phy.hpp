@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// One direction of a `PhyRequest`.
@@ -121,3 +122,4 @@ class Phy {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// A set of physical resource blocks, numbered from 0 at the lower band edge.
@@ -63,3 +64,4 @@ class PrbSet {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

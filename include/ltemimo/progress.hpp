@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// What an `on_progress` is told. Its options say what is counted. If it returns false, the work stops early.
@@ -11,3 +12,4 @@ struct Progress {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -1,5 +1,6 @@
 #pragma once
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// A measured ratio, with its 95% confidence interval.
@@ -10,3 +11,4 @@ struct Proportion {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

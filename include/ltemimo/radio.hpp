@@ -5,6 +5,7 @@
 #include <ltemimo/prb_set.hpp>
 #include <optional>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// A transmission time interval: one subframe of 1 ms, counted from 0 at the start of the warm-up.
@@ -52,3 +53,4 @@ struct CsiReport {
 [[nodiscard]] int legal_uplink_prbs(int prbs);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

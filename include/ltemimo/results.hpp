@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// A figure that has no data behind it. Test for it with `std::isnan`; summary.json has null.
@@ -157,3 +158,4 @@ struct Results {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

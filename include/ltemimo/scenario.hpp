@@ -11,6 +11,7 @@
 // Every member has the name of its key in a scenario file; docs/scenarios.md gives ranges and defaults.
 // An unset optional takes a default that depends on other keys.
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 enum class ChannelModel {
@@ -367,3 +368,4 @@ struct Scenario {
 [[nodiscard]] Scenario resolve(Scenario scenario);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// The `queued_bits` of a full buffer.
@@ -77,3 +78,4 @@ struct SchedulerPlace {
 using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(const SchedulerPlace&)>;
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

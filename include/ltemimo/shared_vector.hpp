@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// A vector whose copies share their elements until one of them is changed, so that a study's variants can all have
@@ -51,3 +52,4 @@ class SharedVector {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 #include <memory>
 #include <span>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 /// What became of one transport block in one TTI.
@@ -140,3 +141,4 @@ class Simulation {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 
 struct CUstream_st;  // A cudaStream_t points to one.
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 struct StreamPoolOptions {
@@ -79,3 +80,4 @@ class StreamPool {
 };
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

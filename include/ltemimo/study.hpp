@@ -6,6 +6,7 @@
 #include <ltemimo/files.hpp>
 #include <ltemimo/simulation.hpp>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 struct StudyVariant {
@@ -122,3 +123,4 @@ StudyResults sweep(const Study& study, const std::filesystem::path& directory, c
 [[nodiscard]] std::string to_text(const Study& study, const StudyResults& results);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

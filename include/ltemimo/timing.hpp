@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 enum class TimingLevel {
@@ -115,3 +116,4 @@ class JobLog {
 void write_timeline(const Timeline& timeline, const std::filesystem::path& path);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

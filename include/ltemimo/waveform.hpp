@@ -6,6 +6,7 @@
 #include <complex>
 #include <ltemimo/coding.hpp>
 
+#pragma GCC visibility push(default)
 namespace ltemimo {
 
 using Symbols = std::vector<std::complex<float>>;
@@ -39,3 +40,4 @@ using SymbolSpan = std::span<const std::complex<float>>;
 [[nodiscard]] Symbols ofdm_demodulate(SymbolSpan samples, Direction direction, double bandwidth_mhz);
 
 }  // namespace ltemimo
+#pragma GCC visibility pop

@@ -3,10 +3,11 @@
 
 #include "api/preparation.hpp"
 #include "api/run_drops.hpp"
-#include "channel/warnings.hpp"
 #include "coverage/link_budget.hpp"
+#include "coverage/map_tables.hpp"
 #include "cpu/cpu_map.hpp"
 #include "cuda/cuda_executor.hpp"
+#include "propagation/warnings.hpp"
 #include "scenario/link_rules.hpp"
 
 namespace ltemimo {
@@ -58,12 +59,13 @@ Coverage map_coverage(const Scenario& scenario, const CoverageOptions& options) 
   const Scenario primary = on_carrier(resolved, 0);
   const Platform platform = choose_platform(options.engine);
   ThreadPool threads{options.engine.threads};
-  const Surroundings world{primary, options.drop, 0, threads};
-  Coverage map = frame_map(world, options);
+  const RadioEnvironment environment{primary, options.drop, 0, threads};
+  Coverage map = frame_map(environment, options);
   map.platform = platform;
   map.warnings = warnings_of(resolved);
-  MapTables tables{world, map};
-  platform.backend == Backend::cuda ? cuda::fill_map(tables, map) : fill_map_on_cpu(tables, map, threads);
+  MapTables tables{environment, map};
+  const MapPlacer place = [&](const Share& share) { return tables.view(share); };
+  platform.backend == Backend::cuda ? cuda::fill_map(place, map) : fill_map_on_cpu(place, map, threads);
   return map;
 }
 

@@ -8,18 +8,30 @@
 #include <ltemimo/logger.hpp>
 #include <ltemimo/results.hpp>
 
-#include "channel/large_scale.hpp"
-#include "core/machine.hpp"
+#include "core/host/machine.hpp"
+#include "core/host/text.hpp"
 #include "cpu/cpu_executor.hpp"
 #include "cpu/cpu_link.hpp"
 #include "cuda/cuda_executor.hpp"
-#include "io/text.hpp"
-#include "mac/bearer.hpp"
-#include "mac/handover.hpp"
+#include "mac/bearers/bearer.hpp"
+#include "propagation/large_scale.hpp"
+#include "rrc/handover.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
 namespace {
+
+/// A GPU's driver may be installed without the toolkit. Nothing is broken then, but only the CPU can compute.
+bool has_libraries(Backend wanted) {
+  try {
+    cuda::open_libraries();
+    return true;
+  } catch (const DeviceError& error) {
+    if (wanted == Backend::cuda) throw;
+    logger()->warn("Using the CPU. {}", error.what());
+    return false;
+  }
+}
 
 void require_room(const Dimensions& size, double needed_bytes, double available_bytes, const char* kind,
                   const char* more_remedies) {
@@ -40,7 +52,8 @@ Platform choose_platform(const EngineOptions& options) {
   require_range("The number of jobs in a timeline", options.timeline_jobs, 0, 1'000'000);
   if (options.backend != Backend::cpu) {
     try {
-      return {Backend::cuda, cuda::device_name()};
+      const std::string gpu = cuda::device_name();
+      if (has_libraries(options.backend)) return {Backend::cuda, gpu};
     } catch (const NoGpuError& error) {
       if (options.backend == Backend::cuda) throw;
       logger()->info("Using the CPU. {}", error.what());

@@ -3,8 +3,8 @@
 #include "api/fuse.hpp"
 #include "api/preparation.hpp"
 #include "api/run_drops.hpp"
-#include "channel/warnings.hpp"
 #include "engine/closed_loop.hpp"
+#include "propagation/warnings.hpp"
 #include "scenario/fields.hpp"
 
 namespace ltemimo {
@@ -27,13 +27,13 @@ void require_options(const SimulationOptions& options) {
 void attach_only(const Scenario& scenario, int drop, int threads, const std::function<void(const DropRecord&)>& use) {
   const auto start = std::chrono::steady_clock::now();
   ThreadPool pool{threads};
-  std::vector<Drop> carriers = attach_on_every_carrier(scenario, drop, pool);
+  std::vector<CarrierChannel> carriers = attach_on_every_carrier(scenario, drop, pool);
   carriers.front().network.warnings = warnings_of(scenario);
   DropRecord record{
       .drop = drop, .network = carriers.front().network, .setup_time = std::chrono::steady_clock::now() - start};
-  std::vector<const Drop*> each;
+  std::vector<const CarrierChannel*> each;
   each.reserve(carriers.size());
-  for (const Drop& carrier : carriers) each.push_back(&carrier);
+  for (const CarrierChannel& carrier : carriers) each.push_back(&carrier);
   record.reach.add(each);
   use(record);
 }

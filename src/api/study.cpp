@@ -3,7 +3,7 @@
 
 #include "api/preparation.hpp"
 #include "api/run_drops.hpp"
-#include "core/machine.hpp"
+#include "core/host/machine.hpp"
 #include "cuda/cuda_executor.hpp"
 #include "study/dispatch.hpp"
 #include "study/paired_results.hpp"
@@ -71,22 +71,22 @@ StudyResults sweep(const Study& study, const std::filesystem::path& directory, c
       std::min(options.side_by_side > 0 ? options.side_by_side : runs_side_by_side(plan, engine, platform, place),
                std::max(divide_up(due, place.processes), 1));
   engine.threads = std::max(engine.threads / size, 1);
-  study::Crew crew{size, [&](int run, const std::atomic<bool>& stop) {
-                     if (on_gpu) cuda::use_gpu(gpu);
-                     const StudyVariant& variant = study.variants[plan.variant_of(run)];
-                     return run_drops(plan.scenarios[plan.variant_of(run)],
-                                      {.engine = engine,
-                                       .downlink_scheduler = variant.downlink_scheduler,
-                                       .uplink_scheduler = variant.uplink_scheduler,
-                                       .on_progress = [&stop](const Progress&) { return !stop; }},
-                                      plan.drop_of(run));
-                   }};
+  study::Workers workers{size, [&](int run, const std::atomic<bool>& stop) {
+                           if (on_gpu) cuda::use_gpu(gpu);
+                           const StudyVariant& variant = study.variants[plan.variant_of(run)];
+                           return run_drops(plan.scenarios[plan.variant_of(run)],
+                                            {.engine = engine,
+                                             .downlink_scheduler = variant.downlink_scheduler,
+                                             .uplink_scheduler = variant.uplink_scheduler,
+                                             .on_progress = [&stop](const Progress&) { return !stop; }},
+                                            plan.drop_of(run));
+                         }};
   if (!store) {
     StudyResults none;
-    none.partial = study::follow(plan, crew, options);
+    none.partial = study::follow(plan, workers, options);
     return none;
   }
-  StudyResults results = study::lead(plan, *store, crew, options);
+  StudyResults results = study::lead(plan, *store, workers, options);
   study::compare_variants(plan, store->records(), results);
   if (!results.partial && results.progress.finished > 0) study::write_study(plan, store->records(), results, directory);
   return results;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "channel/fading.hpp"
 #include "core/pack.hpp"
 #include "core/stage.hpp"
+#include "fading/sum_rays.hpp"
 
 namespace ltemimo::calibration {
 namespace {
@@ -83,7 +83,7 @@ class PortProbe {
   const ServingLink& link_;
   bool cross_;
   SampleClock clock_{.period_ms = 1, .offset_ms = 0, .first_slot = 0, .slots = 1};
-  Link ports_;
+  ExplicitLink ports_;
   ChannelView channel_;
 };
 

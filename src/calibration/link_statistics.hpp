@@ -2,7 +2,7 @@
 
 // What the calibrations of TR 38.901 §7.8 measure on one link.
 
-#include "channel/drop.hpp"
+#include "fading/carrier_channel.hpp"
 
 namespace ltemimo::calibration {
 

@@ -6,7 +6,7 @@
 #include <ltemimo/files.hpp>
 #include <set>
 
-#include "io/document.hpp"
+#include "input/document.hpp"
 #include "scenario/dimensions.hpp"
 #include "scenario/idle_keys.hpp"
 

@@ -8,10 +8,10 @@
 
 #include "calibration/metrics.hpp"
 #include "core/format_versions.hpp"
-#include "io/csv.hpp"
-#include "io/output_directory.hpp"
-#include "io/round_axis.hpp"
-#include "io/text.hpp"
+#include "core/host/text.hpp"
+#include "input/tables/csv.hpp"
+#include "output/output_directory.hpp"
+#include "output/round_axis.hpp"
 
 namespace ltemimo {
 namespace {

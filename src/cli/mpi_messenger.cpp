@@ -10,7 +10,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/machine.hpp"
+#include "core/host/machine.hpp"
 #endif
 
 namespace ltemimo::cli {

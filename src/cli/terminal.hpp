@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "io/text.hpp"
+#include "core/host/text.hpp"
 
 namespace ltemimo::cli {
 

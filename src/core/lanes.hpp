@@ -19,7 +19,7 @@
 #if defined(__CUDA_ARCH__)
 #define LTEMIMO_UNROLL _Pragma("unroll")
 #define LTEMIMO_ROLLED _Pragma("unroll 1")
-#elif defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__)
+#elif defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__) || defined(LTEMIMO_KEEP_LOOPS)
 #define LTEMIMO_UNROLL
 #define LTEMIMO_ROLLED
 #else

@@ -8,6 +8,18 @@
 
 #include "core/lanes.hpp"
 
+// The files in cpu/stages are compiled once for each instruction set. The tag keeps the copies of their templates
+// apart.
+#if defined(LTEMIMO_ONLY_AVX2)
+#define LTEMIMO_INSTRUCTIONS avx2
+#define LTEMIMO_PACK_TAG [[gnu::abi_tag("avx2")]]
+#elif defined(LTEMIMO_ONLY_PORTABLE)
+#define LTEMIMO_INSTRUCTIONS portable
+#define LTEMIMO_PACK_TAG [[gnu::abi_tag("portable")]]
+#else
+#define LTEMIMO_PACK_TAG
+#endif
+
 namespace ltemimo {
 
 using FloatVector = float __attribute__((vector_size(32)));
@@ -18,7 +30,7 @@ struct PackMask {
   IntVector bits;
 };
 
-struct alignas(32) Pack {
+struct LTEMIMO_PACK_TAG alignas(32) Pack {
   FloatVector v;
 
   Pack() = default;
@@ -170,7 +182,8 @@ inline Pack angle_rad(Pack y, Pack x) {
 // `vectorised(work)` runs `work()` compiled for the best instruction set of this machine. Everything that it calls is
 // inlined into the AVX2 copy, so no AVX2 code can leak into a function that an older processor would reach.
 // Unoptimised and sanitizer builds keep to the portable copy.
-#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(LTEMIMO_ONLY_PORTABLE)
 
 inline bool uses_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 
@@ -181,7 +194,7 @@ __attribute__((target("avx2,fma"), flatten)) void run_with_avx2(const Work& work
 
 template <class Work>
 void vectorised(const Work& work) {
-#ifdef LTEMIMO_ASSUME_AVX2  // The portable copy takes half of the time to compile.
+#ifdef LTEMIMO_ONLY_AVX2
   run_with_avx2(work);
 #else
   uses_avx2() ? run_with_avx2(work) : work();

@@ -5,7 +5,7 @@
 #include <exception>
 #include <thread>
 #include <vector>
-#include "core/machine.hpp"
+#include "core/host/machine.hpp"
 
 namespace ltemimo {
 

@@ -2,24 +2,24 @@
 
 #include <algorithm>
 
-#include "channel/survey.hpp"
+#include "fading/survey.hpp"
 
 namespace ltemimo {
 
-LinkBudget link_budget(const Surroundings& world, int user, int serving) {
-  const Scenario& scenario = world.scenario();
+LinkBudget link_budget(const RadioEnvironment& environment, int user, int serving) {
+  const Scenario& scenario = environment.scenario();
   const Dimensions size = dimensions_of(scenario);
-  const std::vector<Cell>& cells = world.deployment().cells;
-  Survey survey{world, explicit_links(scenario, size)};
-  survey.take(world.users().terminal(user), serving);
+  const std::vector<Cell>& cells = environment.deployment().cells;
+  Survey survey{environment, explicit_links(scenario, size)};
+  survey.take(environment.users().terminal(user), serving);
   const auto heard = [&](int cell) {
     return HeardCell{cell, cells[cell].name, survey.paths()[cells[cell].site].geometry.distance_m,
-                     to_db(world.radio(cell).mw * survey.gains()[cell].measured)};
+                     to_db(environment.radio(cell).mw * survey.gains()[cell].measured)};
   };
   const Cell& cell = cells[serving];
   const SitePath& path = survey.paths()[cell.site];
-  const LargeScale& layer = world.large_scale(cell.site);
-  const CellAntenna& antenna = world.radio(serving).antenna;
+  const LargeScale& layer = environment.large_scale(cell.site);
+  const CellAntenna& antenna = environment.radio(serving).antenna;
   LinkBudget budget;
   budget.antenna_gain_db = to_db(AntennaGains<float>{layer.stage(), path, HUGE_VALF}.of(antenna, antenna, {}).direct);
   budget.multipath_gain_db = to_db(survey.gains()[serving].measured / path.gain.downlink) - budget.antenna_gain_db;
@@ -34,7 +34,7 @@ LinkBudget link_budget(const Surroundings& world, int user, int serving) {
       budget.interferers.push_back(heard(other));
   }
   std::ranges::stable_sort(budget.interferers, std::greater{}, &HeardCell::received_dbm);
-  budget.noise_dbm = to_db(world.radio(serving).noise_mw.downlink * size.carrier.prbs);
+  budget.noise_dbm = to_db(environment.radio(serving).noise_mw.downlink * size.carrier.prbs);
   return budget;
 }
 

@@ -2,11 +2,11 @@
 
 #include <ltemimo/coverage.hpp>
 
-#include "channel/surroundings.hpp"
+#include "propagation/radio_environment.hpp"
 
 namespace ltemimo {
 
 /// Of a user where it is dropped, to the cell `serving`.
-[[nodiscard]] LinkBudget link_budget(const Surroundings& world, int user, int serving);
+[[nodiscard]] LinkBudget link_budget(const RadioEnvironment& environment, int user, int serving);
 
 }  // namespace ltemimo

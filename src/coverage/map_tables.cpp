@@ -17,12 +17,12 @@ Propagation for_measuring(Propagation stage) {
 
 }  // namespace
 
-Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
+Coverage frame_map(const RadioEnvironment& environment, const CoverageOptions& options) {
   constexpr int longest_side = 8000;
   require_range("The map's number of pixels along a side", options.pixels, 1, longest_side);
   require_range("The map's penetration loss in dB", options.penetration_loss_db, 0, 100);
   const std::array<double, 4> area_m =
-      options.area_m.value_or(world.users().with_density(world.users().area().outer_bounds_m()));
+      options.area_m.value_or(environment.users().with_density(environment.users().area().outer_bounds_m()));
   for (const double m : area_m) require_range("A bound of the map's area in m", m, -1e8, 1e8);
   const auto [west, south, east, north] = area_m;
   if (!(west < east && south < north))
@@ -38,8 +38,8 @@ Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
         pixels, longest_side)};
   };
   Coverage map;
-  map.scenario = world.scenario();
-  map.cells = world.deployment().cells;
+  map.scenario = environment.scenario();
+  map.cells = environment.deployment().cells;
   map.columns = count(east - west);
   map.rows = count(north - south);
   map.west_m = west;
@@ -52,19 +52,19 @@ Coverage frame_map(const Surroundings& world, const CoverageOptions& options) {
   return map;
 }
 
-MapTables::MapTables(const Surroundings& world, const Coverage& map) : world_{world}, layers_(2) {
-  const Scenario& scenario = world.scenario();
-  const Deployment& deployment = world.deployment();
+MapTables::MapTables(const RadioEnvironment& environment, const Coverage& map) : environment_{environment}, layers_(2) {
+  const Scenario& scenario = environment.scenario();
+  const Deployment& deployment = environment.deployment();
   for (int number = 0; number < std::ssize(deployment.sites); ++number) {
     const Site& site = deployment.sites[number];
-    const LargeScale& layer = world.large_scale(number);
+    const LargeScale& layer = environment.large_scale(number);
     const int kind = site.small ? 1 : 0;
     if (fields_[kind].empty()) layers_[kind] = for_measuring(layer.stage());
     fields_[kind] = layer.fields();
     const auto first_cell = static_cast<int>(cells_.size());
     double most_mw = 1e-30;
     for (const int cell : site.cells) {
-      const Surroundings::Radio& radio = world.radio(cell);
+      const RadioEnvironment::Radio& radio = environment.radio(cell);
       cells_.push_back(
           {radio.antenna, static_cast<float>(radio.mw), static_cast<float>(radio.bias), static_cast<float>(cell)});
       most_mw = std::max(most_mw, radio.mw * radio.bias);
@@ -104,11 +104,12 @@ MapView MapTables::view(const Share& share) {
                ? nullptr
                : reinterpret_cast<const typename Values::value_type*>(share(std::as_bytes(std::span{values})));
   };
-  const std::vector<MeasuredPattern>& own_patterns = world_.deployment().patterns;
+  const std::vector<MeasuredPattern>& own_patterns = environment_.deployment().patterns;
   const MeasuredPattern* patterns = shared(own_patterns);
   for (MapCell& cell : cells_) cell.antenna.relocate(own_patterns.data(), patterns);
   for (const int kind : {0, 1}) layers_[kind].fields = shared(fields_[kind]);
-  if (world_.scenario().users.car_fraction > 0) view_.shelter = shared(std::span{&world_.users().shelter(), 1});
+  if (environment_.scenario().users.car_fraction > 0)
+    view_.shelter = shared(std::span{&environment_.users().shelter(), 1});
   view_.sites = shared(sites_);
   view_.cells = shared(cells_);
   view_.shifts = shared(shifts_);

@@ -1,31 +1,27 @@
 #pragma once
 
-#include <functional>
 #include <ltemimo/coverage.hpp>
 #include <span>
 
-#include "channel/surroundings.hpp"
-#include "coverage/map_stage.hpp"
+#include "propagation/map_job.hpp"
+#include "propagation/radio_environment.hpp"
 
 namespace ltemimo {
 
 /// A map with its size and place, and room for its grids. @throws InputError
-[[nodiscard]] Coverage frame_map(const Surroundings& world, const CoverageOptions& options);
+[[nodiscard]] Coverage frame_map(const RadioEnvironment& environment, const CoverageOptions& options);
 
 /// What `MapPixels` reads.
 class MapTables {
  public:
   /// The world must outlive it.
-  MapTables(const Surroundings& world, const Coverage& map);
-
-  /// Gives where the stages can read some data.
-  using Share = std::function<const std::byte*(std::span<const std::byte>)>;
+  MapTables(const RadioEnvironment& environment, const Coverage& map);
 
   /// Without its outputs. Call it once.
   [[nodiscard]] MapView view(const Share& share);
 
  private:
-  const Surroundings& world_;
+  const RadioEnvironment& environment_;
   MapView view_{};
   std::vector<MapSite> sites_;
   std::vector<MapCell> cells_;

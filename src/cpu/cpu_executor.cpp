@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "cpu/cpu_launcher.hpp"
+#include "core/pack.hpp"
+#include "cpu/cpu_stages.hpp"
 
 namespace ltemimo {
 namespace {
@@ -23,7 +24,7 @@ class CpuExecutor final : public Executor {
  public:
   CpuExecutor(const Workload& workload, const EngineOptions& options, ThreadPool& threads,
               std::unique_ptr<SceneMemory> memory)
-      : launcher_{threads},
+      : threads_{threads},
         memory_{std::move(memory)},
         shapes_{workload.shapes},
         max_samples_{workload.max_samples},
@@ -53,16 +54,17 @@ class CpuExecutor final : public Executor {
 
  private:
   void compute(const Job& job) {
-    if (job.queue == Queue::fading) return launcher_.fading(views_.fading, job.input.data(), max_samples_);
+    if (job.queue == Queue::fading) return stages_.fading(threads_, views_.fading, job.input.data(), max_samples_);
     const Direction direction = job.queue == Queue::downlink ? Direction::downlink : Direction::uplink;
     const JobShape& shape = shapes_[direction].value();
     const JobView view{views_.jobs[direction], shape.input(job.input.data()), shape.output(job.output.data()),
                        workspaces_[direction]};
-    launcher_.receivers(view);
-    launcher_.measurements(view, shape);
+    stages_.receivers(threads_, view);
+    stages_.measurements(threads_, view, shape);
   }
 
-  CpuLauncher launcher_;
+  ThreadPool& threads_;
+  CpuStages stages_ = cpu_stages();
   std::unique_ptr<SceneMemory> memory_;
   PerDirection<std::optional<JobShape>> shapes_;
   int max_samples_;

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "channel/strides.hpp"
 #include "core/pack.hpp"
 #include "core/stage.hpp"
 #include "core/thread_pool.hpp"
-#include "phy/job_view.hpp"
 
 namespace ltemimo {
 
-/// Runs stages with one thread an item and eight PRBs or taps a step. core/stage.hpp says what a launcher is.
-class CpuLauncher {
- public:
-  using Real = Pack;
+void multiply_on_cpu(ThreadPool& threads, const MatrixProduct& product);
 
-  explicit CpuLauncher(ThreadPool& threads) : threads_{threads} {}
+/// Runs stages with one thread an item and eight PRBs or taps a step. core/stage.hpp says what a launcher is.
+template <class Lane>
+class ThreadLauncher {
+ public:
+  using Real = Lane;
+
+  explicit ThreadLauncher(ThreadPool& threads) : threads_{threads} {}
 
   template <class Stage>
   void run(const Stage& stage, int /*max_items*/) const {
@@ -26,15 +27,12 @@ class CpuLauncher {
     });
   }
 
-  void multiply(const MatrixProduct& product) const;
-
-  // These are instantiated in a file each, so that they compile side by side.
-  void fading(const FadingView& view, std::byte* input, int max_samples) const;
-  void receivers(const JobView& job) const;
-  void measurements(const JobView& job, const JobShape& shape) const;
+  void multiply(const MatrixProduct& product) const { multiply_on_cpu(threads_, product); }
 
  private:
   ThreadPool& threads_;
 };
+
+using CpuLauncher = ThreadLauncher<Pack>;
 
 }  // namespace ltemimo

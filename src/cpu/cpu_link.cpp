@@ -12,22 +12,22 @@ namespace {
 
 struct LinkLauncher : CpuLauncher {
   using Short = ShortPack;
-  using Decode = chain::TurboDecode<Short>;
+  using PostEqualiserSinr = chain::TurboDecode<Short>;
 
   ThreadPool& threads;
 
   using CpuLauncher::run;
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
   /// AVX-512 has twice the registers, and shuffles 16-bit lanes in one instruction. The bits come out the same.
-  void run(const Decode& stage, int max_items) const {
+  void run(const PostEqualiserSinr& stage, int max_items) const {
     if (!__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512vl"))
       return CpuLauncher::run(stage, max_items);
     threads.for_ranges(stage.items(), [&](int begin, int end) { decode_with_avx512(stage, begin, end); });
   }
 
-  __attribute__((target("avx512bw,avx512vl"), flatten)) static void decode_with_avx512(const Decode stage, int begin,
-                                                                                       int end) {
-    Decode::Scratch scratch{};
+  __attribute__((target("avx512bw,avx512vl"), flatten)) static void decode_with_avx512(const PostEqualiserSinr stage,
+                                                                                       int begin, int end) {
+    PostEqualiserSinr::Scratch scratch{};
     for (int item = begin; item < end; ++item) stage.run(Alone{}, scratch, item);
   }
 #endif

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "coverage/map_tables.hpp"
+#include "core/thread_pool.hpp"
+#include "propagation/map_job.hpp"
 
 namespace ltemimo {
 
 /// Fills the map's grids.
-void fill_map_on_cpu(MapTables& tables, Coverage& map, ThreadPool& threads);
+void fill_map_on_cpu(const MapPlacer& place, Coverage& map, ThreadPool& threads);
 
 }  // namespace ltemimo

@@ -5,13 +5,13 @@
 
 namespace ltemimo {
 
-void CpuLauncher::multiply(const MatrixProduct& product) const {
+void multiply_on_cpu(ThreadPool& threads, const MatrixProduct& product) {
   using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   // Fixed blocks make the order of each sum independent of the threads, and keep Eigen's panels on the stack.
   constexpr int block_rows = 64;
   constexpr int block_inner = 256;
   const int blocks = divide_up(product.rows, block_rows);
-  threads_.for_ranges(product.count * blocks, [&](int begin, int end) {
+  threads.for_ranges(product.count * blocks, [&](int begin, int end) {
     for (int block = begin; block < end; ++block) {
       const std::ptrdiff_t number = block / blocks;
       const int row = block % blocks * block_rows;

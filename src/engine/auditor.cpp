@@ -26,7 +26,7 @@ Auditor::Auditor(const Scenario& scenario, const Scene& scene, int drop, Directi
       direction_{direction},
       fraction_{fraction},
       rules_{block_rules(scenario, direction)},
-      trials_{std::move(device), limits_of(scenario, scene.drop().size, direction)} {}
+      trials_{std::move(device), limits_of(scenario, scene.channel().size, direction)} {}
 
 int Auditor::captured_prbs(const Scenario& scenario, Direction direction) {
   const Dimensions size = dimensions_of(scenario);
@@ -43,10 +43,10 @@ bool Auditor::is_drawn(int user, int codeword, int tti) const {
 void Auditor::choose(const JobInput& input) const {
   const int tti = input.header->tti;
   int captured = 0;
-  for (int seat = 0; seat < std::ssize(scene_.roster().user_at); ++seat) {
-    Transmission& sent = input.transmissions[seat];
+  for (int row = 0; row < std::ssize(scene_.job_rows().user_in); ++row) {
+    Transmission& sent = input.transmissions[row];
     if (sent.prb_count == 0) continue;
-    const int user = scene_.roster().user_at[seat];
+    const int user = scene_.job_rows().user_in[row];
     const auto is_wanted = [&](int codeword) {
       return is_drawn(user, codeword, tti) || pending_.contains({user, codeword, tti});
     };
@@ -83,21 +83,21 @@ chain::KnownTransmission Auditor::transmission_of(const JobRecord& job, const Gr
   const bool downlink = direction_ == Direction::downlink;
   const Grant& grant = outcome.grant;
   const BlockOutcome& fate = outcome.blocks[codeword];
-  const Network& network = scene_.drop().network;
+  const Network& network = scene_.channel().network;
   const Cell& cell = network.cells[outcome.cell];
   const DirectionSettings& settings = link_settings(scenario_, direction_);
-  const Transmission& sent = job.input.transmissions[scene_.roster().seat_of[grant.user]];
+  const Transmission& sent = job.input.transmissions[scene_.job_rows().row_of[grant.user]];
   const int ports = downlink ? cell.ports : scenario_.users.tx_antennas;
   const int bits_per_symbol = rules_.mcs[grant.mcs[codeword]].bits_per_symbol;
   const int layers = codeword_layers(grant.rank, codeword);
   const int elements = fate.coded_bits / (layers * bits_per_symbol);
   const int tti = job.input.header->tti;
 
-  chain::KnownTransmission known =
-      chain::through_receiver({direction_, settings.receiver, estimation_of(settings),
-                               downlink ? network.users[grant.user].antennas : cell.rx_antennas, ports,
-                               codebook_of(scenario_, direction_, ports), scene_.drop().size.carrier.subband_prbs, sent,
-                               job.output.captured + sent.capture - 1, codeword, fate.after_cancellation, elements});
+  chain::KnownTransmission known = chain::through_receiver(
+      {direction_, settings.receiver, estimation_of(settings),
+       downlink ? network.users[grant.user].antennas : cell.rx_antennas, ports,
+       codebook_of(scenario_, direction_, ports), scene_.channel().size.carrier.subband_prbs, sent,
+       job.output.captured + sent.capture - 1, codeword, fate.after_cancellation, elements});
   constexpr std::array redundancy_versions{0, 2, 3, 1};  // TS 36.213 §8.6.1, and the downlink's choice too.
   known.format = {fate.coded_bits, bits_per_symbol, layers * known.passage.branches,
                   redundancy_versions[(fate.transmission - 1) % redundancy_versions.size()], rules_.soft_bits};
@@ -109,9 +109,9 @@ chain::KnownTransmission Auditor::transmission_of(const JobRecord& job, const Gr
 
 std::vector<std::uint8_t> Auditor::prbs_of_elements(const GrantOutcome& outcome, int tti, int elements) const {
   const PrbSet prbs = outcome.grant.prbs;
-  const DownlinkOverhead overhead = downlink_overhead(scenario_, scene_.drop().network.cells[outcome.cell].ports);
-  const std::vector<ResourceElement> places = pdsch_places(scene_.drop().size.carrier, prbs, tti % subframes_per_frame,
-                                                           overhead.crs_ports, overhead.control_symbols);
+  const DownlinkOverhead overhead = downlink_overhead(scenario_, scene_.channel().network.cells[outcome.cell].ports);
+  const std::vector<ResourceElement> places = pdsch_places(
+      scene_.channel().size.carrier, prbs, tti % subframes_per_frame, overhead.crs_ports, overhead.control_symbols);
   std::vector<std::uint8_t> ranks(elements);
   for (int i = 0; i < elements; ++i) {
     // Mode 9's further reference signals thin the places evenly.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 
-#include "channel/warnings.hpp"
+#include "propagation/warnings.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -32,7 +32,7 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
       shape_{largest_shape(scenario_, options_.audit_fraction > 0)} {
   for (int carrier = 0; carrier < carrier_count(scenario_); ++carrier)
     carriers_.emplace_back(scenario_, drop, carrier, shape_.window, threads_, carrier == 0 ? nullptr : &network());
-  for (const CarrierRadio& carrier : carriers_) drops_.push_back(&carrier.scene.drop());
+  for (const CarrierRadio& carrier : carriers_) drops_.push_back(&carrier.scene.channel());
   merge_coverage();
   carriers_.front().scene.network().warnings = warnings_of(scenario_);
   make_macs();
@@ -54,7 +54,7 @@ ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, c
 }
 
 void ClosedLoop::merge_coverage() {
-  for (const Drop* secondary : std::span{drops_}.subspan(1))
+  for (const CarrierChannel* secondary : std::span{drops_}.subspan(1))
     add_coverage(*secondary, carriers_.front().scene.network());
 }
 
@@ -209,7 +209,7 @@ void ClosedLoop::report(ResultsBuilder& results) const {
     if (macs_[direction]) record.macs[direction] = &*macs_[direction];
     if (auditors_[direction]) record.audits[direction] = &auditors_[direction]->tally();
   }
-  record.channel = &carriers_.front().scene.drop();
+  record.channel = &carriers_.front().scene.channel();
   record.reach = reach_;
   if (reach_.empty()) record.reach.add(drops_);
   if (mobility_) record.mobility = &*mobility_;

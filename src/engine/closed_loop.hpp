@@ -25,7 +25,7 @@ class ClosedLoop {
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const SimulationOptions& options() const { return options_; }
-  [[nodiscard]] const Network& network() const { return carriers_.front().scene.drop().network; }
+  [[nodiscard]] const Network& network() const { return carriers_.front().scene.channel().network; }
   [[nodiscard]] Tti now() const { return now_; }
 
   void step();
@@ -58,8 +58,8 @@ class ClosedLoop {
   ThreadPool threads_;
   PipelineShape shape_;
   std::deque<CarrierRadio> carriers_;
-  std::vector<const Drop*> drops_;  // [carrier]
-  ReachTally reach_;                // At the measured updates.
+  std::vector<const CarrierChannel*> drops_;  // [carrier]
+  CoverageTally reach_;                       // At the measured updates.
   std::optional<Mobility> mobility_;
   PerDirection<std::optional<NetworkMac>> macs_;
   std::vector<std::pair<Direction, int>> shared_teams_;   // Those that any thread may run.

@@ -9,13 +9,13 @@ namespace ltemimo {
 Mobility::Mobility(std::deque<CarrierRadio>& carriers, ThreadPool& threads)
     : carriers_{carriers}, threads_{threads}, scenario_{carriers.front().scenario} {
   const Scene& scene = carriers.front().scene;
-  for (int user = 0; user < scene.drop().size.users; ++user) {
-    const Point start = routes_.emplace_back(scene.surroundings(), user).at(0);
+  for (int user = 0; user < scene.channel().size.users; ++user) {
+    const Point start = routes_.emplace_back(scene.environment(), user).at(0);
     passages_.push_back({start, start});
-    serving_.push_back(scene.drop().network.users[user].cell);
+    serving_.push_back(scene.channel().network.users[user].cell);
     if (scenario_.handover.enabled.value()) monitors_.emplace_back(scene, user);
   }
-  activity_.resize(scene.drop().size.cells);
+  activity_.resize(scene.channel().size.cells);
   decisions_.resize(monitors_.size());
   changes_.reserve(monitors_.size());
   handovers_.resize(routes_.size());
@@ -23,7 +23,7 @@ Mobility::Mobility(std::deque<CarrierRadio>& carriers, ThreadPool& threads)
 
 void Mobility::adjust_cells() {
   for (const auto& [number, adjustment] : adjustments_) {
-    Cell cell = carriers_.front().scene.drop().network.cells[number];
+    Cell cell = carriers_.front().scene.channel().network.cells[number];
     cell.power_dbm = adjustment.power_dbm.value_or(cell.power_dbm);
     cell.tilt_deg = adjustment.tilt_deg.value_or(cell.tilt_deg);
     cell.on = adjustment.on.value_or(cell.on);
@@ -44,7 +44,7 @@ void Mobility::count(const CellChange& change) {
 
 void Mobility::note_loads(const NetworkMac& downlink) {
   for (int number = 0; number < std::ssize(activity_); ++number) {
-    const Cell& cell = carriers_.front().scene.drop().network.cells[number];
+    const Cell& cell = carriers_.front().scene.channel().network.cells[number];
     const double idle = crs_share(downlink_overhead(scenario_, cell.ports).crs_ports);
     const double all = std::lerp(idle, 1.0, downlink.cells()[number].carriers().front().load());
     activity_[number] = {all, cell.small ? all : idle};

@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "engine/carrier_radio.hpp"
-#include "mac/handover.hpp"
 #include "mac/network_mac.hpp"
+#include "rrc/handover.hpp"
 
 namespace ltemimo {
 

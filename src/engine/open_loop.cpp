@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 
-#include "channel/warnings.hpp"
 #include "lte/transport_block.hpp"
-#include "mac/grant_rules.hpp"
+#include "mac/scheduling/grant_rules.hpp"
 #include "phy/error_model.hpp"
+#include "propagation/warnings.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/link_rules.hpp"
 
@@ -100,7 +100,7 @@ void OpenLoop::submit(const PhyRequest& request) {
 void OpenLoop::write_job(Direction direction, const Submission& submission) const {
   const DirectionRequest& request = submission.request[direction];
   const JobInput& input = pipeline_.record(direction, pipeline_.next_ticket()).input;
-  const auto entry = [&](int user) -> Transmission& { return input.transmissions[scene_.roster().seat_of[user]]; };
+  const auto entry = [&](int user) -> Transmission& { return input.transmissions[scene_.job_rows().row_of[user]]; };
   *input.header = {.tti = static_cast<int>(submission.tti),
                    .measured = static_cast<int>(request.measure.size()),
                    .grants_may_overlap = true};
@@ -138,19 +138,19 @@ void OpenLoop::read_receptions(Direction direction, const Submission& submission
   for (std::size_t i = 0; i < grants.size(); ++i) {
     const Grant& grant = grants[i];
     const JobOutput& output = pipeline_.record(direction, collected_).output;
-    const int seat = scene_.roster().seat_of[grant.user];
-    const Decoded& decoded = output.decoded[seat];
-    const bool cancels = scene_.drop().size.cancels[direction] && grant.sends(0) && grant.sends(1);
+    const int row = scene_.job_rows().row_of[grant.user];
+    const Decoded& decoded = output.decoded[row];
+    const bool cancels = scene_.channel().size.cancels[direction] && grant.sends(0) && grant.sends(1);
     const int elements = direction == Direction::uplink
                              ? grant.prbs.size() * pusch_elements_per_prb(false)
                              : downlink_overhead(scenario_, cell_of(grant).ports)
-                                   .elements(scene_.drop().size.carrier, grant.prbs, submission.tti, grant.rank);
+                                   .elements(scene_.channel().size.carrier, grant.prbs, submission.tti, grant.rank);
     for (int codeword = 0; codeword < codeword_count(grant.rank); ++codeword) {
       if (!grant.sends(codeword)) continue;
       const BlockFormat format =
           block_format(rules, grant.mcs[codeword], codeword_layers(grant.rank, codeword), grant.prbs.size(), elements);
       const float information = decoded.information[codeword];
-      const float cancelled = cancels ? output.cancelled[seat].information[codeword] : information;
+      const float cancelled = cancels ? output.cancelled[row].information[codeword] : information;
       receptions[i].codewords[codeword] = {format.bits, to_db(decoded.sinr_linear[codeword]),
                                            information, error_probability(format, information),
                                            cancelled,   error_probability(format, cancelled)};
@@ -190,7 +190,7 @@ void OpenLoop::read_measurements(const Submission& submission) {
   result_.soundings.resize(submission.request.uplink.measure.size());
   for (std::size_t i = 0; i < result_.soundings.size(); ++i) {
     const JobOutput& output = pipeline_.record(Direction::uplink, collected_).output;
-    const Dimensions& size = scene_.drop().size;
+    const Dimensions& size = scene_.channel().size;
     const CsiReport report = sounded_codewords(size) > 1 ? output.reports[i] : CsiReport{};
     Sounding& sounding = result_.soundings[i];
     sounding.user = submission.request.uplink.measure[i];

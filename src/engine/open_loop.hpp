@@ -3,7 +3,7 @@
 #include <ltemimo/phy.hpp>
 
 #include "engine/pipeline.hpp"
-#include "mac/power_control.hpp"
+#include "mac/link_adaptation/power_control.hpp"
 
 namespace ltemimo {
 
@@ -15,7 +15,7 @@ class OpenLoop {
 
   [[nodiscard]] static PipelineShape shape_of(const Scenario& scenario, const PhyOptions& options);
 
-  [[nodiscard]] const Network& network() const { return scene_.drop().network; }
+  [[nodiscard]] const Network& network() const { return scene_.channel().network; }
   [[nodiscard]] int pending() const { return static_cast<int>(pipeline_.next_ticket() - collected_); }
   [[nodiscard]] JobTiming timing() const { return summarise(pipeline_.log()); }
 

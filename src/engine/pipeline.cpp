@@ -6,18 +6,18 @@ namespace ltemimo {
 
 Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape& shape, const EngineOptions& options,
                    ThreadPool& threads, const ExecutorFactory& make_executor)
-    : drop_{scene.drop()},
-      seat_of_{scene.roster().seat_of},
+    : channel_{scene.channel()},
+      row_of_{scene.job_rows().row_of},
       shape_{shape},
       order_{options.issue_order},
       timing_{options.timing != TimingLevel::off},
-      on_demand_{std::ranges::any_of(drop_.clocks, &SampleClock::on_demand)},
+      on_demand_{std::ranges::any_of(channel_.clocks, &SampleClock::on_demand)},
       epoch_ms_{grid.epoch_ms()},
-      next_sample_(drop_.size.users) {
+      next_sample_(channel_.size.users) {
   Workload workload{scene, {}, 0};
   for (const Direction direction : directions) {
-    if (!drop_.size.enabled[direction]) continue;
-    const JobShape& job = workload.shapes[direction].emplace(drop_.size, direction, shape.capacity[direction]);
+    if (!channel_.size.enabled[direction]) continue;
+    const JobShape& job = workload.shapes[direction].emplace(channel_.size, direction, shape.capacity[direction]);
     buffers_[direction] = Buffer<std::byte>{shape.depth * (job.input_bytes() + job.output_bytes())};
     std::byte* next = buffers_[direction].data();
     for (int i = 0; i < shape.depth; ++i) {
@@ -28,7 +28,7 @@ Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape
       next += input.size() + output.size();
     }
   }
-  for (const SampleClock& clock : drop_.clocks)
+  for (const SampleClock& clock : channel_.clocks)
     max_samples_ += clock.on_demand() ? 1 : divide_up(epoch_ms_ - 1, clock.period_ms) + 2;
   workload.max_samples = max_samples_;
   fading_input_ = Buffer<std::byte>{workload.fading_input_bytes()};
@@ -54,7 +54,7 @@ void Pipeline::submit(Tti tti, bool timed) {
   }
 
   for (const Direction direction : directions) {
-    if (!drop_.size.enabled[direction]) continue;
+    if (!channel_.size.enabled[direction]) continue;
     Job& job = slots_[direction][submitted_ % shape_.depth].job;
     job.tti = tti;
     job.timed = timed_;
@@ -70,7 +70,7 @@ void Pipeline::issue() {
 }
 
 void Pipeline::issue_up_to(Direction direction, std::int64_t end_ticket) {
-  if (!drop_.size.enabled[direction]) return;
+  if (!channel_.size.enabled[direction]) return;
   for (std::int64_t& ticket = issued_[direction]; ticket < end_ticket; ++ticket)
     executor_->submit(slot(direction, ticket).job);
 }
@@ -83,7 +83,7 @@ void Pipeline::complete(std::int64_t ticket) {
   issue_up_to(Direction::uplink, ticket + 1);
   for (; completed_ <= ticket; ++completed_) {
     for (const Direction direction : directions) {
-      if (drop_.size.enabled[direction]) executor_->wait(slot(direction, completed_).job);
+      if (channel_.size.enabled[direction]) executor_->wait(slot(direction, completed_).job);
     }
   }
 }
@@ -117,13 +117,13 @@ void Pipeline::start_epoch(Tti first, bool with_demand) {
     reinterpret_cast<Sample*>(list(direction) + 1)[list(direction)->samples++] = sample;
   };
   const auto is_active = [&](Direction direction, int user) {
-    if (!with_demand || !drop_.size.enabled[direction]) return false;
-    const Transmission& sent = record(direction, submitted_).input.transmissions[seat_of_[user]];
+    if (!with_demand || !channel_.size.enabled[direction]) return false;
+    const Transmission& sent = record(direction, submitted_).input.transmissions[row_of_[user]];
     return sent.measures || !sent.prbs.empty();
   };
   for (const Direction direction : directions) list(direction)->samples = 0;
-  for (int user = 0; user < drop_.size.users; ++user) {
-    const SampleClock& clock = drop_.clocks[user];
+  for (int user = 0; user < channel_.size.users; ++user) {
+    const SampleClock& clock = channel_.clocks[user];
     if (clock.on_demand()) {
       for (const Direction direction : directions) {
         if (is_active(direction, user)) append(direction, {user, static_cast<int>(first)});

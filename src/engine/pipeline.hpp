@@ -60,8 +60,8 @@ class Pipeline {
   /// `with_demand` adds what the next ticket's jobs need.
   void start_epoch(Tti first, bool with_demand);
 
-  const Drop& drop_;
-  const std::vector<int>& seat_of_;
+  const CarrierChannel& channel_;
+  const std::vector<int>& row_of_;
   PipelineShape shape_;
   IssueOrder order_;
   bool timing_;

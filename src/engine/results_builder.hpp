@@ -3,10 +3,10 @@
 #include <chrono>
 #include <ltemimo/results.hpp>
 
-#include "channel/drop.hpp"
+#include "engine/coverage_tally.hpp"
 #include "engine/mobility.hpp"
 #include "engine/pacer.hpp"
-#include "engine/reach_tally.hpp"
+#include "fading/carrier_channel.hpp"
 #include "link/audit_tally.hpp"
 #include "mac/network_mac.hpp"
 
@@ -19,15 +19,15 @@ struct DropRecord {
   Tti ttis = 0;
   std::chrono::duration<double> setup_time{};
   std::chrono::duration<double> measured_time{};
-  PerDirection<const NetworkMac*> macs{};  ///< Null if the direction did not run.
-  const Drop* channel = nullptr;           ///< Null if nothing ran.
+  PerDirection<const NetworkMac*> macs{};   ///< Null if the direction did not run.
+  const CarrierChannel* channel = nullptr;  ///< Null if nothing ran.
   const Mobility* mobility = nullptr;
   const JobLog* jobs = nullptr;
   double pace = 0;
   const DeadlineTally* deadlines = nullptr;
   double audit_fraction = 0;
   PerDirection<const chain::AuditTally*> audits{};
-  ReachTally reach{};
+  CoverageTally reach{};
 };
 
 /// Pools drops.
@@ -71,7 +71,7 @@ class ResultsBuilder {
   int timeline_jobs_;
   std::optional<JobLog> jobs_;
   DeadlineTally deadlines_;
-  ReachTally reach_;
+  CoverageTally reach_;
   PerDirection<chain::AuditTally> audits_;
 };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "channel/delay_profiles.hpp"
 #include "core/units.hpp"
+#include "fading/delay_profiles.hpp"
 #include "link/channel_statistics.hpp"
 
 namespace ltemimo::chain {

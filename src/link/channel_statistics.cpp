@@ -2,7 +2,7 @@
 
 #include <Eigen/Cholesky>
 
-#include "channel/delay_profiles.hpp"
+#include "fading/delay_profiles.hpp"
 
 namespace ltemimo::chain {
 namespace {

@@ -37,7 +37,7 @@ void CarrierMac::receive_turn(Turn& turn, const JobOutput& output) {
   const bool measured = turn.tti >= shared().first_measured;
   PrbSet used;
   for (Process& process : turn.processes) {
-    const Decoded& decoded = output.decoded[process.seat];
+    const Decoded& decoded = output.decoded[process.row];
     // SIC takes out the first codeword that decodes by itself.
     int taken_out = -1;
     if (shared().settings.receiver == Receiver::mmse_sic && process.blocks[0].sent && process.blocks[1].sent)
@@ -47,7 +47,7 @@ void CarrierMac::receive_turn(Turn& turn, const JobOutput& output) {
     std::array<bool, max_codewords> success{};
     for (int codeword = 0; codeword < max_codewords; ++codeword) {
       if (!process.blocks[codeword].sent) continue;
-      const Decoded& heard = taken_out == 1 - codeword ? output.cancelled[process.seat] : decoded;
+      const Decoded& heard = taken_out == 1 - codeword ? output.cancelled[process.row] : decoded;
       success[codeword] = receive(turn, process, codeword, heard.information[codeword]);
     }
     used |= process.prbs;
@@ -81,7 +81,7 @@ void CarrierMac::keep_outcome(const Process& process, const JobOutput& output, s
     const Block& block = process.blocks[codeword];
     if (!block.sent) continue;
     const bool cancelled = taken_out == 1 - codeword;
-    const Decoded& heard = (cancelled ? output.cancelled : output.decoded)[process.seat];
+    const Decoded& heard = (cancelled ? output.cancelled : output.decoded)[process.row];
     outcome.blocks[codeword] = {block.bits,
                                 block.transmissions,
                                 decoded[codeword],
@@ -97,7 +97,7 @@ void CarrierMac::acknowledge(Tti now) {
     if (turn.acknowledged_at != now) continue;
     for (Process& process : turn.processes) {
       Member& member = members_[process.member];
-      OuterLoop& loop = process.partner < 0 ? member.outer_loop[subframe_set(shared(), turn.tti)] : member.paired_loop;
+      Olla& loop = process.partner < 0 ? member.outer_loop[subframe_set(shared(), turn.tti)] : member.paired_loop;
       for (Block& block : process.blocks) loop.move(std::exchange(block.lesson_db, 0));
     }
   }
@@ -135,7 +135,7 @@ bool CarrierMac::receive(const Turn& turn, Process& process, int codeword, float
   const Tti tti = turn.tti;
   const bool measured = tti >= shared().first_measured;
   if (block.transmissions == 1 && !process.fixed_mcs)
-    block.lesson_db = OuterLoop::step_db(shared().settings, block.at_ceiling, success);
+    block.lesson_db = Olla::step_db(shared().settings, block.at_ceiling, success);
   if (block.transmissions == 1 && measured) {
     McsCount& count = tally_.by_mcs[block.mcs];
     ++count.blocks;

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/pack.hpp"
-#include "mac/grant_rules.hpp"
-#include "mac/schedulers.hpp"
+#include "mac/scheduling/grant_rules.hpp"
+#include "mac/scheduling/schedulers.hpp"
 
 namespace ltemimo {
 
@@ -26,7 +26,7 @@ CarrierMac::CarrierMac(const CarrierContext& context, Membership& cell_users, in
       pairing_.emplace_back(shared().direction, carrier, context.selector, *knowledge_.back(), settings.bler_target,
                             users);
   }
-  const int colour = reuse_colour(context.scenario, cell(), shared().world.deployment().cell_keys[cell_]);
+  const int colour = reuse_colour(context.scenario, cell(), shared().environment.deployment().cell_keys[cell_]);
   for (Zone zone : reuse_zones(context.scenario.coordination, carrier, colour)) {
     zone_prbs_ += (zone.prbs & knowledge_[0]->data_prbs()).size();
     if (shared().direction == Direction::uplink) zone.power_factor = 1;
@@ -374,14 +374,14 @@ Grant CarrierMac::grant_of(const Process& process) const {
   return grant;
 }
 
-void CarrierMac::transmit(Tti tti, Transmission* transmissions, int first_seat) {
-  std::fill_n(transmissions + first_seat, members_.size(), Transmission{});
+void CarrierMac::transmit(Tti tti, Transmission* transmissions, int first_row) {
+  std::fill_n(transmissions + first_row, members_.size(), Transmission{});
   Turn& turn = turn_of(tti);
   if (turn.tti != tti) return;
   for (Process& process : turn.processes) {
-    process.seat = first_seat + process.member;
+    process.row = first_row + process.member;
     // Made in place: a copy would wait for the stores of its single bytes.
-    new (transmissions + process.seat)
+    new (transmissions + process.row)
         Transmission{make_transmission(shared().direction, context_->rules, grant_of(process), process.prb_power_mw)};
   }
 }

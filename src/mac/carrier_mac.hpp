@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "lte/transport_block.hpp"
-#include "mac/coordination.hpp"
+#include "mac/link_adaptation/mcs_selector.hpp"
 #include "mac/link_knowledge.hpp"
-#include "mac/mcs_selector.hpp"
-#include "mac/muting.hpp"
-#include "mac/pairing.hpp"
 #include "mac/rising_numbers.hpp"
+#include "mac/scheduling/coordination.hpp"
+#include "mac/scheduling/muting.hpp"
+#include "mac/scheduling/pairing.hpp"
 
 namespace ltemimo {
 
@@ -18,7 +18,7 @@ namespace ltemimo {
 struct CarrierContext {
   const DirectionContext& shared;
   const Scenario& scenario;  ///< With this carrier alone.
-  const Drop& drop;
+  const CarrierChannel& drop;
   int number;
   BlockRules rules;
   McsSelector selector;
@@ -65,7 +65,7 @@ class alignas(64) CarrierMac {
   }
 
   // The arrays are the whole job's.
-  void transmit(Tti tti, Transmission* transmissions, int first_seat);
+  void transmit(Tti tti, Transmission* transmissions, int first_row);
   void feed_back(Tti tti, const JobOutput& output);
   /// Lets the outer loop learn from the feedback that reaches the cell at `now`.
   void acknowledge(Tti now);
@@ -115,7 +115,7 @@ class alignas(64) CarrierMac {
     int first_tti;
     float power_factor;
     int partner = -1;  // The member that has the same PRBs.
-    int seat = 0;      // In its latest job.
+    int row = 0;       // In its latest job.
     int prb_count = 0;
     float prb_power_mw = 0;
     int elements = 0;
@@ -141,8 +141,8 @@ class alignas(64) CarrierMac {
     bool at_edge = false;
     bool covered = true;
     float yield = 1;  // As in `Candidate`.
-    std::array<OuterLoop, max_subframe_sets> outer_loop{};
-    OuterLoop paired_loop{};  // On top of that, while it shares PRBs.
+    std::array<Olla, max_subframe_sets> outer_loop{};
+    Olla paired_loop{};  // On top of that, while it shares PRBs.
   };
 
   struct ZoneScheduler : Zone {

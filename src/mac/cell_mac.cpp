@@ -23,7 +23,7 @@ CellMac::CellMac(const std::deque<CarrierContext>& contexts, int cell, std::span
     if (traffic.model != TrafficModel::full_buffer && !users_.packets.delays)
       users_.packets.delays = std::make_unique<LatencyHistogram>();
     if (traffic.model != TrafficModel::ftp1) continue;
-    const DropSeed seed = context_.seed.of(context_.world.deployment().cell_keys[cell]);
+    const DropSeed seed = context_.seed.of(context_.environment.deployment().cell_keys[cell]);
     files_.push_back({&traffic, {traffic, {seed, purpose, group, 0}, -1}, {seed, purpose, group, 1}});
   }
 }

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "mac/bearer.hpp"
-#include "mac/power_control.hpp"
+#include "mac/bearers/bearer.hpp"
+#include "mac/link_adaptation/power_control.hpp"
 #include "mac/prefetch.hpp"
 #include "phy/job.hpp"
 #include "phy/mutual_information.hpp"

@@ -38,11 +38,11 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
                direction,
                link_settings(scenario, direction),
                frame_of(scenario),
-               scenes.front()->surroundings().seed(),
-               scenes.front()->surroundings(),
+               scenes.front()->environment().seed(),
+               scenes.front()->environment(),
                scenario.run.warmup_ms,
                keep_outcomes},
-      roster_{scenes.front()->roster()},
+      job_rows_{scenes.front()->job_rows()},
       period_ms_{direction == Direction::downlink ? scenario.downlink.csi_period_ms
                                                   : scenario.uplink.sounding_period_ms},
       depth_{measurement_lags_ms(scenario, direction).second + 1},
@@ -50,12 +50,12 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
   const bool mutes = direction == Direction::downlink && scenario.coordination.muting;
   const BlockRules rules = block_rules(scenario, direction);
   for (const Scene* scene : scenes) {
-    const Drop& drop = scene->drop();
+    const CarrierChannel& drop = scene->channel();
     contexts_.push_back(
         {.shared = context_,
-         .scenario = scene->surroundings().scenario(),
+         .scenario = scene->environment().scenario(),
          .drop = drop,
-         .number = scene->surroundings().carrier(),
+         .number = scene->environment().carrier(),
          .rules = rules,
          .selector = {direction, rules, context_.settings, drop.network.prbs,
                       most_elements_per_prb(scenario, drop.network, direction),
@@ -67,8 +67,8 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
                    : nullptr});
   }
   for (int cell = 0; cell < std::ssize(network().cells); ++cell)
-    cells_.emplace_back(contexts_, cell, roster_.users_of(cell), factory);
-  for (const Site& site : scenes.front()->surroundings().deployment().sites) {
+    cells_.emplace_back(contexts_, cell, job_rows_.users_of(cell), factory);
+  for (const Site& site : scenes.front()->environment().deployment().sites) {
     for (const int cell : site.cells) {
       if (!mutes || cell == site.cells.front()) team_begin_.push_back(static_cast<int>(team_cells_.size()));
       team_cells_.push_back(cell);
@@ -91,21 +91,21 @@ NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> s
 
 void NetworkMac::list_measuring_seats() {
   for (std::size_t kind = 0; kind < gaps_ms_.size(); ++kind) {
-    for (MeasuringSeats& measuring : measuring_seats_[kind]) measuring.seats.clear();
-    for (int seat = 0; seat < std::ssize(roster_.user_at); ++seat) {
+    for (MeasuringSeats& measuring : measuring_seats_[kind]) measuring.rows.clear();
+    for (int row = 0; row < std::ssize(job_rows_.user_in); ++row) {
       // Where seats can change, a user's turn must not change with them.
-      const int user = roster_.user_at[seat];
+      const int user = job_rows_.user_in[row];
       const int phase = context_.direction == Direction::uplink
                             ? sounding_phase(context_.scenario.uplink, network().users[user].cell)
                         : context_.scenario.handover.enabled.value() ? user
-                                                                     : seat;
+                                                                     : row;
       for (int late_ms = 0; late_ms < gaps_ms_[kind]; ++late_ms)
-        measuring_seats_[kind][(phase + late_ms) % period_ms_].seats.push_back(seat);
+        measuring_seats_[kind][(phase + late_ms) % period_ms_].rows.push_back(row);
     }
-    for (auto& [seats, first_of_cell] : measuring_seats_[kind]) {
+    for (auto& [rows, first_of_cell] : measuring_seats_[kind]) {
       first_of_cell.clear();
-      for (const int first_seat : roster_.first_seat)
-        first_of_cell.push_back(static_cast<int>(std::ranges::lower_bound(seats, first_seat) - seats.begin()));
+      for (const int first_row : job_rows_.first_row)
+        first_of_cell.push_back(static_cast<int>(std::ranges::lower_bound(rows, first_row) - rows.begin()));
     }
   }
 }
@@ -116,7 +116,7 @@ int NetworkMac::most_measured() const {
     return static_cast<int>(network().users.size());
   std::size_t most = 0;
   for (const auto& by_phase : measuring_seats_) {
-    for (const MeasuringSeats& measuring : by_phase) most = std::max(most, measuring.seats.size());
+    for (const MeasuringSeats& measuring : by_phase) most = std::max(most, measuring.rows.size());
   }
   return static_cast<int>(most);
 }
@@ -150,7 +150,7 @@ void NetworkMac::begin_step(Tti now, const Records& records) {
     Jobs& jobs = jobs_[carrier];
     jobs.next = &records(carrier, now);
     *jobs.next->input.header = {.tti = static_cast<int>(now),
-                                .measured = static_cast<int>(measuring_->seats.size()),
+                                .measured = static_cast<int>(measuring_->rows.size()),
                                 .grants_may_overlap = context_.settings.multi_user};
     jobs.answered = now < fdd_timing.feedback_ms ? nullptr : &records(carrier, now - fdd_timing.feedback_ms);
     jobs.measured.clear();
@@ -197,17 +197,17 @@ void NetworkMac::prefetch(int team, int end_team, int carrier, Wave wave) {
 }
 
 void NetworkMac::prefetch_jobs(int cell, int carrier) {
-  const int first_seat = roster_.first_seat[cell];
-  const std::size_t seats = roster_.first_seat[cell + 1] - first_seat;
+  const int first_row = job_rows_.first_row[cell];
+  const std::size_t rows = job_rows_.first_row[cell + 1] - first_row;
   const Jobs& jobs = jobs_[carrier];
-  prefetch_all(std::span{jobs.answered->output.decoded + first_seat, seats});
+  prefetch_all(std::span{jobs.answered->output.decoded + first_row, rows});
   for (const JobRecord* job : jobs.measured) {
     const Measured own = measured_of(cell, job->input.header->tti);
     prefetch_all(std::span{job->input.measured + own.begin, job->input.measured + own.end});
     for (int index = own.begin; index < own.end; ++index)
       cells_[cell].carriers()[carrier].prefetch_measurement(job->output, index);
   }
-  prefetch_all(std::span{jobs.next->input.transmissions + first_seat, seats});
+  prefetch_all(std::span{jobs.next->input.transmissions + first_row, rows});
 }
 
 void NetworkMac::take_feedback(int cell) {
@@ -243,14 +243,14 @@ void NetworkMac::schedule(int team, int end_team, int carrier, Tti tti) {
 
 void NetworkMac::transmit(int cell) {
   const Measured own = measured_of(cell, now_) = {measuring_->first_of_cell[cell], measuring_->first_of_cell[cell + 1]};
-  const int first_seat = roster_.first_seat[cell];
+  const int first_row = job_rows_.first_row[cell];
   for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
     CarrierMac& mac = cells_[cell].carriers()[carrier];
     const JobInput& input = jobs_[carrier].next->input;
-    mac.transmit(now_, input.transmissions, first_seat);
+    mac.transmit(now_, input.transmissions, first_row);
     for (int index = own.begin; index < own.end; ++index) {
-      input.transmissions[measuring_->seats[index]].measures = true;
-      input.measured[index] = mac.measurement(measuring_->seats[index] - first_seat, now_);
+      input.transmissions[measuring_->rows[index]].measures = true;
+      input.measured[index] = mac.measurement(measuring_->rows[index] - first_row, now_);
     }
   }
 }

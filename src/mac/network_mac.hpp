@@ -65,7 +65,7 @@ class NetworkMac {
 
   /// Those that measure in one job.
   struct MeasuringSeats {
-    std::vector<int> seats;          // Rising.
+    std::vector<int> rows;           // Rising.
     std::vector<int> first_of_cell;  // [cell], and one more: an index into those.
   };
 
@@ -77,7 +77,7 @@ class NetworkMac {
   };
 
   [[nodiscard]] const Network& network() const { return contexts_.front().drop.network; }
-  [[nodiscard]] int member_of(int user, int cell) const { return roster_.seat_of[user] - roster_.first_seat[cell]; }
+  [[nodiscard]] int member_of(int user, int cell) const { return job_rows_.row_of[user] - job_rows_.first_row[cell]; }
   [[nodiscard]] Measured& measured_of(int cell, Tti tti) {
     return measured_[std::size_t{1} * cell * depth_ + tti % depth_];
   }
@@ -94,7 +94,7 @@ class NetworkMac {
   void transmit(int cell);
 
   DirectionContext context_;
-  const Roster& roster_;
+  const JobRows& job_rows_;
   std::deque<CarrierContext> contexts_;
   std::deque<CellMac> cells_;
   std::vector<int> team_cells_;

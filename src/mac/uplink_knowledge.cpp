@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "channel/drop.hpp"
 #include "core/pack.hpp"
+#include "fading/carrier_channel.hpp"
 #include "lte/transport_block.hpp"
-#include "mac/coordination.hpp"
 #include "mac/link_knowledge.hpp"
+#include "mac/scheduling/coordination.hpp"
 #include "phy/error_model.hpp"
 #include "phy/receiver.hpp"
 #include "scenario/link_rules.hpp"

@@ -135,7 +135,7 @@ BlockFormat block_format(const BlockRules& rules, int mcs, int layers, int prbs,
           coded_bits(entry, layers, elements), rules.soft_bits};
 }
 
-Waterfall::Waterfall(const BlockFormat& format) {
+BlerCurve::BlerCurve(const BlockFormat& format) {
   const Segmentation code = segment(format.bits);
   if (code.total_bits > max_code_rate * format.coded_bits) return;
   const auto total_bits = static_cast<float>(code.total_bits);
@@ -151,19 +151,19 @@ Waterfall::Waterfall(const BlockFormat& format) {
   spread_ = decoder.spread;
 }
 
-float Waterfall::score(float information) const {
+float BlerCurve::score(float information) const {
   return code_blocks_ == 0 ? -HUGE_VALF : (margin(information, rate_, mother_rate_) - gap_) * root_bits_ / spread_;
 }
 
-double Waterfall::error_probability_at(float score) const {
+double BlerCurve::error_probability_at(float score) const {
   if (std::abs(score) > sure_score) return score > 0 ? 0 : 1;
   const double one_fails = normal_tail(score);
   return code_blocks_ == 1 ? one_fails : 1 - std::pow(1 - one_fails, code_blocks_);
 }
 
-double Waterfall::error_probability(float information) const { return error_probability_at(score(information)); }
+double BlerCurve::error_probability(float information) const { return error_probability_at(score(information)); }
 
-bool Waterfall::errs_less_than(double bound, float information) const {
+bool BlerCurve::errs_less_than(double bound, float information) const {
   const float z = score(information);
   if (z >= -sure_score) {
     // Of n code blocks that each fail with probability q, one does with at most n q and at least n q / (1 + n q).
@@ -176,18 +176,18 @@ bool Waterfall::errs_less_than(double bound, float information) const {
   return error_probability_at(z) < bound;
 }
 
-float Waterfall::sure_information() const {
+float BlerCurve::sure_information() const {
   constexpr int steps = 1024;
   const auto at = [](int step) { return static_cast<float>(step + 1) / steps; };
   return at(first_failing(steps, [&](int step) { return score(at(step)) <= sure_score; }));
 }
 
 double error_probability(const BlockFormat& format, float information) {
-  return Waterfall{format}.error_probability(information);
+  return BlerCurve{format}.error_probability(information);
 }
 
 float required_information(const BlockFormat& format, double target) {
-  const Waterfall waterfall{format};
+  const BlerCurve waterfall{format};
   if (waterfall.error_probability(1) > target) return 2;
   const auto bler = [&](double information) { return waterfall.error_probability(static_cast<float>(information)); };
   return static_cast<float>(solve_falling(bler, target, 0, 1));

@@ -24,9 +24,9 @@ struct BlockFormat {
 [[nodiscard]] BlockFormat block_format(const BlockRules& rules, int mcs, int layers, int prbs, int elements);
 
 /// How the errors of one format fall with the information for each coded bit.
-class Waterfall {
+class BlerCurve {
  public:
-  explicit Waterfall(const BlockFormat& format);
+  explicit BlerCurve(const BlockFormat& format);
 
   /// That at least one of its code blocks fails.
   [[nodiscard]] double error_probability(float information) const;
@@ -82,7 +82,7 @@ class SoftBuffer {
 
   /// That at least one of its code blocks fails.
   [[nodiscard]] double error_probability() const {
-    return Waterfall{received_.joined(format_)}.error_probability(received_.information());
+    return BlerCurve{received_.joined(format_)}.error_probability(received_.information());
   }
 
  private:

@@ -8,7 +8,7 @@ namespace ltemimo {
 
 /// What one transmitter radiates on each PRB: Q = the sum of p W W^H over its grants there.
 template <class Real, int Tx>
-struct Radiate {
+struct TransmitCovariance {
   static constexpr int team_threads = 64;
   static constexpr int lanes = Lanes<Real>::count;
   struct Scratch {};
@@ -20,14 +20,14 @@ struct Radiate {
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& /*scratch*/, int transmitter) const {
     const int cell = job.downlink() ? transmitter : job.serving_link(transmitter).cell;
-    const int first_seat = job.downlink() ? job.first_seat[cell] : job.seat_of[transmitter];
-    const int end_seat = job.downlink() ? job.first_seat[cell + 1] : first_seat + 1;
+    const int first_row = job.downlink() ? job.first_row[cell] : job.row_of[transmitter];
+    const int end_row = job.downlink() ? job.first_row[cell + 1] : first_row + 1;
     team.for_each(padded_prbs(job.carrier()) / lanes, [&](int pack) {
       const int prb = pack * lanes;
       Hermitian<Real, Tx> q{};
-      const Transmission* sent = job.input.transmissions + first_seat;
+      const Transmission* sent = job.input.transmissions + first_row;
       for_each_wanted(
-          end_seat - first_seat, [&](int i) { return touches<Real>(sent[i].prbs, prb); },
+          end_row - first_row, [&](int i) { return touches<Real>(sent[i].prbs, prb); },
           [&](int i) { q += signal_covariance<Real, Tx, Tx>(job, cell, sent[i], prb); });
       if (job.distortion > 0) q += distortion_of(job, q);
       if (job.downlink()) add_reference_signals(q, job.cells[cell]);
@@ -104,10 +104,10 @@ struct SumInterference {
     PrbSet wanted;
     bool measures = false;
     if (job.downlink()) {
-      const Transmission& sent = job.input.transmissions[job.seat_of[receiver]];
+      const Transmission& sent = job.input.transmissions[job.row_of[receiver]];
       measures = sent.measures;
       wanted = sent.prbs;
-    } else if (job.first_seat[receiver] < job.first_seat[receiver + 1]) {
+    } else if (job.first_row[receiver] < job.first_row[receiver + 1]) {
       wanted = all;  // A cell that has users listens everywhere.
     }
     for (int tile = item % items_per_receiver; tile < tile_count(job.carrier()); tile += items_per_receiver) {

@@ -1,8 +1,8 @@
 #include "phy/job.hpp"
 
-#include "channel/channel_view.hpp"
-#include "channel/distant_links.hpp"
 #include "core/units.hpp"
+#include "fading/channel_view.hpp"
+#include "fading/distant_links.hpp"
 #include "lte/transport_block.hpp"
 
 namespace ltemimo {

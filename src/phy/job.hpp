@@ -54,7 +54,7 @@ struct Measurement {
 
 struct JobInput {
   JobHeader* header;
-  Transmission* transmissions;  ///< [seat], see `Roster`.
+  Transmission* transmissions;  ///< [row], see `JobRows`.
   Measurement* measured;
 };
 
@@ -70,8 +70,8 @@ struct CapturedPrb {
 };
 
 struct JobOutput {
-  Decoded* decoded;    ///< [seat]
-  Decoded* cancelled;  ///< [seat]: each of two codewords without the other. Only from a SIC receiver.
+  Decoded* decoded;    ///< [row]
+  Decoded* cancelled;  ///< [row]: each of two codewords without the other. Only from a SIC receiver.
   CsiReport* reports;  ///< [measured]; in the uplink only from several transmit antennas.
   float* snr_per_mw;   ///< [measured][sounded codeword][padded PRB]; uplink only, like the next.
   float* sinr_per_mw;

@@ -2,8 +2,8 @@
 
 // All that the stages of a PHY job read and write, and the look-ups that they share.
 
-#include "channel/channel_view.hpp"
-#include "channel/distant_links.hpp"
+#include "fading/channel_view.hpp"
+#include "fading/distant_links.hpp"
 #include "lte/codebook.hpp"
 #include "phy/job.hpp"
 #include "phy/mutual_information.hpp"
@@ -50,9 +50,9 @@ struct DirectionView {
   const PhyTables* tables;
   const PrecoderColumn* precoder_columns;
   const CellRadio* cells;
-  const int* first_seat;  ///< As in `Roster`, like the next two.
-  const int* user_at;
-  const int* seat_of;
+  const int* first_row;  ///< As in `JobRows`, like the next two.
+  const int* user_in;
+  const int* row_of;
   const Incoming* incoming;
   const std::size_t* incoming_begin;  ///< [receiver], and one more.
   const float* distant_gain;          ///< As in `DistantLinks`, like the next two.
@@ -68,7 +68,7 @@ struct JobView : DirectionView {
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool downlink() const { return direction == Direction::downlink; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE const Carrier& carrier() const { return channel.size.carrier; }
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE const Link& serving_link(int user) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE const ExplicitLink& serving_link(int user) const {
     return channel.links[std::size_t{1} * user * channel.size.links];
   }
 
@@ -77,10 +77,10 @@ struct JobView : DirectionView {
   }
 
   // The antennas that a link really has, and the node that receives.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int tx_antennas(const Link& link) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int tx_antennas(const ExplicitLink& link) const {
     return downlink() ? link.antennas.downlink.cell : link.antennas.uplink.user;
   }
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int rx_antennas(const Link& link) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int rx_antennas(const ExplicitLink& link) const {
     return downlink() ? link.antennas.downlink.user : link.antennas.uplink.cell;
   }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int receiver_of(int user) const {

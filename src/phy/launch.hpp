@@ -2,12 +2,12 @@
 
 // The stages of each kind of job, in order, for any launcher. core/stage.hpp says what a launcher is.
 
-#include "channel/changing_fading.hpp"
 #include "core/stage.hpp"
-#include "phy/decode.hpp"
+#include "fading/sum_changing_rays.hpp"
 #include "phy/interference.hpp"
+#include "phy/measure_srs.hpp"
+#include "phy/post_equaliser_sinr.hpp"
 #include "phy/report_csi.hpp"
-#include "phy/sound.hpp"
 
 namespace ltemimo {
 
@@ -78,12 +78,12 @@ void launch_receivers(const Launcher& launcher, const JobView& job) {
   using Real = typename Launcher::Real;
   const Dimensions& size = job.channel.size;
   const auto launch = [&]<int Rx, int Tx, int Warps>() {
-    launcher.run(Radiate<Real, Tx>{job}, size.transmitters(job.direction));
+    launcher.run(TransmitCovariance<Real, Tx>{job}, size.transmitters(job.direction));
     if (size.has_distant_links()) launch_distant(launcher, job);
     constexpr int warps = Lanes<Real>::count == 1 ? Warps : 1;
     const SumInterference<Real, Rx, Tx, warps> sum{job};
     launcher.run(sum, sum.items());
-    launcher.run(Decode<Real, Rx, Tx>{job}, size.users);
+    launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, size.users);
   };
   // A cell hears many times as many links as a user does, and has more warps to share them out.
   if (job.downlink()) {
@@ -106,7 +106,7 @@ void launch_measurements(const Launcher& launcher, const JobView& job, const Job
   }
   with_antennas<Direction::uplink>(size, [&]<int Rx, int Tx>() {
     if constexpr (Tx > 1) launcher.run(ReportCsi<Real, Rx, Tx>{job}, most);
-    launcher.run(Sound<Real, Rx, Tx>{job}, most);
+    launcher.run(MeasureSrs<Real, Rx, Tx>{job}, most);
   });
 }
 

@@ -65,7 +65,7 @@ struct ReportCsi {
   /// Ranks 5 to 8 share the code of `Width` 8, with columns of zeros.
   template <int Width, class Team>
   LTEMIMO_HOST_DEVICE void try_ranks_from(const Team& team, Scratch& scratch, const Matched<Real, Tx>* matched,
-                                          int item, const Link& link) const {
+                                          int item, const ExplicitLink& link) const {
     const Codebook& codebook = job.codebook(link.cell);
     for (int rank = Width == max_ports ? 5 : Width; rank <= Width; ++rank) {
       if (rank > job.max_rank || rank > job.rx_antennas(link) || rank > job.tx_antennas(link)) return;

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <thread>
 
-#include "channel/attachment.hpp"
 #include "core/units.hpp"
+#include "fading/populate.hpp"
 #include "phy/error_model.hpp"
 #include "scenario/link_rules.hpp"
 #include "scenario/population.hpp"
@@ -49,14 +49,14 @@ Estimation estimation_of(const DirectionSettings& link) {
 Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads, int carrier,
              const Network* network)
     : scenario_{scenario},
-      world_{scenario, drop, carrier, threads},
-      drop_{make_empty_drop(scenario, grid)},
+      environment_{scenario, drop, carrier, threads},
+      channel_{make_empty_channel(scenario, grid)},
       slots_{grid.total_slots()} {
   const std::jthread tabulating{information_table};  // It takes 20 ms the first time, so it runs beside the drop.
   if (channel_changes(scenario)) {
-    changing_ = std::make_unique<ChangingChannel>(world_, drop_, threads, network);
+    changing_ = std::make_unique<ChangingChannel>(environment_, channel_, threads, network);
   } else {
-    populate(drop_, world_, threads, network);
+    populate(channel_, environment_, threads, network);
   }
   derive_tables();
   for (const Direction direction : directions) {
@@ -69,7 +69,7 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
     view.distortion = static_cast<float>(std::pow(link.evm_pct.value() / 100, 2));
     view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
     view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));
-    view.channel.size = drop_.size;
+    view.channel.size = channel_.size;
     view.channel.identity = scenario.channel.fading == Fading::identity;
     const bool delay_line = is_delay_line(scenario.channel.fading);
     view.channel.cell_cross = !delay_line && scenario.cells.antenna.polarisation == Polarisation::cross;
@@ -79,25 +79,25 @@ Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPoo
 }
 
 void Scene::derive_tables() {
-  roster_.seat(drop_.network);
+  job_rows_.assign(channel_.network);
   cells_.clear();
-  for (const Cell& cell : drop_.network.cells) {
+  for (const Cell& cell : channel_.network.cells) {
     const DownlinkOverhead overhead = downlink_overhead(scenario_, cell.ports);
-    const double prb_mw = cell.on ? to_linear(cell.power_dbm) / drop_.size.carrier.prbs : 0;
+    const double prb_mw = cell.on ? to_linear(cell.power_dbm) / channel_.size.carrier.prbs : 0;
     cells_.push_back(
         {cell.ports, overhead.crs_ports,
          static_cast<float>(prb_mw * crs_share(overhead.crs_ports) / overhead.crs_ports),
          static_cast<float>(overhead.elements_per_prb(3)) / static_cast<float>(overhead.elements_per_prb(2))});
   }
   for (const Direction direction : directions) {
-    if (drop_.size.enabled[direction]) list_incoming(direction);
+    if (channel_.size.enabled[direction]) list_incoming(direction);
   }
 }
 
 void Scene::adjust_cell(int number, const Cell& cell) {
-  if (cell.tilt_deg != drop_.network.cells[number].tilt_deg) changing_->retrace();
-  world_.adjust_cell(number, cell);
-  drop_.network.cells[number] = cell;
+  if (cell.tilt_deg != channel_.network.cells[number].tilt_deg) changing_->retrace();
+  environment_.adjust_cell(number, cell);
+  channel_.network.cells[number] = cell;
 }
 
 const Changes& Scene::update(Tti tti, std::span<const Passage> passages, std::span<const int> serving,
@@ -105,18 +105,18 @@ const Changes& Scene::update(Tti tti, std::span<const Passage> passages, std::sp
   changes_.clear();
   changing_->update(tti, passages, serving, threads, changes_);
   derive_tables();
-  note_change(changes_, cells_, roster_.first_seat, roster_.user_at, roster_.seat_of);
+  note_change(changes_, cells_, job_rows_.first_row, job_rows_.user_in, job_rows_.row_of);
   for (const Direction direction : directions)
     note_change(changes_, incoming_[direction].links, incoming_[direction].begin);
   return changes_;
 }
 
 void Scene::list_incoming(Direction direction) {
-  const Dimensions& size = drop_.size;
+  const Dimensions& size = channel_.size;
   const auto for_each_link = [&](const auto& use) {
     for (int user = 0; user < size.users; ++user) {
       for (int link = 1; link < size.links; ++link) {
-        const int cell = drop_.links[std::size_t{1} * user * size.links + link].cell;
+        const int cell = channel_.links[std::size_t{1} * user * size.links + link].cell;
         if (cell == no_cell) break;
         direction == Direction::downlink ? use(user, Incoming{cell, user, link})
                                          : use(cell, Incoming{user, user, link});
@@ -134,19 +134,19 @@ void Scene::list_incoming(Direction direction) {
 
 SceneViews Scene::place(Memory& memory) const {
   ChannelView channel = settings_.downlink.channel;
-  channel.clocks = share(memory, drop_.clocks);
-  channel.links = share(memory, drop_.links);
-  channel.link_rays = share(memory, drop_.link_rays);
-  channel.paths = share(memory, drop_.paths.data(), drop_.path_count);
+  channel.clocks = share(memory, channel_.clocks);
+  channel.links = share(memory, channel_.links);
+  channel.link_rays = share(memory, channel_.link_rays);
+  channel.paths = share(memory, channel_.paths.data(), channel_.path_count);
   for (const Direction direction : directions) {
     channel.responses[direction] =
-        reinterpret_cast<float*>(memory.allocate(slots_ * slot_bytes(drop_.size, direction)));
+        reinterpret_cast<float*>(memory.allocate(slots_ * slot_bytes(channel_.size, direction)));
   }
   const PrecoderColumn* columns = share(memory, precoder_columns());
   const CellRadio* cells = share(memory, cells_);
-  const int* first_seat = share(memory, roster_.first_seat);
-  const int* user_at = share(memory, roster_.user_at);
-  const int* seat_of = share(memory, roster_.seat_of);
+  const int* first_row = share(memory, job_rows_.first_row);
+  const int* user_in = share(memory, job_rows_.user_in);
+  const int* row_of = share(memory, job_rows_.row_of);
 
   PerDirection<DirectionView> views = settings_;
   for (const Direction direction : directions) {
@@ -155,20 +155,21 @@ SceneViews Scene::place(Memory& memory) const {
     view.tables = share(memory, &tables_[direction], 1);
     view.precoder_columns = columns;
     view.cells = cells;
-    view.first_seat = first_seat;
-    view.user_at = user_at;
-    view.seat_of = seat_of;
+    view.first_row = first_row;
+    view.user_in = user_in;
+    view.row_of = row_of;
     view.incoming = share(memory, incoming_[direction].links);
     view.incoming_begin = share(memory, incoming_[direction].begin);
-    view.distant_gain = share(memory, drop_.distant[direction].gain);
-    view.row_terms = share(memory, drop_.distant[direction].terms);
-    view.first_row_term = share(memory, drop_.distant[direction].first_term);
+    view.distant_gain = share(memory, channel_.distant[direction].gain);
+    view.row_terms = share(memory, channel_.distant[direction].terms);
+    view.first_row_term = share(memory, channel_.distant[direction].first_term);
   }
-  return {{channel, drop_.link_rays.size() / 2, share(memory, drop_.strides), share(memory, drop_.blends)}, views};
+  return {{channel, channel_.link_rays.size() / 2, share(memory, channel_.strides), share(memory, channel_.blends)},
+          views};
 }
 
 double Scene::shared_bytes(const Scenario& scenario, const Dimensions& size, int sites) {
-  return drop_bytes(scenario, size, sites) + 2.0 * sizeof(Incoming) * size.users * size.links;
+  return channel_bytes(scenario, size, sites) + 2.0 * sizeof(Incoming) * size.users * size.links;
 }
 
 double Scene::sample_bytes(const Dimensions& size, const TimeGrid& grid) {

@@ -3,10 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "channel/changing_channel.hpp"
 #include "core/memory.hpp"
+#include "fading/changing_channel.hpp"
+#include "phy/job_rows.hpp"
 #include "phy/job_view.hpp"
-#include "phy/roster.hpp"
 
 namespace ltemimo {
 
@@ -24,7 +24,7 @@ class Scene {
   Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads, int carrier = 0,
         const Network* network = nullptr);
 
-  [[nodiscard]] const Surroundings& surroundings() const { return world_; }
+  [[nodiscard]] const RadioEnvironment& environment() const { return environment_; }
   /// Null if the channel does not change, and the next two must then not be called.
   [[nodiscard]] const ChangingChannel* changing() const { return changing_.get(); }
 
@@ -34,10 +34,10 @@ class Scene {
   /// See `ChangingChannel::update`. The result is the parts of what was placed that have changed.
   const Changes& update(Tti tti, std::span<const Passage> passages, std::span<const int> serving, ThreadPool& threads);
 
-  [[nodiscard]] const Drop& drop() const { return drop_; }
+  [[nodiscard]] const CarrierChannel& channel() const { return channel_; }
   /// For what the primary carrier says on behalf of all.
-  [[nodiscard]] Network& network() { return drop_.network; }
-  [[nodiscard]] const Roster& roster() const { return roster_; }
+  [[nodiscard]] Network& network() { return channel_.network; }
+  [[nodiscard]] const JobRows& job_rows() const { return job_rows_; }
 
   /// Puts the scene into `memory`, with room for the channel's samples.
   [[nodiscard]] SceneViews place(Memory& memory) const;
@@ -58,11 +58,11 @@ class Scene {
   void list_incoming(Direction direction);
 
   const Scenario& scenario_;
-  Surroundings world_;
-  Drop drop_;
+  RadioEnvironment environment_;
+  CarrierChannel channel_;
   std::unique_ptr<ChangingChannel> changing_;
   Changes changes_;
-  Roster roster_;
+  JobRows job_rows_;
   std::int64_t slots_;
   PerDirection<PhyTables> tables_{};
   std::vector<CellRadio> cells_;

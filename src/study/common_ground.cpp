@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "channel/user_drop.hpp"
+#include "network/user_drop.hpp"
 #include "scenario/default_tilt.hpp"
 #include "scenario/dimensions.hpp"
 #include "scenario/population.hpp"

@@ -9,7 +9,7 @@
 
 #include <thread>
 
-#include "io/text.hpp"
+#include "core/host/text.hpp"
 
 // A follower sends {"ask": its fingerprint}, and gets a run's number, `no_run` or `ask_later`. It returns each run as
 // {"run", "failed", "text"}, and ends with {"bye"}. It sends nothing while it awaits an answer, since sending may
@@ -24,10 +24,10 @@ constexpr int ask_later = -2;  // One of the leader's own runs may yet fail, and
 
 class Leader {
  public:
-  Leader(const Plan& plan, RunStore& store, Crew& crew, Messenger* messenger)
+  Leader(const Plan& plan, RunStore& store, Workers& workers, Messenger* messenger)
       : plan_{plan},
         store_{store},
-        crew_{crew},
+        workers_{workers},
         messenger_{messenger},
         followers_{messenger == nullptr ? 0 : messenger->place().processes - 1},
         fingerprint_{followers_ > 0 ? plan.fingerprint() : ""} {
@@ -43,15 +43,15 @@ class Leader {
 
   void stop() {
     closed_ = true;
-    crew_.stop();
+    workers_.stop();
   }
 
   /// The result is whether anything is left to wait for.
   bool step() {
-    while (const std::optional<RunEnd> end = crew_.take_ended()) finish(*end, 0);
+    while (const std::optional<RunEnd> end = workers_.take_ended()) finish(*end, 0);
     while (const auto message = followers_ > 0 ? messenger_->receive() : std::nullopt) answer(*message);
-    for (int run = 0; crew_.has_room() && (run = take(0)) != no_run;) crew_.start(run);
-    return !crew_.is_idle() || followers_ > 0;
+    for (int run = 0; workers_.has_room() && (run = take(0)) != no_run;) workers_.start(run);
+    return !workers_.is_idle() || followers_ > 0;
   }
 
   StudyResults results() && {
@@ -130,13 +130,13 @@ class Leader {
           "Process {} has another study, input file, back end or version, and was given no run.", message.process));
     }
     const int run = agrees ? take(message.process) : no_run;
-    const bool may_be_needed = agrees && !closed_ && (!crew_.is_idle() || !waiting_.empty());
+    const bool may_be_needed = agrees && !closed_ && (!workers_.is_idle() || !waiting_.empty());
     messenger_->send({message.process, std::to_string(run == no_run && may_be_needed ? ask_later : run)});
   }
 
   const Plan& plan_;
   RunStore& store_;
-  Crew& crew_;
+  Workers& workers_;
   Messenger* messenger_;
   int followers_;  // That have not said goodbye.
   std::string fingerprint_;
@@ -151,8 +151,8 @@ class Leader {
 
 }  // namespace
 
-StudyResults lead(const Plan& plan, RunStore& store, Crew& crew, const SweepOptions& options) {
-  Leader leader{plan, store, crew, options.messenger};
+StudyResults lead(const Plan& plan, RunStore& store, Workers& workers, const SweepOptions& options) {
+  Leader leader{plan, store, workers, options.messenger};
   for (bool going = true;; std::this_thread::sleep_for(poll_period)) {
     if (options.on_progress && !options.on_progress(leader.progress())) leader.stop();
     if (!going) return std::move(leader).results();
@@ -160,26 +160,26 @@ StudyResults lead(const Plan& plan, RunStore& store, Crew& crew, const SweepOpti
   }
 }
 
-bool follow(const Plan& plan, Crew& crew, const SweepOptions& options) {
+bool follow(const Plan& plan, Workers& workers, const SweepOptions& options) {
   Messenger& messenger = *options.messenger;
   const auto tell = [&](const nlohmann::json& json) { messenger.send({0, json.dump()}); };
   const std::string fingerprint = plan.fingerprint();
   bool asked = false;
   bool more = true;
   bool stopped = false;
-  for (; asked || (more && !stopped) || !crew.is_idle(); std::this_thread::sleep_for(poll_period)) {
+  for (; asked || (more && !stopped) || !workers.is_idle(); std::this_thread::sleep_for(poll_period)) {
     stopped = stopped || (options.on_progress && !options.on_progress({plan.runs()}));
-    if (stopped) crew.stop();
-    while (const std::optional<RunEnd> end = asked ? std::nullopt : crew.take_ended())
+    if (stopped) workers.stop();
+    while (const std::optional<RunEnd> end = asked ? std::nullopt : workers.take_ended())
       tell({{"run", end->run}, {"failed", end->failed}, {"text", to_valid_utf8(end->text)}});
     if (const auto answer = asked ? messenger.receive() : std::nullopt) {
       asked = false;
       const int run = std::stoi(answer->text);
       more = run != no_run;
       if (run == ask_later) std::this_thread::sleep_for(10 * poll_period);
-      if (run >= 0 && !stopped) crew.start(run);
+      if (run >= 0 && !stopped) workers.start(run);
     }
-    if (!asked && more && !stopped && crew.has_room()) {
+    if (!asked && more && !stopped && workers.has_room()) {
       tell({{"ask", fingerprint}});
       asked = true;
     }

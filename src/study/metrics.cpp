@@ -8,8 +8,8 @@
 
 #include <cmath>
 #include "core/format_versions.hpp"
+#include "core/host/text.hpp"
 #include "core/statistics.hpp"
-#include "io/text.hpp"
 #include "scenario/dimensions.hpp"
 #include "study/model_id.hpp"
 

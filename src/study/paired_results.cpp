@@ -7,8 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/host/text.hpp"
 #include "core/statistics.hpp"
-#include "io/text.hpp"
 
 namespace ltemimo::study {
 namespace {

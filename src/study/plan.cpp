@@ -5,8 +5,8 @@
 #include <set>
 
 #include "core/backend_name.hpp"
-#include "io/output_directory.hpp"
-#include "io/text.hpp"
+#include "core/host/text.hpp"
+#include "output/output_directory.hpp"
 #include "study/common_ground.hpp"
 #include "study/model_id.hpp"
 

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "io/output_directory.hpp"
-#include "io/text.hpp"
+#include "core/host/text.hpp"
+#include "output/output_directory.hpp"
 #include "study/model_id.hpp"
 
 namespace ltemimo::study {

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/format_versions.hpp"
-#include "io/csv.hpp"
-#include "io/output_directory.hpp"
-#include "io/page.hpp"
+#include "input/tables/csv.hpp"
+#include "output/output_directory.hpp"
+#include "output/page.hpp"
 #include "scenario/fields.hpp"
 #include "study/paired_results.hpp"
 #include "study/verdict.hpp"

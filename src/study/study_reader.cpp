@@ -7,8 +7,8 @@
 
 #include <utility>
 #include "core/format_versions.hpp"
-#include "io/document.hpp"
-#include "io/text.hpp"
+#include "core/host/text.hpp"
+#include "input/document.hpp"
 #include "study/paired_results.hpp"
 #include "study/plan.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/text.hpp"
+#include "core/host/text.hpp"
 #include "study/paired_results.hpp"
 
 namespace ltemimo {

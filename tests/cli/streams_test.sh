@@ -2,7 +2,7 @@
 # Usage: streams_test.sh LTEMIMO. The exit statuses and files of `ltemimo streams`, from the project's root.
 # shellcheck source=tests/cli/expect.sh
 . tests/cli/expect.sh
-cp tests/detector/recordings/*.json "$work"
+cp tests/driver_check/recordings/*.json "$work"
 cd "$work"
 
 expect 0 "Verdict: pass" streams compare healthy-1.json healthy-2.json --junit junit.xml

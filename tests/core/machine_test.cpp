@@ -1,4 +1,4 @@
-#include "core/machine.hpp"
+#include "core/host/machine.hpp"
 #include "core/interrupts.hpp"
 #include "support/fixtures.hpp"
 

@@ -93,7 +93,7 @@ TEST_P(EachBackend, AnExplanationHasTheStandardsLossAndALoneUsersWholeCell) {
   scenario.channel.line_of_sight = LineOfSight::always;
   scenario.user = {{.x_m = -20}};
   const auto [user, cell, cell_users, budget, downlink, uplink, warnings] = explain(scenario, 0, {engine()});
-  EXPECT_NEAR(budget.path_loss_db, uma_los_db(std::hypot(100, 23.5)), 1e-6);
+  EXPECT_NEAR(budget.path_loss_db, uma_los_db(std::hypot(100, 23.5)), 1e-4);  // Single precision.
   EXPECT_NEAR(budget.antenna_gain_db, 3, 1e-3);
   EXPECT_NEAR(budget.serving.received_dbm, 46 + 3 - 2 - budget.path_loss_db, 1e-3);
   EXPECT_NEAR(budget.noise_dbm, -174 + 9 + 10 * std::log10(9e6), 1e-6);

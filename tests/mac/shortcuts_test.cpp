@@ -4,9 +4,9 @@
 
 #include "core/random.hpp"
 #include "core/search.hpp"
-#include "mac/bid_table.hpp"
-#include "mac/mcs_selector.hpp"
+#include "mac/link_adaptation/mcs_selector.hpp"
 #include "mac/rising_numbers.hpp"
+#include "mac/scheduling/bid_table.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {

@@ -73,7 +73,7 @@ TEST(ErrorModel, NeverBeatsShannonAndNeverRisesWithSnr) {
 TEST(ErrorModel, ComparesWithABoundAsItsProbabilityDoes) {
   for (int mcs = 0; mcs < mcs_count; ++mcs) {
     for (const int prbs : {1, 6, 100}) {
-      const Waterfall waterfall{block_format(Direction::downlink, mcs, 2, prbs, 120 * prbs)};
+      const BlerCurve waterfall{block_format(Direction::downlink, mcs, 2, prbs, 120 * prbs)};
       for (int step = 0; step <= 2000; ++step) {
         const float information = static_cast<float>(step) / 2000;
         const double bler = waterfall.error_probability(information);

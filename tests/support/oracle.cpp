@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 #include <Eigen/LU>
 
-#include "channel/survey.hpp"
+#include "fading/survey.hpp"
 #include "lte/carrier.hpp"
 #include "lte/codebook.hpp"
 
@@ -127,10 +127,10 @@ RaySum::RaySum(const Scenario& scenario, int cell, int user) {
   prbs_ = make_carrier(s.carrier.bandwidth_mhz).prbs;
 
   ThreadPool threads{1};
-  const Surroundings world{s, 0, 0, threads};
-  const Cell& station = world.deployment().cells[cell];
-  const Terminal terminal = world.users().terminal(user);
-  Survey survey{world, static_cast<int>(world.deployment().cells.size())};
+  const RadioEnvironment environment{s, 0, 0, threads};
+  const Cell& station = environment.deployment().cells[cell];
+  const Terminal terminal = environment.users().terminal(user);
+  Survey survey{environment, static_cast<int>(environment.deployment().cells.size())};
   survey.take(terminal, cell);
   survey.trace_rays();
   const Multipath* drawn = survey.rays(station.site);

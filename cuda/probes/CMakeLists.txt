@@ -1,0 +1,5 @@
+if(ltemimo_with_cuda)
+  ltemimo_layer(probes SOURCES *.cpp *.cu USES ltemimo_cuda ltemimo_driver_check)
+else()
+  ltemimo_layer(probes COLD SOURCES absent/*.cpp USES ltemimo_cuda ltemimo_driver_check)
+endif()

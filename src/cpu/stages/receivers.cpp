@@ -1,0 +1,9 @@
+#include "cpu/cpu_launcher.hpp"
+#include "cpu/cpu_stages.hpp"
+#include "phy/launch.hpp"
+
+namespace ltemimo::LTEMIMO_INSTRUCTIONS {
+
+void run_receivers(ThreadPool& threads, const JobView& job) { launch_receivers(CpuLauncher{threads}, job); }
+
+}  // namespace ltemimo::LTEMIMO_INSTRUCTIONS

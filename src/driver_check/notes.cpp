@@ -1,0 +1,62 @@
+#include "driver_check/notes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/host/text.hpp"
+#include "core/statistics.hpp"
+
+namespace ltemimo::driver_check {
+namespace {
+
+double quantile_of(const Series& series, const char* key, double fraction) {
+  const auto found = series.find(key);
+  return found == series.end() ? 0 : quantile(found->second, fraction);
+}
+
+std::string shown(const Recording& recording, const std::string& key) {
+  return recording.environment.contains(key) ? in_quotes(recording.setting(key)) : "not set";
+}
+
+void note_card(std::vector<std::string>& notes, const Recording& recording, const char* when) {
+  if (const double others = quantile_of(recording.card, "other_processes", 1); others > 0)
+    notes.push_back(fmt::format("Other processes on the card {}: up to {}.", when, others));
+  // NVML's first two reasons are idleness and the clocks that were asked for.
+  if (const double reasons = quantile_of(recording.card, "throttle_reasons", 1); reasons >= 4) {
+    notes.push_back(fmt::format("The card was throttled {}, to as little as {} MHz (NVML's reasons: {}).", when,
+                                quantile_of(recording.card, "sm_clock_mhz", 0), reasons));
+  }
+}
+
+std::string cold_start(const Recording& recording) {
+  const auto median = [&](const char* key) { return quantile_of(recording.cold_start, key, 0.5); };
+  return fmt::format("{:.0f} ms for the driver, {:.0f} for the context and {:.0f} for the first job",
+                     median("driver_ms"), median("context_ms"), median("first_job_ms"));
+}
+
+}  // namespace
+
+std::vector<std::string> notes_on(const Recording& recording, const Recording* baseline) {
+  std::vector<std::string> notes{fmt::format("{} processes on {}, with driver {} and CUDA runtime {}.",
+                                             recording.processes, shown(recording, "gpu"), shown(recording, "driver"),
+                                             shown(recording, "runtime"))};
+  auto keys = recording.environment;
+  if (baseline != nullptr) keys.insert(baseline->environment.begin(), baseline->environment.end());
+  for (const auto& entry : keys) {
+    const std::string& key = entry.first;
+    if (baseline == nullptr && key.starts_with("CUDA_"))
+      notes.push_back(fmt::format("{} is {}.", key, shown(recording, key)));
+    if (baseline != nullptr &&
+        (baseline->setting(key) != recording.setting(key) || shown(*baseline, key) != shown(recording, key)))
+      notes.push_back(fmt::format("{} was {}, and is {}.", key, shown(*baseline, key), shown(recording, key)));
+  }
+  note_card(notes, recording, "during the recording");
+  if (baseline != nullptr) note_card(notes, *baseline, "during the baseline");
+  if (!recording.cold_start.empty()) notes.push_back(fmt::format("A cold start takes {}.", cold_start(recording)));
+  if (baseline != nullptr && !baseline->cold_start.empty())
+    notes.push_back(fmt::format("The baseline's took {}.", cold_start(*baseline)));
+  return notes;
+}
+
+}  // namespace ltemimo::driver_check

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "driver_check/diagnosis.hpp"
+
+namespace ltemimo::driver_check {
+
+/// A whole .cu file, with its build line.
+[[nodiscard]] std::string reproducer_source(const Symptom& symptom);
+
+/// Markdown. `baseline` may be null.
+[[nodiscard]] std::string vendor_report(const StreamReport& report, const Symptom& symptom, const Recording& recording,
+                                        const Recording* baseline);
+
+}  // namespace ltemimo::driver_check

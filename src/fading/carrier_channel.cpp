@@ -1,0 +1,96 @@
+#include "fading/carrier_channel.hpp"
+
+#include <algorithm>
+
+#include "fading/changing_channel.hpp"
+#include "fading/populate.hpp"
+#include "scenario/population.hpp"
+
+namespace ltemimo {
+namespace {
+
+struct ArraySizes {
+  std::size_t links;
+  std::size_t link_rays;
+  std::size_t paths;
+  PerDirection<std::size_t> distant_gains;
+};
+
+ArraySizes array_sizes(const Scenario& scenario, const Dimensions& size, int sites) {
+  const std::size_t users = size.users;
+  const std::size_t fading_users = scenario.channel.fading == Fading::identity ? 0 : users;
+  const std::size_t copies = fading_users * ray_copies(scenario) * (channel_changes(scenario) ? live_segments : 1);
+  const int links = explicit_links(scenario, size);
+  const auto distant = [&](Direction d) { return size.enabled[d] ? DistantRows{size, d}.gains(size) : 0; };
+  return {users * size.links,
+          copies * links,
+          copies * std::min(links, sites),
+          {distant(Direction::downlink), distant(Direction::uplink)}};
+}
+
+}  // namespace
+
+double channel_bytes(const Scenario& scenario, const Dimensions& size, int sites) {
+  const ArraySizes sizes = array_sizes(scenario, size, sites);
+  const auto bytes = [](std::size_t count, std::size_t each) {
+    return static_cast<double>(count) * static_cast<double>(each);
+  };
+  return bytes(sizes.links, sizeof(ExplicitLink) + sizeof(float)) + bytes(sizes.link_rays, sizeof(LinkRays)) +
+         bytes(sizes.paths, sizeof(PathRays)) +
+         bytes(sizes.distant_gains.downlink + sizes.distant_gains.uplink, sizeof(float)) +
+         bytes(sites, LargeScale::bytes_per_site) +
+         (channel_changes(scenario) ? ChangingChannel::bytes(size, sites) : 0);
+}
+
+CarrierChannel make_empty_channel(const Scenario& scenario, const TimeGrid& grid) {
+  const Deployment deployment = deploy(scenario);
+  CarrierChannel channel;
+  channel.size = dimensions_of(scenario);
+  const ArraySizes sizes = array_sizes(scenario, channel.size, static_cast<int>(deployment.sites.size()));
+  channel.links.resize(sizes.links);
+  channel.uplink_gain.resize(sizes.links);
+  channel.link_rays = Buffer<LinkRays>{sizes.link_rays};
+  channel.paths = Buffer<PathRays>{sizes.paths};
+  for (const Direction d : directions) channel.distant[d].gain = Buffer<float>{sizes.distant_gains[d]};
+  for (int user = 0, slot = 0; user < channel.size.users; ++user)
+    slot += channel.clocks.emplace_back(grid.clock(user, slot)).slots;
+  return channel;
+}
+
+Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, const LinkObserver& observe) {
+  CarrierChannel channel;
+  channel.size = dimensions_of(scenario);
+  populate(channel, RadioEnvironment{scenario, number, 0, threads}, threads, nullptr, observe);
+  return std::move(channel.network);
+}
+
+std::vector<CarrierChannel> attach_on_every_carrier(const Scenario& scenario, int number, ThreadPool& threads) {
+  std::vector<CarrierChannel> drops(carrier_count(scenario));
+  for (int carrier = 0; carrier < std::ssize(drops); ++carrier) {
+    const Scenario own = on_carrier(scenario, carrier);
+    drops[carrier].size = dimensions_of(own);
+    populate(drops[carrier], RadioEnvironment{own, number, carrier, threads}, threads,
+             carrier == 0 ? nullptr : &drops[0].network);
+    if (carrier > 0) add_coverage(drops[carrier], drops[0].network);
+  }
+  return drops;
+}
+
+void add_coverage(const CarrierChannel& secondary, Network& network) {
+  for (std::size_t user = 0; user < network.users.size(); ++user) {
+    if (secondary.covered[user].downlink) network.users[user].dl_in_coverage = true;
+  }
+}
+
+std::vector<double> mean_uplink_interference(const CarrierChannel& channel, std::span<const double> prb_mw) {
+  std::vector<double> interference =
+      distant_interference(channel.distant.uplink, channel.size, Direction::uplink, prb_mw);
+  const std::size_t links = channel.size.links;
+  for (std::size_t i = 0; i < channel.links.size(); ++i) {
+    if (i % links > 0 && channel.links[i].cell != no_cell)
+      interference[channel.links[i].cell] += channel.uplink_gain[i] * prb_mw[i / links];
+  }
+  return interference;
+}
+
+}  // namespace ltemimo

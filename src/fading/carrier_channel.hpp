@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <ltemimo/network.hpp>
+#include <span>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "core/thread_pool.hpp"
+#include "fading/channel_view.hpp"
+#include "fading/distant_links.hpp"
+#include "fading/strides.hpp"
+#include "propagation/coverage_rule.hpp"
+#include "propagation/radio_environment.hpp"
+
+namespace ltemimo {
+
+/// The strongest other cell of a user's site.
+struct Rival {
+  int cell = -1;     ///< If there is one.
+  float relief = 1;  ///< What the user's geometry is multiplied by while that cell sends CRS alone.
+};
+
+/// Everything that a drop decides on one carrier. Jobs only read it.
+struct CarrierChannel {
+  Dimensions size;
+  Network network;
+  std::vector<SampleClock> clocks;  ///< [user]
+  std::vector<ExplicitLink> links;  ///< [user][link]
+  Buffer<LinkRays> link_rays;       ///< [user][link]; empty without fading, and twice over for a delay line.
+  Buffer<PathRays> paths;           ///< Only the first `path_count` are in use, in no particular order.
+  int path_count = 0;
+  PerDirection<DistantLinks> distant;
+  std::vector<float> uplink_gain;  ///< [user][link]: the mean gain, over the noise on one PRB in mW.
+  std::vector<Rival> rivals;       ///< [user]
+  std::optional<CoverageRule> reach;
+  std::vector<PerDirection<bool>> covered;  ///< [user], on this carrier.
+  std::vector<Stride> strides;              ///< [user]; empty unless the channel changes, like the next.
+  std::vector<LinkBlend> blends;            ///< [user][link]
+};
+
+/// With room for the channel of a resolved scenario, and nothing in it.
+[[nodiscard]] CarrierChannel make_empty_channel(const Scenario& scenario, const TimeGrid& grid);
+
+/// A user that has just attached, and its path to its cell.
+struct ServingLink {
+  int number;
+  const User& user;
+  const Terminal& terminal;
+  const Cell& cell;
+  const CellAntenna& antenna;
+  const SitePath& path;
+  const Multipath* rays;  ///< Null without fading.
+  double sir_db;          ///< The geometry without noise.
+};
+
+/// It is called on any thread.
+using LinkObserver = std::function<void(const ServingLink&)>;
+
+/// The `network` of the same drop, without the memory that its channel takes.
+Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, const LinkObserver& observe = {});
+/// [carrier]: the same, with who is in coverage on each.
+[[nodiscard]] std::vector<CarrierChannel> attach_on_every_carrier(const Scenario& scenario, int number,
+                                                                  ThreadPool& threads);
+
+/// Counts the users of `network` that a secondary carrier reaches as in coverage too.
+void add_coverage(const CarrierChannel& secondary, Network& network);
+
+/// [cell]: the interference that other cells' users cause at its first antenna, over the noise and averaged over the
+/// fading, if each user sends `prb_mw[user]` on every PRB.
+[[nodiscard]] std::vector<double> mean_uplink_interference(const CarrierChannel& channel,
+                                                           std::span<const double> prb_mw);
+
+/// The most memory that the channel of a `CarrierChannel` takes. It is a double, since it may be absurdly large.
+[[nodiscard]] double channel_bytes(const Scenario& scenario, const Dimensions& size, int sites);
+
+}  // namespace ltemimo

@@ -1,0 +1,85 @@
+#include "fading/coupling.hpp"
+
+#include <algorithm>
+
+#include "core/pack.hpp"
+#include "lte/carrier.hpp"
+
+namespace ltemimo {
+namespace {
+
+using L = Lanes<Pack>;
+
+PolarisedGain summed(const Polarised<Pack>& gain) { return {lane_sum(gain.vertical), lane_sum(gain.horizontal)}; }
+
+}  // namespace
+
+PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link) {
+  PolarisedGain gain;
+  vectorised([&] {
+    Polarised<Pack> sum;
+    for (int i = 0; i < used_rays(rays.taps); i += L::count) {
+      const PortResponse<Pack> port = antenna.respond(L::load(rays.aod_turns + i), L::load(rays.zod_turns + i));
+      const Pack amplitude = L::load(rays.amplitude + i);
+      const Pack cross = L::load(rays.cross_amplitude + i);
+      store(link.theta + i, port.theta * amplitude);
+      store(link.phi + i, port.phi * amplitude);
+      store(link.column_step_turns + i, port.column_step_turns);
+      sum.add(port, amplitude * amplitude, cross * cross);
+    }
+    gain = summed(sum);
+  });
+  return gain;
+}
+
+void part_from_site(int taps, RandomStream random, LinkRays& link) {
+  for (int i = 0; i < used_rays(taps); ++i) {
+    const float sign = random.below(2) == 0 ? 1 : -1;
+    link.theta[i] *= sign;
+    link.phi[i] *= sign;
+  }
+}
+
+void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,
+                    PathRays& path) {
+  path.taps = rays.taps;
+  for (int tap = 0; tap < rays.taps; ++tap)
+    path.delay_turns_per_prb[tap] = rays.delay_s[tap] * static_cast<float>(prb_bandwidth_hz);
+  std::ranges::copy(rays.cross_amplitude, path.cross_amplitude);
+  path.phases = rays.phases;
+
+  float closing[max_rays];  // The cosine between the ray and the velocity.
+  vectorised([&] {
+    for (int i = 0; i < used_rays(rays.taps); i += L::count) {
+      const Pack level = phasor(L::load(rays.zoa_turns + i)).im;
+      const auto cosine_to = [&](double azimuth_deg) {
+        return level * phasor(L::load(rays.aoa_turns + i) - static_cast<float>(azimuth_deg / 360)).re;
+      };
+      store(closing + i, cosine_to(terminal.heading_deg));
+      store(path.user_step_turns + i, cosine_to(terminal.array_axis_deg) * 0.5F);
+    }
+  });
+  for (const Direction direction : directions) {
+    const double phase_per_tti = doppler_hz(terminal.speed_kmh, frequency_ghz[direction]) * 1e-3 * 0x1p32;
+    for (int i = 0; i < used_rays(rays.taps); ++i) {
+      path.doppler[direction][i] = static_cast<std::uint32_t>(static_cast<std::int64_t>(closing[i] * phase_per_tti));
+    }
+  }
+}
+
+void couple_to_any_way(const Multipath& rays, PathRays& path) {
+  const auto rate = [](float cosine) {
+    return static_cast<std::uint32_t>(static_cast<std::int32_t>(cosine * (0x1p32 / steps_per_wavelength)));
+  };
+  vectorised([&] {
+    for (int i = 0; i < used_rays(rays.taps); i += L::count) {
+      const Complex<Pack> towards = phasor(L::load(rays.aoa_turns + i)) * phasor(L::load(rays.zoa_turns + i)).im;
+      for (int k = 0; k < L::count; ++k) {
+        east_rates(path)[i + k] = rate(lane(towards.re, k));
+        north_rates(path)[i + k] = rate(lane(towards.im, k));
+      }
+    }
+  });
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,158 @@
+#include "fading/districts.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ltemimo {
+
+Districts::Districts(CarrierChannel& channel, const RadioEnvironment& environment, std::span<const Terminal> users,
+                     int batches)
+    : channel_{channel}, environment_{environment} {
+  std::vector<Point> user_points(users.size());
+  std::ranges::transform(users, user_points.begin(), &Terminal::position);
+  std::vector<Point> cell_points;
+  for (const Cell& cell : environment.deployment().cells) cell_points.push_back({cell.x_m, cell.y_m});
+  user_places_ = divide(user_points, channel.size.districts);
+  cell_places_ = divide(cell_points, channel.size.districts);
+  find_near(user_points, cell_points);
+  for (const Direction d : directions) far_gains_[d].resize(batches * cell_points.size());
+}
+
+/// Cuts across the longer side, again and again, at the point that gives each side its districts' share.
+std::vector<Districts::Place> Districts::divide(std::span<const Point> points, int districts) {
+  std::vector<int> order(points.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto start_of = [&](int district) { return order.begin() + district * std::ssize(order) / districts; };
+  std::vector<Place> places(points.size());
+  for (std::vector<std::pair<int, int>> uncut{{0, districts}}; !uncut.empty();) {
+    const auto [first, end] = uncut.back();
+    uncut.pop_back();
+    const std::span members{start_of(first), start_of(end)};
+    if (end - first == 1 || members.empty()) {
+      for (int rank = 0; rank < std::ssize(members); ++rank) places[members[rank]] = {first, rank};
+      continue;
+    }
+    const auto extent = [&](double Point::*axis) {
+      const auto ends = std::ranges::minmax(members, {}, [&](int i) { return points[i].*axis; });
+      return points[ends.max].*axis - points[ends.min].*axis;
+    };
+    const auto axis = extent(&Point::x) > extent(&Point::y) ? &Point::x : &Point::y;
+    std::ranges::sort(members, {}, [&](int i) { return std::pair{points[i].*axis, i}; });
+    const int middle = std::midpoint(first, end);
+    uncut.insert(uncut.end(), {{first, middle}, {middle, end}});
+  }
+  return places;
+}
+
+void Districts::find_near(std::span<const Point> users, std::span<const Point> cells) {
+  const int count = channel_.size.districts;
+  const auto centres = [&](std::span<const Point> points, const std::vector<Place>& places) {
+    std::vector<Point> mean(count);
+    std::vector<int> members(count);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      Point& so_far = mean[places[i].district];
+      so_far = so_far + 1.0 / ++members[places[i].district] * (points[i] - so_far);
+    }
+    return mean;
+  };
+  const std::vector<Point> cell_centres = centres(cells, cell_places_);
+  std::vector<std::pair<double, int>> by_distance(count);
+  for (const Point centre : centres(users, user_places_)) {
+    for (int other = 0; other < count; ++other)
+      by_distance[other] = {environment_.deployment().offset(cell_centres[other], centre).squared_length(), other};
+    std::ranges::partial_sort(by_distance, by_distance.begin() + near_districts);
+    std::ranges::transform(std::span{by_distance}.first(near_districts), near_.emplace_back().begin(),
+                           &std::pair<double, int>::second);
+  }
+}
+
+double Districts::weight(Direction direction, int cell) const {
+  return direction == Direction::downlink ? environment_.radio(cell).mw : 1;
+}
+
+void Districts::store(int user, const Survey& survey, int batch) {
+  const Dimensions& size = channel_.size;
+  const Place own = user_places_[user];
+  const std::array<int, near_districts>& near = near_[own.district];
+  const std::size_t users = size.district_users();
+  const std::size_t columns = size.distant_columns();
+  for (int cell = 0; cell < size.cells; ++cell) {
+    const PerDirection<double> mean = survey.gains()[cell].mean;
+    if (mean.downlink == 0 || std::ranges::count(survey.cells(), cell) > 0) continue;
+    const Place place = cell_places_[cell];
+    const auto nth = static_cast<int>(std::ranges::find(near, place.district) - near.begin());
+    const bool far = nth == near_districts;
+    const int column = nth * size.district_cells() + (far ? place.district : place.rank);
+    const PerDirection<std::size_t> index{(own.district * users + own.rank) * columns + column,
+                                          (own.district * columns + column) * users + own.rank};
+    for (const Direction d : directions) {
+      if (!size.enabled[d]) continue;
+      const double gain = mean[d] / environment_.radio(cell).noise_mw[d];
+      channel_.distant[d].gain[index[d]] += static_cast<float>(far ? gain * weight(d, cell) : gain);
+      if (far) far_gains_[d][std::size_t{1} * batch * size.cells + cell] += static_cast<float>(gain);
+    }
+  }
+}
+
+/// [cell]: its part in a far user's gain to its district, taken as that in all far users' together.
+std::vector<float> Districts::shares(Direction direction) const {
+  std::vector<float> share(cell_places_.size());
+  for (std::size_t i = 0; i < far_gains_[direction].size(); ++i) share[i % share.size()] += far_gains_[direction][i];
+  std::vector<double> total(channel_.size.districts);
+  for (int cell = 0; cell < std::ssize(share); ++cell)
+    total[cell_places_[cell].district] += share[cell] * weight(direction, cell);
+  for (int cell = 0; cell < std::ssize(share); ++cell) {
+    if (share[cell] > 0) share[cell] = static_cast<float>(share[cell] / total[cell_places_[cell].district]);
+  }
+  return share;
+}
+
+void Districts::write_sums() const {
+  for (const Direction direction : directions) {
+    if (channel_.size.enabled[direction]) write_sums(direction);
+  }
+}
+
+void Districts::write_sums(Direction direction) const {
+  const Dimensions& size = channel_.size;
+  const DistantRows rows{size, direction};
+  const bool downlink = direction == Direction::downlink;
+  // The uplink is the downlink's transpose: the same terms, each the other way.
+  std::vector<std::pair<int, RowTerm>> terms;
+  const auto connect = [&](int cells_side, int users_side, float weight) {
+    terms.push_back({downlink ? users_side : cells_side, {downlink ? cells_side : users_side, weight}});
+  };
+  const int first_cell = downlink ? 0 : rows.received.first;
+  const int first_user = downlink ? rows.received.first : 0;
+  const int first_column = downlink ? rows.sources.first : rows.products.first;
+  const int first_member = downlink ? rows.products.first : rows.sources.first;
+
+  const std::vector<float> share = shares(direction);
+  std::vector<std::vector<int>> cells_of(size.districts);
+  for (int cell = 0; cell < size.cells; ++cell) {
+    cells_of[cell_places_[cell].district].push_back(cell);
+    connect(first_cell + cell, rows.districts.first + cell_places_[cell].district, share[cell]);
+  }
+  for (int district = 0; district < size.districts; ++district) {
+    int column = first_column + district * size.distant_columns();
+    for (const int near : near_[district]) {
+      for (const int cell : cells_of[near]) connect(first_cell + cell, column + cell_places_[cell].rank, 1);
+      column += size.district_cells();
+    }
+    for (int other = 0; other < size.districts; ++other) connect(rows.districts.first + other, column + other, 1);
+  }
+  for (int user = 0; user < size.users; ++user) {
+    const Place place = user_places_[user];
+    connect(first_member + place.district * size.district_users() + place.rank, first_user + user, 1);
+  }
+
+  DistantLinks& links = channel_.distant[direction];
+  links.first_term.assign(rows.received.end() + 1, 0);
+  for (const auto& term : terms) ++links.first_term[term.first + 1];
+  std::partial_sum(links.first_term.begin(), links.first_term.end(), links.first_term.begin());
+  links.terms.resize(terms.size());
+  std::vector<int> next = links.first_term;
+  for (const auto& term : terms) links.terms[next[term.first]++] = term.second;
+}
+
+}  // namespace ltemimo

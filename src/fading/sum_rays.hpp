@@ -1,0 +1,298 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/shared_values.hpp"
+#include "fading/channel_view.hpp"
+
+namespace ltemimo {
+
+/// The stage that turns one link's rays into its matrix on every PRB at one instant: TR 38.901 §7.5, step 11.
+/// core/stage.hpp says what a stage is.
+template <class Real, int UserAntennas, int CellAntennas>
+struct SumRays {
+  static constexpr int team_threads = warp_threads;
+  static constexpr int lanes = Lanes<Real>::count;
+
+  template <class Element>
+  using Antennas = Matrix<Element, UserAntennas, CellAntennas>;
+
+  /// What a ray is at every cell of its site.
+  struct RayTerms {
+    /// [the user's polarisation][the cell's], with the Doppler phase.
+    Complex<Real> coupling[UserAntennas == 1 ? 1 : 2][2];
+    Complex<Real> user_step;
+  };
+
+  struct Scratch {
+    Antennas<Real> taps[max_taps / lanes];
+    SharedValues<Real, RayTerms, max_rays / lanes> rays;
+    // [pack of PRBs, up to the middle][tap]
+    SharedValues<Real, Complex<Real>, divide_up(max_padded_prbs, 2 * lanes) * max_taps> shifts;
+    const PathRays* path;  // With the next, what those two were made for.
+    int tti;
+  };
+
+  ChannelView channel;
+  Direction direction;
+  const FadingHeader* input;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return input->samples * channel.size.links; }
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
+    const Sample sample = reinterpret_cast<const Sample*>(input + 1)[item / channel.size.links];
+    const std::size_t first = std::size_t{1} * sample.user * channel.size.links;
+    const auto rank_at = [&](int turn) { return channel.links[first + turn % channel.size.links].rank_by_site; };
+    const int rank = rank_at(item);
+    const ExplicitLink& link = channel.links[first + rank];
+    const SampleClock clock = channel.clocks[sample.user];
+    const auto stored = [&](int prb) -> Antennas<Real>& {
+      return channel.response<Real, UserAntennas, CellAntennas>(direction, clock.slot_of(sample.number), rank, prb);
+    };
+    if (channel.identity) return for_each_pack(team, [&](int prb) { stored(prb) = identity(link); });
+
+    const auto rays_of = [&](int of_rank) {
+      return Rays{channel.paths[channel.links[first + of_rank].path], channel.link_rays[first + of_rank]};
+    };
+    const PathRays& path = channel.paths[link.path];
+    const int tti = clock.tti_of(sample.number);
+    const auto doppler = [&](int ray) {
+      return Lanes<Real>::load(path.doppler[direction] + ray) * static_cast<std::uint32_t>(tti);
+    };
+    find_taps(team, scratch, link, rays_of(rank), tti, doppler, rays_of(rank_at(item + 1)));
+    transform(team, scratch, path, stored, false);
+  }
+
+ protected:
+  static constexpr int work = 4 * UserAntennas * CellAntennas;  // For `loop`: up to 4 x 4 unrolls.
+
+  /// A matrix is transformed in parts that fit the registers.
+  static constexpr int part_entries = std::min(UserAntennas * CellAntennas, lanes > 1 ? 2 : 8);
+  static constexpr int parts = UserAntennas * CellAntennas / part_entries;
+  template <class Element>
+  using Part = Matrix<Element, 1, part_entries>;
+
+  /// Which ends have pairs of crossed polarisations.
+  struct Crossing {
+    bool cell;
+    bool user;
+  };
+
+  struct Rays {
+    const PathRays& path;
+    const LinkRays& link;
+  };
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int packs_of_prbs() const { return divide_up(channel.size.carrier.prbs, lanes); }
+
+  /// Calls `body` with the first PRB of each.
+  template <class Team, class Body>
+  LTEMIMO_HOST_DEVICE void for_each_pack(const Team& team, const Body& body) const {
+    team.for_each(padded_prbs(channel.size.carrier) / lanes, [&](int pack) { body(pack * lanes); });
+  }
+
+  /// `doppler_of(ray)` is the phase that the user's motion has added by `tti`. The `next` rays are fetched meanwhile.
+  template <class Team, class Doppler>
+  LTEMIMO_HOST_DEVICE void find_taps(const Team& team, Scratch& scratch, const ExplicitLink& link, const Rays& rays,
+                                     int tti, const Doppler& doppler_of, const Rays& next) const {
+    const PathRays& path = rays.path;
+    const bool renews = lanes > 1 && (scratch.path != &path || scratch.tti != tti);
+    if (renews) {
+      scratch.path = &path;
+      scratch.tti = tti;
+      const int padded_taps = divide_up(path.taps, lanes) * lanes;
+      team.for_each(divide_up(packs_of_prbs(), 2), [&](int pack) {
+        scratch.shifts.renew(pack * max_taps, padded_taps, [&](int tap) { return shift_of(path, tap, pack * lanes); });
+      });
+    }
+    const int taps = path.taps;
+    if constexpr (lanes == 1) fetch_rays(team, rays);
+    // Where a warp has two or four threads for each tap, they share out its rays.
+    const int shares = lanes > 1 || taps > warp_threads / 2 ? 1 : taps > warp_threads / 4 ? 2 : 4;
+    const int packs = lanes > 1 ? divide_up(taps, lanes) : warp_threads / shares;
+    team.for_each(packs * shares, [&](int thread) {
+      const int share = thread * shares / warp_threads;
+      const int pack = thread - share * packs;
+      const int tap = pack * lanes;
+      const auto sum_share = [&](Crossing crossing) {
+        const auto make_terms = [&](int ray) {
+          return ray_terms(crossing, path, ray_index(tap, ray), doppler_of(ray_index(tap, ray)));
+        };
+        if (renews) scratch.rays.renew(pack * rays_per_tap, rays_per_tap, make_terms);
+        Antennas<Real> sum{};
+        for (int ray = share; ray < rays_per_tap && tap < taps; ray += shares) {
+          const int i = ray_index(tap, ray);
+          prefetch_each(next.path.doppler[direction][i], next.path.phases[direction][i], next.path.cross_amplitude[i],
+                        next.link.theta[i], next.link.phi[i], next.link.column_step_turns[i]);
+          add_ray(crossing, scratch.rays.at(pack * rays_per_tap, ray, make_terms), rays.link, i, sum);
+        }
+        return sum;
+      };
+      // A GPU would spend a turn on each instruction of the branches that it does not take.
+      const bool all_cross = lanes == 1 && channel.cell_cross && (channel.user_cross || UserAntennas == 1);
+      Antennas<Real> sum = all_cross ? sum_share({true, true}) : sum_share({channel.cell_cross, channel.user_cross});
+      add_across_warp(sum, packs);
+      if (share == 0 && tap < taps) store_taps(sum, link, path, tap, scratch.taps[pack]);
+    });
+  }
+
+  /// A warp would otherwise wait for memory once for each ray.
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void fetch_rays(const Team& team, const Rays& rays) const {
+    constexpr int words_per_fetch = 16;
+    team.for_each(used_rays(rays.path.taps) / words_per_fetch, [&](int fetch) {
+      const int i = fetch * words_per_fetch;
+      prefetch_on_gpu(rays.path.doppler[direction][i], rays.path.phases[direction][i], rays.path.cross_amplitude[i],
+                      rays.link.theta[i], rays.link.phi[i], rays.link.column_step_turns[i]);
+    });
+  }
+
+  /// Receivers read rows of receive antennas, so the uplink's matrices are stored transposed.
+  template <class Element>
+  LTEMIMO_HOST_DEVICE Complex<Element>& entry(Antennas<Element>& h, int user_port, int cell_port) const {
+    if (UserAntennas == 1 || direction == Direction::downlink) return h.at[user_port][cell_port];
+    const int i = cell_port * UserAntennas + user_port;
+    return h.at[i / CellAntennas][i % CellAntennas];
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Antennas<Real> identity(const ExplicitLink& link) const {
+    const LinkAntennas present = link.antennas[direction];
+    Antennas<Real> h{};
+    for (int i = 0; i < present.user && i < present.cell; ++i) entry(h, i, i).re = link.amplitude[direction];
+    return h;
+  }
+
+  template <class Words>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE RayTerms ray_terms(Crossing crossing, const PathRays& path, int ray,
+                                                       const Words& doppler) const {
+    using L = Lanes<Real>;
+    const Words phases = L::load(path.phases[direction] + ray);
+    const auto coupling = [&](int byte) { return fixed_phasor((((phases << (8 * byte)) >> 24) << 24) + doppler); };
+    const Real cross = L::load(path.cross_amplitude + ray);
+    RayTerms terms{{{coupling(0), coupling(1) * cross}}, {}};
+    if constexpr (UserAntennas > 1) {
+      if (crossing.user) {
+        terms.coupling[1][0] = coupling(2) * cross;
+        terms.coupling[1][1] = coupling(3);
+      }
+      if (UserAntennas > 2 || !crossing.user) terms.user_step = phasor(L::load(path.user_step_turns + ray));
+    }
+    return terms;
+  }
+
+  /// Equation 7.5-22, with each end's antennas in the order of their positions, a pair's polarisations side by side.
+  LTEMIMO_HOST_DEVICE void add_ray(Crossing crossing, const RayTerms& terms, const LinkRays& link, int ray,
+                                   Antennas<Real>& sum) const {
+    using L = Lanes<Real>;
+    const Real theta = L::load(link.theta + ray);
+    const Real phi = L::load(link.phi + ray);
+    const Complex<Real> column_step = phasor(L::load(link.column_step_turns + ray));
+
+    Antennas<Real> h;
+    const auto start_row = [&](int row, const Complex<Real>& from_theta, const Complex<Real>& from_phi) {
+      h.at[row][0] = from_theta * theta + from_phi * phi;
+      LTEMIMO_UNROLL
+      for (int col = 1; col < CellAntennas; ++col) {
+        if (!crossing.cell) {
+          h.at[row][col] = h.at[row][col - 1] * column_step;
+        } else {
+          h.at[row][col] =
+              col == 1 ? from_theta * phi - from_phi * theta : h.at[row][col < 2 ? 0 : col - 2] * column_step;
+        }
+      }
+    };
+    const auto shift_row = [&](int row, int from) {
+      LTEMIMO_UNROLL
+      for (int col = 0; col < CellAntennas; ++col) h.at[row][col] = h.at[from][col] * terms.user_step;
+    };
+    start_row(0, terms.coupling[0][0], terms.coupling[0][1]);
+    if constexpr (UserAntennas > 1) {
+      crossing.user ? start_row(1, terms.coupling[1][0], terms.coupling[1][1]) : shift_row(1, 0);
+      loop<work>(2, UserAntennas, [&](int row) { crossing.user ? shift_row(row, row - 2) : shift_row(row, row - 1); });
+    }
+    sum = sum + h;
+  }
+
+  /// LTE's codebooks expect the ports of one polarisation together. Antennas that a node lacks keep their number.
+  LTEMIMO_HOST_DEVICE static int port_number(int antenna, int present, bool cross) {
+    return cross && antenna < present ? antenna % 2 * (present / 2) + antenna / 2 : antenna;
+  }
+
+  LTEMIMO_HOST_DEVICE void store_taps(const Antennas<Real>& sum, const ExplicitLink& link, const PathRays& path,
+                                      int tap, Antennas<Real>& taps) const {
+    const LinkAntennas present = link.antennas[direction];
+    // Padding puts the middle of a CPU's packs above the carrier's centre. The taps take the shift between the two.
+    const float centre_prbs = 0.5F * static_cast<float>(channel.size.carrier.prbs - packs_of_prbs() * lanes);
+    const Complex<Real> centring = phasor(Lanes<Real>::load(path.delay_turns_per_prb + tap) * centre_prbs);
+    loop<work>(0, UserAntennas, [&](int row) {
+      loop<work>(0, CellAntennas, [&](int col) {
+        const Complex<Real> value =
+            sum.at[row][col] * Real{row < present.user && col < present.cell ? link.amplitude[direction] : 0};
+        const int user_port = port_number(row, present.user, channel.user_cross);
+        const int cell_port = port_number(col, present.cell, channel.cell_cross);
+        entry(taps, user_port, cell_port) = lanes > 1 ? value * centring : value;
+      });
+    });
+  }
+
+  /// exp(-j 2 pi f delay), at the centre of each PRB. f counts from the middle of the packs.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Complex<Real> shift_of(const PathRays& path, int tap, int prb) const {
+    const Real below_middle =
+        Real{0.5F * static_cast<float>(packs_of_prbs() * lanes - 1 - 2 * prb)} - Lanes<Real>::index();
+    return phasor(below_middle * path.delay_turns_per_prb[tap]);
+  }
+
+  /// H(f): the sum of the taps, each with its shift. It replaces `stored(prb)` on every PRB, or `adds` to it.
+  template <class Team, class Stored>
+  LTEMIMO_HOST_DEVICE void transform(const Team& team, const Scratch& scratch, const PathRays& path,
+                                     const Stored& stored, bool adds) const {
+    const auto write = [&](int prb, int part, const Part<Real>& h) {
+      Part<Real>& to = reinterpret_cast<Part<Real>*>(&stored(prb))[part];
+      to = adds ? to + h : h;
+    };
+    // The PRB as far above the middle has the conjugate shifts, so the same four products give both.
+    const int packs = packs_of_prbs();
+    team.for_each(divide_up(packs, 2), [&](int pack) {
+      const int prb = pack * lanes;
+      LTEMIMO_ROLLED
+      for (int part = 0; part < parts; ++part) {
+        Part<Real> even{};
+        Part<Real> odd{};
+        for_each_term(scratch, path, prb, part, [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
+          even.at[0][i] = even.at[0][i] + tap * shift.re;
+          odd.at[0][i] = odd.at[0][i] + Complex<Real>{-tap.im, tap.re} * shift.im;
+        });
+        write(prb, part, even + odd);
+        if (2 * pack + 1 < packs)
+          write((packs - 1 - pack) * lanes, part, lanes > 1 ? mirrored(even - odd) : even - odd);
+      }
+    });
+  }
+
+  LTEMIMO_HOST_DEVICE static Part<Real> mirrored(const Part<Real>& h) {
+    return make_matrix<Real, 1, part_entries>([&](int row, int col) {
+      return Complex<Real>{reverse_lanes(h.at[row][col].re), reverse_lanes(h.at[row][col].im)};
+    });
+  }
+
+  /// Calls `use(entry, tap, shift)` for each entry in that part of each tap. Taps that pad a pack have no power.
+  template <class Use>
+  LTEMIMO_HOST_DEVICE void for_each_term(const Scratch& scratch, const PathRays& path, int prb, int part,
+                                         const Use& use) const {
+    const int packs = divide_up(path.taps, lanes);
+    for (int pack = 0; pack < packs; ++pack) {
+      LTEMIMO_UNROLL
+      for (int tap = 0; tap < lanes; ++tap) {
+        const Complex<Real>& shift = scratch.shifts.at(prb / lanes * max_taps, pack * lanes + tap,
+                                                       [&](int i) { return shift_of(path, i, prb); });
+        const Part<Real>& entries = reinterpret_cast<const Part<Real>*>(&scratch.taps[pack])[part];
+        LTEMIMO_UNROLL
+        for (int i = 0; i < part_entries; ++i)
+          use(i, {lane(entries.at[0][i].re, tap), lane(entries.at[0][i].im, tap)}, shift);
+      }
+    }
+  }
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,49 @@
+#include "fading/time_grid.hpp"
+
+#include <algorithm>
+
+#include "core/units.hpp"
+#include "scenario/dimensions.hpp"
+#include "scenario/population.hpp"
+
+namespace ltemimo {
+
+TimeGrid::TimeGrid(const Scenario& scenario, int window)
+    : scenario_{scenario}, window_{window}, changes_{channel_changes(scenario)} {
+  const auto users = static_cast<int>(user_count(scenario));
+  int shortest_ms = std::numeric_limits<int>::max();
+  for_each_kind_of_user(scenario, users,
+                        [&](int first, int /*count*/) { shortest_ms = std::min(shortest_ms, period_ms(first)); });
+  // Longer epochs make fewer jobs; beyond this they would cost the fastest users another slot.
+  epoch_ms_ = std::clamp((shortest_ms - 2) / 2, 1, 4);
+  for_each_kind_of_user(scenario, users,
+                        [&](int first, std::int64_t count) { total_slots_ += count * slots(period_ms(first)); });
+}
+
+SampleClock TimeGrid::clock(int user, int first_slot) const {
+  const int period = period_ms(user);
+  return {period, changes_ ? 0 : user % period, first_slot, slots(period)};
+}
+
+int TimeGrid::period_ms(int user) const {
+  const double speed_kmh = motion_of(scenario_, user).speed_kmh;
+  const double frequency_ghz =
+      std::max(scenario_.carrier.frequency_ghz, scenario_.carrier.uplink_frequency_ghz.value());
+  // A chord across an arc of a radians misses it by at most a^2 / 8, which is -35 dB for the fastest ray at this a.
+  constexpr double max_step_rad = 0.3771;
+  constexpr double longest_ms = 1000;
+  const double rad_per_ms = 2 * std::numbers::pi * doppler_hz(speed_kmh, frequency_ghz) * 1e-3;
+  int period = std::max(static_cast<int>(max_step_rad / std::max(rad_per_ms, max_step_rad / longest_ms)), 1);
+  // With a sample at each update, none is interpolated across one.
+  while (changes_ && scenario_.mobility.update_ms % period != 0) --period;
+  return period;
+}
+
+int TimeGrid::slots(int period_ms) const {
+  if (period_ms == 1) return window_;
+  // From the oldest TTI in flight to the end of the epoch that is being computed.
+  const int span_ms = window_ - 1 + 2 * epoch_ms_;
+  return divide_up(span_ms - 1, period_ms) + 2;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,293 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ltemimo/files.hpp>
+
+#include "core/format_versions.hpp"
+#include "core/host/text.hpp"
+#include "input/document.hpp"
+#include "input/scenario_migration.hpp"
+#include "network/measured_pattern.hpp"
+#include "scenario/default_tilt.hpp"
+#include "scenario/patterns.hpp"
+#include "scenario/population.hpp"
+#include "scenario/scenario_writer.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// A visitor that collects keys.
+auto append_to(std::vector<std::string>& keys) {
+  return [&keys](const std::string& key, const auto& /*value*/, const auto& /*rule*/) { keys.push_back(key); };
+}
+
+/// The keys that an element of a list must have.
+template <class Spec>
+std::vector<std::string> needed_keys(const Document& document, const std::string& entry) {
+  if (std::is_same_v<Spec, GroupSpec>) return {"name"};
+  if (std::is_same_v<Spec, AntennaPattern>) return {"name", "gain_dbi", "horizontal_db", "vertical_db"};
+  if (std::is_same_v<Spec, SecondaryCarrier>) return {"frequency_ghz"};
+  if (std::is_same_v<Spec, TracedPacket>) return {"time_ms", "bytes"};
+  if (std::is_same_v<Spec, Waypoint>) return {"time_ms", "x_m", "y_m"};
+  if (document.find(entry + ".track") != nullptr) return {};
+  return {"x_m", "y_m"};
+}
+
+/// The file that `key` names, if it is there.
+std::optional<std::filesystem::path> named_file(const Document& document, const std::string& key,
+                                                const std::filesystem::path& folder) {
+  std::optional<std::string> name;
+  FieldReader{document}(key, name, rules::none);
+  if (!name) return std::nullopt;
+  // On a command line, a path may also start from the working directory.
+  std::error_code error;
+  std::filesystem::path path = folder / *name;
+  if (document.is_overridden(key) && !std::filesystem::exists(path, error)) path = *name;
+  if (!std::filesystem::is_regular_file(path, error)) {
+    throw document.error(
+        key, fmt::format("{} is {}, but {} is not a file. Give a path relative to the scenario, or an absolute one.",
+                         key, in_quotes(*name), path.string()));
+  }
+  return path;
+}
+
+/// The result is the files.
+std::vector<std::filesystem::path> read_traces(const Document& document, const std::filesystem::path& folder,
+                                               Scenario& scenario) {
+  std::vector<std::filesystem::path> files;
+  for_each_traffic(scenario, [&](const std::string& table, TrafficSettings& traffic) {
+    const std::string key = table + ".trace_file";
+    const auto path = named_file(document, key, folder);
+    if (!path) return;
+    if (!traffic.trace.empty())
+      throw document.error(key, fmt::format("{} and {}.trace are both set. Keep one.", key, table));
+    traffic.trace = load_trace(files.emplace_back(*path));
+  });
+  return files;
+}
+
+/// A name that no [[pattern]] has is a file's.
+void read_patterns(const Document& document, const std::filesystem::path& folder, Scenario& scenario,
+                   std::vector<std::filesystem::path>& files) {
+  for_each_pattern_name(scenario, [&](const std::string& key, const std::string& name) {
+    if (name.empty() || find_pattern(scenario, name)) return;
+    scenario.pattern.push_back(load_pattern(files.emplace_back(named_file(document, key, folder).value())));
+    scenario.pattern.back().name = name;
+  });
+}
+
+/// Nobody needs to hear of defaults that nothing uses.
+bool is_in_use(const Scenario& resolved, const std::string& key) {
+  if (key.starts_with("small_cells.")) return std::ranges::any_of(resolved.cell, &CellSpec::small);
+  if (key.starts_with("users.density")) return key != "users.density";
+  if (key.starts_with("mobility.")) return channel_changes(resolved);
+  return !key.starts_with("handover.") || resolved.handover.enabled.value();
+}
+
+/// A table whose keys the user chooses.
+template <class Use>
+void for_each_entry(const Document& document, const std::string& key, const Use& use) {
+  const toml::node* node = document.find(key);
+  if (node == nullptr) return;
+  if (!node->is_table()) throw document.wrong_value(key, *node, fmt::format("a table, [{}]", key));
+  if (document.find("layout.sites_file") == nullptr)
+    throw document.error(key, key + " applies to a site list, but there is none. Set layout.sites_file.");
+  for (const auto& [name, value] : *node->as_table()) use(std::string{name.str()}, value);
+}
+
+std::string as_text(const Document& document, const std::string& key, const toml::node& node) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* number = node.as_integer()) return fmt::to_string(number->get());
+  if (const auto* number = node.as_floating_point()) return fmt::to_string(number->get());
+  if (const auto* flag = node.as_boolean()) return fmt::to_string(flag->get());
+  throw document.wrong_value(key, node, "text or a number");
+}
+
+std::optional<SiteFile> read_site_file(const Document& document, const std::filesystem::path& folder) {
+  SiteFile file;
+  for_each_entry(document, "layout.columns", [&](const std::string& meaning, const toml::node& title) {
+    file.columns[meaning] = as_text(document, "layout.columns." + meaning, title);
+  });
+  for_each_entry(document, "layout.filter", [&](const std::string& title, const toml::node& values) {
+    std::vector<std::string>& kept = file.filter[title];
+    const auto keep = [&](const toml::node& value) {
+      kept.push_back(as_text(document, "layout.filter." + title, value));
+    };
+    if (const toml::array* list = values.as_array()) {
+      for (const toml::node& value : *list) keep(value);
+    } else {
+      keep(values);
+    }
+  });
+
+  const auto path = named_file(document, "layout.sites_file", folder);
+  FieldReader{document}("layout.encoding", file.encoding, rules::none);
+  if (!path) return std::nullopt;
+  file.path = *path;
+  return file;
+}
+
+/// An override of what all cells share must act. So it replaces a column of the list, if every row has a value there.
+void override_columns(const Document& document, std::size_t first_of_list, Scenario& scenario) {
+  const std::span<CellSpec> list = std::span{scenario.cell}.subspan(first_of_list);
+  for (const bool small : {false, true}) {
+    const auto settle = [&](const char* column, auto member) {
+      const std::string key = fmt::format("{}.{}", small ? "small_cells" : "cells", column);
+      if (!document.is_overridden(key) || document.find(key) == nullptr) return;
+      const auto has_own = [&](const CellSpec& cell) {
+        return cell.small == small && cell.*member != CellSpec{}.*member;
+      };
+      if (std::ranges::any_of(list, has_own) &&
+          std::ranges::count_if(list, has_own) == std::ranges::count(list, small, &CellSpec::small)) {
+        for (CellSpec& cell : list) {
+          if (cell.small == small) cell.*member = {};
+        }
+        scenario.notes.push_back(fmt::format("{} replaces the list's {}.", key, column));
+      }
+      if (const auto own = std::ranges::count_if(scenario.cell, has_own); own > 0) {
+        scenario.warnings.push_back(fmt::format(
+            R"({} does not reach the {} cells that have their own. layout.columns.{} = "" leaves out a list's.)", key,
+            own, column));
+      }
+    };
+    settle("height_m", &CellSpec::height_m);
+    settle("power_dbm", &CellSpec::power_dbm);
+    settle("tilt_deg", &CellSpec::tilt_deg);
+    settle("mechanical_tilt_deg", &CellSpec::mechanical_tilt_deg);
+    settle("ports", &CellSpec::ports);
+    settle("rx_antennas", &CellSpec::rx_antennas);
+    settle("pattern", &CellSpec::pattern);
+  }
+}
+
+/// Of the two ways to count users, an override's wins over the file's.
+void override_user_count(const Document& document, UserSettings& users) {
+  if (document.is_overridden("users.per_cell") == document.is_overridden("users.count")) return;
+  document.is_overridden("users.count") ? users.per_cell.reset() : users.count.reset();
+}
+
+void note_tilts(const Scenario& resolved, std::vector<std::string>& notes) {
+  std::vector<double> tilts_deg;
+  for (const std::optional<double> tilt_deg : suited_tilts_deg(resolved)) {
+    if (tilt_deg) tilts_deg.push_back(*tilt_deg);
+  }
+  if (tilts_deg.empty()) return;
+  const auto [least, most] = std::ranges::minmax(tilts_deg);
+  notes.push_back(
+      fmt::format("{} cells have no tilt, and get one that suits their height and spacing: {} to {} degrees. "
+                  "cells.tilt_deg sets one for all.",
+                  tilts_deg.size(), least, most));
+}
+
+void follow_version(const Document& document, Scenario& scenario) {
+  std::optional<int> version;
+  FieldReader{document}("format_version", version, Rule{1, format_versions::scenario});
+  if (version == 1) migrate_from_version_1(document, scenario);
+  if (!version)
+    scenario.notes.push_back(
+        fmt::format("The scenario has no format_version, and is read as version {}.", format_versions::scenario));
+}
+
+}  // namespace
+
+template <class Spec>
+void FieldReader::read_entries(const std::string& key, const toml::node& node, std::vector<Spec>& entries) const {
+  const toml::array* list = node.as_array();
+  if (list == nullptr || !(list->empty() || list->is_array_of_tables())) {
+    std::string wanted =
+        key.find('.') == std::string::npos ? fmt::format("[[{0}]] before each {0}", key) : "a list of tables";
+    if (key == "cell" || key == "user") wanted += fmt::format(", or [{0}s] for what all {0}s share", key);
+    throw document.wrong_value(key, node, wanted);
+  }
+  std::vector<std::string> known;
+  if (std::is_same_v<Spec, GroupSpec>) known = {"downlink.trace_file", "uplink.trace_file"};
+  const Spec any{};
+  visit_entry(any, append_to(known));
+  entries.resize(list->size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::string entry = fmt::format("{}[{}]", key, i);
+    document.refuse_unknown_keys(entry, known);
+    const std::vector<std::string> needed = needed_keys<Spec>(document, entry);
+    for (const std::string& name : needed) {
+      if (document.find(fmt::format("{}.{}", entry, name)) == nullptr)
+        throw document.error(entry, fmt::format("{}.{} is missing. Give {}.", entry, name, fmt::join(needed, " and ")));
+    }
+    visit_entry(entries[i], FieldReader{document, entry + "."});
+  }
+}
+
+Scenario load_scenario(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                       LoadReport* report) {
+  const Document document{path, overrides};
+  document.require_format(format_versions::scenario);
+  if (document.find("scenario") != nullptr)
+    throw document.error("scenario", "this is a study, and no scenario. Give it to ltemimo sweep.");
+  Scenario scenario;
+  std::vector<std::string> known{"format_version",
+                                 "layout.sites_file",
+                                 "layout.columns",
+                                 "layout.filter",
+                                 "calibration",
+                                 "layout.encoding",
+                                 "users.density_file",
+                                 "users.tracks_file",
+                                 "downlink.traffic.trace_file",
+                                 "uplink.traffic.trace_file"};
+  visit_settings(scenario, append_to(known));
+  visit_lists(scenario, append_to(known));
+  document.refuse_unknown_keys("", known);
+
+  visit_settings(scenario, FieldReader{document});
+  visit_lists(scenario, FieldReader{document});
+  override_user_count(document, scenario.users);
+  std::vector<std::filesystem::path> files = read_traces(document, path.parent_path(), scenario);
+  read_patterns(document, path.parent_path(), scenario, files);
+  const auto density = named_file(document, "users.density_file", path.parent_path());
+  if (density && !scenario.users.density.empty())
+    throw document.error("users.density_file", "users.density_file and users.density are both set. Keep one.");
+  const auto tracks = named_file(document, "users.tracks_file", path.parent_path());
+  const std::optional<SiteFile> sites = read_site_file(document, path.parent_path());
+  if (!sites && document.find("layout.encoding") != nullptr)
+    scenario.warnings.emplace_back("layout.encoding has no effect, since there is no layout.sites_file.");
+  if (const int grid_sites = scenario.layout.sites.value_or(0); sites && grid_sites > 0) {
+    throw document.error(
+        "layout.sites",
+        fmt::format(
+            "layout.sites is {}, but layout.sites_file gives the sites too. Set layout.sites to 0, or remove the file.",
+            grid_sites));
+  }
+
+  const std::size_t earlier_notes = report == nullptr ? 0 : report->notes.size();
+  if (report != nullptr) report->files.push_back(path);
+  try {
+    const std::size_t entries = scenario.cell.size();
+    if (sites) add_sites(scenario, *sites, report);
+    override_columns(document, entries, scenario);
+    if (tracks) add_tracks(scenario, files.emplace_back(*tracks));
+    if (density) add_density(scenario, *density, report);
+    std::ignore = resolve(scenario);  // What follows relies on sound patterns.
+    for (const AntennaPattern& pattern : scenario.pattern) {
+      scenario.notes.push_back(fmt::format("The pattern {} has {:g} dBi, and its beam points {:g} degrees down.",
+                                           in_quotes(pattern.name), pattern.gain_dbi,
+                                           MeasuredPattern{pattern}.tilt_deg()));
+    }
+    follow_version(document, scenario);
+    const Scenario resolved = resolve(scenario);
+    note_tilts(resolved, scenario.notes);
+    if (report == nullptr) return scenario;
+    report->files.insert(report->files.end(), files.begin(), files.end());
+    report->notes.resize(earlier_notes);
+    report->notes.insert(report->notes.end(), scenario.notes.begin(), scenario.notes.end());
+    for (const auto& [key, value] : list_settings(resolved)) {
+      if (document.find(key) == nullptr && document.find(key + "_file") == nullptr && is_in_use(resolved, key))
+        report->assumed.push_back(fmt::format("{} = {}", key, value));
+    }
+  } catch (const InputError& error) {
+    if (error.key().empty()) throw;  // It names a line of a CSV file.
+    throw document.error(error.key(), error.what());
+  }
+  return scenario;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,27 @@
+#pragma once
+
+// Writing that loses nothing of the user's. A directory's .ltemimo lists the checksum of each file that ltemimo left
+// there, and is locked while a command uses the directory. A single file is known by how it starts.
+
+#include <ltemimo/files.hpp>
+
+#include "output/file_set.hpp"
+
+namespace ltemimo {
+
+/// As `write_together`. Those of `stale` that are as ltemimo left them go too.
+/// @throws InputError as `check_output_directory` and `DirectoryClaim` do; Error
+void write_outputs(const std::filesystem::path& directory, std::span<const NamedText> files,
+                   const std::vector<std::string>& stale = {});
+
+/// A device such as /dev/stdout is written to, and a symbolic link is followed.
+/// @throws InputError as `check_output_file` does; Error
+void write_single_file(const std::filesystem::path& path, SingleFile kind, std::string text);
+
+/// Its size and CRC-32.
+[[nodiscard]] std::string checksum(std::string_view bytes);
+
+/// All of its bytes; none if it is absent.
+[[nodiscard]] std::string contents_of(const std::filesystem::path& path);
+
+}  // namespace ltemimo

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "propagation/radio_environment.hpp"
+
+namespace ltemimo {
+
+/// Decides who is in coverage on one carrier, from mean gains alone, so that no scheduler or seed of traffic moves it.
+class CoverageRule {
+ public:
+  explicit CoverageRule(const RadioEnvironment& environment);
+
+  /// `gains` has every cell. A direction that is off counts as covered.
+  [[nodiscard]] PerDirection<bool> covers(const RadioEnvironment& environment, int serving,
+                                          std::span<const CellGain> gains) const;
+
+ private:
+  [[nodiscard]] double downlink_sinr(const RadioEnvironment& environment, int serving,
+                                     std::span<const CellGain> gains) const;
+
+  std::vector<double> idle_share_;  // [cell]: of its power, when it sends CRS alone.
+  double load_;                     // That the neighbours are sure to have.
+  int prbs_;
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,174 @@
+#include "propagation/large_scale.hpp"
+
+#include <algorithm>
+
+#include "core/pack.hpp"
+#include "core/statistics.hpp"
+#include "scenario/dimensions.hpp"
+
+namespace ltemimo {
+namespace {
+
+float single(double value) { return static_cast<float>(value); }
+
+/// The mean of a log-normal gain lies this far above its median.
+double mean_over_median_db(double sigma_db) { return sigma_db * sigma_db * std::numbers::ln10 / 20; }
+
+/// The soft state's weight, over a margin that is normal round the chance's level.
+double mean_los_weight(float chance, float steepness) {
+  // The weight is s^2, so its mean is the integral of 2 s P(state > s). Steps that grow with s resolve the small ones.
+  constexpr int steps = 12;
+  static const auto tangents = [] {
+    std::array<double, steps> table{};
+    for (int i = 0; i < steps; ++i) table[i] = std::tan(std::numbers::pi * (std::pow((i + 0.5) / steps, 2) - 0.5));
+    return table;
+  }();
+  const double level = field_levels().of_share(chance);
+  double weight = 0;
+  for (int i = 0; i < steps; ++i)
+    weight += (std::pow(i + 1, 4) - std::pow(i, 4)) * normal_tail(tangents[i] / steepness - level);
+  return weight / std::pow(steps, 4);
+}
+
+ConditionLaw make_law(const ModelTable& model, Condition condition, double frequency_ghz) {
+  const ConditionTable& table = model[condition];
+  const ClusterTable& clusters = table.clusters;
+  ConditionLaw law{};
+  law.clusters = {.count = clusters.count,
+                  .los = condition == Condition::los,
+                  .laplacian_azimuths = model.laplacian_azimuths,
+                  .correlation_distance_m = single(model.correlation_m.clusters[static_cast<int>(condition)]),
+                  .delay_scaling = single(clusters.delay_scaling),
+                  .shadowing_db = single(clusters.shadowing_db),
+                  .azimuth_scaling = single(clusters.azimuth_scaling),
+                  .zenith_scaling = single(clusters.zenith_scaling),
+                  .asd_deg = single(clusters.asd_deg),
+                  .cross_power = single(to_linear(mean_over_median_db(clusters.xpr_sigma_db) - clusters.xpr_mean_db))};
+  auto& root = law.correlation_root;  // Cholesky's factor.
+  for (int row = 0; row < lsp::count; ++row) {
+    law.mean[row] = single(table.mean[row].at(frequency_ghz));
+    law.sigma[row] = single(table.sigma[row].at(frequency_ghz));
+    law.has_field[row] = table.correlation_distance_m[row] > 0;
+    for (int col = 0; col <= row; ++col) {
+      double rest = col == row ? 1 : table.cross_correlation[row * (row - 1) / 2 + col];
+      for (int k = 0; k < col; ++k) rest -= double{root[row][k]} * root[col][k];
+      root[row][col] = single(col == row ? std::sqrt(rest) : rest / root[col][col]);
+    }
+  }
+  return law;
+}
+
+Propagation make_stage(const Scenario& scenario, DropSeed seed, bool small, const SiteFields* fields) {
+  const ChannelSettings& channel = scenario.channel;
+  const ModelTable& model = model_table(channel_model(scenario, small));
+  const PerDirection<double> ghz = frequencies_ghz(scenario);
+  const double table_ghz = std::max(ghz.downlink, model.lowest_frequency_ghz);
+  return {.laws = model.laws(),
+          .conditions = {make_law(model, Condition::los, table_ghz), make_law(model, Condition::nlos, table_ghz),
+                         make_law(model, Condition::indoor, table_ghz)},
+          .frequency_ghz = {single(ghz.downlink), single(ghz.uplink)},
+          .table_frequency_ghz = single(table_ghz),
+          .feeder_loss_db = single(cell_settings(scenario, small).feeder_loss_db),
+          .line_of_sight = channel.line_of_sight,
+          .line_of_sight_steepness =
+              channel.soft_line_of_sight ? single(std::sqrt(20 / wavelength_m(ghz.downlink))) : 1e12F,
+          .line_of_sight_to_wall = channel.line_of_sight_to_wall,
+          .depth_per_link = model.walls == Walls::depth_per_link,
+          .has_shadowing = channel.shadowing,
+          .has_clusters = channel.fading == Fading::clusters,
+          .far_los_shadowing_db = single(model.far_los_shadowing_db),
+          .own_shadowing = single(std::sqrt(1 - model.site_correlation)),
+          .common_shadowing = single(std::sqrt(model.site_correlation)),
+          .common_field = model.site_correlation == 0
+                              ? GaussianField{}
+                              : GaussianField{model[Condition::nlos].correlation_distance_m[lsp::sf],
+                                              {seed, Purpose::common_shadowing, small ? 1 : 0},
+                                              ground_frame(scenario.layout)},
+          .levels = field_levels(),
+          .fields = fields};
+}
+
+}  // namespace
+
+LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, DropSeed seed, ThreadPool& threads,
+                       bool small)
+    : scenario_{scenario},
+      deployment_{deployment},
+      table_{model_table(channel_model(scenario, small))},
+      fields_(deployment.sites.size()),
+      stage_{make_stage(scenario, seed, small, fields_.data())} {
+  const GroundFrame axes{{}, ground_frame(scenario.layout).turn_deg};
+  threads.for_ranges(static_cast<int>(fields_.size()), [&](int begin, int end) {
+    for (int site = begin; site < end; ++site) {
+      if (deployment.sites[site].small == small) fields_[site] = make_fields(seed.of(deployment.sites[site].key), axes);
+    }
+  });
+}
+
+SiteFields LargeScale::make_fields(DropSeed seed, const GroundFrame& axes) const {
+  SiteFields fields{};
+  fields.line_of_sight =
+      GaussianField::smooth(table_.correlation_m.line_of_sight, {seed, Purpose::line_of_sight, 0}, axes);
+  for (int condition = 0; condition < condition_count; ++condition) {
+    for (int i = 0; i < lsp::count; ++i) {
+      if (const double distance_m = table_.conditions[condition].correlation_distance_m[i]; distance_m > 0)
+        fields.large_scale[condition][i] = {distance_m, {seed, Purpose::large_scale_field, condition, i}, axes};
+    }
+  }
+  if (table_.high_environment)
+    fields.environment =
+        GaussianField::smooth(table_.correlation_m.line_of_sight, {seed, Purpose::link_field, 0}, axes);
+  if (table_.walls == Walls::depth_per_link) fields.depth = {10, {seed, Purpose::link_field, 1}, axes};
+  if (scenario_.channel.fading == Fading::clusters)
+    fields.clusters = ClusterField{{seed, Purpose::cluster_field, 0}, axes.turn_deg};
+  return fields;
+}
+
+Place<float> LargeScale::place_of(const Terminal& terminal) const {
+  Place<float> place{.height_m = single(terminal.height_m),
+                     .penetration_db = {single(terminal.car_loss_db), single(terminal.car_loss_db)}};
+  if (stage_.common_shadowing > 0) place.common_shadowing = single(stage_.common_field.at(terminal.position));
+  if (!terminal.building || table_.walls == Walls::none) return place;
+  const PerDirection<double> ghz = frequencies_ghz(scenario_);
+  const float downlink_db = single(terminal.building->loss_db(ghz.downlink));
+  place.indoor = true;
+  place.depth_m = single(terminal.building->depth_m);
+  place.penetration_db = {downlink_db,
+                          ghz.uplink == ghz.downlink ? downlink_db : single(terminal.building->loss_db(ghz.uplink))};
+  return place;
+}
+
+SitePath LargeScale::path(int site, const Terminal& terminal) const {
+  return path(site, terminal, deployment_.offset(deployment_.sites[site], terminal.position));
+}
+
+SitePath LargeScale::path(int site, const Terminal& terminal, Point offset) const {
+  const Place<float> place = place_of(terminal);
+  SitePath found;
+  vectorised([&] {
+    found = {stage_.path<float, Pack>(site, single(deployment_.sites[site].height_m), single(offset.x),
+                                      single(offset.y), place),
+             offset};
+  });
+  return found;
+}
+
+SitePath LargeScale::mean_path(int site, const Terminal& terminal) const {
+  SitePath mean = path(site, terminal);
+  const double los_weight = mean_los_weight(stage_.los_chance(mean.geometry), stage_.line_of_sight_steepness);
+  stage_.weigh_states<float>(mean, single(los_weight), [&](Condition condition) {
+    return single(mean_over_median_db(stage_.shadowing_deviation_db(condition, mean.geometry)));
+  });
+  return mean;
+}
+
+double LargeScale::shadowing_db(const SitePath& path) const {
+  if (!stage_.has_shadowing) return 0;
+  return to_db(double{path.gain.downlink} / path.median_gain) + path.penetration_db.downlink + stage_.feeder_loss_db;
+}
+
+double LargeScale::cluster_delay_s(Condition condition) const {
+  return 1e-9 * std::max(table_[condition].cluster_delay_spread_ns.at(stage_.table_frequency_ghz), 0.25);
+}
+
+}  // namespace ltemimo

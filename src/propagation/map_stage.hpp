@@ -1,0 +1,132 @@
+#pragma once
+
+#include "propagation/map_view.hpp"
+
+namespace ltemimo {
+
+/// Sums every cell's power at each pixel, and keeps the best apart. An item is a piece of a row, and a lane a pixel.
+template <class Real>
+struct MapPixels {
+  static constexpr int team_threads = 128;
+  struct Scratch {};
+
+  MapView map;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return map.rows * pieces(); }
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& /*scratch*/, int item) const {
+    team.for_each(team_threads / Lanes<Real>::count, [&](int i) {
+      const int column = item % pieces() * team_threads + i * Lanes<Real>::count;
+      if (column < map.columns) fill(column, item / pieces());
+    });
+  }
+
+ private:
+  /// A site is faint if it is this far below the second strongest, before any antenna.
+  static constexpr float faint_db = 20;
+
+  struct Reception {
+    Real best_mw{0};
+    Real best_biased_mw{-1};
+    Real best_cell{0};
+    Real others_mw{0};
+
+    LTEMIMO_HOST_DEVICE void hear(const MapCell& cell, Real mw) {
+      const auto better = mw * cell.bias > best_biased_mw;
+      others_mw += select(better, best_mw, mw);
+      best_mw = select(better, mw, best_mw);
+      best_biased_mw = select(better, mw * cell.bias, best_biased_mw);
+      best_cell = select(better, Real{cell.number}, best_cell);
+    }
+  };
+
+  struct Offset {
+    Real east_m;
+    Real north_m;
+  };
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int pieces() const { return divide_up(map.columns, team_threads); }
+
+  LTEMIMO_HOST_DEVICE void fill(int column, int row) const {
+    const Real east_m = (Lanes<Real>::index() + (static_cast<float>(column) + 0.5F)) * map.resolution_m;
+    const Real north_m = (static_cast<float>(row) + 0.5F) * -map.resolution_m;
+    const Real ground_x_m = Lanes<Real>::load(map.folded_x_m + column);
+    const Real ground_y_m{map.folded_y_m[row]};
+    Real common[2]{0, 0};
+    LTEMIMO_ROLLED
+    for (int layer = 0; layer < 2; ++layer) {
+      if (map.layers[layer].common_shadowing > 0)
+        common[layer] = map.layers[layer].common_field.at(ground_x_m, ground_y_m);
+    }
+    Real penetration_db{map.penetration_db};
+    if (map.shelter != nullptr) {
+      penetration_db += select(map.shelter->cars.at(ground_x_m, ground_y_m) < Real{map.car_level},
+                               car_loss_db(map.shelter->car_loss.at(ground_x_m, ground_y_m)), Real{0});
+    }
+
+    const Real faint_dbm = second_strongest_dbm(east_m, north_m) - penetration_db - faint_db;
+    Reception reception;
+    for (int number = 0; number < map.site_count; ++number) {
+      const MapSite& site = map.sites[number];
+      const Propagation& stage = map.layers[site.layer];
+      const Offset to = offset(site, east_m, north_m);
+      const Path<Real> path = stage.path<Real>(number, site.height_m, to.east_m, to.north_m,
+                                               {.height_m = map.user_height_m,
+                                                .penetration_db = {penetration_db, penetration_db},
+                                                .common_shadowing = site.layer == 0 ? common[0] : common[1]});
+      const AntennaGains<Real> antennas{stage, path, ten_to((faint_dbm - site.power_dbm) * 0.1F)};
+      for (int i = site.first_cell; i < site.end_cell; ++i) {
+        const MapCell& cell = map.cells[i];
+        const Real gain = antennas.of(cell.antenna, cell.antenna, {map.horizontal_share, 0}).measured;
+        reception.hear(cell, path.gain.downlink * cell.mw * gain);
+      }
+    }
+
+    const Real signal_mw = at_least(reception.best_mw, Real{1e-30F});
+    const Real rsrp_dbm = binary_log(signal_mw / map.resource_elements) / log2_per_db;
+    const Real sinr_db = binary_log(signal_mw / (reception.others_mw + map.noise_mw)) / log2_per_db;
+    for (int i = 0; i < Lanes<Real>::count && column + i < map.columns; ++i) {
+      const int pixel = row * map.columns + column + i;
+      map.best_server[pixel] = static_cast<std::int32_t>(lane(reception.best_cell, i));
+      map.rsrp_dbm[pixel] = lane(rsrp_dbm, i);
+      map.sinr_db[pixel] = lane(sinr_db, i);
+    }
+  }
+
+  /// From the site's nearest image.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Offset offset(const MapSite& site, Real east_m, Real north_m) const {
+    const Real direct_x = east_m - site.east_m;
+    const Real direct_y = north_m - site.north_m;
+    Real x = direct_x;
+    Real y = direct_y;
+    for (int i = 0; i < map.shift_count; ++i) {
+      const Real image_x = direct_x - map.shifts[i].east_m;
+      const Real image_y = direct_y - map.shifts[i].north_m;
+      const auto nearer = image_x * image_x + image_y * image_y < x * x + y * y;
+      x = select(nearer, image_x, x);
+      y = select(nearer, image_y, y);
+    }
+    return {x, y};
+  }
+
+  /// By the sites' power and distance alone.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real second_strongest_dbm(Real east_m, Real north_m) const {
+    Real first{-1000};
+    Real second{-1000};
+    for (int number = 0; number < map.site_count; ++number) {
+      const MapSite& site = map.sites[number];
+      const Propagation& stage = map.layers[site.layer];
+      const Offset to = offset(site, east_m, north_m);
+      const LinkGeometry<Real> link{square_root(to.east_m * to.east_m + to.north_m * to.north_m), site.height_m,
+                                    map.user_height_m};
+      const Real dbm = Real{site.power_dbm - stage.feeder_loss_db} -
+                       stage.laws.path_loss_db(false, link, stage.frequency_ghz.downlink, Real{1});
+      second = at_least(second, at_most(first, dbm));
+      first = at_least(first, dbm);
+    }
+    return second;
+  }
+};
+
+}  // namespace ltemimo

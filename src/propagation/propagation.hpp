@@ -1,0 +1,157 @@
+#pragma once
+
+// The propagation stage: for one site and some places, the loss and the line of sight (TR 38.901 §7.5, steps 1 to 3),
+// then the clusters of clusters.hpp, then the gains of antenna_gains.hpp. Runs, link budgets and maps all ask it. A map
+// has a place in each lane, and the others ask for one place at a time. See `Rows` for the two lane types.
+
+#include "core/per_direction.hpp"
+#include "propagation/site_fields.hpp"
+
+namespace ltemimo {
+
+/// The users' end of some paths.
+template <class Real>
+struct Place {
+  float height_m = 0;
+  bool indoor = false;                  ///< Behind a wall.
+  Real depth_m{0};                      ///< From that wall, unless the model draws one for each link.
+  PerDirection<Real> penetration_db{};  ///< Of that wall and depth, or of a car.
+  Real common_shadowing{0};             ///< The value of `Propagation::common_field` there.
+};
+
+/// What lies between one site and some places, apart from antennas and clusters.
+template <class Real>
+struct Path {
+  int site = 0;
+  bool indoor = false;
+  Real field_east_m{0};  ///< From the site, as its fields take it, like the next.
+  Real field_north_m{0};
+  LinkGeometry<Real> geometry{};
+  Real azimuth_turns{0};  ///< Of the direct path at the site, like the next.
+  Real zenith_turns{0};
+  Real los_margin{0};         ///< Above 0, line of sight is the nearer of the two states.
+  Real los_share{0};          ///< Of the downlink's power: what that state brings. The other has the rest.
+  Real environment_m{1};      ///< hE
+  Real median_gain{0};        ///< Of the downlink's path loss alone. Linear, like the next.
+  PerDirection<Real> gain{};  ///< Path loss, penetration, shadowing and the feeder.
+  PerDirection<Real> penetration_db{};
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Condition condition_in(bool los) const {
+    return indoor ? Condition::indoor : los ? Condition::los : Condition::nlos;
+  }
+};
+
+/// The stage's parameters, for one kind of site in one drop and on one carrier. Either back end can hold them.
+struct Propagation {
+  ModelLaws laws;
+  ConditionLaw conditions[condition_count];
+  PerDirection<float> frequency_ghz;
+  float table_frequency_ghz;  ///< That the conditions and the ZoD offset are taken at.
+  float feeder_loss_db;
+  LineOfSight line_of_sight;
+  float line_of_sight_steepness;  ///< sqrt(20 / lambda), or without the soft state a step.
+  bool line_of_sight_to_wall;
+  bool depth_per_link;
+  bool has_shadowing;
+  bool has_clusters;
+  float far_los_shadowing_db;  ///< As in `ModelTable`.
+  float own_shadowing;         ///< The weights of a site's field and of the common one.
+  float common_shadowing;
+  GaussianField common_field;  ///< All sites share it, over the ground.
+  FieldLevels levels;
+  const SiteFields* fields;  ///< [site]. Those of the other kind of site are blank.
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE const ConditionLaw& law(Condition condition) const {
+    return conditions[static_cast<int>(condition)];
+  }
+  /// As in `ModelTable`, like the next.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool planar() const { return laws.zenith == ZenithLaw::planar; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool borrows_clusters() const { return laws.line_of_sight == LosLaw::never; }
+
+  /// To the places that lie `east_m` and `north_m` from the site.
+  template <class Real, class Wide = Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Path<Real> path(int site, float site_height_m, Real east_m, Real north_m,
+                                                    const Place<Real>& place) const {
+    const Real distance_m = square_root(east_m * east_m + north_m * north_m);
+    Path<Real> path{.site = site,
+                    .indoor = place.indoor,
+                    .field_east_m = GaussianField::fold_offset(east_m),
+                    .field_north_m = GaussianField::fold_offset(north_m),
+                    .geometry = {distance_m, site_height_m, place.height_m},
+                    .azimuth_turns = angle_rad(north_m, east_m) * (1 / two_pi),
+                    .zenith_turns = angle_rad(distance_m, Real{place.height_m - site_height_m}) * (1 / two_pi),
+                    .penetration_db = place.penetration_db};
+    const SiteFields& own = fields[site];
+    Real depth_m = place.depth_m;
+    if (place.indoor && depth_per_link) {
+      depth_m = own.depth.uniform_at<Real, Wide>(path.field_east_m, path.field_north_m) * 25.0F;
+      path.penetration_db = {path.penetration_db.downlink + depth_m * 0.5F,
+                             path.penetration_db.uplink + depth_m * 0.5F};
+    }
+    LinkGeometry<Real> outdoors = path.geometry;
+    if (line_of_sight_to_wall) outdoors.distance_m = at_least(distance_m - depth_m, Real{0});
+    path.los_margin = levels.of_share(los_chance(outdoors));
+    if (line_of_sight == LineOfSight::random && !borrows_clusters())
+      path.los_margin += own.line_of_sight.at<Real, Wide>(path.field_east_m, path.field_north_m);
+    if (laws.environment_varies(place.height_m)) {
+      path.environment_m = laws.environment_height_m(
+          path.geometry, own.environment.uniform_at<Real, Wide>(path.field_east_m, path.field_north_m));
+    }
+    weigh_states(path, soft_line_of_sight(path.los_margin, line_of_sight_steepness), [&](Condition condition) {
+      const Real normal = own.large_scale[static_cast<int>(condition)][lsp::sf].template at<Real, Wide>(
+          path.field_east_m, path.field_north_m);
+      return shadowing_deviation_db(condition, path.geometry) *
+             (normal * own_shadowing + place.common_shadowing * common_shadowing);
+    });
+    return path;
+  }
+
+  /// Sets the path's gains to the sum over its two states. `shadowing_db(condition)` is positive for more power.
+  template <class Real, class Shadowing>
+  LTEMIMO_HOST_DEVICE void weigh_states(Path<Real>& path, Real los_weight, const Shadowing& shadowing_db) const {
+    path.gain = {Real{0}, Real{0}};
+    path.median_gain = path.los_share = Real{0};
+    LTEMIMO_ROLLED
+    for (int state = 0; state < 2; ++state) {
+      const bool los = state == 1;
+      const Real weight = los ? los_weight : Real{1} - los_weight;
+      if (!any(weight > 0.0F)) continue;
+      const Real further_db = (has_shadowing ? shadowing_db(path.condition_in(los)) : Real{0}) - feeder_loss_db;
+      Real loss_db{0};
+      LTEMIMO_ROLLED
+      for (int number = 0; number < 2; ++number) {
+        const bool up = number == 1;
+        if (!up || frequency_ghz.uplink != frequency_ghz.downlink)
+          loss_db = laws.path_loss_db(los, path.geometry, up ? frequency_ghz.uplink : frequency_ghz.downlink,
+                                      path.environment_m);
+        const Real gain =
+            weight *
+            ten_to((further_db - loss_db - (up ? path.penetration_db.uplink : path.penetration_db.downlink)) * 0.1F);
+        if (up) {
+          path.gain.uplink += gain;
+          continue;
+        }
+        path.gain.downlink += gain;
+        path.median_gain += weight * ten_to(loss_db * -0.1F);
+        if (los) path.los_share = gain / path.gain.downlink;
+      }
+    }
+  }
+
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real los_chance(const LinkGeometry<Real>& link) const {
+    if (line_of_sight == LineOfSight::random) return laws.los_probability(link);
+    return Real{line_of_sight == LineOfSight::always ? 1.0F : 0.0F};
+  }
+
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real shadowing_deviation_db(Condition condition,
+                                                                const LinkGeometry<Real>& link) const {
+    const Real near_db{law(condition).sigma[lsp::sf]};
+    if (far_los_shadowing_db == 0 || condition != Condition::los) return near_db;
+    return select(link.distance_m > rural_breakpoint_m(link.site_height_m, link.user_height_m, frequency_ghz.downlink),
+                  Real{far_los_shadowing_db}, near_db);
+  }
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,157 @@
+#include <random>
+
+#include "propagation/radio_environment.hpp"
+#include "support/fixtures.hpp"
+
+namespace ltemimo::testing {
+namespace {
+
+/// Isotropic cells of unequal power, scattered over a square in free space, each with one user beside it.
+Scenario scattered_cells(int count) {
+  Scenario scenario = flat_link();
+  scenario.carrier.bandwidth_mhz = 1.4;
+  scenario.channel.explicit_links = 1;
+  scenario.channel.near_cells = 18;
+  scenario.cell.clear();
+  scenario.user.clear();
+  std::mt19937 random{3};
+  std::uniform_real_distribution<double> share{0, 1};
+  const int side = static_cast<int>(std::ceil(std::sqrt(count)));
+  for (int i = 0; i < count; ++i) {
+    const auto [row, column] = std::div(i, side);
+    const double x_m = 100 * (column + share(random) / 2);
+    const double y_m = 100 * (row + share(random) / 2);
+    scenario.cell.push_back({.x_m = x_m, .y_m = y_m, .height_m = 20, .power_dbm = 24 + 6 * share(random)});
+    scenario.user.push_back({.x_m = x_m + 12, .y_m = y_m, .height_m = 12});
+  }
+  return scenario;
+}
+
+/// UMa's line of sight at 2 GHz. At these heights its breakpoint is 5.6 km away.
+double free_space_gain(const UserSpec& user, const CellSpec& cell) {
+  const double distance_m = std::hypot(user.x_m - cell.x_m, user.y_m - cell.y_m, 8.0);
+  return std::pow(10, -(28 + 22 * std::log10(distance_m) + 20 * std::log10(2)) / 10);
+}
+
+double thermal_prb_mw(double noise_figure_db) { return 180e3 * std::pow(10, (noise_figure_db - 174) / 10); }
+
+/// What user `own` hears of all other cells at their full power.
+double others_mw(const Scenario& scenario, int own) {
+  double mw = 0;
+  for (int cell = 0; cell < std::ssize(scenario.cell); ++cell) {
+    const CellSpec& other = scenario.cell[cell];
+    if (cell != own) mw += std::pow(10, other.power_dbm.value() / 10) * free_space_gain(scenario.user[own], other);
+  }
+  return mw;
+}
+
+DirectionRequest grants_for_all(int users, PrbSet prbs, std::optional<double> power_dbm) {
+  DirectionRequest request;
+  for (int user = 0; user < users; ++user) {
+    request.grants.push_back({.user = user, .prbs = prbs, .power_dbm = power_dbm});
+    request.capture.push_back(user);
+  }
+  return request;
+}
+
+double over_noise(const Capture& capture, int prb) { return capture.prbs[prb].covariance[0].real() - 1; }
+
+TEST_P(EachBackend, DistrictsGiveTheWholeInterferenceAtFullLoad) {
+  constexpr int cells = 61;
+  const Scenario scenario = scattered_cells(cells);
+  Phy phy{scenario, {.engine = engine(), .max_captures = cells}};
+  const PhyResult result = exchange(phy, {0, grants_for_all(cells, PrbSet::run(0, 6), {})});
+  for (int user = 0; user < cells; ++user) {
+    const double expected = others_mw(scenario, user) / 6 / thermal_prb_mw(scenario.users.noise_figure_db);
+    EXPECT_NEAR(over_noise(result.downlink.captures[user], 5) / expected, 1, 1e-4);
+  }
+}
+
+TEST_P(EachBackend, DistrictsKeepAUsersInterferenceOnItsPrbsAndItsSum) {
+  constexpr int cells = 61;
+  const Scenario scenario = scattered_cells(cells);
+  Phy phy{scenario, {.engine = engine(), .max_captures = cells}};
+  for (const int loud : {0, 27, 60}) {
+    // The others whisper, so that their cells capture.
+    PhyRequest request{.tti = loud, .uplink = grants_for_all(cells, PrbSet::run(0, 2), -50)};
+    request.uplink.grants[loud] = {.user = loud, .prbs = PrbSet::run(1, 1), .power_dbm = 20};
+    const PhyResult result = exchange(phy, request);
+    double heard = 0;
+    double expected = 0;
+    for (int cell = 0; cell < cells; ++cell) {
+      if (cell == loud) continue;
+      const Capture& capture = result.uplink.captures[cell];
+      const double exact = 100 * free_space_gain(scenario.user[loud], scenario.cell[cell]) /
+                           thermal_prb_mw(scenario.cells.noise_figure_db);
+      EXPECT_LT(over_noise(capture, 0), 1e-3 * exact);
+      EXPECT_NEAR(over_noise(capture, 1) / exact, 1, std::abs(cell - loud) == 1 ? 1e-3 : 1) << loud << " at " << cell;
+      heard += over_noise(capture, 1);
+      expected += exact;
+    }
+    EXPECT_NEAR(heard / expected, 1, 1e-3);
+  }
+}
+
+TEST(Districts, InterferenceOverThermalSumsToWhatAllOtherUsersCause) {
+  constexpr int cells = 61;
+  Scenario scenario = scattered_cells(cells);
+  scenario.run.duration_ms = 20;
+  // Without compensation, every user sends 1 mW on each PRB.
+  scenario.uplink.p0_dbm = 0;
+  scenario.uplink.alpha = 0;
+  scenario.uplink.control_prbs = 0;
+  const Results results = run(scenario, {.engine = {.backend = Backend::cpu}});
+  double heard = 0;
+  double expected = 0;
+  for (int cell = 0; cell < cells; ++cell) {
+    heard += std::pow(10, results.cells[cell].interference_over_thermal_db / 10) - 1;
+    for (int user = 0; user < cells; ++user)
+      if (user != cell) expected += free_space_gain(scenario.user[user], scenario.cell[cell]);
+  }
+  EXPECT_NEAR(heard * thermal_prb_mw(scenario.cells.noise_figure_db) / expected, 1, 1e-3);
+}
+
+TEST(Horizon, TheSampleBeyondItStandsForAllOtherSites) {
+  // In free space, the 64 sites within it give only about three quarters of the interference.
+  constexpr int cells = 400;
+  Scenario scenario = scattered_cells(cells);
+  scenario.run.duration_ms = 0;
+  const Results results = run(scenario, {.engine = {.backend = Backend::cpu}});
+  double mean_error_db = 0;
+  for (int user = 0; user < cells; ++user) {
+    const CellSpec& own = scenario.cell[user];
+    const double exact_db =
+        own.power_dbm.value() +
+        10 * std::log10(free_space_gain(scenario.user[user], own) /
+                        (others_mw(scenario, user) + 6 * thermal_prb_mw(scenario.users.noise_figure_db)));
+    EXPECT_NEAR(results.users[user].geometry_db, exact_db, 0.3);
+    mean_error_db += (results.users[user].geometry_db - exact_db) / cells;
+  }
+  EXPECT_NEAR(mean_error_db, 0, 0.02);
+}
+
+TEST(Horizon, AMeanPathIsTheMeanOfDrawnOnes) {
+  Scenario scenario;
+  scenario.cell = {{}};
+  scenario.user = {{.x_m = 100}};
+  scenario = resolve(scenario);
+  ThreadPool threads{1};
+  const RadioEnvironment environment{scenario, 0, 0, threads};
+  // Round a circle of 400 m the shadowing has some 60 independent values, and each drop has another field.
+  constexpr int drops = 200;
+  constexpr int places = 200;
+  Terminal terminal = environment.users().terminal(0);
+  double drawn = 0;
+  for (int drop = 0; drop < drops; ++drop) {
+    const LargeScale large_scale{scenario, environment.deployment(), {1, drop}, threads};
+    for (int user = 0; user < places; ++user) {
+      terminal.position = Point::polar(400, 360.0 * user / places);
+      drawn += large_scale.path(0, terminal).gain.downlink / (drops * places);
+    }
+  }
+  // One path in 20 is in sight, and carries most of the mean: its standard error is about 3.5%.
+  EXPECT_NEAR(environment.large_scale(0).mean_path(0, terminal).gain.downlink / drawn, 1, 0.12);
+}
+
+}  // namespace
+}  // namespace ltemimo::testing
