@@ -53,7 +53,7 @@ ltemimo_embed(ltemimo_output page_style src/output/pages/page.css)
 foreach(script IN ITEMS charts coverage map run)
   ltemimo_embed(ltemimo_output ${script}_script src/output/pages/${script}.js)
 endforeach()
-ltemimo_layer(coverage COLD SOURCES coverage/*.cpp USES ltemimo_fading)
+ltemimo_layer(coverage COLD SOURCES coverage/*.cpp USES ltemimo_propagation)
 ltemimo_layer(study COLD SOURCES study/*.cpp USES ltemimo_output)
 ltemimo_embed(ltemimo_study study_script src/output/pages/study.js)
 # Kept runs name the code that computed them by a hash of it.

@@ -2,6 +2,7 @@
 
 // What `ltemimo calibrate` does. docs/calibration.md describes the files and the metrics.
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <ltemimo/engine.hpp>
@@ -39,6 +40,8 @@ struct CalibrationRow {
   std::string known_miss;               ///< Why the row is expected to miss its tolerance; empty if it is not.
   std::vector<std::string> warnings{};  ///< Of its scenario, like the next.
   std::vector<std::string> notes{};
+  /// The lowest and the highest `error` that `known_miss` explains. Unset: any that is finite.
+  std::optional<std::array<double, 2>> known_error{};
 
   /// Ours less the reference, in the tolerance's terms, where that is largest. Unset without a reference.
   [[nodiscard]] std::optional<double> error() const;

@@ -12,12 +12,12 @@
 #include <string>
 #include <vector>
 
-#pragma GCC visibility push(default)
-namespace ltemimo {
-
-namespace driver_check {
+namespace ltemimo::driver_check {
 struct Recording;
 }
+
+#pragma GCC visibility push(default)
+namespace ltemimo {
 
 /// The figures of one run of the probe matrix, with their environment. Immutable, and cheap to copy.
 class StreamRecording {

@@ -64,6 +64,9 @@ class Scheduler {
   /// Appends to `allocations`, which arrives empty, at most one for each candidate, on free PRBs that do not overlap.
   /// A breach makes the simulation throw `GrantError`. Not called when there is no candidate or no free PRB.
   virtual void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) = 0;
+
+  /// A copy with the same memory, for `Simulation::clone`, which throws if it gets none.
+  [[nodiscard]] virtual std::unique_ptr<Scheduler> clone() const { return nullptr; }
 };
 
 /// What a scheduler is made for.

@@ -129,6 +129,14 @@ class Simulation {
   /// Takes effect at the next update, within `mobility.update_ms`. It needs `handover.enabled`.
   void adjust_cell(int cell, const CellAdjustment& adjustment);
 
+  /// An independent simulation that goes on exactly as this one would, to the bit. It has the same options but is not
+  /// paced, and the timing of its jobs starts afresh. Call it between steps; it waits for the jobs in flight.
+  /// @throws Error if a scheduler of the driver's has no `Scheduler::clone`; InputError if memory is short;
+  /// DeviceError.
+  [[nodiscard]] Simulation clone() const;
+  /// The same with another observer in place of `SimulationOptions::on_tti`, or with none.
+  [[nodiscard]] Simulation clone(std::function<void(const TtiOutcome&)> on_tti) const;
+
   /// Waits for the TTIs in flight and delivers their outcomes. A second call does nothing.
   void finish();
 
@@ -137,6 +145,8 @@ class Simulation {
 
  private:
   struct State;
+  explicit Simulation(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 

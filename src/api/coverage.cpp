@@ -8,6 +8,7 @@
 #include "cpu/cpu_map.hpp"
 #include "cuda/cuda_executor.hpp"
 #include "propagation/warnings.hpp"
+#include "rrc/cell_selection.hpp"
 #include "scenario/link_rules.hpp"
 
 namespace ltemimo {
@@ -56,10 +57,9 @@ class UseTally {
 Coverage map_coverage(const Scenario& scenario, const CoverageOptions& options) {
   require_drop_number(options.drop);
   const Scenario resolved = resolve(scenario);
-  const Scenario primary = on_carrier(resolved, 0);
   const Platform platform = choose_platform(options.engine);
   ThreadPool threads{options.engine.threads};
-  const RadioEnvironment environment{primary, options.drop, 0, threads};
+  const RadioEnvironment environment{make_drop(resolved, options.drop), primary_carrier, threads};
   Coverage map = frame_map(environment, options);
   map.platform = platform;
   map.warnings = warnings_of(resolved);
@@ -83,9 +83,9 @@ Explanation explain(const Scenario& scenario, int user, const ExplainOptions& op
   };
   const Results results = run_drops(resolved, {.engine = options.engine, .on_tti = observe}, drop);
 
-  const Scenario primary = on_carrier(resolved, 0);
   ThreadPool threads{options.engine.threads};
-  const Network start = std::move(attach_on_every_carrier(resolved, drop, threads).front().network);
+  const SharedDrop dropped = make_drop(resolved, drop);
+  const Network start = std::move(attach_on_every_carrier(dropped, threads).front().network);
   const int cell = start.users[user].cell;
   const auto use = [&](Direction direction, double mbps) {
     return tallies[direction].summary(measured_prbs(resolved, direction, results.ttis), mbps);
@@ -93,7 +93,7 @@ Explanation explain(const Scenario& scenario, int user, const ExplainOptions& op
   return {start.users[user],
           start.cells[cell],
           static_cast<int>(std::ranges::count(start.users, cell, &User::cell)),
-          link_budget({primary, drop, 0, threads}, user, cell),
+          link_budget({dropped, primary_carrier, threads}, UeId{user}, CellId{cell}),
           use(Direction::downlink, results.users[user].dl_mbps),
           use(Direction::uplink, results.users[user].ul_mbps),
           results.warnings};

@@ -13,9 +13,9 @@
 #include "cpu/cpu_executor.hpp"
 #include "cpu/cpu_link.hpp"
 #include "cuda/cuda_executor.hpp"
-#include "mac/bearers/bearer.hpp"
+#include "mac/bearers/flow.hpp"
 #include "propagation/large_scale.hpp"
-#include "rrc/handover.hpp"
+#include "rrc/measurements.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -85,16 +85,16 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
                             const EngineOptions& options, const Platform& platform, int kept_drops) {
   const Dimensions size = dimensions_of(scenario);
   const Deployment deployment = deploy(scenario);
-  const auto sites = static_cast<int>(deployment.sites.size());
+  const int sites = deployment.sites.size();
   // It throws if there is no room for users.
   for_each_kind_of_user(scenario, size.users, [users = UserDrop{scenario, deployment, {}}](int first, int count) {
-    std::ignore = users.terminal(first + count - 1);
+    std::ignore = users.terminal(UeId{first + count - 1});
   });
   const bool gpu = platform.backend == Backend::cuda;
   const PerDirection<int> streams{gpu ? options.downlink_streams : 1, gpu ? options.uplink_streams : 1};
 
-  // A user's MAC state is mostly three floats a PRB; a cell's is its HARQ processes, which are counted as its users'.
-  constexpr double mac_bytes_per_user = 4096;
+  // In both directions: its HARQ processes with their payloads, and three floats a PRB.
+  constexpr double mac_bytes_per_user = 6144;
   const double results_bytes =
       2.0 * kept_drops * static_cast<double>(size.users * sizeof(UserResult) + size.cells * sizeof(CellResult)) +
       static_cast<double>(size.users * sizeof(Terminal));
@@ -108,7 +108,7 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   const double queue_bytes = most_queue_bytes(scenario);
   double host_bytes = results_bytes + queue_bytes;
   if (scenario.handover.enabled.value())
-    host_bytes += static_cast<double>(Handover::bytes_per_cell) * size.users * size.cells;
+    host_bytes += static_cast<double>(sizeof(RsrpMeasurement)) * size.users * size.cells;
   for (int carrier = 0; carrier < carrier_count(scenario); ++carrier) {
     const Scenario own = on_carrier(scenario, carrier);
     const Dimensions own_size = dimensions_of(own);

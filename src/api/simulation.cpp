@@ -5,6 +5,7 @@
 #include "api/run_drops.hpp"
 #include "engine/closed_loop.hpp"
 #include "propagation/warnings.hpp"
+#include "rrc/cell_selection.hpp"
 #include "scenario/fields.hpp"
 
 namespace ltemimo {
@@ -27,14 +28,14 @@ void require_options(const SimulationOptions& options) {
 void attach_only(const Scenario& scenario, int drop, int threads, const std::function<void(const DropRecord&)>& use) {
   const auto start = std::chrono::steady_clock::now();
   ThreadPool pool{threads};
-  std::vector<CarrierChannel> carriers = attach_on_every_carrier(scenario, drop, pool);
+  std::vector<CarrierChannel> carriers = attach_on_every_carrier(make_drop(scenario, drop), pool);
   carriers.front().network.warnings = warnings_of(scenario);
   DropRecord record{
       .drop = drop, .network = carriers.front().network, .setup_time = std::chrono::steady_clock::now() - start};
   std::vector<const CarrierChannel*> each;
   each.reserve(carriers.size());
   for (const CarrierChannel& carrier : carriers) each.push_back(&carrier);
-  record.reach.add(each);
+  record.coverage.add(each);
   use(record);
 }
 
@@ -88,6 +89,11 @@ struct Simulation::State {
       : platform{std::move(chosen)},
         loop{scenario, std::move(options), drop, executor_factory(platform), link_factory(platform)} {}
 
+  State(const State& original, std::function<void(const TtiOutcome&)> on_tti)
+      : platform{original.platform},
+        loop{original.loop, std::move(on_tti), executor_factory(platform), link_factory(platform)},
+        finished{original.finished} {}
+
   Platform platform;
   ClosedLoop loop;
   Fuse fuse;
@@ -107,6 +113,7 @@ Simulation::Simulation(const Scenario& scenario, SimulationOptions options, int 
   log_network(network(), drop, platform);
 }
 
+Simulation::Simulation(std::unique_ptr<State> state) : state_{std::move(state)} {}
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
@@ -125,14 +132,14 @@ void Simulation::step() {
 std::int64_t Simulation::push_packet(Direction direction, int user, int bytes) {
   require_range("The packet's user", user, 0, std::ssize(network().users) - 1);
   require_range<double>("The packet's size in bytes", bytes, rules::packet_bytes.low, rules::packet_bytes.high);
-  return state_->loop.push_packet(direction, user, bytes);
+  return state_->loop.push_packet(direction, UeId{user}, bytes);
 }
 
 void Simulation::add_waypoint(int user, const Waypoint& waypoint) {
   require_range("The waypoint's user", user, 0, std::ssize(network().users) - 1);
   visit_entry(waypoint,
               [](const char* key, double value, const Rule& rule) { require_range(key, value, rule.low, rule.high); });
-  state_->loop.add_waypoint(user, waypoint);
+  state_->loop.add_waypoint(UeId{user}, waypoint);
 }
 
 void Simulation::adjust_cell(int cell, const CellAdjustment& adjustment) {
@@ -141,7 +148,17 @@ void Simulation::adjust_cell(int cell, const CellAdjustment& adjustment) {
                 rules::cell_power_dbm.high);
   require_range("The cell's tilt in degrees", adjustment.tilt_deg.value_or(0), rules::tilt_deg.low,
                 rules::tilt_deg.high);
-  state_->loop.adjust_cell(cell, adjustment);
+  state_->loop.adjust_cell(CellId{cell}, adjustment);
+}
+
+Simulation Simulation::clone() const { return clone(state_->loop.options().on_tti); }
+
+Simulation Simulation::clone(std::function<void(const TtiOutcome&)> on_tti) const {
+  ClosedLoop& loop = state_->loop;
+  state_->fuse.guard([&] { loop.drain(); });
+  measure_footprint(loop.scenario(), ClosedLoop::largest_shape(loop.scenario(), loop.options().audit_fraction > 0),
+                    loop.options().engine, platform(), 1);
+  return Simulation{std::make_unique<State>(*state_, std::move(on_tti))};
 }
 
 void Simulation::finish() {

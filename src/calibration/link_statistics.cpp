@@ -42,7 +42,7 @@ class PortProbe {
                  .paths = &path_,
                  .responses = {reinterpret_cast<float*>(tiles_), nullptr}} {
     couple_at_user(*link.rays, link.terminal, frequencies_ghz(scenario), path_);
-    couple_at_cell(*link.rays, link.antenna, link_rays_);
+    couple_at_cell(*link.rays, link.cell.antenna, link_rays_);
   }
 
   [[nodiscard]] int polarisations() const { return cross_ ? 2 : 1; }
@@ -57,7 +57,8 @@ class PortProbe {
     vectorised([&] {
       using L = Lanes<Pack>;
       for (int i = 0; i < used_rays(path_.taps); i += L::count) {
-        const auto port = link_.antenna.respond(L::load(link_.rays->aod_turns + i), L::load(link_.rays->zod_turns + i));
+        const auto port =
+            link_.cell.antenna.respond(L::load(link_.rays->aod_turns + i), L::load(link_.rays->zod_turns + i));
         store(link_rays_.column_step_turns + i,
               port.row_step_turns * static_cast<float>(row) + port.column_step_turns * static_cast<float>(column));
       }

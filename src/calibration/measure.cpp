@@ -7,6 +7,7 @@
 
 #include "calibration/link_statistics.hpp"
 #include "core/statistics.hpp"
+#include "rrc/cell_selection.hpp"
 
 namespace ltemimo::calibration {
 namespace {
@@ -62,7 +63,7 @@ void measure_curves(Variant& variant, int threads) {
   std::mutex mutex;
   ThreadPool pool{threads};
   for (int drop = 0; drop < variant.scenario.run.drops; ++drop) {
-    attach_users(variant.scenario, drop, pool, [&](const ServingLink& link) {
+    attach_users(make_drop(variant.scenario, drop), pool, [&](const ServingLink& link) {
       const Samples found = sample_link(variant, link);
       const std::scoped_lock lock{mutex};
       for (const auto& [metric, values] : found) all[metric].insert(all[metric].end(), values.begin(), values.end());

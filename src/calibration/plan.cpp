@@ -27,6 +27,24 @@ std::vector<std::string> tables_of(const Document& document, const std::string& 
   return tables;
 }
 
+/// Format version 1 had no bounds, and a file that says so may still leave them out.
+void read_known_error(const Document& document, const std::string& row_key, CalibrationRow& row) {
+  const std::string key = row_key + ".known_error";
+  if (document.find(key) == nullptr) {
+    int version = 0;
+    FieldReader{document}("format_version", version, rules::none);
+    if (row.known_miss.empty() || version == 1) return;
+    throw document.error(row_key, row_key +
+                                      " has known_miss, but no known_error. Give the lowest and the highest error that "
+                                      "the cause explains, such as [2, 3].");
+  }
+  if (row.known_miss.empty()) throw document.error(key, key + " has no cause. Give it in known_miss.");
+  const std::vector<double> bounds = read_list<double>(document, key, Rule{-1e6, 1e6});
+  if (bounds.size() != 2 || bounds[0] > bounds[1])
+    throw document.wrong_value(key, *document.find(key), "the lowest error and then the highest, such as [2, 3]");
+  row.known_error = {bounds[0], bounds[1]};
+}
+
 /// `row` holds what its variant says.
 std::pair<Metric, CalibrationRow> read_row(const Document& document, const std::string& key, CalibrationRow row) {
   const FieldReader read{document, key + "."};
@@ -49,6 +67,7 @@ std::pair<Metric, CalibrationRow> read_row(const Document& document, const std::
     if (!row.tolerance) throw refuse("has known_miss, but no tolerance to miss. Add one, or use note.");
   }
 
+  read_known_error(document, key, row);
   row.reference = read_list<double>(document, key + ".reference", Rule{-1e9, 1e9});
   const std::size_t wanted = is_throughput(*metric) ? 1 : curve_points;
   if ((row.tolerance || !row.reference.empty()) && row.reference.size() != wanted) {
@@ -124,14 +143,15 @@ void read_file(const fs::path& path, const CalibrationOptions& options, std::vec
     std::erase_if(variant.turned_off, [&, own = idle_key_warnings(resolve(load_scenario(path, options.overrides)))](
                                           const std::string& warning) {
       const auto names = [&](const std::string& assignment) {
-        return warning.substr(0, warning.find(" no effect")).find(assignment.substr(0, assignment.find('='))) !=
-               std::string::npos;
+        const std::string keys = " " + warning.substr(0, warning.find(" no effect"));
+        const std::string own_key = " " + assignment.substr(0, assignment.find('='));
+        return keys.find(own_key + " ") != std::string::npos || keys.find(own_key + ",") != std::string::npos;
       };
       return std::ranges::count(own, warning) > 0 || std::ranges::any_of(set, names);
     });
-    for (const std::string& row_key : tables_of(
-             document, key + ".row", "calibration.row",
-             {"metric", "reference", "tolerance", "tolerance_pct", "known_miss", "provenance", "source", "note"})) {
+    for (const std::string& row_key : tables_of(document, key + ".row", "calibration.row",
+                                                {"metric", "reference", "tolerance", "tolerance_pct", "known_miss",
+                                                 "known_error", "provenance", "source", "note"})) {
       auto row = read_row(document, row_key, shared);
       if (is_throughput(row.first) && options.channel_only) continue;
       if (const char* missing = missing_for(row.first, variant))

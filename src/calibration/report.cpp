@@ -196,7 +196,9 @@ std::optional<double> CalibrationRow::error() const {
 bool CalibrationRow::missed() const { return tolerance && !(std::abs(error().value_or(NAN)) <= *tolerance); }
 
 bool CalibrationRow::failed() const {
-  return missed() && (known_miss.empty() || !std::isfinite(error().value_or(NAN)));
+  const double value = error().value_or(NAN);
+  const auto [lowest, highest] = known_error.value_or(std::array{-HUGE_VAL, HUGE_VAL});
+  return missed() && (known_miss.empty() || !std::isfinite(value) || value < lowest || value > highest);
 }
 
 std::string calibration_heading() { return line_of(headings); }

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -24,6 +25,11 @@ class Buffer {
     madvise(raw, size * sizeof(T), MADV_HUGEPAGE);
     memory_.reset(static_cast<T*>(raw));
   }
+  Buffer(const Buffer& other) : Buffer{other.size()} { std::copy_n(other.data(), size(), data()); }
+  Buffer(Buffer&&) noexcept = default;
+  Buffer& operator=(const Buffer&) = delete;
+  Buffer& operator=(Buffer&&) noexcept = default;
+  ~Buffer() = default;
 
   [[nodiscard]] std::size_t size() const { return memory_ ? memory_.get_deleter().bytes / sizeof(T) : 0; }
   [[nodiscard]] T* data() { return memory_.get(); }

@@ -98,7 +98,7 @@ void ThreadPool::take_ranges(int thread, Work errand) {
         // Long ranges come first, and short ones let the threads end together.
         const int size = std::max(left / 4, 1);
         const int begin = share.next.fetch_add(size);
-        body_(begin, std::min(begin + size, share.end));
+        body_(begin, std::min(begin + size, share.end), thread);
       }
     }
   } catch (...) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <thread>
+#include <type_traits>
 #include <vector>
 #include "core/host/machine.hpp"
 
@@ -29,6 +30,7 @@ class ThreadPool {
   /// Calls `body(begin, end)` on ranges that together cover 0..count-1, and rethrows the first exception.
   /// A thread takes the same part of every loop, whose data is then in its cache, before it helps the others.
   /// The ranges depend on the number of threads, so results must not depend on them. Allocates nothing.
+  /// A body may take the number of its thread as a third argument, to find scratch of its own.
   template <class Body>
   void for_ranges(int count, const Body& body) {
     run(count, erase(body), {});
@@ -44,16 +46,23 @@ class ThreadPool {
  private:
   struct Work {
     const void* body = nullptr;
-    void (*call)(const void* body, int begin, int end) = nullptr;
+    void (*call)(const void* body, int begin, int end, int thread) = nullptr;
 
-    void operator()(int begin, int end) const {
-      if (body != nullptr && begin < end) call(body, begin, end);
+    void operator()(int begin, int end, int thread = 0) const {
+      if (body != nullptr && begin < end) call(body, begin, end, thread);
     }
   };
 
   template <class Body>
   static Work erase(const Body& body) {
-    return {&body, [](const void* erased, int begin, int end) { (*static_cast<const Body*>(erased))(begin, end); }};
+    return {&body, [](const void* erased, int begin, int end, [[maybe_unused]] int thread) {
+              const Body& own = *static_cast<const Body*>(erased);
+              if constexpr (std::is_invocable_v<Body, int, int, int>) {
+                own(begin, end, thread);
+              } else {
+                own(begin, end);
+              }
+            }};
   }
 
   /// What is left of one thread's part of a loop.

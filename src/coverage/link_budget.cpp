@@ -2,39 +2,39 @@
 
 #include <algorithm>
 
-#include "fading/survey.hpp"
+#include "propagation/link_gains.hpp"
 
 namespace ltemimo {
 
-LinkBudget link_budget(const RadioEnvironment& environment, int user, int serving) {
+LinkBudget link_budget(const RadioEnvironment& environment, UeId user, CellId serving) {
   const Scenario& scenario = environment.scenario();
   const Dimensions size = dimensions_of(scenario);
-  const std::vector<Cell>& cells = environment.deployment().cells;
-  Survey survey{environment, explicit_links(scenario, size)};
-  survey.take(environment.users().terminal(user), serving);
-  const auto heard = [&](int cell) {
-    return HeardCell{cell, cells[cell].name, survey.paths()[cells[cell].site].geometry.distance_m,
-                     to_db(environment.radio(cell).mw * survey.gains()[cell].measured)};
+
+  LinkGains links{environment};
+  links.find(environment.users().terminal(user));
+  const auto heard = [&](CellId cell) {
+    return HeardCell{cell, environment.describe(cell).name, links.path(environment.cell(cell).site).geometry.distance_m,
+                     to_db(environment.cell(cell).mw * links.gains()[cell].measured)};
   };
-  const Cell& cell = cells[serving];
-  const SitePath& path = survey.paths()[cell.site];
+  const ActiveCell& cell = environment.cell(serving);
+  const SitePath& path = links.path(cell.site);
   const LargeScale& layer = environment.large_scale(cell.site);
-  const CellAntenna& antenna = environment.radio(serving).antenna;
+  const SectorAntenna& antenna = environment.cell(serving).antenna;
   LinkBudget budget;
   budget.antenna_gain_db = to_db(AntennaGains<float>{layer.stage(), path, HUGE_VALF}.of(antenna, antenna, {}).direct);
-  budget.multipath_gain_db = to_db(survey.gains()[serving].measured / path.gain.downlink) - budget.antenna_gain_db;
+  budget.multipath_gain_db = to_db(links.gains()[serving].measured / path.gain.downlink) - budget.antenna_gain_db;
   budget.shadowing_gain_db = layer.shadowing_db(path);
   budget.feeder_loss_db = cell_settings(scenario, cell.small).feeder_loss_db;
   budget.path_loss_db = -to_db(path.median_gain);
   budget.penetration_loss_db = path.penetration_db.downlink;
   budget.serving = heard(serving);
   budget.rsrp_dbm = budget.serving.received_dbm - to_db(size.carrier.prbs * subcarriers_per_prb);
-  for (int other = 0; other < size.cells; ++other) {
-    if (other != serving && std::ranges::binary_search(survey.sites(), cells[other].site))
+  for (const CellId other : environment.cells()) {
+    if (other != serving && std::ranges::binary_search(links.sites(), environment.cell(other).site))
       budget.interferers.push_back(heard(other));
   }
   std::ranges::stable_sort(budget.interferers, std::greater{}, &HeardCell::received_dbm);
-  budget.noise_dbm = to_db(environment.radio(serving).noise_mw.downlink * size.carrier.prbs);
+  budget.noise_dbm = to_db(environment.cell(serving).noise_mw.downlink * size.carrier.prbs);
   return budget;
 }
 

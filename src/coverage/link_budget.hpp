@@ -7,6 +7,6 @@
 namespace ltemimo {
 
 /// Of a user where it is dropped, to the cell `serving`.
-[[nodiscard]] LinkBudget link_budget(const RadioEnvironment& environment, int user, int serving);
+[[nodiscard]] LinkBudget link_budget(const RadioEnvironment& environment, UeId user, CellId serving);
 
 }  // namespace ltemimo

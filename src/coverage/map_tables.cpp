@@ -39,7 +39,7 @@ Coverage frame_map(const RadioEnvironment& environment, const CoverageOptions& o
   };
   Coverage map;
   map.scenario = environment.scenario();
-  map.cells = environment.deployment().cells;
+  map.cells = environment.describe_cells();
   map.columns = count(east - west);
   map.rows = count(north - south);
   map.west_m = west;
@@ -55,7 +55,7 @@ Coverage frame_map(const RadioEnvironment& environment, const CoverageOptions& o
 MapTables::MapTables(const RadioEnvironment& environment, const Coverage& map) : environment_{environment}, layers_(2) {
   const Scenario& scenario = environment.scenario();
   const Deployment& deployment = environment.deployment();
-  for (int number = 0; number < std::ssize(deployment.sites); ++number) {
+  for (const SiteId number : deployment.sites.ids()) {
     const Site& site = deployment.sites[number];
     const LargeScale& layer = environment.large_scale(number);
     const int kind = site.small ? 1 : 0;
@@ -63,11 +63,11 @@ MapTables::MapTables(const RadioEnvironment& environment, const Coverage& map) :
     fields_[kind] = layer.fields();
     const auto first_cell = static_cast<int>(cells_.size());
     double most_mw = 1e-30;
-    for (const int cell : site.cells) {
-      const RadioEnvironment::Radio& radio = environment.radio(cell);
+    for (const CellId cell : environment.cells_of(number)) {
+      const ActiveCell& active = environment.cell(cell);
       cells_.push_back(
-          {radio.antenna, static_cast<float>(radio.mw), static_cast<float>(radio.bias), static_cast<float>(cell)});
-      most_mw = std::max(most_mw, radio.mw * radio.bias);
+          {active.antenna, static_cast<float>(active.mw), static_cast<float>(active.bias), static_cast<float>(cell)});
+      most_mw = std::max(most_mw, active.mw * active.bias);
     }
     sites_.push_back({.east_m = static_cast<float>(site.position.x - map.west_m),
                       .north_m = static_cast<float>(site.position.y - map.north_m),

@@ -28,6 +28,11 @@ Auditor::Auditor(const Scenario& scenario, const Scene& scene, int drop, Directi
       rules_{block_rules(scenario, direction)},
       trials_{std::move(device), limits_of(scenario, scene.channel().size, direction)} {}
 
+void Auditor::resume(Auditor& original) {
+  tally_ = original.tally();
+  pending_ = original.pending_;
+}
+
 int Auditor::captured_prbs(const Scenario& scenario, Direction direction) {
   const Dimensions size = dimensions_of(scenario);
   const int users_per_prb = link_settings(scenario, direction).multi_user ? 2 : 1;

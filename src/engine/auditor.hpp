@@ -16,6 +16,9 @@ class Auditor {
   Auditor(const Scenario& scenario, const Scene& scene, int drop, Direction direction, double fraction,
           std::unique_ptr<chain::Device> device);
 
+  /// Goes on from where another of the same drop stands. It waits for that one's trials.
+  void resume(Auditor& original);
+
   /// The most that a job captures.
   [[nodiscard]] static int captured_prbs(const Scenario& scenario, Direction direction);
 

@@ -20,21 +20,29 @@ class ClosedLoop {
   ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor,
              const chain::DeviceFactory& make_link = {});
 
+  /// Between two steps of an `original` that has been drained. It is not paced, and the timing of its jobs starts
+  /// afresh.
+  /// @throws Error if a scheduler cannot be cloned.
+  ClosedLoop(const ClosedLoop& original, std::function<void(const TtiOutcome&)> on_tti,
+             const ExecutorFactory& make_executor, const chain::DeviceFactory& make_link);
+
   /// With room for any drop's jobs.
   [[nodiscard]] static PipelineShape largest_shape(const Scenario& scenario, bool audited = false);
 
-  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const Scenario& scenario() const { return drop_->scenario; }
   [[nodiscard]] const SimulationOptions& options() const { return options_; }
-  [[nodiscard]] const Network& network() const { return carriers_.front().scene.channel().network; }
+  [[nodiscard]] const Network& network() const { return carriers_.front().scene->channel().network; }
   [[nodiscard]] Tti now() const { return now_; }
 
   void step();
   void finish();
+  /// Waits for the jobs in flight, and delivers nothing.
+  void drain();
 
   // As in `Simulation`, with legal numbers of users and cells.
-  std::int64_t push_packet(Direction direction, int user, int bytes);
-  void add_waypoint(int user, const Waypoint& waypoint);
-  void adjust_cell(int cell, const CellAdjustment& adjustment);
+  std::int64_t push_packet(Direction direction, UeId user, int bytes);
+  void add_waypoint(UeId user, const Waypoint& waypoint);
+  void adjust_cell(CellId cell, const CellAdjustment& adjustment);
 
   void report(ResultsBuilder& results) const;
 
@@ -42,28 +50,30 @@ class ClosedLoop {
   using Clock = std::chrono::steady_clock;
 
   [[nodiscard]] NetworkMac::Records records(Direction direction) const;
-  void make_macs();
+  [[nodiscard]] std::vector<const Scene*> scenes_of(Direction direction) const;
+  void start_back_end(const ExecutorFactory& make_executor, const chain::DeviceFactory& make_link,
+                      const ClosedLoop* original);
   void merge_coverage();
   void update_network();
-  void step_teams(std::span<const std::pair<Direction, int>> teams);
+  void step_groups(std::span<const std::pair<Direction, int>> groups, int thread);
   void advance();
   /// Submits the TTIs before `now_`, and waits for those that the MAC needs at `tti`.
   void exchange_jobs(Tti tti);
   void deliver(Tti tti);
 
   Clock::time_point created_ = Clock::now();
-  Scenario scenario_;
+  SharedDrop drop_;
+  const Scenario& scenario_;
   SimulationOptions options_;
-  int drop_;
   ThreadPool threads_;
   PipelineShape shape_;
   std::deque<CarrierRadio> carriers_;
-  std::vector<const CarrierChannel*> drops_;  // [carrier]
-  CoverageTally reach_;                       // At the measured updates.
+  std::vector<const CarrierChannel*> channels_;  // [carrier]
+  CoverageTally coverage_;                       // At the measured updates.
   std::optional<Mobility> mobility_;
   PerDirection<std::optional<NetworkMac>> macs_;
-  std::vector<std::pair<Direction, int>> shared_teams_;   // Those that any thread may run.
-  std::vector<std::pair<Direction, int>> callers_teams_;  // Those with the driver's schedulers.
+  std::vector<std::pair<Direction, int>> shared_groups_;   // Of cells, that any thread may run.
+  std::vector<std::pair<Direction, int>> callers_groups_;  // Those with the driver's schedulers.
   PerDirection<std::vector<GrantOutcome>> outcomes_;
   std::vector<PacketOutcome> packets_;
   PerDirection<std::unique_ptr<Auditor>> auditors_;

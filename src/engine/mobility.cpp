@@ -2,34 +2,19 @@
 
 #include <cmath>
 
-#include "scenario/link_rules.hpp"
-
 namespace ltemimo {
 
-Mobility::Mobility(std::deque<CarrierRadio>& carriers, ThreadPool& threads)
-    : carriers_{carriers}, threads_{threads}, scenario_{carriers.front().scenario} {
-  const Scene& scene = carriers.front().scene;
-  for (int user = 0; user < scene.channel().size.users; ++user) {
-    const Point start = routes_.emplace_back(scene.environment(), user).at(0);
+Mobility::Mobility(const Scene& primary) : activity_{primary.channel().size.cells} {
+  const CarrierChannel& channel = primary.channel();
+  for (const UeId user : IdsBelow<UeId>{channel.size.users}) {
+    const Point start = routes_.emplace_back(primary.environment().drop(), user).at(0);
     passages_.push_back({start, start});
-    serving_.push_back(scene.channel().network.users[user].cell);
-    if (scenario_.handover.enabled.value()) monitors_.emplace_back(scene, user);
+    serving_.emplace_back(channel.network.users[user].cell);
   }
-  activity_.resize(scene.channel().size.cells);
-  decisions_.resize(monitors_.size());
-  changes_.reserve(monitors_.size());
+  decisions_.resize(routes_.size());
   handovers_.resize(routes_.size());
-}
-
-void Mobility::adjust_cells() {
-  for (const auto& [number, adjustment] : adjustments_) {
-    Cell cell = carriers_.front().scene.channel().network.cells[number];
-    cell.power_dbm = adjustment.power_dbm.value_or(cell.power_dbm);
-    cell.tilt_deg = adjustment.tilt_deg.value_or(cell.tilt_deg);
-    cell.on = adjustment.on.value_or(cell.on);
-    for (CarrierRadio& carrier : carriers_) carrier.scene.adjust_cell(number, cell);
-  }
-  adjustments_.clear();
+  changes_.reserve(routes_.size());
+  if (primary.scenario().handover.enabled.value()) rrc_.emplace(primary.scenario(), channel.size);
 }
 
 void Mobility::count(const CellChange& change) {
@@ -43,33 +28,38 @@ void Mobility::count(const CellChange& change) {
 }
 
 void Mobility::note_loads(const NetworkMac& downlink) {
-  for (int number = 0; number < std::ssize(activity_); ++number) {
-    const Cell& cell = carriers_.front().scene.channel().network.cells[number];
-    const double idle = crs_share(downlink_overhead(scenario_, cell.ports).crs_ports);
-    const double all = std::lerp(idle, 1.0, downlink.cells()[number].carriers().front().load());
-    activity_[number] = {all, cell.small ? all : idle};
+  for (const CellId cell : activity_.ids()) {
+    const CellParams& params = downlink.params().carriers[primary_carrier].cells[cell];
+    const double idle = crs_share(params.overhead.crs_ports);
+    const double all = std::lerp(idle, 1.0, downlink.state().carriers[primary_carrier].cells[cell].load);
+    activity_[cell] = {all, params.small ? all : idle};
   }
 }
 
-void Mobility::update(Tti now, const NetworkMac* downlink) {
-  adjust_cells();
+void Mobility::update(Tti now, std::deque<CarrierRadio>& carriers, const NetworkMac* downlink, ThreadPool& threads) {
+  for (const auto& [cell, adjustment] : adjustments_) {
+    for (CarrierRadio& carrier : carriers) carrier.scene->adjust_cell(cell, adjustment);
+  }
+  adjustments_.clear();
   if (downlink != nullptr) note_loads(*downlink);
-  threads_.for_ranges(static_cast<int>(routes_.size()), [&](int begin, int end) {
+  const Scene& primary = *carriers.front().scene;
+  const auto next_update_ms = static_cast<double>(now + primary.scenario().mobility.update_ms);
+  threads.for_ranges(static_cast<int>(routes_.size()), [&](int begin, int end) {
     for (int user = begin; user < end; ++user) {
-      passages_[user] = {passages_[user].to, routes_[user].at(static_cast<double>(now + scenario_.mobility.update_ms))};
-      if (!monitors_.empty()) decisions_[user] = monitors_[user].measure(now, activity_);
+      passages_[user] = {passages_[user].to, routes_[user].at(next_update_ms)};
+      if (rrc_) decisions_[user] = Handover{primary, *rrc_, UeId{user}}.decide(now, activity_);
     }
   });
   changes_.clear();
   for (const std::optional<CellChange>& decision : decisions_) {
     if (!decision) continue;
     changes_.push_back(*decision);
-    serving_[decision->user] = decision->to;
-    if (now >= scenario_.run.warmup_ms) count(*decision);
+    serving_[decision->user] = CellId{decision->to};
+    if (now >= primary.scenario().run.warmup_ms) count(*decision);
   }
-  for (CarrierRadio& carrier : carriers_) {
+  for (CarrierRadio& carrier : carriers) {
     carrier.pipeline->drain();
-    carrier.pipeline->restart(carrier.scene.update(now, passages_, serving_, threads_));
+    carrier.pipeline->restart(carrier.scene->update(now, passages_, serving_, threads));
   }
 }
 

@@ -8,18 +8,19 @@
 
 namespace ltemimo {
 
-/// What changes a drop at each update: the users' routes, their handovers, and a driver's adjustments.
+/// What changes a drop at each update: the users' routes, their handovers, and a driver's adjustments. A copy goes on
+/// as its original does.
 class Mobility {
  public:
-  /// The carriers' channels must change. They and the pool must outlive it.
-  Mobility(std::deque<CarrierRadio>& carriers, ThreadPool& threads);
+  /// The primary carrier's channel must change, and its drop must outlive it.
+  explicit Mobility(const Scene& primary);
 
-  void add_waypoint(int user, const Waypoint& waypoint) { routes_[user].add(waypoint); }
-  void adjust_cell(int cell, const CellAdjustment& adjustment) { adjustments_.emplace_back(cell, adjustment); }
+  void add_waypoint(UeId user, const Waypoint& waypoint) { routes_[user].add(waypoint); }
+  void adjust_cell(CellId cell, const CellAdjustment& adjustment) { adjustments_.emplace_back(cell, adjustment); }
 
   /// Waits for the jobs in flight, and gives every carrier its channel up to the next update. Without a
   /// `downlink`, the cells count as fully loaded.
-  void update(Tti now, const NetworkMac* downlink);
+  void update(Tti now, std::deque<CarrierRadio>& carriers, const NetworkMac* downlink, ThreadPool& threads);
 
   /// Of the latest update. The next one comes after they have been delivered.
   [[nodiscard]] std::span<const CellChange> changes() const { return changes_; }
@@ -29,22 +30,18 @@ class Mobility {
   [[nodiscard]] std::span<const int> handovers() const { return handovers_; }  ///< [user]
 
  private:
-  void adjust_cells();
   void note_loads(const NetworkMac& downlink);
   void count(const CellChange& change);
 
-  std::deque<CarrierRadio>& carriers_;
-  ThreadPool& threads_;
-  const Scenario& scenario_;
-  std::vector<std::pair<int, CellAdjustment>> adjustments_;
-  std::vector<Handover::Activity> activity_;  // [cell]
-  std::vector<Route> routes_;                 // [user], like the next five.
+  std::vector<std::pair<CellId, CellAdjustment>> adjustments_;
+  IdArray<CellId, CellActivity> activity_;
+  std::vector<Route> routes_;  // [user], like the next four.
   std::vector<Passage> passages_;
-  std::vector<int> serving_;
-  std::vector<Handover> monitors_;  // Empty without handover, like the next.
+  std::vector<CellId> serving_;
   std::vector<std::optional<CellChange>> decisions_;
   std::vector<int> handovers_;
   std::vector<CellChange> changes_;
+  std::optional<RrcState> rrc_;  // Unset without handover.
   HandoverSummary summary_;
 };
 

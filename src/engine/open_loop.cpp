@@ -9,6 +9,7 @@
 #include "mac/scheduling/grant_rules.hpp"
 #include "phy/error_model.hpp"
 #include "propagation/warnings.hpp"
+#include "rrc/cell_selection.hpp"
 #include "scenario/fields.hpp"
 #include "scenario/link_rules.hpp"
 
@@ -30,15 +31,13 @@ PipelineShape OpenLoop::shape_of(const Scenario& scenario, const PhyOptions& opt
 }
 
 OpenLoop::OpenLoop(Scenario scenario, const PhyOptions& options, int drop, const ExecutorFactory& make_executor)
-    : scenario_{std::move(scenario)},
-      threads_{options.engine.threads},
-      seed_{scenario_.run.seed, drop},
-      shape_{shape_of(scenario_, options)},
-      grid_{scenario_, shape_.window},
-      scene_{scenario_, drop, grid_, threads_},
-      pipeline_{scene_, grid_, shape_, options.engine, threads_, make_executor},
+    : threads_{options.engine.threads},
+      shape_{shape_of(scenario, options)},
+      scene_{{make_drop(std::move(scenario), drop), primary_carrier, threads_}, shape_.window, threads_, select_cell},
+      scenario_{scene_.scenario()},
+      pipeline_{scene_, shape_, options.engine, threads_, make_executor},
       submissions_(shape_.window) {
-  for (const User& user : network().users) power_control_.emplace_back(scenario_, user.coupling_loss_db);
+  for (const User& user : network().users) power_control_.emplace_back(scenario_, Decibel{user.coupling_loss_db});
   scene_.network().warnings = warnings_of(scenario_);
 }
 
@@ -112,9 +111,9 @@ void OpenLoop::write_job(Direction direction, const Submission& submission) cons
     entry(request.grants[request.capture[i]].user).capture = 1 + i * network().prbs;
   std::ranges::transform(request.measure, input.measured, [&](int user) {
     entry(user).measures = true;
-    return make_measurement(direction, seed_, input.header->tti, user,
+    return make_measurement(direction, scene_.environment().seed(), input.header->tti, UeId{user},
                             prb_power_mw(direction, {.user = user, .prbs = PrbSet::run(0, 1)}),
-                            link_settings(scenario_, direction).measurement_error_db.value());
+                            Decibel{link_settings(scenario_, direction).measurement_error_db.value()});
   });
 }
 

@@ -43,12 +43,10 @@ class OpenLoop {
     return network().cells[network().users[grant.user].cell];
   }
 
-  Scenario scenario_;
   ThreadPool threads_;
-  DropSeed seed_;
   PipelineShape shape_;
-  TimeGrid grid_;
   Scene scene_;
+  const Scenario& scenario_;
   Pipeline pipeline_;
 
   std::vector<PowerControl> power_control_;  // [user]

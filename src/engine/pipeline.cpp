@@ -4,15 +4,15 @@
 
 namespace ltemimo {
 
-Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape& shape, const EngineOptions& options,
-                   ThreadPool& threads, const ExecutorFactory& make_executor)
+Pipeline::Pipeline(const Scene& scene, const PipelineShape& shape, const EngineOptions& options, ThreadPool& threads,
+                   const ExecutorFactory& make_executor, const Pipeline* original)
     : channel_{scene.channel()},
       row_of_{scene.job_rows().row_of},
       shape_{shape},
       order_{options.issue_order},
       timing_{options.timing != TimingLevel::off},
       on_demand_{std::ranges::any_of(channel_.clocks, &SampleClock::on_demand)},
-      epoch_ms_{grid.epoch_ms()},
+      epoch_ms_{scene.grid().epoch_ms()},
       next_sample_(channel_.size.users) {
   Workload workload{scene, {}, 0};
   for (const Direction direction : directions) {
@@ -35,9 +35,22 @@ Pipeline::Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape
   fading_job_ = {.queue = Queue::fading, .input = {fading_input_.data(), fading_input_.size()}};
   executor_ = make_executor(workload, options, threads);
 
+  if (original != nullptr) {
+    resume(*original);
+    return;
+  }
   // The first samples are the bulk of a whole period's work, and belong to the set-up.
   start_epoch(0, false);
   executor_->wait(fading_job_);
+}
+
+/// The MAC has yet to read the latest jobs. Samples of the fading follow from the scene, and are computed again.
+void Pipeline::resume(const Pipeline& original) {
+  LTEMIMO_EXPECT(original.completed_ == original.submitted_);
+  for (const Direction direction : directions)
+    std::copy_n(original.buffers_[direction].data(), buffers_[direction].size(), buffers_[direction].data());
+  last_tti_ = original.last_tti_;
+  issued_.downlink = issued_.uplink = completed_ = submitted_ = original.submitted_;
 }
 
 void Pipeline::submit(Tti tti, bool timed) {

@@ -19,9 +19,10 @@ struct PipelineShape {
 /// TTIs are known by their tickets, which count submissions from 0.
 class Pipeline {
  public:
-  /// The scene and the pool must outlive it. `grid` is the scene's, made for `shape.window`.
-  Pipeline(const Scene& scene, const TimeGrid& grid, const PipelineShape& shape, const EngineOptions& options,
-           ThreadPool& threads, const ExecutorFactory& make_executor);
+  /// The scene and the pool must outlive it. The scene is made for `shape.window`. With an `original` that has been
+  /// drained, it goes on from where that one stands.
+  Pipeline(const Scene& scene, const PipelineShape& shape, const EngineOptions& options, ThreadPool& threads,
+           const ExecutorFactory& make_executor, const Pipeline* original = nullptr);
 
   [[nodiscard]] std::int64_t next_ticket() const { return submitted_; }
 
@@ -54,6 +55,7 @@ class Pipeline {
   [[nodiscard]] const Slot& slot(Direction direction, std::int64_t ticket) const {
     return slots_[direction][ticket % shape_.depth];
   }
+  void resume(const Pipeline& original);
   void issue();
   void issue_up_to(Direction direction, std::int64_t end_ticket);
   void advance_fading(Tti tti);

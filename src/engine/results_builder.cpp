@@ -24,7 +24,7 @@ double quantile_of(const std::vector<double>& values, double fraction) {
 }
 
 /// Both lists end with their last entry that is not zero.
-void summarise_grants(const Tally& tally, DirectionSummary& summary) {
+void summarise_grants(const CellTally& tally, DirectionSummary& summary) {
   McsCount first;
   for (std::size_t mcs = 0; mcs < tally.by_mcs.size(); ++mcs) {
     first = {first.blocks + tally.by_mcs[mcs].blocks, first.failures + tally.by_mcs[mcs].failures};
@@ -75,7 +75,7 @@ void ResultsBuilder::add(const DropRecord& record) {
   if (record.deadlines != nullptr) deadlines_ += *record.deadlines;
   results_.timing.pacing.pace = record.pace;
   results_.warnings = network.warnings;
-  reach_.add_mean(record.reach);
+  coverage_.add_mean(record.coverage);
   ++results_.drops;
   results_.ttis += record.ttis;
   results_.timing.setup_s += record.setup_time.count();
@@ -89,19 +89,18 @@ void ResultsBuilder::add_cells(const DropRecord& record, Direction direction) {
   const bool downlink = direction == Direction::downlink;
   Pooled& pooled = pooled_[direction];
   const std::int64_t prbs = measured_prbs(scenario, direction, record.ttis);
+  const NetworkMac& mac = *record.macs[direction];
+  pooled.counts.queued_bits += mac.bits_in_harq();
   for (CellResult& cell : std::span{results_.cells}.last(record.network.cells.size())) {
-    const CellMac& mac = record.macs[direction]->cells()[cell.cell];
-    Tally tally;
-    for (const CarrierMac& carrier : mac.carriers()) {
-      tally += carrier.tally();
-      pooled.counts.queued_bits += carrier.bits_in_harq();
-    }
+    const CellId id{cell.cell};
+    CellTally tally;
+    for (const CarrierState& carrier : mac.state().carriers) tally += carrier.cells[id].tally;
     (downlink ? cell.dl_mbps : cell.ul_mbps) = mbps(tally.delivered_bits, record.ttis);
     (downlink ? cell.dl_prb_use : cell.ul_prb_use) = ratio(tally.used_prbs, std::max<std::int64_t>(prbs, 1));
-    (downlink ? cell.dl_offered : cell.ul_offered) = offered_load(mac, tally, record.network, direction, record.ttis);
+    (downlink ? cell.dl_offered : cell.ul_offered) = offered_load(mac, id, tally, record.network, record.ttis);
     pooled.tally += tally;
     pooled.cell_prbs += prbs;
-    if (const auto& delays = mac.users().packets.delays) pooled.delays += *delays;
+    if (mac.params().has_packets) pooled.delays += mac.state().bearers.logs[id].delays;
   }
 }
 
@@ -109,9 +108,17 @@ void ResultsBuilder::add_users(const DropRecord& record, Direction direction) {
   const bool downlink = direction == Direction::downlink;
   Pooled& pooled = pooled_[direction];
   for (UserResult& user : std::span{results_.users}.last(record.network.users.size())) {
-    const Bearer& bearer = record.macs[direction]->bearer(user.user);
-    const UserTally& tally = bearer.tally();
-    UserTraffic traffic = bearer.summarise(results_.scenario.run.warmup_ms + record.ttis, pooled.delays);
+    const NetworkMac& mac = *record.macs[direction];
+    const UeSlot slot = mac.params().slots.of(UeId{user.user});
+    const UserTally& tally = mac.state().bearers.bearers[slot].tally;
+    UserTraffic traffic;
+    if (mac.state().bearers.bearers[slot].has_queue) {
+      const Flow& flow = mac.state().bearers.flows[slot];
+      traffic =
+          flow.summarise(*mac.params().traffic[slot], results_.scenario.run.warmup_ms + record.ttis, pooled.delays);
+      pooled.counts.queued_bits += flow.waiting_bits();
+      pooled.counts.traffic.lost_packets += flow.lost;
+    }
     // Whatever its budget, no packet will reach it.
     if (traffic.perceived_mbps == 0 && !(downlink ? user.dl_in_coverage : user.ul_in_coverage))
       traffic.in_outage = true;
@@ -120,9 +127,7 @@ void ResultsBuilder::add_users(const DropRecord& record, Direction direction) {
     pooled.counts.offered_bits += tally.offered_bits;
     pooled.counts.delivered_bits += tally.delivered_bits;
     pooled.counts.dropped_bits += tally.dropped_bits;
-    pooled.counts.queued_bits += bearer.waiting_bits();
     pooled.counts.traffic.delivered_packets += traffic.delivered_packets;
-    pooled.counts.traffic.lost_packets += bearer.lost_packets();
     pooled.counts.traffic.waiting_packets += traffic.waiting_packets;
     pooled.files += tally.files;
     if (traffic.perceived_mbps) pooled.perceived_mbps.push_back(*traffic.perceived_mbps);
@@ -147,7 +152,8 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
       (network.prbs - results_.scenario.uplink.control_prbs.value());
   std::vector<double> mean_prb_mw;
   for (UserResult& user : std::span{results_.users}.last(network.users.size())) {
-    const UserTally& tally = record.macs.uplink->bearer(user.user).tally();
+    const NetworkMac& mac = *record.macs.uplink;
+    const UserTally& tally = mac.state().bearers.bearers[mac.params().slots.of(UeId{user.user})].tally;
     mean_prb_mw.push_back(tally.energy_mw_ttis / static_cast<double>(data_prb_ttis));
     user.ul_full_power_fraction = ratio(tally.full_power_grants, std::max(tally.grants, 1));
     power_limited_users_ += user.ul_full_power_fraction > 0.5 ? 1 : 0;
@@ -159,7 +165,7 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
 
 DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const {
   const Pooled& pooled = pooled_[direction];
-  const Tally& tally = pooled.tally;
+  const CellTally& tally = pooled.tally;
   double bandwidth_mhz = 0;
   for (int carrier = 0; carrier < carriers_of(results_.scenario, direction); ++carrier)
     bandwidth_mhz += bandwidth_mhz_of(results_.scenario, carrier);
@@ -193,7 +199,7 @@ Results ResultsBuilder::build(int drops_wanted) && {
 
   results_.uplink = {summarise_direction(Direction::uplink), mean_of(interference_over_thermal_db_),
                      ratio(power_limited_users_, std::ssize(pooled_.uplink.user_mbps))};
-  if (!reach_.empty()) reach_.write(results_);
+  if (!coverage_.empty()) coverage_.write(results_);
   for (const Direction d : directions)
     std::ranges::copy(traffic_verdict(results_, d, pooled_[d].files), std::back_inserter(results_.warnings));
   if (results_.ttis > 0)

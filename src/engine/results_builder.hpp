@@ -27,7 +27,7 @@ struct DropRecord {
   const DeadlineTally* deadlines = nullptr;
   double audit_fraction = 0;
   PerDirection<const chain::AuditTally*> audits{};
-  CoverageTally reach{};
+  CoverageTally coverage{};
 };
 
 /// Pools drops.
@@ -43,7 +43,7 @@ class ResultsBuilder {
  private:
   /// One direction of all drops.
   struct Pooled {
-    Tally tally;
+    CellTally tally;
     DirectionSummary counts;  // Its bits and packets.
     std::int64_t cell_prbs = 0;
     LatencyHistogram delays;
@@ -71,7 +71,7 @@ class ResultsBuilder {
   int timeline_jobs_;
   std::optional<JobLog> jobs_;
   DeadlineTally deadlines_;
-  CoverageTally reach_;
+  CoverageTally coverage_;
   PerDirection<chain::AuditTally> audits_;
 };
 

@@ -36,18 +36,19 @@ std::optional<std::string> overload_warning(const Results& results, Direction di
 
 }  // namespace
 
-std::optional<OfferedLoad> offered_load(const CellMac& cell, const Tally& tally, const Network& network,
-                                        Direction direction, Tti ttis) {
+std::optional<OfferedLoad> offered_load(const NetworkMac& mac, CellId cell, const CellTally& tally,
+                                        const Network& network, Tti ttis) {
   double arrived_bits = 0;
   double delivered_bits = 0;
   double variance = 0;
-  for (const Bearer& bearer : cell.users().bearers) {
-    const User& user = network.users[bearer.user()];
-    if (!(direction == Direction::downlink ? user.dl_in_coverage : user.ul_in_coverage)) continue;
-    if (!bearer.has_queue()) return std::nullopt;
-    arrived_bits += static_cast<double>(bearer.tally().arrived_bits);
-    delivered_bits += static_cast<double>(bearer.tally().delivered_bits);
-    variance += bearer.tally().squared_file_bits;
+  for (const UeSlot slot : mac.served(cell)) {
+    const UeBearer& bearer = mac.state().bearers.bearers[slot];
+    const User& user = network.users[bearer.ue];
+    if (!(mac.params().downlink() ? user.dl_in_coverage : user.ul_in_coverage)) continue;
+    if (!bearer.has_queue) return std::nullopt;
+    arrived_bits += static_cast<double>(bearer.tally.arrived_bits);
+    delivered_bits += static_cast<double>(bearer.tally.delivered_bits);
+    variance += bearer.tally.squared_file_bits;
   }
   if (arrived_bits == 0 || delivered_bits == 0 || tally.open_prbs == 0) return std::nullopt;
   const double load =

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fading/changing_channel.hpp"
-#include "fading/populate.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -42,11 +41,11 @@ double channel_bytes(const Scenario& scenario, const Dimensions& size, int sites
          (channel_changes(scenario) ? ChangingChannel::bytes(size, sites) : 0);
 }
 
-CarrierChannel make_empty_channel(const Scenario& scenario, const TimeGrid& grid) {
-  const Deployment deployment = deploy(scenario);
+CarrierChannel make_empty_channel(const RadioEnvironment& environment, const TimeGrid& grid) {
+  const Scenario& scenario = environment.scenario();
   CarrierChannel channel;
   channel.size = dimensions_of(scenario);
-  const ArraySizes sizes = array_sizes(scenario, channel.size, static_cast<int>(deployment.sites.size()));
+  const ArraySizes sizes = array_sizes(scenario, channel.size, environment.deployment().sites.size());
   channel.links.resize(sizes.links);
   channel.uplink_gain.resize(sizes.links);
   channel.link_rays = Buffer<LinkRays>{sizes.link_rays};
@@ -55,25 +54,6 @@ CarrierChannel make_empty_channel(const Scenario& scenario, const TimeGrid& grid
   for (int user = 0, slot = 0; user < channel.size.users; ++user)
     slot += channel.clocks.emplace_back(grid.clock(user, slot)).slots;
   return channel;
-}
-
-Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, const LinkObserver& observe) {
-  CarrierChannel channel;
-  channel.size = dimensions_of(scenario);
-  populate(channel, RadioEnvironment{scenario, number, 0, threads}, threads, nullptr, observe);
-  return std::move(channel.network);
-}
-
-std::vector<CarrierChannel> attach_on_every_carrier(const Scenario& scenario, int number, ThreadPool& threads) {
-  std::vector<CarrierChannel> drops(carrier_count(scenario));
-  for (int carrier = 0; carrier < std::ssize(drops); ++carrier) {
-    const Scenario own = on_carrier(scenario, carrier);
-    drops[carrier].size = dimensions_of(own);
-    populate(drops[carrier], RadioEnvironment{own, number, carrier, threads}, threads,
-             carrier == 0 ? nullptr : &drops[0].network);
-    if (carrier > 0) add_coverage(drops[carrier], drops[0].network);
-  }
-  return drops;
 }
 
 void add_coverage(const CarrierChannel& secondary, Network& network) {

@@ -8,6 +8,7 @@
 #include "core/buffer.hpp"
 #include "core/thread_pool.hpp"
 #include "fading/channel_view.hpp"
+#include "fading/coupling.hpp"
 #include "fading/distant_links.hpp"
 #include "fading/strides.hpp"
 #include "propagation/coverage_rule.hpp"
@@ -17,11 +18,11 @@ namespace ltemimo {
 
 /// The strongest other cell of a user's site.
 struct Rival {
-  int cell = -1;     ///< If there is one.
+  CellId cell{};     ///< If there is one.
   float relief = 1;  ///< What the user's geometry is multiplied by while that cell sends CRS alone.
 };
 
-/// Everything that a drop decides on one carrier. Jobs only read it.
+/// One carrier's users and explicit links, with their rays. Jobs only read it.
 struct CarrierChannel {
   Dimensions size;
   Network network;
@@ -33,22 +34,21 @@ struct CarrierChannel {
   PerDirection<DistantLinks> distant;
   std::vector<float> uplink_gain;  ///< [user][link]: the mean gain, over the noise on one PRB in mW.
   std::vector<Rival> rivals;       ///< [user]
-  std::optional<CoverageRule> reach;
+  std::optional<CoverageRule> coverage_rule;
   std::vector<PerDirection<bool>> covered;  ///< [user], on this carrier.
   std::vector<Stride> strides;              ///< [user]; empty unless the channel changes, like the next.
   std::vector<LinkBlend> blends;            ///< [user][link]
 };
 
-/// With room for the channel of a resolved scenario, and nothing in it.
-[[nodiscard]] CarrierChannel make_empty_channel(const Scenario& scenario, const TimeGrid& grid);
+/// With room for its links, and nothing in it.
+[[nodiscard]] CarrierChannel make_empty_channel(const RadioEnvironment& environment, const TimeGrid& grid);
 
 /// A user that has just attached, and its path to its cell.
 struct ServingLink {
-  int number;
+  UeId number;
   const User& user;
   const Terminal& terminal;
-  const Cell& cell;
-  const CellAntenna& antenna;
+  const ActiveCell& cell;
   const SitePath& path;
   const Multipath* rays;  ///< Null without fading.
   double sir_db;          ///< The geometry without noise.
@@ -56,12 +56,6 @@ struct ServingLink {
 
 /// It is called on any thread.
 using LinkObserver = std::function<void(const ServingLink&)>;
-
-/// The `network` of the same drop, without the memory that its channel takes.
-Network attach_users(const Scenario& scenario, int number, ThreadPool& threads, const LinkObserver& observe = {});
-/// [carrier]: the same, with who is in coverage on each.
-[[nodiscard]] std::vector<CarrierChannel> attach_on_every_carrier(const Scenario& scenario, int number,
-                                                                  ThreadPool& threads);
 
 /// Counts the users of `network` that a secondary carrier reaches as in coverage too.
 void add_coverage(const CarrierChannel& secondary, Network& network);
@@ -71,7 +65,7 @@ void add_coverage(const CarrierChannel& secondary, Network& network);
 [[nodiscard]] std::vector<double> mean_uplink_interference(const CarrierChannel& channel,
                                                            std::span<const double> prb_mw);
 
-/// The most memory that the channel of a `CarrierChannel` takes. It is a double, since it may be absurdly large.
+/// The most memory that a `CarrierChannel` takes. It is a double, since it may be absurdly large.
 [[nodiscard]] double channel_bytes(const Scenario& scenario, const Dimensions& size, int sites);
 
 }  // namespace ltemimo

@@ -14,7 +14,7 @@ PolarisedGain summed(const Polarised<Pack>& gain) { return {lane_sum(gain.vertic
 
 }  // namespace
 
-PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link) {
+PolarisedGain couple_at_cell(const Multipath& rays, const SectorAntenna& antenna, LinkRays& link) {
   PolarisedGain gain;
   vectorised([&] {
     Polarised<Pack> sum;

@@ -10,7 +10,7 @@ namespace ltemimo {
 using PolarisedGain = Polarised<float>;
 
 /// Applies the cell's pattern to every ray. The result is the RSRP of TR 36.873 §8.1, averaged over the rays' phases.
-PolarisedGain couple_at_cell(const Multipath& rays, const CellAntenna& antenna, LinkRays& link);
+PolarisedGain couple_at_cell(const Multipath& rays, const SectorAntenna& antenna, LinkRays& link);
 
 /// Applies the user's motion and antenna spacing to every ray.
 void couple_at_user(const Multipath& rays, const Terminal& terminal, PerDirection<double> frequency_ghz,

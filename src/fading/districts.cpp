@@ -11,7 +11,8 @@ Districts::Districts(CarrierChannel& channel, const RadioEnvironment& environmen
   std::vector<Point> user_points(users.size());
   std::ranges::transform(users, user_points.begin(), &Terminal::position);
   std::vector<Point> cell_points;
-  for (const Cell& cell : environment.deployment().cells) cell_points.push_back({cell.x_m, cell.y_m});
+  for (const CellId cell : environment.cells())
+    cell_points.push_back(environment.deployment().sites[environment.cell(cell).site].position);
   user_places_ = divide(user_points, channel.size.districts);
   cell_places_ = divide(cell_points, channel.size.districts);
   find_near(user_points, cell_points);
@@ -67,18 +68,18 @@ void Districts::find_near(std::span<const Point> users, std::span<const Point> c
 }
 
 double Districts::weight(Direction direction, int cell) const {
-  return direction == Direction::downlink ? environment_.radio(cell).mw : 1;
+  return direction == Direction::downlink ? environment_.cell(CellId{cell}).mw : 1;
 }
 
-void Districts::store(int user, const Survey& survey, int batch) {
+void Districts::store(UeId user, const UserRays& links, int batch) {
   const Dimensions& size = channel_.size;
   const Place own = user_places_[user];
   const std::array<int, near_districts>& near = near_[own.district];
   const std::size_t users = size.district_users();
   const std::size_t columns = size.distant_columns();
   for (int cell = 0; cell < size.cells; ++cell) {
-    const PerDirection<double> mean = survey.gains()[cell].mean;
-    if (mean.downlink == 0 || std::ranges::count(survey.cells(), cell) > 0) continue;
+    const PerDirection<double> mean = links.heard().gains()[cell].mean;
+    if (mean.downlink == 0 || std::ranges::count(links.cells(), CellId{cell}) > 0) continue;
     const Place place = cell_places_[cell];
     const auto nth = static_cast<int>(std::ranges::find(near, place.district) - near.begin());
     const bool far = nth == near_districts;
@@ -87,7 +88,7 @@ void Districts::store(int user, const Survey& survey, int batch) {
                                           (own.district * columns + column) * users + own.rank};
     for (const Direction d : directions) {
       if (!size.enabled[d]) continue;
-      const double gain = mean[d] / environment_.radio(cell).noise_mw[d];
+      const double gain = mean[d] / environment_.cell(CellId{cell}).noise_mw[d];
       channel_.distant[d].gain[index[d]] += static_cast<float>(far ? gain * weight(d, cell) : gain);
       if (far) far_gains_[d][std::size_t{1} * batch * size.cells + cell] += static_cast<float>(gain);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fading/survey.hpp"
+#include "fading/user_rays.hpp"
 
 namespace ltemimo {
 
@@ -13,7 +13,7 @@ class Districts {
   Districts(CarrierChannel& channel, const RadioEnvironment& environment, std::span<const Terminal> users, int batches);
 
   /// The users of a batch must come in order, and on one thread.
-  void store(int user, const Survey& survey, int batch);
+  void store(UeId user, const UserRays& links, int batch);
 
   /// Once every user is stored.
   void write_sums() const;

@@ -10,53 +10,53 @@
 namespace ltemimo {
 namespace {
 
-void attach(CarrierChannel& channel, const RadioEnvironment& environment, int user, const Terminal& terminal,
-            const Survey& survey, const LinkObserver& observe) {
-  const int serving = survey.cells().front();
-  const Cell& cell = environment.deployment().cells[serving];
-  const SitePath& path = survey.paths()[cell.site];
+void attach(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, const Terminal& terminal,
+            const UserRays& links, const LinkObserver& observe) {
+  const CellId serving = links.cells().front();
+  const ActiveCell& cell = environment.cell(serving);
+  const SitePath& path = links.heard().path(cell.site);
   const double sir_db =
-      describe_user(channel, environment, user, terminal, serving, path.outdoor_los(), survey.gains());
+      describe_user(channel, environment, user, terminal, serving, path.outdoor_los(), links.heard().gains());
   if (!observe) return;
-  observe({user, channel.network.users[user], terminal, cell, environment.radio(serving).antenna, path,
-           survey.rays(cell.site), sir_db});
+  observe({user, channel.network.users[user], terminal, cell, path, links.rays(cell.site), sir_db});
 }
 
-void store_distant_gains(CarrierChannel& channel, const RadioEnvironment& environment, int user, const Survey& survey) {
-  for (int cell = 0; cell < channel.size.cells; ++cell)
-    store_distant_gain(channel, environment, user, cell, survey.gains()[cell].mean);
-  for (const int cell : survey.cells()) store_distant_gain(channel, environment, user, cell, {});
+void store_distant_gains(CarrierChannel& channel, const RadioEnvironment& environment, UeId user,
+                         const UserRays& links) {
+  for (const CellId cell : environment.cells())
+    store_distant_gain(channel, environment, user, cell, links.heard().gains()[cell].mean);
+  for (const CellId cell : links.cells()) store_distant_gain(channel, environment, user, cell, {});
 }
 
 /// `site_paths` is room for an index for each site.
-void store_links(CarrierChannel& channel, const RadioEnvironment& environment, int user, const Survey& survey,
+void store_links(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, const UserRays& links,
                  std::vector<int>& site_paths, std::atomic<int>& next_path) {
   std::ranges::fill(site_paths, -1);
   for (int rank = 0; rank < channel.size.links; ++rank) {
-    const int cell = survey.cells()[rank];
-    const CellGain& gain = survey.gains()[cell];
-    const PerDirection<double> noise_mw = environment.radio(cell).noise_mw;
+    const CellId cell = links.cells()[rank];
+    const CellGain& gain = links.heard().gains()[cell];
+    const PerDirection<double> noise_mw = environment.cell(cell).noise_mw;
     const std::size_t index = std::size_t{1} * user * channel.size.links + rank;
     ExplicitLink& link = open_link(channel, environment, user, rank, cell);
     channel.uplink_gain[index] = static_cast<float>(gain.mean.uplink / noise_mw.uplink);
     PerDirection<double> in_rays{1, 1};
-    if (const int site = environment.deployment().cells[cell].site; survey.rays(site) != nullptr) {
+    if (const SiteId site = environment.cell(cell).site; links.rays(site) != nullptr) {
       if (site_paths[site] < 0) {
         site_paths[site] = next_path.fetch_add(ray_copies(environment.scenario()));
-        survey.write_path(site, &channel.paths[site_paths[site]]);
+        links.write_path(site, &channel.paths[site_paths[site]]);
       }
       link.path = site_paths[site];
-      in_rays = survey.write_link(cell, channel, index);
+      in_rays = links.write_link(cell, channel, index);
     }
     for (const Direction d : directions)
       link.amplitude[d] = static_cast<float>(std::sqrt(gain.mean[d] / in_rays[d] / noise_mw[d]));
   }
-  const std::span links =
+  const std::span own =
       std::span{channel.links}.subspan(std::size_t{1} * user * channel.size.links, channel.size.links);
-  std::vector<int> ranks(links.size());
+  std::vector<int> ranks(own.size());
   std::iota(ranks.begin(), ranks.end(), 0);
-  std::ranges::sort(ranks, {}, [&](int rank) { return links[rank].path; });
-  for (std::size_t turn = 0; turn < links.size(); ++turn) links[turn].rank_by_site = ranks[turn];
+  std::ranges::sort(ranks, {}, [&](int rank) { return own[rank].path; });
+  for (std::size_t turn = 0; turn < own.size(); ++turn) own[turn].rank_by_site = ranks[turn];
 }
 
 }  // namespace
@@ -64,22 +64,22 @@ void store_links(CarrierChannel& channel, const RadioEnvironment& environment, i
 void start_network(CarrierChannel& channel, const RadioEnvironment& environment) {
   const Carrier& carrier = channel.size.carrier;
   channel.network = {
-      environment.deployment().cells, std::vector<User>(channel.size.users), carrier.prbs, carrier.subband_prbs, {}};
+      environment.describe_cells(), std::vector<User>(channel.size.users), carrier.prbs, carrier.subband_prbs, {}};
   channel.rivals.resize(channel.size.users);
-  channel.reach.emplace(environment);
+  channel.coverage_rule.emplace(environment);
   channel.covered.resize(channel.size.users);
 }
 
-double describe_user(CarrierChannel& channel, const RadioEnvironment& environment, int user, const Terminal& terminal,
-                     int serving, bool line_of_sight, std::span<const CellGain> gains) {
-  const auto rsrp_mw = [&](int cell) { return environment.radio(cell).mw * gains[cell].measured; };
+double describe_user(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, const Terminal& terminal,
+                     CellId serving, bool line_of_sight, std::span<const CellGain> gains) {
+  const auto rsrp_mw = [&](CellId cell) { return environment.cell(cell).mw * gains[cell].measured; };
   double others_mw = 0;
-  for (int other = 0; other < channel.size.cells; ++other) {
+  for (const CellId other : environment.cells()) {
     if (other != serving && gains[other].measured > 0) others_mw += rsrp_mw(other);
   }
-  const double impairment_mw = others_mw + environment.radio(serving).noise_mw.downlink * channel.size.carrier.prbs;
+  const double impairment_mw = others_mw + environment.cell(serving).noise_mw.downlink * channel.size.carrier.prbs;
   constexpr double least_geometry = 1e-30;  // Of a cell that is off.
-  const PerDirection<bool> covered = channel.covered[user] = channel.reach->covers(environment, serving, gains);
+  const PerDirection<bool> covered = channel.covered[user] = channel.coverage_rule->covers(environment, serving, gains);
   channel.network.users[user] = {
       .x_m = terminal.position.x,
       .y_m = terminal.position.y,
@@ -96,9 +96,8 @@ double describe_user(CarrierChannel& channel, const RadioEnvironment& environmen
       .dl_in_coverage = covered.downlink,
       .ul_in_coverage = covered.uplink};
   Rival& rival = channel.rivals[user] = {};
-  for (const int cell : environment.deployment().sites[environment.deployment().cells[serving].site].cells) {
-    const int crs_ports =
-        downlink_overhead(environment.scenario(), environment.deployment().cells[cell].ports).crs_ports;
+  for (const CellId cell : environment.cells_of(environment.cell(serving).site)) {
+    const int crs_ports = downlink_overhead(environment.scenario(), environment.cell(cell).ports).crs_ports;
     const auto relief =
         static_cast<float>(impairment_mw / (impairment_mw - (1 - crs_share(crs_ports)) * rsrp_mw(cell)));
     if (cell != serving && relief > rival.relief) rival = {cell, relief};
@@ -106,8 +105,9 @@ double describe_user(CarrierChannel& channel, const RadioEnvironment& environmen
   return to_db(rsrp_mw(serving) / others_mw);
 }
 
-ExplicitLink& open_link(CarrierChannel& channel, const RadioEnvironment& environment, int user, int rank, int cell) {
-  const Cell& at = environment.deployment().cells[cell];
+ExplicitLink& open_link(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, int rank,
+                        CellId cell) {
+  const ActiveCell& at = environment.cell(cell);
   ExplicitLink& link = channel.links[std::size_t{1} * user * channel.size.links + rank];
   link.cell = cell;
   link.antennas = {{channel.network.users[user].antennas, at.ports},
@@ -115,23 +115,23 @@ ExplicitLink& open_link(CarrierChannel& channel, const RadioEnvironment& environ
   return link;
 }
 
-void store_distant_gain(CarrierChannel& channel, const RadioEnvironment& environment, int user, int cell,
+void store_distant_gain(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, CellId cell,
                         PerDirection<double> gain) {
   const PerDirection<std::size_t> index{std::size_t{1} * user * channel.size.cells + cell,
                                         std::size_t{1} * cell * channel.size.users + user};
   for (const Direction d : directions) {
     if (channel.distant[d].gain.size() > 0)
-      channel.distant[d].gain[index[d]] = static_cast<float>(gain[d] / environment.radio(cell).noise_mw[d]);
+      channel.distant[d].gain[index[d]] = static_cast<float>(gain[d] / environment.cell(cell).noise_mw[d]);
   }
 }
 
-void populate(CarrierChannel& channel, const RadioEnvironment& environment, ThreadPool& threads, const Network* network,
-              const LinkObserver& observe) {
+void populate(CarrierChannel& channel, const RadioEnvironment& environment, ThreadPool& threads,
+              const CellSelection& select_cell, const LinkObserver& observe) {
   start_network(channel, environment);
   const int users = channel.size.users;
   std::vector<Terminal> terminals(users);
   threads.for_ranges(users, [&](int begin, int end) {
-    for (int user = begin; user < end; ++user) terminals[user] = environment.users().terminal(user);
+    for (int user = begin; user < end; ++user) terminals[user] = environment.users().terminal(UeId{user});
   });
   // Sums over users go batch by batch, so that their order does not depend on the threads.
   const int batches = std::min(users, 256);
@@ -142,16 +142,17 @@ void populate(CarrierChannel& channel, const RadioEnvironment& environment, Thre
 
   std::atomic<int> next_path{0};
   threads.for_ranges(batches, [&](int begin, int end) {
-    Survey survey{environment, explicit_links(environment.scenario(), channel.size)};
+    UserRays links{environment, explicit_links(environment.scenario(), channel.size)};
     std::vector<int> site_paths(environment.deployment().sites.size());
     for (int batch = begin; batch < end; ++batch) {
-      for (int user = first_user(batch); user < first_user(batch + 1); ++user) {
-        survey.take(terminals[user], network == nullptr ? std::nullopt : std::optional{network->users[user].cell});
-        if (has_channel || observe) survey.trace_rays();
-        attach(channel, environment, user, terminals[user], survey, observe);
+      for (int number = first_user(batch); number < first_user(batch + 1); ++number) {
+        const UeId user{number};
+        links.choose_links(select_cell(user, links.find_gains(terminals[user])));
+        if (has_channel || observe) links.draw_rays();
+        attach(channel, environment, user, terminals[user], links, observe);
         if (!has_channel) continue;
-        store_links(channel, environment, user, survey, site_paths, next_path);
-        districts ? districts->store(user, survey, batch) : store_distant_gains(channel, environment, user, survey);
+        store_links(channel, environment, user, links, site_paths, next_path);
+        districts ? districts->store(user, links, batch) : store_distant_gains(channel, environment, user, links);
       }
     }
   });

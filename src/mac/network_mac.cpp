@@ -5,302 +5,249 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 
-#include "scenario/link_rules.hpp"
-#include "scenario/population.hpp"
+#include "mac/admission.hpp"
+#include "mac/bearers/arrivals.hpp"
+#include "mac/harq/receiving.hpp"
+#include "mac/harq/sending.hpp"
 
 namespace ltemimo {
-namespace {
 
-int most_elements_per_prb(const Scenario& scenario, const Network& network, Direction direction) {
-  if (direction == Direction::uplink) return pusch_elements_per_prb(false);
-  int most = 0;
-  for (const Cell& cell : network.cells)
-    most = std::max(most, downlink_overhead(scenario, cell.ports).elements_per_prb(1));
-  return most;
-}
-
-int most_codeword_layers(const Scenario& scenario, Direction direction) {
-  const LinkAntennas antennas = dimensions_of(scenario).antennas[direction];
-  return divide_up(std::min(antennas.user, antennas.cell), max_codewords);
-}
-
-/// In TDD, a report waits for an uplink subframe as an acknowledgement does.
-int measurement_lag_ms(const Scenario& scenario, const Frame& frame, Direction direction, Tti tti) {
-  if (direction == Direction::uplink) return scenario.uplink.sounding_delay_ms - fdd_timing.uplink_grant_ms;
-  return std::max(scenario.downlink.csi_delay_ms, scenario.carrier.tdd_config ? frame.feedback_ms(direction, tti) : 0);
-}
-
-}  // namespace
-
-NetworkMac::NetworkMac(const Scenario& scenario, std::span<const Scene* const> scenes, Direction direction,
-                       const SchedulerFactory& factory, bool keep_outcomes)
-    : context_{scenario,
-               direction,
-               link_settings(scenario, direction),
-               frame_of(scenario),
-               scenes.front()->environment().seed(),
-               scenes.front()->environment(),
-               scenario.run.warmup_ms,
-               keep_outcomes},
-      job_rows_{scenes.front()->job_rows()},
-      period_ms_{direction == Direction::downlink ? scenario.downlink.csi_period_ms
-                                                  : scenario.uplink.sounding_period_ms},
-      depth_{measurement_lags_ms(scenario, direction).second + 1},
-      jobs_(scenes.size()) {
-  const bool mutes = direction == Direction::downlink && scenario.coordination.muting;
-  const BlockRules rules = block_rules(scenario, direction);
-  for (const Scene* scene : scenes) {
-    const CarrierChannel& drop = scene->channel();
-    contexts_.push_back(
-        {.shared = context_,
-         .scenario = scene->environment().scenario(),
-         .drop = drop,
-         .number = scene->environment().carrier(),
-         .rules = rules,
-         .selector = {direction, rules, context_.settings, drop.network.prbs,
-                      most_elements_per_prb(scenario, drop.network, direction),
-                      most_codeword_layers(scenario, direction)},
-         .full_power_mw = static_cast<float>(to_linear(scenario.users.power_dbm)),
-         .target_sinr_db = direction == Direction::uplink ? scenario.uplink.target_sinr_db : std::nullopt,
-         .muting =
-             mutes ? std::make_unique<Muting>(drop, depth_, most_bits_per_prb(scenario, direction, drop.network.prbs))
-                   : nullptr});
-  }
-  for (int cell = 0; cell < std::ssize(network().cells); ++cell)
-    cells_.emplace_back(contexts_, cell, job_rows_.users_of(cell), factory);
-  for (const Site& site : scenes.front()->environment().deployment().sites) {
-    for (const int cell : site.cells) {
-      if (!mutes || cell == site.cells.front()) team_begin_.push_back(static_cast<int>(team_cells_.size()));
-      team_cells_.push_back(cell);
+NetworkMac::NetworkMac(const SharedDrop& drop, std::vector<const Scene*> scenes, Direction direction,
+                       const SchedulerFactory& factory, int threads)
+    : params_{std::make_shared<const MacParams>(drop, scenes, direction)},
+      scenes_{std::move(scenes)},
+      state_{*params_, *scenes_.front()},
+      own_schedulers_{*params_, factory} {
+  list_slots();
+  for (const CellId cell : cells()) {
+    for (const int user : scenes_.front()->job_rows().users_of(cell)) {
+      const UeSlot slot = params_->slots.of(UeId{user});
+      Bearer{*params_, state_.bearers, slot}.open(UeId{user}, cell);
+      for (const CarrierId carrier : carriers()) admit(view(cell, carrier), slot);
     }
+    for (const CarrierId carrier : carriers()) follow_network(view(cell, carrier), 0);
   }
-  team_begin_.push_back(static_cast<int>(team_cells_.size()));
-  contenders_.resize(mutes ? team_cells_.size() : 0);
+  make_workspaces(threads);
+}
 
-  measured_.resize(cells_.size() * depth_);
-  for (Tti tti = 0; tti < Frame::subframes * std::max<Tti>(std::ssize(scenario.coordination.blank_subframes), 1);
-       ++tti) {
-    const int gap_ms = std::min(measuring_gap_ms(context_, tti), period_ms_);
-    if (std::ranges::count(gaps_ms_, gap_ms) == 0) gaps_ms_.push_back(gap_ms);
+NetworkMac::NetworkMac(const NetworkMac& original, std::vector<const Scene*> scenes)
+    : params_{original.params_},
+      scenes_{std::move(scenes)},
+      state_{original.state_},
+      own_schedulers_{original.own_schedulers_} {
+  make_workspaces(original.workspaces_.size());
+}
+
+void NetworkMac::make_workspaces(std::size_t threads) {
+  std::size_t most_users = 0;
+  std::size_t most_cells = 0;
+  for (const CellId cell : cells()) most_users = std::max(most_users, served(cell).size());
+  for (int group = 0; group < params_->groups(); ++group)
+    most_cells = std::max(most_cells, params_->cells_of(group).size());
+  workspaces_.resize(threads);
+  for (Workspace& workspace : workspaces_) {
+    for (std::size_t i = 0; i < most_cells; ++i) workspace.scratch.emplace_back(*params_, static_cast<int>(most_users));
+    workspace.schedulers = std::vector<std::optional<CellScheduler>>(most_cells);
+    workspace.contenders.resize(most_cells);
   }
-  measuring_seats_.assign(gaps_ms_.size(), std::vector<MeasuringSeats>(period_ms_));
-  list_measuring_seats();
-  for (Jobs& jobs : jobs_) jobs.measured.reserve(depth_);
+  jobs_.resize(scenes_.size());
+  for (StepJobs& jobs : jobs_) jobs.measured.reserve(params_->measurement_depth);
   scheduled_.reserve(Frame::max_grant_lead_ms);
 }
 
-void NetworkMac::list_measuring_seats() {
-  for (std::size_t kind = 0; kind < gaps_ms_.size(); ++kind) {
-    for (MeasuringSeats& measuring : measuring_seats_[kind]) measuring.rows.clear();
-    for (int row = 0; row < std::ssize(job_rows_.user_in); ++row) {
-      // Where seats can change, a user's turn must not change with them.
-      const int user = job_rows_.user_in[row];
-      const int phase = context_.direction == Direction::uplink
-                            ? sounding_phase(context_.scenario.uplink, network().users[user].cell)
-                        : context_.scenario.handover.enabled.value() ? user
-                                                                     : row;
-      for (int late_ms = 0; late_ms < gaps_ms_[kind]; ++late_ms)
-        measuring_seats_[kind][(phase + late_ms) % period_ms_].rows.push_back(row);
-    }
-    for (auto& [rows, first_of_cell] : measuring_seats_[kind]) {
-      first_of_cell.clear();
-      for (const int first_row : job_rows_.first_row)
-        first_of_cell.push_back(static_cast<int>(std::ranges::lower_bound(rows, first_row) - rows.begin()));
-    }
+void NetworkMac::keep_outcomes(bool keep) {
+  state_.bearers.keep_outcomes = keep;
+  for (CarrierState& carrier : state_.carriers) {
+    for (const CellId cell : cells()) carrier.outcomes[cell].reserve(keep ? served(cell).size() : 0);
   }
 }
 
-int NetworkMac::most_measured() const {
-  // Any number of users may come to cells that sound together.
-  if (context_.direction == Direction::uplink && context_.scenario.handover.enabled.value())
-    return static_cast<int>(network().users.size());
-  std::size_t most = 0;
-  for (const auto& by_phase : measuring_seats_) {
-    for (const MeasuringSeats& measuring : by_phase) most = std::max(most, measuring.rows.size());
-  }
-  return static_cast<int>(most);
+void NetworkMac::list_slots() {
+  std::ranges::transform(scenes_.front()->job_rows().user_in, state_.slot_in_row.begin(),
+                         [&](int user) { return params_->slots.of(UeId{user}); });
 }
 
-std::pair<int, int> NetworkMac::measurement_lags_ms(const Scenario& scenario, Direction direction) {
-  const Frame frame = frame_of(scenario);
-  std::array<int, Frame::subframes> lags{};
-  for (int n = 0; n < Frame::subframes; ++n)
-    lags[n] = measurement_lag_ms(scenario, frame, direction, frame.next(direction, n));
-  return {std::ranges::min(lags), std::ranges::max(lags)};
+CellView NetworkMac::view(CellId cell, CarrierId carrier) {
+  const CarrierParams& params = params_->carriers[carrier];
+  const std::span<const UeSlot> slots = served(cell);
+  return {*params_,
+          params,
+          params.cells[cell],
+          scenes_[carrier]->channel(),
+          state_.carriers[carrier],
+          state_.bearers,
+          cell,
+          slots,
+          static_cast<int>(slots.data() - state_.slot_in_row.data())};
 }
 
-bool NetworkMac::has_own_scheduler(int team) const {
-  return std::ranges::any_of(cells_of(team), [&](int cell) {
-    return std::ranges::any_of(cells_[cell].carriers(), &CarrierMac::has_own_scheduler);
-  });
+bool NetworkMac::has_own_scheduler(int group) const {
+  return std::ranges::any_of(params_->cells_of(group), [&](CellId cell) { return own_schedulers_.serve(cell); });
 }
 
 void NetworkMac::begin_step(Tti now, const Records& records) {
-  const Frame& frame = context_.frame;
-  const Direction direction = context_.direction;
+  const MacParams& mac = *params_;
   now_ = now;
-  const auto kind =
-      std::ranges::find(gaps_ms_, std::min(measuring_gap_ms(context_, now), period_ms_)) - gaps_ms_.begin();
-  measuring_ = &measuring_seats_[kind][now % period_ms_];
+  measuring_ = &state_.measurement_plan.at(mac, now);
   scheduled_.clear();
   for (Tti tti = now; tti <= now + Frame::max_grant_lead_ms; ++tti) {
-    if (frame.carries(direction, tti) && tti - frame.grant_lead_ms(direction, tti) == now) scheduled_.push_back(tti);
+    if (mac.frame.carries(mac.direction, tti) && tti - mac.frame.grant_lead_ms(mac.direction, tti) == now)
+      scheduled_.push_back(tti);
   }
-  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
-    Jobs& jobs = jobs_[carrier];
+  for (const CarrierId carrier : carriers()) {
+    StepJobs& jobs = jobs_[carrier];
     jobs.next = &records(carrier, now);
     *jobs.next->input.header = {.tti = static_cast<int>(now),
                                 .measured = static_cast<int>(measuring_->rows.size()),
-                                .grants_may_overlap = context_.settings.multi_user};
+                                .grants_may_overlap = mac.settings.multi_user};
     jobs.answered = now < fdd_timing.feedback_ms ? nullptr : &records(carrier, now - fdd_timing.feedback_ms);
     jobs.measured.clear();
-    for (Tti tti = std::max<Tti>(now + 1 - depth_, 0); tti < now; ++tti) {
-      if (frame.carries(direction, tti) && tti + measurement_lag_ms(context_.scenario, frame, direction, tti) == now)
+    for (Tti tti = std::max<Tti>(now + 1 - mac.measurement_depth, 0); tti < now; ++tti) {
+      if (mac.frame.carries(mac.direction, tti) &&
+          tti + measurement_lag_ms(mac.scenario, mac.frame, mac.direction, tti) == now)
         jobs.measured.push_back(&records(carrier, tti));
     }
   }
 }
 
-void NetworkMac::step(int team, Stretch stretch) {
-  const int end_team = stretch.end;
-  if (team == stretch.first) {
-    for (const Wave wave : waves) prefetch(team, end_team, wave);
+void NetworkMac::step(int group, Stretch stretch, int thread) {
+  const int end = stretch.end;
+  if (group == stretch.first) {
+    for (const Wave wave : waves) prefetch(group, end, wave);
+    prefetch(group + 1, end, Wave::cell);
   }
-  prefetch(team + 1, end_team, Wave::users);
-  for (const int cell : cells_of(team)) {
-    take_feedback(cell);
-    cells_[cell].take_traffic(now_);
+  prefetch(group + 1, end, Wave::ues);
+  for (const CellId cell : params_->cells_of(group)) {
+    for (const CarrierId carrier : carriers()) take_feedback(view(cell, carrier));
+    take_arrivals(view(cell, primary_carrier), now_);
   }
   for (const Tti tti : scheduled_) {
-    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) schedule(team, end_team, carrier, tti);
+    for (const CarrierId carrier : carriers()) schedule(group, end, carrier, tti, workspaces_[thread]);
   }
-  prefetch(team + 1, end_team, Wave::candidates);
-  prefetch(team + 2, end_team, Wave::objects);
-  for (const int cell : cells_of(team)) {
-    cells_[cell].update_averages();
-    transmit(cell);
-  }
-}
-
-void NetworkMac::prefetch(int team, int end_team, Wave wave) {
-  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) prefetch(team, end_team, carrier, wave);
-}
-
-void NetworkMac::prefetch(int team, int end_team, int carrier, Wave wave) {
-  if (team >= end_team || now_ < fdd_timing.feedback_ms) return;
-  for (const int cell : cells_of(team)) {
-    if (wave == Wave::users) prefetch_all(std::span{&measured_of(cell, 0), static_cast<std::size_t>(depth_)});
-    if (wave == Wave::objects && cell + 1 < std::ssize(cells_)) prefetch_each(cells_[cell + 1]);
-    cells_[cell].carriers()[carrier].prefetch(wave, now_ - fdd_timing.feedback_ms, now_);
-    if (wave == Wave::candidates) prefetch_jobs(cell, carrier);
+  prefetch(group + 1, end, Wave::jobs);
+  prefetch(group + 2, end, Wave::cell);
+  for (const CellId cell : params_->cells_of(group)) {
+    update_averages(view(cell, primary_carrier));
+    measured_of(cell, now_) = {measuring_->first_of_cell[cell], measuring_->first_of_cell[cell + 1]};
+    for (const CarrierId carrier : carriers()) write_job(view(cell, carrier));
   }
 }
 
-void NetworkMac::prefetch_jobs(int cell, int carrier) {
-  const int first_row = job_rows_.first_row[cell];
-  const std::size_t rows = job_rows_.first_row[cell + 1] - first_row;
-  const Jobs& jobs = jobs_[carrier];
-  prefetch_all(std::span{jobs.answered->output.decoded + first_row, rows});
+void NetworkMac::prefetch(int group, int end_group, Wave wave) {
+  for (const CarrierId carrier : carriers()) prefetch(group, end_group, carrier, wave);
+}
+
+void NetworkMac::prefetch(int group, int end_group, CarrierId carrier, Wave wave) {
+  if (group >= end_group) return;
+  for (const CellId cell : params_->cells_of(group))
+    prefetch_wave(wave, view(cell, carrier), now_, scheduled_.empty() ? now_ : scheduled_.front(), jobs_[carrier],
+                  state_.measured[cell]);
+}
+
+void NetworkMac::take_feedback(const CellView& cell) {
+  const StepJobs& jobs = jobs_[cell.carrier.id];
+  if (jobs.answered != nullptr) receive_blocks(cell, now_ - fdd_timing.feedback_ms, jobs.answered->output);
+  acknowledge(cell, now_);
   for (const JobRecord* job : jobs.measured) {
-    const Measured own = measured_of(cell, job->input.header->tti);
-    prefetch_all(std::span{job->input.measured + own.begin, job->input.measured + own.end});
-    for (int index = own.begin; index < own.end; ++index)
-      cells_[cell].carriers()[carrier].prefetch_measurement(job->output, index);
-  }
-  prefetch_all(std::span{jobs.next->input.transmissions + first_row, rows});
-}
-
-void NetworkMac::take_feedback(int cell) {
-  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
-    CarrierMac& mac = cells_[cell].carriers()[carrier];
-    const Jobs& jobs = jobs_[carrier];
-    if (jobs.answered != nullptr) mac.feed_back(now_ - fdd_timing.feedback_ms, jobs.answered->output);
-    mac.acknowledge(now_);
-    for (const JobRecord* job : jobs.measured) {
-      const Tti tti = job->input.header->tti;
-      const Measured own = measured_of(cell, tti);
-      for (int index = own.begin; index < own.end; ++index)
-        mac.learn(job->input.measured[index].user, tti, job->output, index);
-    }
-  }
-}
-
-void NetworkMac::schedule(int team, int end_team, int carrier, Tti tti) {
-  const auto mac_at = [&](int place) -> CarrierMac& { return cells_[team_cells_[place]].carriers()[carrier]; };
-  const int begin = team_begin_[team];
-  const int end = team_begin_[team + 1];
-  if (Muting* muting = contexts_[carrier].muting.get()) {
-    for (int place = begin; place < end; ++place) contenders_[place] = mac_at(place).open(now_, tti);
-    muting->decide(tti, std::span{contenders_}.subspan(begin, end - begin));
-  } else {
-    mac_at(begin).open(now_, tti);
-  }
-  prefetch(team + 1, end_team, carrier, Wave::processes);
-  for (int place = begin; place < end; ++place) mac_at(place).schedule();
-  prefetch(team + 1, end_team, carrier, Wave::channels);
-  for (int place = begin; place < end; ++place) mac_at(place).fill_grants();
-}
-
-void NetworkMac::transmit(int cell) {
-  const Measured own = measured_of(cell, now_) = {measuring_->first_of_cell[cell], measuring_->first_of_cell[cell + 1]};
-  const int first_row = job_rows_.first_row[cell];
-  for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier) {
-    CarrierMac& mac = cells_[cell].carriers()[carrier];
-    const JobInput& input = jobs_[carrier].next->input;
-    mac.transmit(now_, input.transmissions, first_row);
+    const Tti tti = job->input.header->tti;
+    const int set = params_->subframe_set(tti);
+    const MeasuredRange own = measured_of(cell.id, tti);
     for (int index = own.begin; index < own.end; ++index) {
-      input.transmissions[measuring_->rows[index]].measures = true;
-      input.measured[index] = mac.measurement(measuring_->rows[index] - first_row, now_);
+      const UeId ue{job->input.measured[index].user};
+      const UeSlot slot = params_->slots.of(ue);
+      if (state_.bearers.bearers[slot].cell != cell.id) continue;  // It has left since.
+      CsiStore{cell, set}.learn(slot, job->output, index);
+      if (params_->mutes && set == 0) Muting{cell}.note_report(ue, tti);
     }
   }
 }
 
-void NetworkMac::feed_back(Tti tti, const Records& records) {
-  for (CellMac& cell : cells_) {
-    for (int carrier = 0; carrier < std::ssize(jobs_); ++carrier)
-      cell.carriers()[carrier].feed_back(tti, records(carrier, tti).output);
+void NetworkMac::schedule(int group, int end_group, CarrierId carrier, Tti tti, Workspace& workspace) {
+  const std::span<const CellId> ids = params_->cells_of(group);
+  const std::span schedulers = std::span{workspace.schedulers}.first(ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    workspace.contenders[i] =
+        schedulers[i]
+            .emplace(view(ids[i], carrier), own_schedulers_.of(ids[i], carrier), workspace.scratch[i], now_, tti)
+            .contender();
+  if (params_->mutes) Muting{schedulers.front()->cell()}.decide(tti, std::span{workspace.contenders}.first(ids.size()));
+  prefetch(group + 1, end_group, carrier, Wave::processes);
+  for (std::optional<CellScheduler>& scheduler : schedulers) scheduler->schedule();
+  prefetch(group + 1, end_group, carrier, Wave::csi);
+  for (const std::optional<CellScheduler>& scheduler : schedulers) {
+    if (scheduler->sends()) fill_grants(scheduler->cell(), now_, tti);
   }
 }
 
-const Bearer& NetworkMac::bearer(int user) const {
-  const int cell = network().users[user].cell;
-  return cells_[cell].users().bearers[member_of(user, cell)];
+void NetworkMac::write_job(const CellView& cell) {
+  const MacParams& mac = *params_;
+  const JobInput& input = jobs_[cell.carrier.id].next->input;
+  write_transmissions(cell, now_, input.transmissions);
+  const MeasuredRange own = measured_of(cell.id, now_);
+  for (int index = own.begin; index < own.end; ++index) {
+    const int row = measuring_->rows[index];
+    const UeSlot slot = state_.slot_in_row[row];
+    // A sounding assumes an equal share of the band. Each carrier has errors of its own.
+    const int share_prbs =
+        mac.downlink() ? 1 : divide_up(cell.carrier.data_prbs.size(), static_cast<int>(cell.served.size()));
+    input.transmissions[row].measures = true;
+    input.measured[index] = make_measurement(
+        mac.direction, mac.drop->seed.in_round(cell.carrier.id), static_cast<int>(now_), cell.bearer(slot).ue(),
+        cell.prb_power_mw(slot, share_prbs), Decibel{mac.settings.measurement_error_db.value()});
+  }
 }
 
-std::int64_t NetworkMac::push_packet(int user, int bytes, Tti now) {
-  if (!bearer(user).has_queue()) {
+void NetworkMac::receive(Tti tti, const Records& records) {
+  for (const CellId cell : cells()) {
+    for (const CarrierId carrier : carriers()) receive_blocks(view(cell, carrier), tti, records(carrier, tti).output);
+  }
+}
+
+std::int64_t NetworkMac::push_packet(UeId user, int bytes, Tti now) {
+  const UeSlot slot = params_->slots.of(user);
+  const Bearer bearer{*params_, state_.bearers, slot};
+  if (!bearer.has_queue()) {
     throw InputError{
-        fmt::format(R"(User {} has a full buffer in the {}. Give it another traffic model, such as "none".)", user,
-                    name_of(context_.direction))};
+        fmt::format(R"(User {} has a full buffer in the {}. Give it another traffic model, such as "none".)", int{user},
+                    name_of(params_->direction))};
   }
-  const int cell = network().users[user].cell;
-  Membership& users = cells_[cell].users();
-  return users.bearers[member_of(user, cell)].push(bytes, now, users.packets);
+  const std::int64_t number = state_.bearers.flows[slot].packets;
+  bearer.push(bytes, now);
+  return number;
 }
 
-void NetworkMac::follow_network(Tti now, std::span<const CellChange> changes,
-                                const std::function<int(const CellChange&)>& interruption_ms) {
-  for (const CellChange& change : changes) {
-    const std::vector<Bearer>& left = cells_[change.from].users().bearers;
-    const auto member = static_cast<int>(std::ranges::lower_bound(left, change.user, {}, &Bearer::user) - left.begin());
-    Bearer moving = cells_[change.from].release(member, now);
-    moving.interrupt_until(now + interruption_ms(change));
-    cells_[change.to].admit(std::move(moving));
+void NetworkMac::follow_scenes(Tti now, std::span<const CellChange> changes,
+                               const std::function<int(const CellChange&)>& interruption_ms) {
+  if (!changes.empty()) {
+    list_slots();
+    state_.measurement_plan.renew(*params_, *scenes_.front());
   }
-  if (!changes.empty()) list_measuring_seats();
-  for (CellMac& cell : cells_) {
-    for (CarrierMac& carrier : cell.carriers()) carrier.follow_network(now);
+  for (const CellChange& change : changes) {
+    const UeSlot slot = params_->slots.of(UeId{change.user});
+    for (const CarrierId carrier : carriers()) release(view(CellId{change.from}, carrier), slot, now);
+    Bearer{*params_, state_.bearers, slot}.move_to(CellId{change.to}, now + interruption_ms(change));
+    for (const CarrierId carrier : carriers()) admit(view(CellId{change.to}, carrier), slot);
+  }
+  for (const CellId cell : cells()) {
+    for (const CarrierId carrier : carriers()) follow_network(view(cell, carrier), now);
   }
 }
 
 void NetworkMac::collect(std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets) {
-  for (CellMac& cell : cells_) {
-    for (const CarrierMac& carrier : cell.carriers())
-      grants.insert(grants.end(), carrier.outcomes().begin(), carrier.outcomes().end());
-    std::vector<PacketOutcome>& ended = cell.users().packets.outcomes;
-    packets.insert(packets.end(), ended.begin(), ended.end());
-    ended.clear();
+  const auto move_out = [](auto& from, auto& to) {
+    to.insert(to.end(), from.begin(), from.end());
+    from.clear();
+  };
+  for (const CellId cell : cells()) {
+    for (CarrierState& carrier : state_.carriers) move_out(carrier.outcomes[cell], grants);
+    if (params_->has_packets) move_out(state_.bearers.logs[cell].outcomes, packets);
   }
+}
+
+std::int64_t NetworkMac::bits_in_harq() const {
+  std::int64_t bits = 0;
+  for (const CarrierState& carrier : state_.carriers) bits += held_bits(*params_, carrier, state_.bearers);
+  return bits;
 }
 
 }  // namespace ltemimo

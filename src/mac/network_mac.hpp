@@ -2,115 +2,102 @@
 
 #include <functional>
 
-#include "mac/cell_mac.hpp"
-#include "phy/scene.hpp"
+#include "mac/prefetch.hpp"
+#include "mac/scheduling/cell_scheduler.hpp"
+#include "mac/scheduling/own_schedulers.hpp"
 
 namespace ltemimo {
 
 /// One direction of every cell, and LTE's timing: what is known at each step, and what is decided then.
 class NetworkMac {
  public:
-  /// `scenes` are the direction's carriers. They and the resolved scenario must outlive it. `factory` may be empty.
-  NetworkMac(const Scenario& scenario, std::span<const Scene* const> scenes, Direction direction,
-             const SchedulerFactory& factory, bool keep_outcomes);
+  /// `scenes` are the direction's carriers, and must outlive it. `factory` may be empty. Up to `threads` may step it at
+  /// once.
+  NetworkMac(const SharedDrop& drop, std::vector<const Scene*> scenes, Direction direction,
+             const SchedulerFactory& factory, int threads);
+  /// Between two steps, for the same scenes or their copies. @throws Error as `OwnSchedulers` does.
+  NetworkMac(const NetworkMac& original, std::vector<const Scene*> scenes);
   NetworkMac(const NetworkMac&) = delete;
   NetworkMac& operator=(const NetworkMac&) = delete;
   ~NetworkMac() = default;
 
-  /// The most users that measure in one job.
-  [[nodiscard]] int most_measured() const;
+  [[nodiscard]] const MacParams& params() const { return *params_; }
+  [[nodiscard]] const MacState& state() const { return state_; }
 
-  /// The least and the most steps between a measurement and the one that learns it.
-  [[nodiscard]] static std::pair<int, int> measurement_lags_ms(const Scenario& scenario, Direction direction);
+  /// Whether `collect` is to have anything.
+  void keep_outcomes(bool keep);
 
-  /// A team is a cell, or under coordinated muting a site. Different ones may run side by side.
-  [[nodiscard]] int teams() const { return static_cast<int>(team_begin_.size()) - 1; }
-  [[nodiscard]] bool has_own_scheduler(int team) const;
+  /// Whether a group of `MacParams` has a scheduler of the driver's.
+  [[nodiscard]] bool has_own_scheduler(int group) const;
 
-  using Records = std::function<const JobRecord&(int carrier, Tti tti)>;
+  using Records = std::function<const JobRecord&(CarrierId carrier, Tti tti)>;
 
-  /// Teams that one thread takes in order. No other may be at work on any from `first` to before `end`.
+  /// Groups that one thread takes in order. No other may be at work on any from `first` to before `end`.
   struct Stretch {
     int first = 0;
     int end = 0;
   };
 
-  /// A step calls this once, and then the next for each team, which takes in the feedback and fills its part of the
+  /// A step calls this once, and then the next for each group, which takes in the feedback and fills its part of the
   /// jobs.
   void begin_step(Tti now, const Records& records);
-  void step(int team, Stretch stretch);
+  void step(int group, Stretch stretch, int thread);
 
   /// For the jobs that are left after the last step.
-  void feed_back(Tti tti, const Records& records);
+  void receive(Tti tti, const Records& records);
 
   /// The result is the packet's number. @throws InputError if the user has a full buffer.
-  std::int64_t push_packet(int user, int bytes, Tti now);
+  std::int64_t push_packet(UeId user, int bytes, Tti now);
 
   /// After an update of the scenes: moves these users' data, which then waits for `interruption_ms(change)`.
-  void follow_network(Tti now, std::span<const CellChange> changes,
-                      const std::function<int(const CellChange&)>& interruption_ms);
+  void follow_scenes(Tti now, std::span<const CellChange> changes,
+                     const std::function<int(const CellChange&)>& interruption_ms);
 
-  /// Appends the grants of the latest feedback, and the packets that have ended since the last call.
+  /// Moves out the grants and the packets that have ended since the last call.
   void collect(std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets);
 
-  [[nodiscard]] const std::deque<CellMac>& cells() const { return cells_; }
-  [[nodiscard]] const Bearer& bearer(int user) const;
+  /// The UEs that the cell serves, by rising `UeId`.
+  [[nodiscard]] std::span<const UeSlot> served(CellId cell) const {
+    const std::vector<int>& first_row = scenes_.front()->job_rows().first_row;
+    return {state_.slot_in_row.data() + first_row[cell], state_.slot_in_row.data() + first_row[cell + 1]};
+  }
+  /// In all HARQ processes.
+  [[nodiscard]] std::int64_t bits_in_harq() const;
 
  private:
-  /// The entries of a job's measurements that are one cell's.
-  struct Measured {
-    int begin = 0;
-    int end = 0;
+  /// One thread's, for the cells of one group.
+  struct alignas(64) Workspace {
+    std::vector<SchedulingScratch> scratch;
+    std::vector<std::optional<CellScheduler>> schedulers;
+    std::vector<Muting::Contender> contenders;
   };
 
-  /// Those that measure in one job.
-  struct MeasuringSeats {
-    std::vector<int> rows;           // Rising.
-    std::vector<int> first_of_cell;  // [cell], and one more: an index into those.
-  };
-
-  /// What one step works on, for one carrier.
-  struct Jobs {
-    const JobRecord* next = nullptr;
-    const JobRecord* answered = nullptr;
-    std::vector<const JobRecord*> measured{};
-  };
-
-  [[nodiscard]] const Network& network() const { return contexts_.front().drop.network; }
-  [[nodiscard]] int member_of(int user, int cell) const { return job_rows_.row_of[user] - job_rows_.first_row[cell]; }
-  [[nodiscard]] Measured& measured_of(int cell, Tti tti) {
-    return measured_[std::size_t{1} * cell * depth_ + tti % depth_];
+  [[nodiscard]] CellView view(CellId cell, CarrierId carrier);
+  [[nodiscard]] IdsBelow<CellId> cells() const { return params_->carriers[primary_carrier].cells.ids(); }
+  [[nodiscard]] IdsBelow<CarrierId> carriers() const { return params_->carriers.ids(); }
+  [[nodiscard]] MeasuredRange& measured_of(CellId cell, Tti tti) {
+    return state_.measured[cell][tti % params_->measurement_depth];
   }
-  void list_measuring_seats();
-  [[nodiscard]] std::span<const int> cells_of(int team) const {
-    return {team_cells_.data() + team_begin_[team], team_cells_.data() + team_begin_[team + 1]};
-  }
-  // For every carrier, or for one. They do nothing from `end_team` on.
-  void prefetch(int team, int end_team, Wave wave);
-  void prefetch(int team, int end_team, int carrier, Wave wave);
-  void prefetch_jobs(int cell, int carrier);
-  void take_feedback(int cell);
-  void schedule(int team, int end_team, int carrier, Tti tti);
-  void transmit(int cell);
+  void make_workspaces(std::size_t threads);
+  void list_slots();
+  // For every carrier, or for one. They do nothing from `end_group` on.
+  void prefetch(int group, int end_group, Wave wave);
+  void prefetch(int group, int end_group, CarrierId carrier, Wave wave);
+  void take_feedback(const CellView& cell);
+  void schedule(int group, int end_group, CarrierId carrier, Tti tti, Workspace& workspace);
+  void write_job(const CellView& cell);
 
-  DirectionContext context_;
-  const JobRows& job_rows_;
-  std::deque<CarrierContext> contexts_;
-  std::deque<CellMac> cells_;
-  std::vector<int> team_cells_;
-  std::vector<int> team_begin_;
-  std::vector<Muting::Contender> contenders_;  // Beside `team_cells_`.
-  int period_ms_;
-  int depth_;
-  std::vector<int> gaps_ms_;                                  // Those that `measuring_gap_ms` gives.
-  std::vector<std::vector<MeasuringSeats>> measuring_seats_;  // [gap][TTI modulo the period]
-  std::vector<Measured> measured_;                            // [cell][TTI modulo the depth]
+  std::shared_ptr<const MacParams> params_;
+  std::vector<const Scene*> scenes_;  // [carrier]
+  MacState state_;
+  OwnSchedulers own_schedulers_;
+  std::vector<Workspace> workspaces_;  // [thread]
 
   // Of the present step.
   Tti now_ = 0;
-  std::vector<Jobs> jobs_;      // [carrier]
+  std::vector<StepJobs> jobs_;  // [carrier]
   std::vector<Tti> scheduled_;  // The TTIs whose grants are due.
-  const MeasuringSeats* measuring_ = nullptr;
+  const MeasurementPlan::Measuring* measuring_ = nullptr;
 };
 
 }  // namespace ltemimo

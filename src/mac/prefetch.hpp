@@ -1,25 +1,27 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <span>
 
-#include "core/lanes.hpp"
+#include "mac/cell_view.hpp"
 
 namespace ltemimo {
 
-/// In a large network, a cell's data has left the caches by its next turn. It is fetched while the cell before works,
-/// in these waves, since a core can wait for only some dozens of lines at once. Each follows the pointers of earlier
+/// In a large network, a cell's data has left the caches by its next step. It is fetched while the cell before works,
+/// in these waves, since a core can wait for only some dozens of lines at once. Each may follow the indices of earlier
 /// ones.
-enum class Wave { objects, users, processes, channels, candidates };
-inline constexpr std::array waves{Wave::objects, Wave::users, Wave::processes, Wave::channels, Wave::candidates};
+enum class Wave { cell, ues, processes, csi, jobs };
+inline constexpr std::array waves{Wave::cell, Wave::ues, Wave::processes, Wave::csi, Wave::jobs};
 
-template <class T>
-void prefetch_all(std::span<T> items) {
-  constexpr std::size_t line_bytes = 64;
-  const std::span bytes = std::as_bytes(items);
-  for (std::size_t at = 0; at < bytes.size(); at += line_bytes) prefetch(bytes[at]);
-  if (!bytes.empty()) prefetch(bytes.back());
-}
+/// One carrier's jobs that a step works on.
+struct StepJobs {
+  const JobRecord* next = nullptr;
+  const JobRecord* answered = nullptr;  ///< Null in the first steps.
+  std::vector<const JobRecord*> measured{};
+};
+
+/// Starts to fetch what the step of `now` reads. `scheduled` is a TTI whose grants it decides, and `measured` is the
+/// cell's row of `MacState::measured`.
+void prefetch_wave(Wave wave, const CellView& cell, Tti now, Tti scheduled, const StepJobs& jobs,
+                   std::span<const MeasuredRange> measured);
 
 }  // namespace ltemimo

@@ -80,44 +80,43 @@ Deployment deploy(const Scenario& scenario) {
 
   Deployment deployment;
   for (const AntennaPattern& pattern : scenario.pattern) deployment.patterns.emplace_back(pattern);
-  std::map<std::tuple<double, double, double, bool>, int> site_at;
+  std::map<std::tuple<double, double, double, bool>, SiteId> site_at;
+  std::map<int, int> sectors_of_site;
   std::map<std::uint64_t, int> namesakes;
+  IdArray<CellId, CellConfig> cells;
   for (std::size_t number = 0; number < specs.size(); ++number) {
     const CellSpec& spec = specs[number];
     const bool listed = number >= grid_count;
     const CellSettings& common = cell_settings(scenario, spec.small);
     const double height_m = spec.height_m.value_or(common.height_m.value());
-    const auto [entry, is_new] =
-        site_at.try_emplace({spec.x_m, spec.y_m, height_m, spec.small}, deployment.sites.size());
-    if (is_new) {
+    SiteId& site = site_at[{spec.x_m, spec.y_m, height_m, spec.small}];
+    if (!site.exists()) {
       const Point place{spec.x_m, spec.y_m};
-      const std::uint64_t key = key_of(listed ? place_key(scenario.layout, place) : entry->second, spec.small ? 1 : 0);
-      deployment.sites.push_back({place, height_m, spec.small, {}, key});
+      const std::uint64_t key = listed ? place_key(scenario.layout, place) : deployment.sites.size();
+      site = deployment.sites.add({place, height_m, spec.small, key_of(key, spec.small ? 1 : 0)});
     }
-    const std::uint64_t sector =
-        key_of(deployment.sites[entry->second].key, std::llround(spec.azimuth_deg.value_or(720)));
-    deployment.cell_keys.push_back(key_of(sector, namesakes[sector]++));
-    std::vector<int>& siblings = deployment.sites[entry->second].cells;
+
+    const std::uint64_t facing = key_of(deployment.sites[site].key, std::llround(spec.azimuth_deg.value_or(720)));
+    const int sibling = sectors_of_site[site]++;
     const std::optional<int> pattern = find_pattern(scenario, spec.pattern.empty() ? common.pattern : spec.pattern);
     double tilt_deg = pattern ? deployment.patterns[*pattern].tilt_deg() : assumed_tilt_deg(scenario, spec);
     if (listed) tilt_deg = suited_deg[number - grid_count].value_or(tilt_deg);
     tilt_deg = spec.tilt_deg.value_or(common.tilt_deg.value_or(tilt_deg));
-    deployment.cells.push_back(
-        {.name = spec.name.empty() ? fmt::format("site{}/{}", entry->second, siblings.size()) : spec.name,
-         .site = entry->second,
-         .x_m = spec.x_m,
-         .y_m = spec.y_m,
-         .height_m = height_m,
-         .azimuth_deg = spec.azimuth_deg,
-         .tilt_deg = std::clamp(tilt_deg + common.tilt_offset_deg, -90.0, 90.0),
-         .mechanical_tilt_deg = spec.mechanical_tilt_deg.value_or(common.mechanical_tilt_deg),
-         .power_dbm = spec.power_dbm.value_or(common.power_dbm.value()),
-         .ports = spec.ports.value_or(common.ports),
-         .rx_antennas = spec.rx_antennas.value_or(common.rx_antennas),
-         .small = spec.small,
-         .pattern = pattern});
-    siblings.push_back(static_cast<int>(deployment.cells.size()) - 1);
+    const SectorId sector =
+        deployment.sectors.add({.name = spec.name.empty() ? fmt::format("site{}/{}", int{site}, sibling) : spec.name,
+                                .site = site,
+                                .azimuth_deg = spec.azimuth_deg,
+                                .tilt_deg = std::clamp(tilt_deg + common.tilt_offset_deg, -90.0, 90.0),
+                                .mechanical_tilt_deg = spec.mechanical_tilt_deg.value_or(common.mechanical_tilt_deg),
+                                .pattern = pattern,
+                                .key = key_of(facing, namesakes[facing]++)});
+
+    cells.add({.sector = sector,
+               .power = Dbm{spec.power_dbm.value_or(common.power_dbm.value())},
+               .ports = spec.ports.value_or(common.ports),
+               .rx_antennas = spec.rx_antennas.value_or(common.rx_antennas)});
   }
+  for (int carrier = 0; carrier < carrier_count(scenario); ++carrier) deployment.cells.add(cells);
 
   if (scenario.layout.wrap_around.value()) {
     const int rings = hexagon_rings(scenario.layout.sites.value());

@@ -1,30 +1,51 @@
 #pragma once
 
-#include <ltemimo/network.hpp>
 #include <ltemimo/scenario.hpp>
 #include <vector>
 
+#include "core/id_array.hpp"
 #include "core/point.hpp"
 #include "network/measured_pattern.hpp"
 
 namespace ltemimo {
 
-/// Cells on one mast. They share their LOS state, large-scale parameters and clusters towards each user.
+/// A place on a mast. Line of sight, shadowing and clusters are drawn once for it, and its sectors share them. Sites at
+/// two heights of one mast have the same random fields.
 struct Site {
   Point position;
   double height_m = 0;
   bool small = false;
-  std::vector<int> cells{};
   std::uint64_t key = 0;  ///< What its random draws go by: its place, or its number in the grid.
+};
+
+/// An antenna on a site, which all its carriers share.
+struct Sector {
+  std::string name{};
+  SiteId site{};
+  std::optional<double> azimuth_deg{};  ///< Clockwise from north; unset if omnidirectional.
+  double tilt_deg = 0;
+  double mechanical_tilt_deg = 0;
+  std::optional<int> pattern{};  ///< Among the deployment's. It is shifted to peak at `tilt_deg`.
+  std::uint64_t key = 0;         ///< By its site's key and its azimuth.
+};
+
+/// A cell: a sector on one carrier. The public `Cell` describes one together with its sector and site.
+struct CellConfig {
+  SectorId sector;
+  Dbm power;
+  int ports = 0;
+  int rx_antennas = 0;
+  bool on = true;
 };
 
 /// The base stations of a scenario, which are the same in every drop.
 struct Deployment {
-  std::vector<Site> sites;  ///< Those of the grid come first.
-  std::vector<Cell> cells;
-  std::vector<Point> wrap_shifts;  ///< To the six copies of a wrapped grid.
+  IdArray<SiteId, Site> sites{};  ///< Those of the grid come first.
+  IdArray<SectorId, Sector> sectors{};
+  /// A scenario puts every sector on every carrier, and the cells that a user aggregates have the same `CellId`.
+  IdArray<CarrierId, IdArray<CellId, CellConfig>> cells{};
+  std::vector<Point> wrap_shifts{};  ///< To the six copies of a wrapped grid.
   std::vector<MeasuredPattern> patterns{};
-  std::vector<std::uint64_t> cell_keys{};  ///< [cell]: by its site's key and its azimuth.
 
   /// From the nearest image of a site to `place`.
   [[nodiscard]] Point offset(Point site, Point place) const;

@@ -15,9 +15,9 @@ Point place_of(const Waypoint& waypoint) { return {waypoint.x_m, waypoint.y_m}; 
 
 }  // namespace
 
-Route::Route(const RadioEnvironment& environment, int user) : environment_{&environment}, user_{user} {
-  const Scenario& scenario = environment.scenario();
-  const Terminal terminal = environment.users().terminal(user);
+Route::Route(const Drop& drop, UeId user) : drop_{&drop}, user_{user} {
+  const Scenario& scenario = drop.scenario;
+  const Terminal terminal = drop.users.terminal(user);
   movement_ = terminal.movement;
   speed_kmh_ = terminal.speed_kmh;
   heading_ = Point::polar(1, terminal.heading_deg);
@@ -25,7 +25,7 @@ Route::Route(const RadioEnvironment& environment, int user) : environment_{&envi
   const bool listed = user < std::ssize(scenario.user);
   if (listed) track_ = scenario.user[user].track;
   if (!scenario.layout.wrap_around.value() && !(listed && movement_ == Movement::line))
-    bounds_m_ = environment.users().with_density(environment.users().area().bounds_m());
+    bounds_m_ = drop.users.with_density(drop.users.area().bounds_m());
 }
 
 Point Route::at(double time_ms) {
@@ -45,17 +45,17 @@ Point Route::at(double time_ms) {
 
 void Route::add(const Waypoint& waypoint) {
   if (movement_ != Movement::track)
-    throw InputError{fmt::format(R"(User {} follows no track. Set its movement to "track".)", user_)};
+    throw InputError{fmt::format(R"(User {} follows no track. Set its movement to "track".)", int{user_})};
   const Waypoint last = !added_.empty() ? added_.back() : !track_.empty() ? track_.back() : to_;
   if (!(waypoint.time_ms > last.time_ms)) {
     throw InputError{
-        fmt::format("The way of user {} is fixed up to {} ms, and the waypoint is for {} ms. Give a later one.", user_,
-                    last.time_ms, waypoint.time_ms)};
+        fmt::format("The way of user {} is fixed up to {} ms, and the waypoint is for {} ms. Give a later one.",
+                    int{user_}, last.time_ms, waypoint.time_ms)};
   }
   if (const double kmh = speed_kmh_between(last, waypoint); !(kmh <= speed_kmh_ * (1 + 1e-9))) {
     throw InputError{fmt::format(
         "User {} would need {:.1f} km/h for the waypoint, and its fading is sampled for {}. Raise its speed_kmh.",
-        user_, kmh, speed_kmh_)};
+        int{user_}, kmh, speed_kmh_)};
   }
   added_.push_back(waypoint);
 }
@@ -71,8 +71,8 @@ std::optional<Waypoint> Route::next() {
   if (movement_ == Movement::none || speed_kmh_ == 0) return std::nullopt;
   if (movement_ == Movement::line) return walk_to(to_boundary());
   if (movement_ == Movement::street_grid) return walk_to(to_crossing());
-  if (legs_ % 2 == 1) return Waypoint{to_.time_ms + environment_->scenario().mobility.pause_ms, to_.x_m, to_.y_m};
-  return walk_to(environment_->users().draw_position(user_, 1 + legs_));
+  if (legs_ % 2 == 1) return Waypoint{to_.time_ms + drop_->scenario.mobility.pause_ms, to_.x_m, to_.y_m};
+  return walk_to(drop_->users.draw_position(user_, 1 + legs_));
 }
 
 Waypoint Route::walk_to(Point place) const {
@@ -99,15 +99,14 @@ Point Route::to_boundary() {
 
 /// At a crossing half go straight on, and a quarter each way.
 Point Route::to_crossing() {
-  const double block_m = environment_->scenario().mobility.block_m;
+  const double block_m = drop_->scenario.mobility.block_m;
   const Point place = place_of(to_);
   constexpr double rounding = 1e-6;
   if (legs_ == 0) {
     const bool north_south = std::abs(std::remainder(place.x, block_m)) < rounding;
     heading_ = north_south ? Point{0, std::copysign(1, heading_.y)} : Point{std::copysign(1, heading_.x), 0};
-  } else if (const int choice = RandomStream{environment_->seed().of(environment_->users().key(user_)).in_round(legs_),
-                                             Purpose::route, 0}
-                                    .below(4);
+  } else if (const int choice =
+                 RandomStream{drop_->seed.of(drop_->users.key(user_)).in_round(legs_), Purpose::route, 0}.below(4);
              choice < 2) {
     heading_ = (choice == 0 ? 1 : -1) * Point{-heading_.y, heading_.x};
   }

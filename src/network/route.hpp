@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "propagation/radio_environment.hpp"
+#include "network/drop.hpp"
 
 namespace ltemimo {
 
@@ -15,8 +15,8 @@ struct Passage {
 /// Where one user is at any time, worked out leg by leg.
 class Route {
  public:
-  /// The surroundings must outlive it.
-  Route(const RadioEnvironment& environment, int user);
+  /// The drop must outlive it.
+  Route(const Drop& drop, UeId user);
 
   /// Times must not fall.
   [[nodiscard]] Point at(double time_ms);
@@ -31,8 +31,8 @@ class Route {
   [[nodiscard]] Point to_boundary();
   [[nodiscard]] Point to_crossing();
 
-  const RadioEnvironment* environment_;
-  int user_;
+  const Drop* drop_;
+  UeId user_;
   Movement movement_;
   double speed_kmh_;
   std::optional<std::array<double, 4>> bounds_m_;  // That it turns back at.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "network/gaussian_field.hpp"
-#include "propagation/models/model_tables.hpp"
+#include "scenario/model_defaults.hpp"
 
 namespace ltemimo {
 

@@ -21,7 +21,8 @@ std::vector<Point> places_for_area(const Scenario& scenario, const Deployment& d
                                    const std::vector<SitePlace>& sites) {
   std::vector<Point> places;
   places.reserve(scenario.layout.sites.value() + sites.size());
-  for (int site = 0; site < scenario.layout.sites.value(); ++site) places.push_back(deployment.sites[site].position);
+  for (int site = 0; site < scenario.layout.sites.value(); ++site)
+    places.push_back(deployment.sites[SiteId{site}].position);
   for (const SitePlace& site : sites) places.push_back({site.x_m, site.y_m});
   return places;
 }
@@ -67,7 +68,7 @@ UserDrop::UserDrop(const Scenario& scenario, const Deployment& deployment, DropS
 
 Bounds UserDrop::with_density(Bounds bounds_m) const { return round_both(bounds_m, density_bounds_m_); }
 
-std::uint64_t UserDrop::key(int user) const {
+std::uint64_t UserDrop::key(UeId user) const {
   const auto listed = static_cast<int>(listed_keys_.size());
   return user < listed ? listed_keys_[user] : key_of(user - listed, ~0ULL);
 }
@@ -89,7 +90,7 @@ std::optional<Point> UserDrop::propose_by_density(RandomStream& random) const {
   return !area_.is_a_limit() || area_.contains(place) ? std::optional{place} : std::nullopt;
 }
 
-Point UserDrop::draw_position(int user, std::int64_t round) const {
+Point UserDrop::draw_position(UeId user, std::int64_t round) const {
   const double min_m = scenario_.users.min_distance_m.value();
   const std::optional<int> group = group_of(scenario_, user);
   const bool in_hotspot = group && scenario_.group[*group].hotspot_radius_m;
@@ -126,13 +127,12 @@ Point UserDrop::draw_position(int user, std::int64_t round) const {
                    "users.min_distance_m"};
 }
 
-Terminal UserDrop::terminal(int user) const {
+Terminal UserDrop::terminal(UeId user) const {
   const UserSettings& common = scenario_.users;
   // Every trait is drawn for every user, so that one setting does not move the draws behind another.
   RandomStream random{seed_.of(key(user)), Purpose::user_traits, 0};
   const double heading_deg = random.uniform(0, 360);
   const double array_axis_deg = random.uniform(0, 360);
-  const ModelTable& model = model_table(scenario_.channel.model);
 
   const std::optional<int> group = group_of(scenario_, user);
   double indoor_fraction = common.indoor_fraction.value();
@@ -143,10 +143,11 @@ Terminal UserDrop::terminal(int user) const {
 
   const bool four_antennas = random.uniform() < common.four_antenna_fraction;
 
-  const UserSpec drawn{.height_m = common.height_m.value() + (indoor && model.floors ? 3 * floor : 0),
-                       .indoor = indoor,
-                       .in_car = in_car,
-                       .antennas = four_antennas ? 4 : common.antennas};
+  const UserSpec drawn{
+      .height_m = common.height_m.value() + (indoor && has_floors(scenario_.channel.model) ? 3 * floor : 0),
+      .indoor = indoor,
+      .in_car = in_car,
+      .antennas = four_antennas ? 4 : common.antennas};
   const bool listed = user < std::ssize(scenario_.user);
   const UserSpec& spec = listed ? scenario_.user[user] : drawn;
   const Motion motion = motion_of(scenario_, user);
@@ -172,7 +173,7 @@ Terminal UserDrop::terminal(int user) const {
 
 Terminal UserDrop::moved(Terminal terminal, Point place) const {
   terminal.position = place;
-  if (const Walls walls = model_table(scenario_.channel.model).walls; terminal.indoor && walls != Walls::none)
+  if (const Walls walls = walls_of(scenario_.channel.model); terminal.indoor && walls != Walls::none)
     terminal.building = shelter_.building(place, walls, scenario_.users.high_loss_fraction);
   if (terminal.in_car) terminal.car_loss_db = car_loss_db(static_cast<float>(shelter_.car_loss.at(place)));
   return terminal;

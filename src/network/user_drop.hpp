@@ -34,14 +34,14 @@ class UserDrop {
   UserDrop(const Scenario& scenario, const Deployment& deployment, DropSeed seed);
 
   /// @throws InputError if the minimum distance leaves no room.
-  [[nodiscard]] Terminal terminal(int user) const;
+  [[nodiscard]] Terminal terminal(UeId user) const;
 
   /// Where a random user falls, or in later rounds where any user heads for. @throws InputError as above.
-  [[nodiscard]] Point draw_position(int user, std::int64_t round = 0) const;
+  [[nodiscard]] Point draw_position(UeId user, std::int64_t round = 0) const;
 
   /// The user at another place, with the building or car that it has there.
   [[nodiscard]] Terminal moved(Terminal terminal, Point place) const;
-  [[nodiscard]] std::uint64_t key(int user) const;
+  [[nodiscard]] std::uint64_t key(UeId user) const;
 
   [[nodiscard]] const UserArea& area() const { return area_; }
   [[nodiscard]] const Shelter& shelter() const { return shelter_; }

@@ -30,11 +30,11 @@ Transmission make_transmission(Direction direction, const BlockRules& rules, con
   return sent;
 }
 
-Measurement make_measurement(Direction direction, DropSeed seed, int tti, int user, float prb_mw, double error_db) {
-  if (error_db == 0) return {user, prb_mw, 1};
+Measurement make_measurement(Direction direction, DropSeed seed, int tti, UeId user, float prb_mw, Decibel error) {
+  if (error.db == 0) return {user, prb_mw, 1};
   const Purpose purpose =
       direction == Direction::downlink ? Purpose::downlink_measurement : Purpose::uplink_measurement;
-  return {user, prb_mw, static_cast<float>(to_linear(error_db * RandomStream{seed, purpose, user, tti}.normal()))};
+  return {user, prb_mw, static_cast<float>(to_linear(error.db * RandomStream{seed, purpose, user, tti}.normal()))};
 }
 
 JobInput JobShape::carve_input(Carver& buffer) const {

@@ -9,7 +9,9 @@
 
 #include "core/carver.hpp"
 #include "core/complex.hpp"
+#include "core/ids.hpp"
 #include "core/random.hpp"
+#include "core/units.hpp"
 #include "lte/block_rules.hpp"
 #include "lte/codebook.hpp"
 #include "scenario/dimensions.hpp"
@@ -48,9 +50,9 @@ struct Measurement {
   float error_linear;  ///< The SINR that is measured, over the true one.
 };
 
-/// With a log-normal error of `error_db`.
-[[nodiscard]] Measurement make_measurement(Direction direction, DropSeed seed, int tti, int user, float prb_mw,
-                                           double error_db);
+/// With a log-normal error of this deviation.
+[[nodiscard]] Measurement make_measurement(Direction direction, DropSeed seed, int tti, UeId user, float prb_mw,
+                                           Decibel error);
 
 struct JobInput {
   JobHeader* header;

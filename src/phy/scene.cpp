@@ -46,43 +46,54 @@ Estimation estimation_of(const DirectionSettings& link) {
           static_cast<float>(link.covariance_samples.value_or(0))};
 }
 
-Scene::Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads, int carrier,
-             const Network* network)
-    : scenario_{scenario},
-      environment_{scenario, drop, carrier, threads},
-      channel_{make_empty_channel(scenario, grid)},
-      slots_{grid.total_slots()} {
+Scene::Scene(RadioEnvironment environment, int window, ThreadPool& threads, const CellSelection& select_cell)
+    : environment_{std::move(environment)},
+      grid_{scenario(), window},
+      channel_{make_empty_channel(environment_, grid_)} {
   const std::jthread tabulating{information_table};  // It takes 20 ms the first time, so it runs beside the drop.
-  if (channel_changes(scenario)) {
-    changing_ = std::make_unique<ChangingChannel>(environment_, channel_, threads, network);
+  if (channel_changes(scenario())) {
+    changing_ = std::make_unique<ChangingChannel>(environment_, channel_, threads, select_cell);
   } else {
-    populate(channel_, environment_, threads, network);
+    populate(channel_, environment_, threads, select_cell);
   }
   derive_tables();
-  for (const Direction direction : directions) {
-    tables_[direction] = make_tables(scenario, direction);
-    const DirectionSettings& link = link_settings(scenario, direction);
-    DirectionView& view = settings_[direction];
-    view.direction = direction;
-    view.receiver = link.receiver;
-    view.estimation = estimation_of(link);
-    view.distortion = static_cast<float>(std::pow(link.evm_pct.value() / 100, 2));
-    view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
-    view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));
-    view.channel.size = channel_.size;
-    view.channel.identity = scenario.channel.fading == Fading::identity;
-    const bool delay_line = is_delay_line(scenario.channel.fading);
-    view.channel.cell_cross = !delay_line && scenario.cells.antenna.polarisation == Polarisation::cross;
-    view.channel.user_cross = !delay_line && scenario.users.polarisation == Polarisation::cross;
-    view.channel.own_uplink_rays = ray_copies(scenario) > 1;
-  }
+  for (const Direction direction : directions) tables_[direction] = make_tables(scenario(), direction);
+}
+
+Scene::Scene(const Scene& original)
+    : environment_{original.environment_},
+      grid_{original.grid_},
+      channel_{original.channel_},
+      tables_{original.tables_} {
+  if (original.changing_) changing_ = std::make_unique<ChangingChannel>(*original.changing_, environment_, channel_);
+  derive_tables();
+}
+
+/// Without its pointers.
+DirectionView Scene::settings_of(Direction direction) const {
+  const Scenario& scenario = environment_.scenario();
+  const DirectionSettings& link = link_settings(scenario, direction);
+  DirectionView view{};
+  view.direction = direction;
+  view.receiver = link.receiver;
+  view.estimation = estimation_of(link);
+  view.distortion = static_cast<float>(std::pow(link.evm_pct.value() / 100, 2));
+  view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
+  view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));
+  view.channel.size = channel_.size;
+  view.channel.identity = scenario.channel.fading == Fading::identity;
+  const bool delay_line = is_delay_line(scenario.channel.fading);
+  view.channel.cell_cross = !delay_line && scenario.cells.antenna.polarisation == Polarisation::cross;
+  view.channel.user_cross = !delay_line && scenario.users.polarisation == Polarisation::cross;
+  view.channel.own_uplink_rays = ray_copies(scenario) > 1;
+  return view;
 }
 
 void Scene::derive_tables() {
   job_rows_.assign(channel_.network);
   cells_.clear();
   for (const Cell& cell : channel_.network.cells) {
-    const DownlinkOverhead overhead = downlink_overhead(scenario_, cell.ports);
+    const DownlinkOverhead overhead = downlink_overhead(scenario(), cell.ports);
     const double prb_mw = cell.on ? to_linear(cell.power_dbm) / channel_.size.carrier.prbs : 0;
     cells_.push_back(
         {cell.ports, overhead.crs_ports,
@@ -94,13 +105,14 @@ void Scene::derive_tables() {
   }
 }
 
-void Scene::adjust_cell(int number, const Cell& cell) {
-  if (cell.tilt_deg != channel_.network.cells[number].tilt_deg) changing_->retrace();
-  environment_.adjust_cell(number, cell);
-  channel_.network.cells[number] = cell;
+void Scene::adjust_cell(CellId cell, const CellAdjustment& adjustment) {
+  LTEMIMO_EXPECT(changing_ != nullptr);
+  if (adjustment.tilt_deg && adjustment.tilt_deg != environment_.cell(cell).tilt_deg) changing_->retrace();
+  environment_.adjust_cell(cell, adjustment);
+  channel_.network.cells[cell] = environment_.describe(cell);
 }
 
-const Changes& Scene::update(Tti tti, std::span<const Passage> passages, std::span<const int> serving,
+const Changes& Scene::update(Tti tti, std::span<const Passage> passages, std::span<const CellId> serving,
                              ThreadPool& threads) {
   changes_.clear();
   changing_->update(tti, passages, serving, threads, changes_);
@@ -133,14 +145,15 @@ void Scene::list_incoming(Direction direction) {
 }
 
 SceneViews Scene::place(Memory& memory) const {
-  ChannelView channel = settings_.downlink.channel;
+  PerDirection<DirectionView> views{settings_of(Direction::downlink), settings_of(Direction::uplink)};
+  ChannelView channel = views.downlink.channel;
   channel.clocks = share(memory, channel_.clocks);
   channel.links = share(memory, channel_.links);
   channel.link_rays = share(memory, channel_.link_rays);
   channel.paths = share(memory, channel_.paths.data(), channel_.path_count);
   for (const Direction direction : directions) {
     channel.responses[direction] =
-        reinterpret_cast<float*>(memory.allocate(slots_ * slot_bytes(channel_.size, direction)));
+        reinterpret_cast<float*>(memory.allocate(grid_.total_slots() * slot_bytes(channel_.size, direction)));
   }
   const PrecoderColumn* columns = share(memory, precoder_columns());
   const CellRadio* cells = share(memory, cells_);
@@ -148,7 +161,6 @@ SceneViews Scene::place(Memory& memory) const {
   const int* user_in = share(memory, job_rows_.user_in);
   const int* row_of = share(memory, job_rows_.row_of);
 
-  PerDirection<DirectionView> views = settings_;
   for (const Direction direction : directions) {
     DirectionView& view = views[direction];
     view.channel = channel;

@@ -20,19 +20,25 @@ struct SceneViews {
 /// One carrier of a drop, and the tables that the PHY derives from it. It does not change while jobs run.
 class Scene {
  public:
-  /// Takes a resolved scenario of one carrier, which must outlive it. A secondary carrier has the primary's `network`.
-  Scene(const Scenario& scenario, int drop, const TimeGrid& grid, ThreadPool& threads, int carrier = 0,
-        const Network* network = nullptr);
+  /// `window` is the most TTIs in flight.
+  Scene(RadioEnvironment environment, int window, ThreadPool& threads, const CellSelection& select_cell);
+  Scene(const Scene& original);
+  Scene& operator=(const Scene&) = delete;
+  ~Scene() = default;
 
+  /// With this carrier alone.
+  [[nodiscard]] const Scenario& scenario() const { return environment_.scenario(); }
+  [[nodiscard]] const TimeGrid& grid() const { return grid_; }
   [[nodiscard]] const RadioEnvironment& environment() const { return environment_; }
   /// Null if the channel does not change, and the next two must then not be called.
   [[nodiscard]] const ChangingChannel* changing() const { return changing_.get(); }
 
   /// The `update` that follows publishes it.
-  void adjust_cell(int number, const Cell& cell);
+  void adjust_cell(CellId cell, const CellAdjustment& adjustment);
 
   /// See `ChangingChannel::update`. The result is the parts of what was placed that have changed.
-  const Changes& update(Tti tti, std::span<const Passage> passages, std::span<const int> serving, ThreadPool& threads);
+  const Changes& update(Tti tti, std::span<const Passage> passages, std::span<const CellId> serving,
+                        ThreadPool& threads);
 
   [[nodiscard]] const CarrierChannel& channel() const { return channel_; }
   /// For what the primary carrier says on behalf of all.
@@ -56,18 +62,17 @@ class Scene {
   /// What follows from the cells and the explicit links, in place.
   void derive_tables();
   void list_incoming(Direction direction);
+  [[nodiscard]] DirectionView settings_of(Direction direction) const;
 
-  const Scenario& scenario_;
   RadioEnvironment environment_;
+  TimeGrid grid_;
   CarrierChannel channel_;
   std::unique_ptr<ChangingChannel> changing_;
   Changes changes_;
   JobRows job_rows_;
-  std::int64_t slots_;
   PerDirection<PhyTables> tables_{};
   std::vector<CellRadio> cells_;
   PerDirection<IncomingLinks> incoming_;
-  PerDirection<DirectionView> settings_{};  // The views without their pointers.
 };
 
 }  // namespace ltemimo

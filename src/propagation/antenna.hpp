@@ -1,11 +1,10 @@
 #pragma once
 
-#include <ltemimo/network.hpp>
 #include <ltemimo/scenario.hpp>
 
 #include "core/complex.hpp"
 #include "core/units.hpp"
-#include "network/measured_pattern.hpp"
+#include "network/deployment.hpp"
 
 namespace ltemimo {
 
@@ -18,24 +17,24 @@ struct PortResponse {
   Real row_step_turns;     ///< And a port on top of this one.
 };
 
-/// A cell's array: TR 38.901 §7.1 and §7.3, with polarisation model 2.
-class CellAntenna {
+/// A sector's array: TR 38.901 §7.1 and §7.3, with polarisation model 2.
+class SectorAntenna {
  public:
   /// With `planar`, the columns' phases ignore the zenith. A `pattern` stands for a whole port, and must outlive it.
-  CellAntenna(const AntennaSettings& settings, const Cell& cell, bool planar = false,
-              const MeasuredPattern* pattern = nullptr)
+  SectorAntenna(const AntennaSettings& settings, const Sector& sector, bool planar = false,
+                const MeasuredPattern* pattern = nullptr)
       : pattern_{pattern},
-        bearing_turns_{turns(90 - std::remainder(cell.azimuth_deg.value_or(pattern == nullptr ? 90 : 0), 360))},
-        downtilt_{phasor(turns(cell.mechanical_tilt_deg))},
+        bearing_turns_{turns(90 - std::remainder(sector.azimuth_deg.value_or(pattern == nullptr ? 90 : 0), 360))},
+        downtilt_{phasor(turns(sector.mechanical_tilt_deg))},
         slant_{phasor(turns(settings.polarisation == Polarisation::cross ? 45 : 0))},
-        steering_{phasor(turns(cell.tilt_deg)).im},
-        pattern_tilt_rad_{static_cast<float>(to_rad(pattern != nullptr ? cell.tilt_deg - pattern->tilt_deg()
-                                                    : settings.elements_per_port == 1 ? cell.tilt_deg
+        steering_{phasor(turns(sector.tilt_deg)).im},
+        pattern_tilt_rad_{static_cast<float>(to_rad(pattern != nullptr ? sector.tilt_deg - pattern->tilt_deg()
+                                                    : settings.elements_per_port == 1 ? sector.tilt_deg
                                                                                       : 0))},
         gain_dbi_{static_cast<float>(settings.gain_dbi)},
         floor_db_{static_cast<float>(settings.front_to_back_db)},
         vertical_floor_db_{static_cast<float>(settings.side_lobe_db)},
-        horizontal_db_per_rad2_{cell.azimuth_deg ? curvature(settings.horizontal_beamwidth_deg) : 0},
+        horizontal_db_per_rad2_{sector.azimuth_deg ? curvature(settings.horizontal_beamwidth_deg) : 0},
         vertical_db_per_rad2_{curvature(settings.vertical_beamwidth_deg)},
         elements_{static_cast<float>(pattern == nullptr ? settings.elements_per_port : 1)},
         columns_{static_cast<float>(pattern == nullptr ? settings.columns_per_port : 1)},

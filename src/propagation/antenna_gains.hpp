@@ -28,7 +28,7 @@ struct Polarised {
   }
 
   /// A cluster's rays count as two, one deviation to either side in both angles.
-  LTEMIMO_HOST_DEVICE void add_cluster(const CellAntenna& antenna, Real azimuth_turns, Real zenith_turns,
+  LTEMIMO_HOST_DEVICE void add_cluster(const SectorAntenna& antenna, Real azimuth_turns, Real zenith_turns,
                                        Real azimuth_spread_turns, Real zenith_spread_turns, Real power,
                                        float cross_power) {
     LTEMIMO_ROLLED
@@ -80,7 +80,7 @@ class AntennaGains {
   }
 
   /// `for_rays` is the same antenna, but without its pattern if the model borrows its clusters.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE AntennaGain<Real> of(const CellAntenna& antenna, const CellAntenna& for_rays,
+  [[nodiscard]] LTEMIMO_HOST_DEVICE AntennaGain<Real> of(const SectorAntenna& antenna, const SectorAntenna& for_rays,
                                                          PerDirection<float> horizontal_share) const {
     const PortResponse<Real> port = antenna.respond(path_.azimuth_turns, path_.zenith_turns);
     // Without clusters there is no polarisation, which is as if both components reached every antenna.
@@ -102,7 +102,7 @@ class AntennaGains {
   using R = Rows<Real, Wide>;
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE static Polarised<Real> through(const Clusters<Real, Wide>& clusters,
-                                                                   const CellAntenna& antenna,
+                                                                   const SectorAntenna& antenna,
                                                                    const PortResponse<Real>& direct) {
     const ClusterLaw& law = clusters.law->clusters;
     // Every other cluster has its two rays on the other diagonal.
@@ -121,7 +121,7 @@ class AntennaGains {
 
   /// As if there were one cluster, with the median spreads and K.
   [[nodiscard]] LTEMIMO_HOST_DEVICE Polarised<Real> roughly_through(const Clusters<Real, Wide>& clusters,
-                                                                    const CellAntenna& antenna,
+                                                                    const SectorAntenna& antenna,
                                                                     const PortResponse<Real>& direct) const {
     const ConditionLaw& law = *clusters.law;
     const float direct_share = law.clusters.direct_share(law.mean[lsp::k]);

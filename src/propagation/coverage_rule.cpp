@@ -8,13 +8,13 @@ namespace ltemimo {
 namespace {
 
 /// Of one PRB at all of the cell's antennas, at the most power that the user's power control gives it.
-double uplink_snr(const RadioEnvironment& environment, int serving, const CellGain& gain) {
+double uplink_snr(const RadioEnvironment& environment, CellId serving, const CellGain& gain) {
   const Scenario& scenario = environment.scenario();
   double dbm = scenario.users.power_dbm;
   if (!scenario.uplink.target_sinr_db)
     dbm = std::min(dbm, scenario.uplink.p0_dbm - scenario.uplink.alpha * to_db(gain.measured));
-  return to_linear(dbm) * gain.mean.uplink * environment.deployment().cells[serving].rx_antennas /
-         environment.radio(serving).noise_mw.uplink;
+  return to_linear(dbm) * gain.mean.uplink * environment.cell(serving).rx_antennas /
+         environment.cell(serving).noise_mw.uplink;
 }
 
 }  // namespace
@@ -23,31 +23,30 @@ CoverageRule::CoverageRule(const RadioEnvironment& environment)
     : load_{has_full_buffers(environment.scenario(), Direction::downlink) ? 1.0 : 0.0},
       prbs_{make_carrier(environment.scenario().carrier.bandwidth_mhz).prbs} {
   if (environment.scenario().coordination.reuse != Reuse::none) load_ /= reuse_colours;
-  for (const Cell& cell : environment.deployment().cells)
-    idle_share_.push_back(crs_share(downlink_overhead(environment.scenario(), cell.ports).crs_ports));
+  for (const CellId cell : environment.cells())
+    idle_share_.push_back(crs_share(downlink_overhead(environment.scenario(), environment.cell(cell).ports).crs_ports));
 }
 
 /// A small cell's user may wait for the blank subframes, if there are any.
-double CoverageRule::downlink_sinr(const RadioEnvironment& environment, int serving,
+double CoverageRule::downlink_sinr(const RadioEnvironment& environment, CellId serving,
                                    std::span<const CellGain> gains) const {
-  const std::vector<Cell>& cells = environment.deployment().cells;
-  const bool shielded =
-      cells[serving].small && environment.scenario().coordination.blank_subframes.find('1') != std::string::npos;
-  double impairment_mw = environment.radio(serving).noise_mw.downlink * prbs_;
-  for (int cell = 0; cell < std::ssize(cells); ++cell) {
+  const bool shielded = environment.cell(serving).small &&
+                        environment.scenario().coordination.blank_subframes.find('1') != std::string::npos;
+  double impairment_mw = environment.cell(serving).noise_mw.downlink * prbs_;
+  for (const CellId cell : environment.cells()) {
     if (cell == serving || gains[cell].measured == 0) continue;
-    const double load = shielded && !cells[cell].small ? 0 : load_;
+    const double load = shielded && !environment.cell(cell).small ? 0 : load_;
     impairment_mw +=
-        environment.radio(cell).mw * gains[cell].measured * (idle_share_[cell] + load * (1 - idle_share_[cell]));
+        environment.cell(cell).mw * gains[cell].measured * (idle_share_[cell] + load * (1 - idle_share_[cell]));
   }
-  return environment.radio(serving).mw * gains[serving].measured / impairment_mw;
+  return environment.cell(serving).mw * gains[serving].measured / impairment_mw;
 }
 
-PerDirection<bool> CoverageRule::covers(const RadioEnvironment& environment, int serving,
+PerDirection<bool> CoverageRule::covers(const RadioEnvironment& environment, CellId serving,
                                         std::span<const CellGain> gains) const {
   const Scenario& scenario = environment.scenario();
   if (scenario.users.attach_all) return {true, true};
-  const bool on = environment.radio(serving).mw > 0;
+  const bool on = environment.cell(serving).mw > 0;
   return {!scenario.downlink.enabled ||
               downlink_sinr(environment, serving, gains) >= to_linear(scenario.downlink.min_sinr_db.value()),
           !scenario.uplink.enabled || (on && uplink_snr(environment, serving, gains[serving]) >=

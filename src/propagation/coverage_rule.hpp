@@ -12,11 +12,11 @@ class CoverageRule {
   explicit CoverageRule(const RadioEnvironment& environment);
 
   /// `gains` has every cell. A direction that is off counts as covered.
-  [[nodiscard]] PerDirection<bool> covers(const RadioEnvironment& environment, int serving,
+  [[nodiscard]] PerDirection<bool> covers(const RadioEnvironment& environment, CellId serving,
                                           std::span<const CellGain> gains) const;
 
  private:
-  [[nodiscard]] double downlink_sinr(const RadioEnvironment& environment, int serving,
+  [[nodiscard]] double downlink_sinr(const RadioEnvironment& environment, CellId serving,
                                      std::span<const CellGain> gains) const;
 
   std::vector<double> idle_share_;  // [cell]: of its power, when it sends CRS alone.

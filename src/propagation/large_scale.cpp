@@ -73,7 +73,7 @@ Propagation make_stage(const Scenario& scenario, DropSeed seed, bool small, cons
           .line_of_sight_steepness =
               channel.soft_line_of_sight ? single(std::sqrt(20 / wavelength_m(ghz.downlink))) : 1e12F,
           .line_of_sight_to_wall = channel.line_of_sight_to_wall,
-          .depth_per_link = model.walls == Walls::depth_per_link,
+          .depth_per_link = walls_of(channel_model(scenario, small)) == Walls::depth_per_link,
           .has_shadowing = channel.shadowing,
           .has_clusters = channel.fading == Fading::clusters,
           .far_los_shadowing_db = single(model.far_los_shadowing_db),
@@ -95,12 +95,14 @@ LargeScale::LargeScale(const Scenario& scenario, const Deployment& deployment, D
     : scenario_{scenario},
       deployment_{deployment},
       table_{model_table(channel_model(scenario, small))},
+      has_walls_{walls_of(channel_model(scenario, small)) != Walls::none},
       fields_(deployment.sites.size()),
       stage_{make_stage(scenario, seed, small, fields_.data())} {
   const GroundFrame axes{{}, ground_frame(scenario.layout).turn_deg};
   threads.for_ranges(static_cast<int>(fields_.size()), [&](int begin, int end) {
-    for (int site = begin; site < end; ++site) {
-      if (deployment.sites[site].small == small) fields_[site] = make_fields(seed.of(deployment.sites[site].key), axes);
+    for (int number = begin; number < end; ++number) {
+      if (const Site& site = deployment.sites[SiteId{number}]; site.small == small)
+        fields_[number] = make_fields(seed.of(site.key), axes);
     }
   });
 }
@@ -118,7 +120,7 @@ SiteFields LargeScale::make_fields(DropSeed seed, const GroundFrame& axes) const
   if (table_.high_environment)
     fields.environment =
         GaussianField::smooth(table_.correlation_m.line_of_sight, {seed, Purpose::link_field, 0}, axes);
-  if (table_.walls == Walls::depth_per_link) fields.depth = {10, {seed, Purpose::link_field, 1}, axes};
+  if (stage_.depth_per_link) fields.depth = {10, {seed, Purpose::link_field, 1}, axes};
   if (scenario_.channel.fading == Fading::clusters)
     fields.clusters = ClusterField{{seed, Purpose::cluster_field, 0}, axes.turn_deg};
   return fields;
@@ -128,7 +130,7 @@ Place<float> LargeScale::place_of(const Terminal& terminal) const {
   Place<float> place{.height_m = single(terminal.height_m),
                      .penetration_db = {single(terminal.car_loss_db), single(terminal.car_loss_db)}};
   if (stage_.common_shadowing > 0) place.common_shadowing = single(stage_.common_field.at(terminal.position));
-  if (!terminal.building || table_.walls == Walls::none) return place;
+  if (!terminal.building || !has_walls_) return place;
   const PerDirection<double> ghz = frequencies_ghz(scenario_);
   const float downlink_db = single(terminal.building->loss_db(ghz.downlink));
   place.indoor = true;
@@ -138,11 +140,11 @@ Place<float> LargeScale::place_of(const Terminal& terminal) const {
   return place;
 }
 
-SitePath LargeScale::path(int site, const Terminal& terminal) const {
+SitePath LargeScale::path(SiteId site, const Terminal& terminal) const {
   return path(site, terminal, deployment_.offset(deployment_.sites[site], terminal.position));
 }
 
-SitePath LargeScale::path(int site, const Terminal& terminal, Point offset) const {
+SitePath LargeScale::path(SiteId site, const Terminal& terminal, Point offset) const {
   const Place<float> place = place_of(terminal);
   SitePath found;
   vectorised([&] {
@@ -153,7 +155,7 @@ SitePath LargeScale::path(int site, const Terminal& terminal, Point offset) cons
   return found;
 }
 
-SitePath LargeScale::mean_path(int site, const Terminal& terminal) const {
+SitePath LargeScale::mean_path(SiteId site, const Terminal& terminal) const {
   SitePath mean = path(site, terminal);
   const double los_weight = mean_los_weight(stage_.los_chance(mean.geometry), stage_.line_of_sight_steepness);
   stage_.weigh_states<float>(mean, single(los_weight), [&](Condition condition) {

@@ -38,11 +38,11 @@ class LargeScale {
   [[nodiscard]] std::span<const SiteFields> fields() const { return fields_; }
 
   /// To the site's nearest image. It depends on the user only through its place, height and shelter.
-  [[nodiscard]] SitePath path(int site, const Terminal& terminal) const;
+  [[nodiscard]] SitePath path(SiteId site, const Terminal& terminal) const;
   /// To the image that the user lies `offset` from.
-  [[nodiscard]] SitePath path(int site, const Terminal& terminal, Point offset) const;
+  [[nodiscard]] SitePath path(SiteId site, const Terminal& terminal, Point offset) const;
   /// With the mean of its gain over line of sight and shadowing.
-  [[nodiscard]] SitePath mean_path(int site, const Terminal& terminal) const;
+  [[nodiscard]] SitePath mean_path(SiteId site, const Terminal& terminal) const;
 
   /// What shadowing adds to the path's downlink.
   [[nodiscard]] double shadowing_db(const SitePath& path) const;
@@ -56,6 +56,7 @@ class LargeScale {
   const Scenario& scenario_;
   const Deployment& deployment_;
   const ModelTable& table_;
+  bool has_walls_;
   std::vector<SiteFields> fields_;
   Propagation stage_;
 };

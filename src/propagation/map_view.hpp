@@ -18,7 +18,7 @@ struct MapSite {
 };
 
 struct MapCell {
-  CellAntenna antenna;
+  SectorAntenna antenna;
   float mw;
   float bias;
   float number;

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
+#include <ltemimo/simulation.hpp>
 #include <span>
-#include "fading/coupling.hpp"
+
+#include "network/drop.hpp"
+#include "propagation/antenna_gains.hpp"
+#include "propagation/large_scale.hpp"
 #include "scenario/dimensions.hpp"
 
 namespace ltemimo {
@@ -15,47 +16,65 @@ struct CellGain {
   double measured = 0;          ///< What the model attaches by.
 };
 
-/// What all users of one drop and carrier share.
+/// A cell as it is now, which a driver may have changed, and what follows from that.
+struct ActiveCell : CellConfig {
+  SiteId site;
+  bool small;
+  double tilt_deg;
+  SectorAntenna antenna;
+  SectorAntenna ray_antenna;  ///< The same, but without its pattern for borrowed clusters.
+  double mw;                  ///< 0 while it is off.
+  double bias;                ///< Range expansion.
+  PerDirection<double> noise_mw;
+};
+
+/// What all users of one drop share on one carrier. Its parameters are the sites' random fields, which copies share,
+/// and its state is the cells.
 class RadioEnvironment {
  public:
-  /// Takes a resolved scenario of one carrier, which must outlive it.
-  RadioEnvironment(const Scenario& scenario, int drop, int carrier, ThreadPool& threads);
-  RadioEnvironment(const RadioEnvironment&) = delete;
-  RadioEnvironment& operator=(const RadioEnvironment&) = delete;
-  ~RadioEnvironment() = default;
+  RadioEnvironment(SharedDrop drop, CarrierId carrier, ThreadPool& threads);
 
-  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
-  [[nodiscard]] const Deployment& deployment() const { return deployment_; }
-  [[nodiscard]] DropSeed seed() const { return seed_; }
-  [[nodiscard]] int carrier() const { return carrier_; }
-  [[nodiscard]] const UserDrop& users() const { return users_; }
-  [[nodiscard]] const LargeScale& large_scale(int site) const {
-    return *layers_[deployment_.sites[site].small ? 1 : 0];
+  /// With this carrier alone.
+  [[nodiscard]] const Scenario& scenario() const { return params_->scenario; }
+  [[nodiscard]] const Drop& drop() const { return *params_->drop; }
+  [[nodiscard]] const Deployment& deployment() const { return drop().deployment; }
+  [[nodiscard]] DropSeed seed() const { return drop().seed; }
+  [[nodiscard]] const UserDrop& users() const { return drop().users; }
+  [[nodiscard]] CarrierId carrier() const { return params_->carrier; }
+  [[nodiscard]] const LargeScale& large_scale(SiteId site) const {
+    return *params_->layers[deployment().sites[site].small ? 1 : 0];
   }
+  [[nodiscard]] std::span<const CellId> cells_of(SiteId site) const { return params_->cells_of_site[site]; }
+  /// What a cell's random draws go by.
+  [[nodiscard]] std::uint64_t key_of(CellId id) const { return deployment().sectors[cell(id).sector].key; }
 
-  struct Radio {
-    CellAntenna antenna;
-    CellAntenna ray_antenna;  ///< The same, but without its pattern for borrowed clusters.
-    double mw;                ///< 0 while it is off.
-    double bias;              ///< Range expansion.
-    PerDirection<double> noise_mw;
-  };
-  [[nodiscard]] const Radio& radio(int cell) const { return radios_[cell]; }
+  [[nodiscard]] IdsBelow<CellId> cells() const { return cells_.ids(); }
+  [[nodiscard]] const ActiveCell& cell(CellId id) const { return cells_[id]; }
+  /// For the public API, like the next.
+  [[nodiscard]] Cell describe(CellId id) const;
+  [[nodiscard]] std::vector<Cell> describe_cells() const;
+
   /// Writes the gains to the cells of the path's site, through the clusters of that place. `gains` has every cell.
   /// `roughly` takes the clusters of each state as one.
   void find_gains(const SitePath& path, int user_antennas, std::span<CellGain> gains, bool roughly = false) const;
 
-  void adjust_cell(int number, const Cell& cell);
+  void adjust_cell(CellId id, const CellAdjustment& adjustment);
 
  private:
-  [[nodiscard]] Radio make_radio(const Cell& cell) const;
-  const Scenario& scenario_;
-  Deployment deployment_;
-  DropSeed seed_;
-  int carrier_;
-  UserDrop users_;
-  std::array<std::optional<LargeScale>, 2> layers_;  // [small]
-  std::vector<Radio> radios_;
+  struct Params {
+    Params(SharedDrop of_drop, CarrierId on, ThreadPool& threads);
+
+    SharedDrop drop;
+    CarrierId carrier;
+    Scenario scenario;
+    std::array<std::optional<LargeScale>, 2> layers;  // [small]
+    IdArray<SiteId, std::vector<CellId>> cells_of_site;
+  };
+
+  [[nodiscard]] ActiveCell activate(const CellConfig& config, double tilt_deg) const;
+
+  std::shared_ptr<const Params> params_;
+  IdArray<CellId, ActiveCell> cells_;
 };
 
 /// On one PRB at one antenna.

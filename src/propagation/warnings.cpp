@@ -34,7 +34,7 @@ UserSample sample_users(const Scenario& scenario, const Deployment& deployment) 
   constexpr std::int64_t enough = 400;
   const std::int64_t stride = 1 + (user_count(scenario) - std::ssize(scenario.user)) / enough;
   for (std::int64_t user = 0; user < user_count(scenario); user += user < std::ssize(scenario.user) ? 1 : stride) {
-    const Terminal terminal = drop.terminal(static_cast<int>(user));
+    const Terminal terminal = drop.terminal(UeId{static_cast<int>(user)});
     sample.places.push_back(terminal.position);
     sample.heights_m.push_back(terminal.height_m);
   }

@@ -1,56 +1,65 @@
 #pragma once
 
-#include <ltemimo/simulation.hpp>
-
 #include "phy/scene.hpp"
+#include "rrc/measurements.hpp"
 #include "rrc/radio_link_monitor.hpp"
 
 namespace ltemimo {
 
-/// One user's measurements of RSRP, event A3 and radio link monitoring: TS 36.331 §5.5.3.2, §5.5.4.4 and §5.3.11.
+/// One user's timers.
+struct Connection {
+  std::optional<Tti> t310_since;
+  Tti connected_at = 0;
+  Tti handed_over_at = 0;
+  CellId last_cell;  ///< That it was handed over from.
+  int monitored_ms = 0;
+};
+
+/// The state of every user's `Handover`.
+struct RrcState {
+  RrcState(const Scenario& scenario, const Dimensions& size)
+      : connections{size.users},
+        measurements{size.users, size.cells},
+        link_quality{size.users, RadioLinkMonitor::samples(scenario.mobility.update_ms)} {}
+
+  IdArray<UeId, Connection> connections;
+  IdTable<UeId, RsrpMeasurement> measurements;  ///< [cell]
+  IdTable<UeId, float> link_quality;
+};
+
+/// What one cell has lately sent, as a share of its full power.
+struct CellActivity {
+  double all = 1;
+  double blank = 1;  ///< In a blank subframe.
+};
+
+/// A view of one user that decides when it leaves its cell: by event A3, or when T310 runs out (TS 36.331 §5.3.11).
+/// Different users' may run side by side.
 class Handover {
  public:
-  /// The scene must change, and outlive it.
-  Handover(const Scene& scene, int user);
+  /// The scene's channel must change.
+  Handover(const Scene& scene, RrcState& state, UeId user);
 
-  /// What one cell has lately sent, as a share of its full power.
-  struct Activity {
-    double all = 1;
-    double blank = 1;  ///< In a blank subframe.
-  };
-
-  /// At every update, before the scene's own. Different users' may run side by side.
-  [[nodiscard]] std::optional<CellChange> measure(Tti now, std::span<const Activity> activity);
+  /// At every update, before the scene's own.
+  [[nodiscard]] std::optional<CellChange> decide(Tti now, const IdArray<CellId, CellActivity>& activity);
 
   [[nodiscard]] static int interruption_ms(const HandoverSettings& settings, const CellChange& change) {
     return change.cause == CellChangeCause::handover ? settings.interruption_ms : settings.reestablishment_ms;
   }
 
-  static constexpr std::size_t bytes_per_cell = 8;
-
  private:
-  static constexpr int never = -1;
+  [[nodiscard]] double link_quality(const IdArray<CellId, CellActivity>& activity) const;
+  CellChange leave(Tti now, CellId to, CellChangeCause cause);
 
-  struct Heard {
-    float filtered_dbm = 0;  // With the bias of range expansion.
-    int entered_at = never;  // Since when A3 has held for it.
-  };
-
-  void filter(Tti now);
-  [[nodiscard]] double link_quality(int serving, std::span<const Activity> activity) const;
-  /// The strongest cell for which A3 has held for the time to trigger.
-  [[nodiscard]] std::optional<int> triggered(Tti now, int serving);
-  CellChange leave(Tti now, int from, int to, CellChangeCause cause);
-
-  const Scene* scene_;
-  const HandoverSettings* settings_;
-  int user_;
-  std::vector<Heard> cells_;
+  const RadioEnvironment& environment_;
+  const HandoverSettings& settings_;
+  UeId user_;
+  CellId serving_;
+  int prbs_;
+  std::span<const CellGain> gains_;
+  Connection& connection_;
+  RsrpMeasurements measurements_;
   RadioLinkMonitor monitor_;
-  Tti t310_since_ = never;
-  Tti connected_at_ = 0;
-  int last_cell_ = -1;  // That it was handed over from.
-  Tti handed_over_at_ = 0;
 };
 
 }  // namespace ltemimo

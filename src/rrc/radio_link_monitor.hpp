@@ -2,23 +2,29 @@
 
 #include <algorithm>
 #include <optional>
-#include <vector>
+#include <span>
 
+#include "core/contracts.hpp"
 #include "core/lanes.hpp"
 #include "core/units.hpp"
 
 namespace ltemimo {
 
-/// The link's quality as radio link monitoring sees it, TS 36.133 §7.6.2.1: the mean SINR over the last 200 ms is held
-/// against Qout, and that over the last 100 ms against Qin.
+/// A view of one link's quality as radio link monitoring sees it, TS 36.133 §7.6.2.1: the mean SINR over the last 200
+/// ms is held against Qout, and that over the last 100 ms against Qin.
 class RadioLinkMonitor {
  public:
   static constexpr int out_of_sync_ms = 200;
   static constexpr int in_sync_ms = 100;
 
-  /// Each sample stands for `sample_ms`.
-  explicit RadioLinkMonitor(int sample_ms)
-      : sample_ms_{sample_ms}, newest_first_(divide_up(out_of_sync_ms, sample_ms)) {}
+  /// How many it keeps, if each stands for `sample_ms`.
+  [[nodiscard]] static int samples(int sample_ms) { return divide_up(out_of_sync_ms, sample_ms); }
+
+  /// The last two are its state. `heard_ms` starts at 0.
+  RadioLinkMonitor(int sample_ms, std::span<float> newest_first, int& heard_ms)
+      : sample_ms_{sample_ms}, newest_first_{newest_first}, heard_ms_{heard_ms} {
+    LTEMIMO_EXPECT(std::ssize(newest_first) == samples(sample_ms));
+  }
 
   void add(double sinr_linear) {
     std::shift_right(newest_first_.begin(), newest_first_.end(), 1);
@@ -29,18 +35,18 @@ class RadioLinkMonitor {
   void restart() { heard_ms_ = 0; }
 
   /// Unset until the cell has been heard for that long.
-  [[nodiscard]] std::optional<double> mean_db(int window_ms) const {
+  [[nodiscard]] std::optional<Decibel> mean(int window_ms) const {
     if (heard_ms_ < window_ms) return std::nullopt;
     double sum = 0;
     for (int i = 0; i * sample_ms_ < window_ms; ++i)
       sum += double{newest_first_[i]} * std::min(sample_ms_, window_ms - i * sample_ms_);
-    return to_db(sum / window_ms);
+    return Decibel::of(sum / window_ms);
   }
 
  private:
   int sample_ms_;
-  int heard_ms_ = 0;
-  std::vector<float> newest_first_;
+  std::span<float> newest_first_;
+  int& heard_ms_;
 };
 
 }  // namespace ltemimo

@@ -83,7 +83,7 @@ inline constexpr std::string_view csi_mode_names[]{"wideband", "subband_cqi", "s
 namespace rules {
 
 template <int... Values>
-inline constexpr std::array<double, sizeof...(Values)> list{Values...};
+[[gnu::visibility("hidden")]] inline constexpr std::array<double, sizeof...(Values)> list{Values...};
 inline constexpr std::array<double, 6> bandwidths_mhz{1.4, 3, 5, 10, 15, 20};
 inline constexpr std::array<double, 8> alphas{0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1};  // TS 36.213 §5.1.1.1
 

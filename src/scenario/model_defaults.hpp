@@ -56,4 +56,27 @@ struct ModelDefaults {
   }
 }
 
+/// What an indoor user loses.
+enum class Walls {
+  none,            ///< The sites are indoors too, or nobody is.
+  urban,           ///< Low- or high-loss materials, and a depth of up to 25 m: TR 38.901 §7.4.3.1.
+  rural,           ///< Low-loss ones, and up to 10 m.
+  depth_per_link,  ///< 20 dB, and a depth that is drawn for each site.
+  fixed,           ///< 20 dB.
+};
+
+[[nodiscard]] constexpr Walls walls_of(ChannelModel model) {
+  using enum ChannelModel;
+  if (model == uma || model == umi) return Walls::urban;
+  if (model == rma) return Walls::rural;
+  if (model == tr36873_uma || model == tr36873_umi || model == m2135_umi) return Walls::depth_per_link;
+  return defaults_of(model).has_line_of_sight ? Walls::none : Walls::fixed;
+}
+
+/// Whether indoor users may be upstairs.
+[[nodiscard]] constexpr bool has_floors(ChannelModel model) {
+  using enum ChannelModel;
+  return model == uma || model == umi || model == tr36873_uma || model == tr36873_umi;
+}
+
 }  // namespace ltemimo

@@ -12,8 +12,8 @@ PortResponse<float> respond(const AntennaSettings& settings, double tilt_deg, do
   Cell east;
   east.azimuth_deg = 90;
   east.tilt_deg = tilt_deg;
-  return CellAntenna{settings, east}.respond(static_cast<float>(azimuth_deg / 360),
-                                             static_cast<float>(zenith_deg / 360));
+  return SectorAntenna{settings, east}.respond(static_cast<float>(azimuth_deg / 360),
+                                               static_cast<float>(zenith_deg / 360));
 }
 
 double gain_dbi(const AntennaSettings& settings, double tilt_deg, double zenith_deg, double azimuth_deg) {

@@ -89,7 +89,7 @@ TEST(OnePlace, ItsMeanGainIsThatOfItsRays) {
       SitePath path = layer.path(0, environment.users().terminal(user));
       path.los_share = path.outdoor_los() ? 1 : 0;  // The rays are one state's.
       draw_multipath(layer, path, {2, 2}, {{1, 0}, Purpose::clusters, user}, *rays);
-      const CellAntenna& antenna = environment.radio(0).antenna;
+      const SectorAntenna& antenna = environment.radio(0).antenna;
       const double db = to_db(AntennaGains<float>{layer.stage(), path, -1}.of(antenna, antenna, {}).measured /
                               couple_at_cell(*rays, antenna, *link).vertical);
       sum_db += db;

@@ -1,124 +1,64 @@
 #pragma once
 
-#include <ltemimo/simulation.hpp>
-#include <memory>
+#include <ltemimo/scheduler.hpp>
 
-#include "core/latency_histogram.hpp"
-#include "lte/frame.hpp"
-#include "mac/bearers/packet_queue.hpp"
-#include "mac/bearers/traffic_source.hpp"
-#include "propagation/radio_environment.hpp"
+#include "mac/bearers/bearer_state.hpp"
+#include "mac/params.hpp"
 
 namespace ltemimo {
 
-/// What all cells and carriers of one direction share.
-struct DirectionContext {
-  const Scenario& scenario;
-  Direction direction;
-  const DirectionSettings& settings;
-  Frame frame;
-  DropSeed seed;
-  const RadioEnvironment& environment;  ///< Of the primary carrier.
-  Tti first_measured;
-  bool keep_outcomes;
-};
-
-/// The packets that have ended in one cell.
-struct PacketLog {
-  std::unique_ptr<LatencyHistogram> delays;  ///< Of the measured ones; null if the scenario has no packets.
-  std::vector<PacketOutcome> outcomes;       ///< Until they are delivered, if the context says to keep them.
-};
-
-/// One user's counts over the measured TTIs.
-struct UserTally {
-  std::int64_t offered_bits = 0;  ///< All that ever came, less what had ended before the measured TTIs.
-  std::int64_t delivered_bits = 0;
-  std::int64_t dropped_bits = 0;
-  std::int64_t arrived_bits = 0;  ///< Of the packets that came in the measured TTIs.
-  std::int64_t files = 0;         ///< Those of them that came at random.
-  double squared_file_bits = 0;   ///< Their sum is the variance of `arrived_bits`.
-  int grants = 0;
-  int full_power_grants = 0;  ///< In the uplink.
-  double energy_mw_ttis = 0;
-};
-
-/// One user's data of one direction, on all carriers. It goes with the user from cell to cell.
+/// A view of one UE's data of one direction, on all carriers. It goes with the UE from cell to cell.
 class Bearer {
  public:
-  /// The context must outlive it.
-  Bearer(const DirectionContext& context, int user, std::optional<int> group);
+  Bearer(const MacParams& mac, BearerState& state, UeSlot slot)
+      : mac_{mac}, state_{state}, slot_{slot}, own_{state.bearers[slot]} {}
 
-  [[nodiscard]] int user() const { return user_; }
-  [[nodiscard]] const TrafficSettings& traffic() const { return *traffic_; }
-  [[nodiscard]] bool is_idle() const { return flow_ && flow_->queue.packets().empty(); }
-  [[nodiscard]] bool has_queue() const { return flow_ != nullptr; }
+  /// Once, at the start.
+  void open(UeId ue, CellId cell) const;
 
-  /// The result is the packet's number. It must have a queue.
-  std::int64_t push(int bytes, Tti now, PacketLog& log);
-  /// Takes in its own traffic, discards what is too old, and asks for an uplink grant. It must have a queue.
-  void begin_step(Tti now, PacketLog& log);
-  void end_step(float fairness_weight);
+  [[nodiscard]] UeId ue() const { return own_.ue; }
+  [[nodiscard]] const TrafficSettings& traffic() const { return *mac_.traffic[slot_]; }
+  [[nodiscard]] bool has_queue() const { return own_.has_queue; }
+  [[nodiscard]] bool is_idle() const { return has_queue() && flow().queue.packets().empty(); }
+  [[nodiscard]] UserTally& tally() const { return own_.tally; }
+
+  /// It must have a queue, as for the next.
+  void push(int bytes, Tti now) const;
+  /// Takes in its own traffic, discards what is too old, and asks for an uplink grant.
+  void begin_step(Tti now) const;
+  void end_step(float fairness_weight) const;
 
   /// As far as the cell knows.
   [[nodiscard]] std::int64_t queued_bits(Tti now) const {
-    return now < usable_from_ ? 0 : flow_ ? known_bits(now) : endless_bits;
+    return now < own_.usable_from ? 0 : has_queue() ? known_bits(now) : endless_bits;
   }
   /// Fills in all but the radio's part. It must have `queued_bits`.
   void describe(Candidate& candidate, Tti now) const;
 
-  [[nodiscard]] Payload take(int block_bits, Tti now);
+  [[nodiscard]] Payload take(int block_bits, Tti now) const;
   // Each payload comes back through one of these. `tti` is when it was last sent.
-  void deliver(const Payload& payload, Tti tti, PacketLog& log);
+  void deliver(const Payload& payload, Tti tti) const;
   /// `known_at` is when the sender learns of it. A handover forwards even what would not be sent again.
-  void give_up(const Payload& payload, Tti tti, Tti known_at, bool forwarded, PacketLog& log);
+  void give_up(const Payload& payload, Tti tti, Tti known_at, bool forwarded) const;
 
   /// The new cell knows nothing of the uplink's queue.
-  void interrupt_until(Tti tti);
-
-  [[nodiscard]] UserTally& tally() { return tally_; }
-  [[nodiscard]] const UserTally& tally() const { return tally_; }
-  /// Those that are in no block.
-  [[nodiscard]] std::int64_t waiting_bits() const;
-  [[nodiscard]] std::int64_t lost_packets() const { return flow_ ? flow_->lost : 0; }
-  /// `end` is the TTI after the last whose outcome is in.
-  /// The ages of the packets that still wait are added to `delays`.
-  [[nodiscard]] UserTraffic summarise(Tti end, LatencyHistogram& delays) const;
+  void move_to(CellId cell, Tti usable_from) const;
 
  private:
-  struct Flow {
-    PacketQueue queue{};
-    std::optional<TrafficSource> source{};
-    std::int64_t packets = 0;
-    // The uplink's stream, as far as the cell knows of it and as reports under way will tell.
-    std::int64_t known_end = 0;
-    std::int64_t reported_end = 0;
-    std::optional<Tti> request_heard_at{};
-    // Of the measured packets.
-    std::int64_t delivered = 0;
-    std::int64_t lost = 0;
-    std::int64_t late = 0;
-    double total_delay_ms = 0;
-    double total_mbps = 0;
-  };
-
+  [[nodiscard]] Flow& flow() const {
+    LTEMIMO_EXPECT(has_queue());
+    return state_.flows[slot_];
+  }
   [[nodiscard]] std::int64_t known_bits(Tti now) const;
-  void request_grant(Tti now);
-  void count(std::int64_t bits, std::int64_t UserTally::*fate, Tti tti);
-  void release_packets(Tti tti, PacketLog& log);
-  void end_packet(const PacketQueue::Packet& packet, Tti tti, PacketLog& log);
+  void request_grant(Tti now) const;
+  void count(std::int64_t bits, std::int64_t UserTally::*fate, Tti tti) const;
+  void release_packets(Tti tti) const;
+  void end_packet(const PacketQueue::Packet& packet, Tti tti) const;
 
-  const DirectionContext* context_;
-  const TrafficSettings* traffic_;
-  std::unique_ptr<Flow> flow_;  // Null for a full buffer.
-  int user_;
-  float average_bits_ = 1;
-  int granted_bits_ = 0;  // New data in this step.
-  float guaranteed_bits_;
-  Tti usable_from_ = 0;
-  UserTally tally_;
+  const MacParams& mac_;
+  BearerState& state_;
+  UeSlot slot_;
+  UeBearer& own_;
 };
-
-/// The most that the queues of a resolved scenario's own traffic can take, if nothing were delivered in time.
-[[nodiscard]] double most_queue_bytes(const Scenario& scenario);
 
 }  // namespace ltemimo

@@ -11,16 +11,16 @@ namespace ltemimo {
 /// TS 36.213 §5.1.1.1. PL is the downlink coupling loss, and f the sum of the closed loop's commands.
 class PowerControl {
  public:
-  PowerControl(const Scenario& scenario, double coupling_loss_db)
-      : max_mw_{static_cast<float>(to_linear(scenario.users.power_dbm))},
-        wanted_prb_mw_{
-            static_cast<float>(to_linear(scenario.uplink.p0_dbm + scenario.uplink.alpha * coupling_loss_db))},
+  PowerControl() = default;
+  PowerControl(const Scenario& scenario, Decibel coupling_loss)
+      : max_mw_{static_cast<float>(Dbm{scenario.users.power_dbm}.mw())},
+        wanted_prb_mw_{static_cast<float>((Dbm{scenario.uplink.p0_dbm} + scenario.uplink.alpha * coupling_loss).mw())},
         alpha_{scenario.uplink.alpha},
-        loss_db_{coupling_loss_db} {}
+        loss_{coupling_loss} {}
 
-  void follow(double coupling_loss_db) {
-    wanted_prb_mw_ *= static_cast<float>(to_linear(alpha_ * (coupling_loss_db - loss_db_)));
-    loss_db_ = coupling_loss_db;
+  void follow(Decibel coupling_loss) {
+    wanted_prb_mw_ *= static_cast<float>((alpha_ * (coupling_loss - loss_)).linear());
+    loss_ = coupling_loss;
   }
 
   [[nodiscard]] float max_mw() const { return max_mw_; }
@@ -34,19 +34,19 @@ class PowerControl {
   }
 
   /// The command that goes with a grant: -1, 0, 1 or 3 dB. A user at full power ignores those that raise it.
-  void command(double target_sinr_db, int prbs) {
+  void command(Decibel target_sinr, int prbs) {
     if (!sinr_db_at_1_mw_) return;
-    const double shortfall_db = target_sinr_db - *sinr_db_at_1_mw_ - to_db(wanted_prb_mw_);
+    const double shortfall_db = target_sinr.db - *sinr_db_at_1_mw_ - to_db(wanted_prb_mw_);
     const int step_db = shortfall_db > 2.5 ? 3 : shortfall_db > 0.5 ? 1 : shortfall_db < -0.5 ? -1 : 0;
     if (step_db < 0 || wanted_prb_mw_ * static_cast<float>(prbs) < max_mw_)
       wanted_prb_mw_ *= static_cast<float>(to_linear(step_db));
   }
 
  private:
-  float max_mw_;
-  float wanted_prb_mw_;
-  double alpha_;
-  double loss_db_;
+  float max_mw_ = 0;
+  float wanted_prb_mw_ = 0;
+  double alpha_ = 0;
+  Decibel loss_;
   std::optional<double> sinr_db_at_1_mw_;
 };
 

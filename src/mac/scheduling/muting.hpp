@@ -2,21 +2,22 @@
 
 #include <ltemimo/scheduler.hpp>
 
-#include "fading/carrier_channel.hpp"
+#include "mac/cell_view.hpp"
 
 namespace ltemimo {
 
-/// Coordinated muting on one carrier. In each subband a site may silence one cell, if the best rates over their
-/// averages that its other cells then expect add up to more than all of them would have had. It keeps to that for a
-/// while. Calls for different sites may run side by side.
+/// A view of coordinated muting on one carrier. In each subband a site may silence one cell, if the best rates over
+/// their averages that its other cells then expect add up to more than all of them would have had. It keeps to that for
+/// a while. Calls for different sites may run side by side.
 class Muting {
  public:
-  /// The drop must outlive it. Reports are at most `longest_lag_ms` old.
-  Muting(const CarrierChannel& drop, int longest_lag_ms, float most_bits_per_prb);
+  /// Any cell of the carrier will do.
+  explicit Muting(const CellView& cell)
+      : channel_{cell.channel}, most_bits_per_prb_{cell.carrier.most_bits_per_prb}, state_{cell.state.muting} {}
 
   /// One cell of a site, before it schedules.
   struct Contender {
-    int cell;
+    CellId cell;
     PrbSet* free;
     std::span<Candidate> candidates;
   };
@@ -25,31 +26,23 @@ class Muting {
   void decide(Tti tti, std::span<const Contender> site);
 
   /// The user's latest report was measured in `tti`, and holds the gain of whatever was silent then.
-  void note_report(int user, Tti tti);
+  void note_report(UeId user, Tti tti);
 
   /// log2 of the SINR on `prbs` in `tti`, over what the user reported.
-  [[nodiscard]] float offset_log2(int user, PrbSet prbs, Tti tti) const;
+  [[nodiscard]] float offset_log2(UeId user, PrbSet prbs, Tti tti) const;
 
  private:
-  static constexpr int nobody = -1;
-
-  struct Decision {
-    Tti turn = -1;
-    int cell = nobody;
-  };
-
-  [[nodiscard]] int best_to_silence(std::span<const Contender> site, int prb) const;
-  [[nodiscard]] std::size_t at(int cell, Tti tti) const { return std::size_t{1} * cell * depth_ + tti % depth_; }
+  [[nodiscard]] CellId best_to_silence(std::span<const Contender> site, int prb) const;
+  [[nodiscard]] PrbSet& silent_in(CellId cell, Tti tti) const {
+    const std::span<PrbSet> latest = state_.silent[cell];
+    return latest[tti % latest.size()];
+  }
   /// What a PRB is expected to carry while the user's rival is silent, or is not.
   [[nodiscard]] float bits(const Candidate& candidate, int prb, bool rival_silent) const;
 
   const CarrierChannel& channel_;
-  int depth_;
-  float most_bits_per_prb_;                                    // Of one layer.
-  std::vector<PrbSet> silent_;                                 // [cell][TTI modulo the depth]
-  std::vector<std::array<Decision, max_subbands>> decisions_;  // [the first cell of a site]
-  std::vector<PrbSet> at_report_;                              // [user]: where its rival was silent.
-  std::vector<float> bits_;                                    // [user][PRB]
+  float most_bits_per_prb_;  // Of one layer.
+  MutingState& state_;
 };
 
 }  // namespace ltemimo

@@ -7,39 +7,32 @@
 
 namespace ltemimo {
 
-Pairing::Pairing(Direction direction, const Carrier& carrier, const McsSelector& selector,
-                 const LinkKnowledge& knowledge, double bler_target, int members)
-    : direction_{direction},
-      carrier_{carrier},
-      selector_{&selector},
-      knowledge_{&knowledge},
-      // A pair holds its PRBs a second time if either of the two fails.
-      harq_factor_{static_cast<float>((1 + bler_target) / (2 - (1 - bler_target) * (1 - bler_target)))} {
-  offers_.reserve(static_cast<std::size_t>(members) * std::min(members, carrier.prbs));
-}
-
 /// The bits that link adaptation would send, over the user's average.
 float Pairing::worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const {
-  const int rank = knowledge_->rank(bidder.member);
+  const int rank = csi_.rank(bidder.slot);
   const CodewordInformation information =
-      knowledge_->expected_information(bidder.member, prbs, bidder.offset_log2 + offset_log2);
+      csi_.expected_information(bidder.slot, prbs, bidder.offset_log2 + offset_log2);
   float bits = 0;
   for (int codeword = 0; codeword < codeword_count(rank); ++codeword)
-    bits += selector_->expected_bits(codeword_layers(rank, codeword), prbs.size(), information[codeword]);
+    bits +=
+        cell_.carrier.mcs_selector.expected_bits(codeword_layers(rank, codeword), prbs.size(), information[codeword]);
   return std::min(bits, bidder.queued_bits) / bidder.average_bits_per_tti;
 }
 
 /// Empty if no grant could hold them. The uplink gives up PRBs to reach a legal count.
 PrbSet Pairing::legal_union(PrbSet a, PrbSet b) const {
   const PrbSet both = a | b;
-  if (direction_ == Direction::uplink)
+  if (!cell_.mac.downlink())
     return both.contiguous() ? PrbSet::run(both.first(), legal_uplink_prbs(both.size())) : PrbSet{};
-  return both.contiguous() || carrier_.in_whole_groups(both) ? both : PrbSet{};
+  return both.contiguous() || cell_.carrier.carrier.in_whole_groups(both) ? both : PrbSet{};
 }
 
-void Pairing::pair(std::span<Bidder> bidders) {
+void Pairing::pair(std::span<Bidder> bidders, std::vector<Offer>& offers) const {
+  // A pair holds its PRBs a second time if either of the two fails.
+  const double target = cell_.mac.settings.bler_target;
+  const auto harq_factor = static_cast<float>((1 + target) / (2 - (1 - target) * (1 - target)));
   for (Bidder& bidder : bidders) bidder.worth = bidder.prbs.empty() ? 0 : worth(bidder, bidder.prbs, 0);
-  offers_.clear();
+  offers.clear();
   for (int first = 0; first < std::ssize(bidders); ++first) {
     const Bidder& a = bidders[first];
     for (int second = 0; second < std::ssize(bidders) && !a.prbs.empty(); ++second) {
@@ -47,23 +40,23 @@ void Pairing::pair(std::span<Bidder> bidders) {
       if (second <= first && !b.prbs.empty()) continue;
       const PrbSet prbs = legal_union(a.prbs, b.prbs);
       if (prbs.empty()) continue;
-      const auto a_offset = knowledge_->paired_offset_log2(a.member, b.member, prbs);
-      const auto b_offset = knowledge_->paired_offset_log2(b.member, a.member, prbs);
+      const auto a_offset = csi_.paired_offset_log2(a.slot, b.slot, prbs);
+      const auto b_offset = csi_.paired_offset_log2(b.slot, a.slot, prbs);
       if (!a_offset || !b_offset) continue;
       const float together =
           worth(a, prbs, *a_offset + a.paired_offset_log2) + worth(b, prbs, *b_offset + b.paired_offset_log2);
-      const float gain = harq_factor_ * together - a.worth - b.worth;
-      if (gain > 0) offers_.push_back({gain, first, second, prbs});
+      const float gain = harq_factor * together - a.worth - b.worth;
+      if (gain > 0) offers.push_back({gain, first, second, prbs});
     }
   }
-  std::ranges::sort(offers_, {}, [](const Offer& offer) { return std::tuple{-offer.gain, offer.first, offer.second}; });
-  for (const Offer& offer : offers_) {
+  std::ranges::sort(offers, {}, [](const Offer& offer) { return std::tuple{-offer.gain, offer.first, offer.second}; });
+  for (const Offer& offer : offers) {
     Bidder& a = bidders[offer.first];
     Bidder& b = bidders[offer.second];
-    if (a.partner >= 0 || b.partner >= 0) continue;
+    if (a.partner.exists() || b.partner.exists()) continue;
     a.prbs = b.prbs = offer.prbs;
-    a.partner = b.member;
-    b.partner = a.member;
+    a.partner = b.slot;
+    b.partner = a.slot;
   }
 }
 

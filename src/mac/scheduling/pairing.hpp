@@ -3,9 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "lte/carrier.hpp"
-#include "mac/link_adaptation/mcs_selector.hpp"
-#include "mac/link_knowledge.hpp"
+#include "mac/link_adaptation/csi_store.hpp"
 
 namespace ltemimo {
 
@@ -15,23 +13,16 @@ class Pairing {
  public:
   /// A candidate, and what the scheduler gave it.
   struct Bidder {
-    int member;
+    UeSlot slot;
     PrbSet prbs;  ///< May be empty.
     float average_bits_per_tti;
-    float offset_log2;         ///< Of its outer loop.
+    float offset_log2;         ///< Of its OLLA.
     float paired_offset_log2;  ///< What that adds when it shares PRBs.
     float queued_bits;
-    int partner = -1;  ///< A member, once it has one.
+    UeSlot partner{};
     float worth = 0;
   };
 
-  Pairing(Direction direction, const Carrier& carrier, const McsSelector& selector, const LinkKnowledge& knowledge,
-          double bler_target, int members);
-
-  /// Sets `prbs` and `partner` of those that pair up.
-  void pair(std::span<Bidder> bidders);
-
- private:
   struct Offer {
     float gain;
     int first;
@@ -39,15 +30,17 @@ class Pairing {
     PrbSet prbs;
   };
 
+  Pairing(const CellView& cell, const CsiStore& csi) : cell_{cell}, csi_{csi} {}
+
+  /// Sets `prbs` and `partner` of those that pair up. `offers` is scratch.
+  void pair(std::span<Bidder> bidders, std::vector<Offer>& offers) const;
+
+ private:
   [[nodiscard]] float worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const;
   [[nodiscard]] PrbSet legal_union(PrbSet a, PrbSet b) const;
 
-  Direction direction_;
-  Carrier carrier_;
-  const McsSelector* selector_;
-  const LinkKnowledge* knowledge_;
-  float harq_factor_;
-  std::vector<Offer> offers_;
+  const CellView& cell_;
+  const CsiStore& csi_;
 };
 
 }  // namespace ltemimo

@@ -68,15 +68,6 @@ struct ModelRange {
   Interval ghz;
 };
 
-/// What an indoor user loses.
-enum class Walls {
-  none,            ///< The sites are indoors too, or nobody is.
-  urban,           ///< Low- or high-loss materials, and a depth of up to 25 m: TR 38.901 §7.4.3.1.
-  rural,           ///< Low-loss ones, and up to 10 m.
-  depth_per_link,  ///< 20 dB, and a depth that is drawn for each site.
-  fixed,           ///< 20 dB.
-};
-
 /// TR 38.901 Table 7.6.3.1-2. The older models have none, and take those of the same environment.
 struct CorrelationDistances {
   double line_of_sight = 50;
@@ -92,8 +83,6 @@ struct ModelTable {
   std::array<ConditionTable, condition_count> conditions;
   double lowest_frequency_ghz = 0;  ///< The laws of `conditions` and the ZoD offset stop here.
   double nearest_m = 10;            ///< The path loss stops here.
-  Walls walls = Walls::none;
-  bool floors = false;              ///< Indoor users may be upstairs.
   bool high_environment = false;    ///< hE may be above 1 m.
   bool laplacian_azimuths = false;  ///< In place of Gaussian ones.
   double far_los_shadowing_db = 0;  ///< Its deviation beyond the rural breakpoint; 0 if it does not change.

@@ -1,167 +1,17 @@
-#include "mac/scheduling/schedulers.hpp"
+#include "mac/scheduling/by_priority.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
-#include <utility>
 #include "core/pack.hpp"
-#include "lte/block_rules.hpp"
 #include "lte/carrier.hpp"
 #include "lte/uplink_counts.hpp"
 #include "mac/scheduling/bid_table.hpp"
+#include "mac/scheduling/demand.hpp"
 
 namespace ltemimo {
 namespace {
-
-/// How many PRBs of `prbs` follow one another from `first` on.
-int run_length(PrbSet prbs, int first) { return (PrbSet::run(first, PrbSet::capacity) - prbs).first() - first; }
-
-/// What a user has yet to be given in this TTI, in terms of `bits_per_prb`.
-struct Demand {
-  explicit Demand(const Candidate& candidate)
-      : wanted{candidate.queued_bits == endless_bits
-                   ? HUGE_VALF
-                   : headroom * static_cast<float>(candidate.queued_bits) / candidate.yield},
-        allowed{candidate.max_bits == unlimited_bits ? HUGE_VALF
-                                                     : static_cast<float>(candidate.max_bits) / candidate.yield} {}
-
-  static constexpr float headroom = 1.25F;  // The rates are only estimates.
-  float wanted;                             // For its queue.
-  float allowed;                            // By its category.
-};
-
-/// The most that an uplink user can use, and needs for its queue.
-int wanted_prbs(const Candidate& candidate) {
-  if (candidate.queued_bits == endless_bits) return candidate.useful_prbs;
-  const float needed = prbs_for(candidate, Demand{candidate}.wanted);
-  // Beyond full power, more PRBs share the same power, and add little.
-  if (needed >= static_cast<float>(candidate.full_power_prbs)) return candidate.useful_prbs;
-  auto count = static_cast<int>(std::ceil(needed));
-  while (legal_uplink_prbs(count) != count) ++count;
-  return std::min(count, candidate.useful_prbs);
-}
-
-/// Of `wanted` PRBs, those that its category lets it fill.
-int fillable_prbs(const Candidate& candidate, int wanted) {
-  if (candidate.max_bits == unlimited_bits) return wanted;
-  const float filled = prbs_for(candidate, Demand{candidate}.allowed);
-  return filled >= static_cast<float>(std::min(wanted, candidate.full_power_prbs))
-             ? wanted
-             : std::max(static_cast<int>(std::lround(filled)), 1);
-}
-
-PrbSet lowest_group(const Opportunity& opportunity, PrbSet free) {
-  return PrbSet::run(free.first() - free.first() % opportunity.rbg_prbs, opportunity.rbg_prbs) & free;
-}
-
-/// The lowest of `free`, in whole resource block groups, until the demand is met or one more would pass its limit.
-/// A user that `has_none` yet gets one in any case.
-PrbSet fill_groups(const Opportunity& opportunity, const Candidate& candidate, PrbSet free, Demand& demand,
-                   bool has_none) {
-  if (std::min(demand.wanted, demand.allowed) == HUGE_VALF) return free;
-  PrbSet taken;
-  while (!free.empty() && demand.wanted > 0) {
-    const PrbSet group = lowest_group(opportunity, free);
-    const float bits = candidate.bits_per_prb[group.first()] * static_cast<float>(group.size());
-    if (bits > demand.allowed && !(has_none && taken.empty())) break;
-    demand.wanted -= bits;
-    demand.allowed -= bits;
-    taken |= group;
-    free -= group;
-  }
-  return taken;
-}
-
-/// Groups that nobody could fill go in turn to the users that stopped short of their category's limit.
-void top_up(const Opportunity& opportunity, std::span<Allocation> allocations) {
-  PrbSet free = opportunity.free;
-  for (const Allocation& allocation : allocations) free -= allocation.prbs;
-  for (PrbSet before; free != before;) {
-    before = free;
-    for (Allocation& allocation : allocations) {
-      const Candidate& candidate =
-          *std::ranges::lower_bound(opportunity.candidates, allocation.user, {}, &Candidate::user);
-      if (free.empty() || candidate.queued_bits < candidate.max_bits || allocation.prbs.size() >= candidate.useful_prbs)
-        continue;
-      const PrbSet group = lowest_group(opportunity, free);
-      allocation.prbs |= group;
-      free -= group;
-    }
-  }
-}
-
-/// Users take turns: at the whole band in the downlink, and at equal shares of it in the uplink, where their power is
-/// limited. What one does not need goes to the next.
-class RoundRobin final : public Scheduler {
- public:
-  void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
-    const auto candidates = opportunity.candidates;
-    const auto count = static_cast<int>(candidates.size());
-    const int turns = std::min(count, opportunity.max_allocations);
-    const bool uplink = opportunity.direction == Direction::uplink;
-    const bool all_fit = uplink && count <= std::min(turns, opportunity.free.size());
-    if (!all_fit && std::ranges::none_of(candidates, [&](const Candidate& each) { return is_due(each.user); }))
-      begin_round(candidates);
-    const auto start = std::ranges::lower_bound(candidates, next_user_, {}, &Candidate::user) - candidates.begin();
-    PrbSet free = opportunity.free;
-    for (int turn = 0; turn < turns && !free.empty(); ++turn) {
-      const Candidate& candidate = candidates[(start + turn) % count];
-      PrbSet prbs;
-      if (uplink) {
-        const int share =
-            std::min({divide_up(free.size(), turns - turn), run_length(free, free.first()), wanted_prbs(candidate)});
-        prbs = PrbSet::run(free.first(), legal_uplink_prbs(share));
-      } else {
-        Demand demand{candidate};
-        prbs = fill_groups(opportunity, candidate, free, demand, true);
-      }
-      allocations.push_back({candidate.user, prbs});
-      free -= prbs;
-      if (!all_fit) pass(candidate.user);
-    }
-    if (!uplink && candidates.front().max_bits != unlimited_bits) top_up(opportunity, allocations);
-    if (all_fit) hold_places(opportunity, allocations);
-  }
-
- private:
-  /// A round goes up from its first user, and on from the lowest.
-  [[nodiscard]] std::pair<bool, int> place_of(int user) const { return {user < first_user_, user}; }
-  [[nodiscard]] bool is_due(int user) const { return place_of(user) >= next_place_; }
-
-  void pass(int user) {
-    next_place_ = is_due(user) ? std::pair{place_of(user).first, user + 1} : round_is_over;
-    next_user_ = user + 1;
-  }
-
-  /// Rounds of one length would give a user the same subframe of every frame, and some subframes carry less. So each
-  /// starts elsewhere, by steps of the golden ratio, which come back in no period.
-  void begin_round(std::span<const Candidate> candidates) {
-    next_user_ = first_user_ =
-        candidates[static_cast<std::size_t>(start_ * static_cast<double>(candidates.size()))].user;
-    next_place_ = place_of(first_user_);
-    start_ = std::fmod(start_ + std::numbers::phi, 1);
-  }
-
-  /// While all fit, uplink users keep their places for a while. Retransmissions then leave no gaps, and a sounding
-  /// meets the interferers that the data will. The first shares are the larger ones, and go to the others next.
-  void hold_places(const Opportunity& opportunity, std::span<const Allocation> allocations) {
-    constexpr int spell_ms = 200;
-    const Tti spell = (opportunity.tti + opportunity.cell) / spell_ms;
-    if (std::exchange(spell_, spell) == spell) return;
-    const auto smaller = std::ranges::find_if(
-        allocations, [&](const Allocation& each) { return each.prbs.size() < allocations.front().prbs.size(); });
-    next_user_ = smaller == allocations.end() ? allocations.front().user + 1 : smaller->user;
-  }
-
-  static constexpr std::pair round_is_over{true, std::numeric_limits<int>::max()};
-  int first_user_ = 0;
-  int next_user_ = 0;
-  std::pair<bool, int> next_place_ = round_is_over;
-  double start_ = 0;  // Of the next round, as a fraction of the candidates.
-  Tti spell_ = 0;
-};
 
 /// What a user's expected rate is divided by to give its priority.
 class Cost {
@@ -362,13 +212,8 @@ constexpr int packs_for(int prbs) { return divide_up(prbs, Lanes<Pack>::count); 
 
 }  // namespace
 
-float prbs_for(const Candidate& candidate, float bits) {
-  const std::span<const float> each = candidate.bits_per_prb;
-  return bits / (std::reduce(each.begin(), each.end()) / static_cast<float>(each.size()));
-}
-
-std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction, int prbs, int users) {
-  if (settings.scheduler == SchedulerKind::round_robin) return std::make_unique<RoundRobin>();
+std::unique_ptr<Scheduler> make_priority_scheduler(const DirectionSettings& settings, Direction direction, int prbs,
+                                                   int users) {
   if (direction == Direction::downlink) return std::make_unique<DownlinkByPriority>(Cost{settings}, users);
   if (prbs <= 25) return std::make_unique<UplinkByPriority<packs_for(25)>>(Cost{settings}, users);
   if (prbs <= 50) return std::make_unique<UplinkByPriority<packs_for(50)>>(Cost{settings}, users);

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <ltemimo/simulation.hpp>
+
+#include "core/latency_histogram.hpp"
+#include "mac/bearers/packet_queue.hpp"
+#include "mac/bearers/traffic_source.hpp"
+
+namespace ltemimo {
+
+/// One user's packets of one direction. A full buffer has none.
+struct Flow {
+  PacketQueue queue{};
+  std::optional<TrafficSource> source{};
+  std::int64_t packets = 0;
+  // The uplink's stream, as far as the cell knows of it and as buffer status reports under way will tell.
+  std::int64_t known_end = 0;
+  std::int64_t reported_end = 0;
+  std::optional<Tti> request_heard_at{};
+  // Of the measured packets.
+  std::int64_t delivered = 0;
+  std::int64_t lost = 0;
+  std::int64_t late = 0;
+  double total_delay_ms = 0;
+  double total_mbps = 0;
+
+  /// Those that are in no block.
+  [[nodiscard]] std::int64_t waiting_bits() const {
+    return queue.end() - queue.sent() + queue.repeat_bits(std::numeric_limits<Tti>::max());
+  }
+
+  /// `end` is the TTI after the last whose outcome is in. The ages of the packets that still wait are added to
+  /// `delays`.
+  [[nodiscard]] UserTraffic summarise(const TrafficSettings& settings, Tti end, LatencyHistogram& delays) const;
+};
+
+/// The packets that have ended in one cell.
+struct PacketLog {
+  LatencyHistogram delays;              ///< Of the measured ones.
+  std::vector<PacketOutcome> outcomes;  ///< Until they are delivered, if anybody observes them.
+};
+
+/// FTP model 1: the files that come to one cell, for the users of one kind of traffic.
+struct FileArrivals {
+  TrafficSource source;
+  RandomStream choices;
+};
+
+/// The most that the queues of a resolved scenario's own traffic can take, if nothing were delivered in time.
+[[nodiscard]] double most_queue_bytes(const Scenario& scenario);
+
+}  // namespace ltemimo

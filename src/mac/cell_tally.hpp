@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <ltemimo/results.hpp>
+
+#include "lte/mcs.hpp"
+
+namespace ltemimo {
+
+/// A cell's counts over the measured TTIs.
+struct CellTally {
+  std::int64_t delivered_bits = 0;
+  std::int64_t used_prbs = 0;
+  std::int64_t open_prbs = 0;               ///< That the control channels and coordination left it.
+  std::array<std::int64_t, 8> rank_prbs{};  ///< [layers - 1], summed over grants.
+  std::array<McsCount, mcs_count> by_mcs{};
+
+  CellTally& operator+=(const CellTally& other) {
+    delivered_bits += other.delivered_bits;
+    used_prbs += other.used_prbs;
+    open_prbs += other.open_prbs;
+    for (std::size_t i = 0; i < rank_prbs.size(); ++i) rank_prbs[i] += other.rank_prbs[i];
+    for (std::size_t i = 0; i < by_mcs.size(); ++i)
+      by_mcs[i] = {by_mcs[i].blocks + other.by_mcs[i].blocks, by_mcs[i].failures + other.by_mcs[i].failures};
+    return *this;
+  }
+};
+
+}  // namespace ltemimo

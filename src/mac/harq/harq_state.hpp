@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/id_array.hpp"
+#include "lte/transport_block.hpp"
+#include "mac/bearers/packet_queue.hpp"
+#include "phy/error_model.hpp"
+
+namespace ltemimo {
+
+struct TransportBlock {
+  int bits = 0;
+  int first_tti = 0;
+  std::uint8_t mcs = 0;
+  std::uint8_t table_prbs = 0;  ///< That gave its size.
+  std::uint8_t transmissions = 0;
+  bool pending = false;     ///< The sender has not heard that it has ended. It is then in the latest transmission.
+  bool at_ceiling = false;  ///< No higher MCS was allowed.
+};
+
+/// The sending half of a HARQ process. Only the step that schedules its TTI, and the one that sends it, write here.
+struct alignas(32) HarqSender {
+  PrbSet prbs;
+  PerSubband pmi{};
+  std::uint8_t rank = 1;
+  bool fixed_mcs = false;   ///< The scheduler chose it, so the OLLA learns nothing from its fate.
+  bool takes_data = false;  ///< In its latest transmission, if a codeword is idle.
+  int first_tti = 0;
+  float power_factor = 1;
+  UeSlot partner{};  ///< The UE that has the same PRBs, if any.
+  int job_row = 0;   ///< In its latest job.
+  int prb_count = 0;
+  float prb_power_mw = 0;
+  int elements = 0;
+  std::array<TransportBlock, max_codewords> blocks{};
+
+  [[nodiscard]] double power_mw() const { return static_cast<double>(prb_power_mw) * prb_count; }
+  [[nodiscard]] int layers(int codeword) const { return codeword_layers(rank, codeword); }
+  [[nodiscard]] int sent_layers() const {
+    return (blocks[0].pending ? layers(0) : 0) + (blocks[1].pending ? layers(1) : 0);
+  }
+};
+
+/// The receiving half, which is written 4 ms later, when the job's output is in. Each array is [codeword].
+struct alignas(32) HarqReceiver {
+  std::array<Received, max_codewords> soft_buffer{};
+  std::array<float, max_codewords> olla_step_db{};  ///< What a first transmission teaches, until the cell has heard.
+  std::array<bool, max_codewords> ended{};          ///< By the latest transmission: decoded, or given up.
+};
+
+// Fetching processes is much of what a TTI costs.
+static_assert(sizeof(HarqSender) + sizeof(HarqReceiver) == 128);
+
+/// One cell's HARQ processes of one number. They all go out in the same TTIs.
+struct HarqProcessSet {
+  Tti tti = -1;  ///< The latest that they were scheduled for.
+  Tti acknowledged_at = -1;
+  bool received = false;  ///< Whether the receiving halves have had that TTI.
+  int count = 0;          ///< Of those in use.
+
+  /// Whether a block of one of them has yet to end, as far as either half knows.
+  [[nodiscard]] bool is_open(const HarqSender& sender, const HarqReceiver& receiver, int codeword) const {
+    return sender.blocks[codeword].pending && !(received && receiver.ended[codeword]);
+  }
+};
+
+/// One carrier's HARQ processes, in one direction. See `HarqEntity`.
+struct HarqState {
+  IdTable<int, HarqSender> senders;  ///< [process number][slot], like the next two.
+  IdTable<int, HarqReceiver> receivers;
+  IdTable<int, std::array<Payload, max_codewords>> payloads;  ///< What the blocks hold. A full buffer's need no record.
+  IdTable<CellId, HarqProcessSet> sets;                       ///< [process number]
+  IdTable<CellId, UeSlot> in_use;  ///< [process number][`MacParams::most_grants`], in the order of their start.
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ltemimo/scenario.hpp>
+#include <numbers>
+
+#include "core/lanes.hpp"
+
+namespace ltemimo {
+
+/// Outer-loop link adaptation. It corrects one user's predicted SINR until its first transmissions fail as often as the
+/// target says.
+class Olla {
+ public:
+  [[nodiscard]] float offset_log2() const {
+    return offset_db_ * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10);
+  }
+
+  /// What the fate of a first transmission calls for.
+  [[nodiscard]] static float step_db(const DirectionSettings& settings, bool at_ceiling, bool decoded) {
+    // The steps up and down cancel exactly at the target. A success at the top of the table says nothing of whether
+    // more would have worked.
+    const double steps =
+        decoded ? static_cast<int>(!at_ceiling) * settings.bler_target / (1 - settings.bler_target) : -1;
+    return static_cast<float>(steps * settings.outer_loop_step_db);
+  }
+
+  void move(float step_db) {
+    // Downwards it must span the whole table: a report can catch a strong interferer in a null that the data then
+    // misses.
+    constexpr float lowest_db = -30;
+    constexpr float highest_db = 15;
+    offset_db_ = at_most(at_least(offset_db_ + step_db, lowest_db), highest_db);
+  }
+
+  /// Forgets this share of what it has learnt.
+  void relax(float share) { offset_db_ -= share * offset_db_; }
+
+ private:
+  float offset_db_ = 0;
+};
+
+}  // namespace ltemimo

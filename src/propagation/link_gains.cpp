@@ -1,0 +1,68 @@
+#include "propagation/link_gains.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+namespace {
+
+/// No horizon is nearer than twice this many sites.
+constexpr int min_near_sites = 32;
+/// How many sites stand for those beyond the horizon.
+constexpr int far_samples = 128;
+
+}  // namespace
+
+LinkGains::LinkGains(const RadioEnvironment& environment)
+    : environment_{environment}, paths_{environment.deployment().sites.size()}, gains_(environment.cells().count) {
+  const Scenario& scenario = environment.scenario();
+  const Dimensions size = dimensions_of(scenario);
+  cells_.reserve(gains_.size());
+  const std::int64_t within =
+      2 * std::int64_t{std::max({scenario.channel.near_cells, min_near_sites, explicit_links(scenario, size)})};
+  if (within < paths_.size() && size.districts > 1) {
+    by_distance_.resize(paths_.size());
+    sites_.resize(within);
+  } else {
+    for (const SiteId site : paths_.ids()) sites_.push_back(site);
+  }
+}
+
+void LinkGains::find(const Terminal& terminal) {
+  terminal_ = terminal;
+  if (!by_distance_.empty()) look_to_horizon();
+  cells_.clear();
+  for (const SiteId site : sites_) {
+    paths_[site] = environment_.large_scale(site).path(site, terminal);
+    environment_.find_gains(paths_[site], terminal.antennas, gains_);
+    const std::span<const CellId> own = environment_.cells_of(site);
+    cells_.insert(cells_.end(), own.begin(), own.end());
+  }
+}
+
+/// Lists the nearest sites. Of the rest it takes one in n, by their keys, n times over. Those count with their mean
+/// over line of sight and shadowing, since one lucky draw would outweigh all the others.
+void LinkGains::look_to_horizon() {
+  const Deployment& deployment = environment_.deployment();
+  for (const SiteId site : deployment.sites.ids())
+    by_distance_[site] = {deployment.offset(deployment.sites[site], terminal_.position).squared_length(), site};
+  const auto horizon = by_distance_.begin() + std::ssize(sites_);
+  std::nth_element(by_distance_.begin(), horizon, by_distance_.end());
+  std::transform(by_distance_.begin(), horizon, sites_.begin(), [](const auto& entry) { return SiteId{entry.second}; });
+  std::ranges::sort(sites_);
+
+  std::ranges::fill(gains_, CellGain{});
+  const auto beyond = static_cast<int>(by_distance_.end() - horizon);
+  const int stride = divide_up(beyond, far_samples);
+  const auto sample_end = std::partition(horizon, by_distance_.end(), [&](const auto& entry) {
+    return (deployment.sites[SiteId{entry.second}].key + terminal_.key) % stride == 0;
+  });
+  for (const auto& entry : std::span{horizon, sample_end}) {
+    const SiteId site{entry.second};
+    SitePath path = environment_.large_scale(site).mean_path(site, terminal_);
+    for (const Direction d : directions)
+      path.gain[d] *= static_cast<float>(beyond) / static_cast<float>(sample_end - horizon);
+    environment_.find_gains(path, terminal_.antennas, gains_, true);
+  }
+}
+
+}  // namespace ltemimo

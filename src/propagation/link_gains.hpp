@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "propagation/radio_environment.hpp"
+
+namespace ltemimo {
+
+/// One user's paths to the sites, and mean gains to the cells. It takes one user after another, and each thread has its
+/// own. In a network with districts it looks only as far as a horizon. Beyond that, the gains of a sample of sites
+/// stand for all, and the others' are 0.
+class LinkGains {
+ public:
+  /// The environment must outlive it.
+  explicit LinkGains(const RadioEnvironment& environment);
+
+  void find(const Terminal& terminal);
+
+  [[nodiscard]] const RadioEnvironment& environment() const { return environment_; }
+  [[nodiscard]] const Terminal& terminal() const { return terminal_; }
+  [[nodiscard]] std::span<const SiteId> sites() const { return sites_; }          ///< Within the horizon, rising.
+  [[nodiscard]] std::span<const CellId> cells() const { return cells_; }          ///< Of those.
+  [[nodiscard]] const SitePath& path(SiteId site) const { return paths_[site]; }  ///< To one of those.
+  [[nodiscard]] std::span<const CellGain> gains() const { return gains_; }        ///< [cell]
+
+  /// For the draws that belong to the user and to the site or cell of this key.
+  [[nodiscard]] DropSeed seed_with(std::uint64_t key) const { return environment_.seed().of(terminal_.key).of(key); }
+
+ private:
+  void look_to_horizon();
+
+  const RadioEnvironment& environment_;
+  Terminal terminal_;
+  IdArray<SiteId, SitePath> paths_;
+  std::vector<SiteId> sites_;
+  std::vector<CellId> cells_;
+  std::vector<std::pair<double, int>> by_distance_;  // Every site; empty if there is no horizon.
+  std::vector<CellGain> gains_;
+};
+
+/// Gives the cell that a user attaches to. It is called on any thread.
+using CellSelection = std::function<CellId(UeId user, const LinkGains& heard)>;
+
+}  // namespace ltemimo

@@ -1,0 +1,55 @@
+#include "rrc/measurements.hpp"
+
+#include <algorithm>
+
+namespace ltemimo {
+namespace {
+
+constexpr float silent_dbm = -300;  // A cell that is off.
+
+}  // namespace
+
+/// F = (1 - a) F + a M in dB, where a = 2^(-k / 4) is meant for a sample every 200 ms.
+void RsrpMeasurements::filter(Tti now, std::span<const CellGain> gains) {
+  const Scenario& scenario = environment_.scenario();
+  const double kept =
+      std::pow(1 - std::exp2(-scenario.handover.filter_coefficient / 4.0), scenario.mobility.update_ms / 200.0);
+  for (const CellId id : environment_.cells()) {
+    const ActiveCell& cell = environment_.cell(id);
+    float& filtered = cells_[id].filtered_dbm;
+    const double dbm = cell.mw > 0 ? to_db(cell.mw * cell.bias * gains[id].measured) : silent_dbm;
+    const bool starts_afresh = now == 0 || cell.mw == 0 || filtered == silent_dbm;
+    filtered = static_cast<float>(starts_afresh ? dbm : std::lerp(dbm, filtered, kept));
+  }
+}
+
+/// Only a cell that meets the entering condition, Mn - Hys > Mp + Off, at every sample of that time counts.
+std::optional<CellId> RsrpMeasurements::event_a3(Tti now, CellId serving) {
+  const HandoverSettings& settings = environment_.scenario().handover;
+  const double threshold_dbm = cells_[serving].filtered_dbm + settings.offset_db + settings.hysteresis_db;
+  std::optional<CellId> best;
+  for (const CellId cell : environment_.cells()) {
+    RsrpMeasurement& heard = cells_[cell];
+    if (cell == serving || heard.filtered_dbm <= threshold_dbm || heard.filtered_dbm == silent_dbm) {
+      heard.entered_at = RsrpMeasurement::never;
+      continue;
+    }
+    if (heard.entered_at == RsrpMeasurement::never) heard.entered_at = static_cast<int>(now);
+    if (now - heard.entered_at >= settings.time_to_trigger_ms &&
+        (!best || heard.filtered_dbm > cells_[*best].filtered_dbm))
+      best = cell;
+  }
+  return best;
+}
+
+void RsrpMeasurements::restart_events() {
+  for (RsrpMeasurement& heard : cells_) heard.entered_at = RsrpMeasurement::never;
+}
+
+std::optional<CellId> RsrpMeasurements::strongest() const {
+  const auto best = std::ranges::max_element(cells_, {}, &RsrpMeasurement::filtered_dbm);
+  if (best->filtered_dbm == silent_dbm) return std::nullopt;
+  return CellId{static_cast<int>(best - cells_.begin())};
+}
+
+}  // namespace ltemimo

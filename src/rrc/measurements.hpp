@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "propagation/radio_environment.hpp"
+
+namespace ltemimo {
+
+/// What one user has measured of one cell.
+struct RsrpMeasurement {
+  static constexpr int never = -1;
+
+  float filtered_dbm = 0;  ///< With the bias of range expansion.
+  int entered_at = never;  ///< Since when event A3 has held for it.
+};
+
+/// A view of one user's RSRP measurements: the layer 3 filter and event A3, TS 36.331 §5.5.3.2 and §5.5.4.4.
+class RsrpMeasurements {
+ public:
+  /// `cells` is its state.
+  RsrpMeasurements(const RadioEnvironment& environment, std::span<RsrpMeasurement> cells)
+      : environment_{environment}, cells_{cells} {}
+
+  /// At every update. `gains` has every cell.
+  void filter(Tti now, std::span<const CellGain> gains);
+
+  /// The strongest cell for which A3 has held for the time to trigger.
+  [[nodiscard]] std::optional<CellId> event_a3(Tti now, CellId serving);
+  /// For a new serving cell.
+  void restart_events();
+
+  /// Unset if every cell is off.
+  [[nodiscard]] std::optional<CellId> strongest() const;
+
+ private:
+  const RadioEnvironment& environment_;
+  std::span<RsrpMeasurement> cells_;
+};
+
+}  // namespace ltemimo
