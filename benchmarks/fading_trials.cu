@@ -11,8 +11,9 @@
 #include "cuda/blas.hpp"
 #include "cuda/device_memory.hpp"
 #include "cuda/run_stage.cuh"
-#include "engine/carrier_radio.hpp"
 #include "fading/sum_rays.hpp"
+#include "phy/scene.hpp"
+#include "rrc/cell_selection.hpp"
 
 namespace {
 
@@ -191,10 +192,11 @@ void try_products(const Dimensions& size, cuda::DeviceMemory& memory) {
 int main() try {
   cuda::require_gpu();
   ThreadPool threads{0};
-  const CarrierRadio radio{resolve(load_scenario("scenarios/reference.toml")), 0, 0, 4, threads, nullptr};
+  const SharedDrop drop = make_drop(resolve(load_scenario("scenarios/reference.toml")), 0);
+  const Scene scene{{drop, primary_carrier, threads}, 4, threads, select_cell};
   cuda::DeviceMemory memory;
-  try_kernels(radio.scene, memory);
-  try_products(radio.scene.channel().size, memory);
+  try_kernels(scene, memory);
+  try_products(scene.channel().size, memory);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

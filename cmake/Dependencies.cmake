@@ -12,3 +12,10 @@ find_package(ZLIB REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_library(LTEMIMO_CSV_LIBRARY csv REQUIRED)
 find_library(LTEMIMO_GEOGRAPHIC_LIBRARY GeographicLib REQUIRED)
+
+# Pages carry a copy of these, from libjs-leaflet and libjs-chart.js. LTEMIMO_JAVASCRIPT_DIR names another place for
+# their two folders.
+set(javascript $ENV{LTEMIMO_JAVASCRIPT_DIR} /usr/share/javascript)
+find_file(LTEMIMO_LEAFLET_SCRIPT NAMES leaflet.min.js leaflet.js PATHS ${javascript} PATH_SUFFIXES leaflet REQUIRED)
+find_file(LTEMIMO_LEAFLET_STYLE leaflet.css PATHS ${javascript} PATH_SUFFIXES leaflet REQUIRED)
+find_file(LTEMIMO_CHART_JS_SCRIPT NAMES chart.umd.min.js chart.min.js PATHS ${javascript} PATH_SUFFIXES chart.js REQUIRED)

@@ -1,7 +1,8 @@
 # The text of a source file, with the project's headers that it includes pasted in.
 function(ltemimo_read_whole path result)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${path}")
-  file(READ "${PROJECT_SOURCE_DIR}/${path}" text)
+  cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" text)
   string(REPLACE "#pragma once\n" "" text "${text}")
   while(text MATCHES "#include \"([^\"]+)\"\n")
     set(line "${CMAKE_MATCH_0}")

@@ -12,6 +12,6 @@ set_tests_properties(example.custom_scheduler PROPERTIES FIXTURES_REQUIRED no_ru
 if(ltemimo_with_cuda)
   add_executable(own_kernels own_kernels.cu)
   target_link_libraries(own_kernels PRIVATE ltemimo::ltemimo ltemimo_options)
-  add_test(NAME example.own_kernels COMMAND own_kernels)
+  add_test(NAME example.own_kernels COMMAND "${PROJECT_SOURCE_DIR}/tests/support/needs_gpu.sh" $<TARGET_FILE:own_kernels>)
   set_tests_properties(example.own_kernels PROPERTIES SKIP_RETURN_CODE 77)
 endif()

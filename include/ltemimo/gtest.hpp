@@ -29,7 +29,8 @@ inline const bool serves_probes = [] {
 
 }  // namespace driver_check
 
-/// Fails the calling test unless the verdict is a pass, and skips it if there is no GPU.
+/// Fails the calling test unless the verdict is a pass, and skips it if there is no GPU. If the variable
+/// LTEMIMO_REQUIRE_GPU is 1, that fails it too.
 /// @throws InputError if the baseline cannot be used, with or without a GPU.
 inline void expect_healthy_streams(const StreamTestOptions& options = {}) {
   const auto baseline =
@@ -41,6 +42,7 @@ inline void expect_healthy_streams(const StreamTestOptions& options = {}) {
     if (report.verdict != StreamVerdict::pass) ADD_FAILURE() << to_text(report);
     if (report.verdict == StreamVerdict::regression) write_vendor_case(report, options.case_directory);
   } catch (const NoGpuError& error) {
+    EXPECT_STRNE(std::getenv("LTEMIMO_REQUIRE_GPU"), "1") << error.what();
     GTEST_SKIP() << error.what();
   }
 }

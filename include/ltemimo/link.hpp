@@ -122,7 +122,7 @@ void check(const LinkCase& link_case);
 [[nodiscard]] std::vector<LinkCase> load_link_cases(const std::filesystem::path& path,
                                                     const std::vector<std::string>& overrides = {});
 
-/// Writes link.csv and link.svg, or leaves the earlier ones.
+/// Writes link.csv and link.html, or leaves the earlier ones.
 void write_link_results(const std::vector<LinkResult>& results, const std::filesystem::path& directory);
 
 /// Where one code block fails on AWGN half of the time, and a tenth of it.

@@ -6,6 +6,7 @@
 #include <ltemimo/files.hpp>
 #include <set>
 
+#include "core/format_versions.hpp"
 #include "input/document.hpp"
 #include "scenario/dimensions.hpp"
 #include "scenario/idle_keys.hpp"
@@ -27,13 +28,13 @@ std::vector<std::string> tables_of(const Document& document, const std::string& 
   return tables;
 }
 
-/// Format version 1 had no bounds, and a file that says so may still leave them out.
+/// Format version 1 had no bounds, so a file that may be of that version may leave them out.
 void read_known_error(const Document& document, const std::string& row_key, CalibrationRow& row) {
   const std::string key = row_key + ".known_error";
   if (document.find(key) == nullptr) {
     int version = 0;
-    FieldReader{document}("format_version", version, rules::none);
-    if (row.known_miss.empty() || version == 1) return;
+    FieldReader{document}("format_version", version, Rule{1, format_versions::scenario});
+    if (row.known_miss.empty() || version < 2) return;
     throw document.error(row_key, row_key +
                                       " has known_miss, but no known_error. Give the lowest and the highest error that "
                                       "the cause explains, such as [2, 3].");

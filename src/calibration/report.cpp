@@ -11,7 +11,7 @@
 #include "core/host/text.hpp"
 #include "input/tables/csv.hpp"
 #include "output/output_directory.hpp"
-#include "output/round_axis.hpp"
+#include "output/page.hpp"
 
 namespace ltemimo {
 namespace {
@@ -34,9 +34,7 @@ const char* verdict_of(const CalibrationRow& row) {
   return row.tolerance ? "pass" : "not judged";
 }
 
-const char* class_of(const CalibrationRow& row) {
-  return row.failed() ? R"( class="miss")" : row.missed() ? R"( class="known")" : "";
-}
+const char* style_of(const CalibrationRow& row) { return row.failed() ? "miss" : row.missed() ? "known" : ""; }
 
 constexpr std::array<std::string_view, 9> headings{"Scenario", "Variant",   "Metric",  "Ours",        "Reference",
                                                    "Error",    "Tolerance", "Verdict", "Reference is"};
@@ -79,104 +77,57 @@ std::string calibration_csv(const std::vector<CalibrationRow>& rows) {
   return text;
 }
 
-/// Both distribution functions, over a grid of round numbers.
-std::string plot_of(const CalibrationRow& row) {
-  std::vector<double> all = row.ours;
-  all.insert(all.end(), row.reference.begin(), row.reference.end());
-  const auto [least, most] = std::ranges::minmax(all);
-  const RoundAxis axis{least, most};
-  const auto x = [&](double value) { return 36 + 260 * axis.share(value); };
-  const auto y = [](int percent) { return 168 - 1.6 * percent; };
+constexpr std::string_view calibration_script =
+#include "calibration_script.inc"
+    ;
 
-  std::string svg = R"(<svg viewBox="0 0 316 188" role="img">)";
-  for (int i = 0; i <= axis.steps; ++i) {
-    svg += fmt::format(R"(<path d="M{0:.1f} 8V168"/><text x="{0:.1f}" y="182">{1:.5g}</text>)", x(axis.tick(i)),
-                       axis.tick(i));
-  }
-  for (int percent = 0; percent <= 100; percent += 25)
-    svg += fmt::format(R"(<path d="M36 {0}H296"/><text x="17" y="{0}" dy="3">{1}%</text>)", y(percent), percent);
-  for (const auto& [name, values] : {std::pair{"ours", &row.ours}, {"reference", &row.reference}}) {
-    svg += fmt::format(R"(<polyline class="{}" points=")", name);
-    for (int i = 0; i < std::ssize(*values); ++i)
-      svg += fmt::format("{:.1f},{} ", x((*values)[i]), y(percentile_of(i)));
-    svg += "\"/>";
-  }
-  return svg + "</svg>";
+PageData row_for_page(const CalibrationRow& row) {
+  const auto all = columns_of(row);
+  std::vector<std::string> columns{all.begin() + 1, all.end()};
+  columns.push_back(fmt::format("{} {}{}", row.reference.empty() ? "" : row.source, row.note,
+                                is_known_miss(row) ? " Cause: " + row.known_miss : ""));
+  return {{"variant", row.variant},     {"metric", row.metric},
+          {"verdict", verdict_of(row)}, {"provenance", provenance_of(row)},
+          {"style", style_of(row)},     {"columns", columns},
+          {"ours", row.ours},           {"reference", row.reference}};
 }
 
-/// Each once.
-std::string remarks_of(std::span<const CalibrationRow> rows) {
-  std::string text;
-  const auto add = [&](const char* start, const std::vector<std::string>& remarks) {
-    for (const std::string& remark : remarks) {
-      if (const std::string line = start + markup_text(remark); text.find(line) == std::string::npos) text += line;
+PageData file_for_page(std::span<const CalibrationRow> rows) {
+  const CalibrationRow& worst = *std::ranges::max_element(rows, {}, [](const auto& row) {
+    return std::pair{row.failed(), row.missed()};
+  });
+  PageData shown = PageData::array();
+  std::vector<std::string> warnings;
+  std::vector<std::string> notes;
+  const auto add_new = [](const std::vector<std::string>& texts, std::vector<std::string>& to) {
+    for (const std::string& text : texts) {
+      if (std::ranges::count(to, text) == 0) to.push_back(text);
     }
   };
-  for (const CalibrationRow& row : rows) add("\n<p class=\"known\">", row.warnings);
-  for (const CalibrationRow& row : rows) add("\n<p>", row.notes);
-  return text;
-}
-
-std::string section_of(std::span<const CalibrationRow> rows, const std::string& anchor) {
-  std::string table;
-  std::string plots;
-  for (std::size_t i = 1; i < headings.size(); ++i) table += fmt::format("<th>{}", headings[i]);
-  table += "<th>Source";
   for (const CalibrationRow& row : rows) {
-    const auto columns = columns_of(row);
-    table += fmt::format("\n<tr{}>", class_of(row));
-    for (std::size_t i = 1; i < columns.size(); ++i) table += "<td>" + markup_text(columns[i]);
-    table +=
-        fmt::format("<td>{} <i>{}</i>", row.reference.empty() ? "" : markup_text(row.source), markup_text(row.note));
-    if (is_known_miss(row)) table += "<br>Cause: " + markup_text(row.known_miss);
-    if (row.ours.size() < 2) continue;
-    plots += fmt::format("\n<figure><figcaption{}>{} <b>{}</b>: {}{}</figcaption>{}</figure>", class_of(row),
-                         markup_text(row.variant), markup_text(row.metric), verdict_of(row),
-                         row.reference.empty() ? "" : fmt::format(" ({})", provenance_of(row)), plot_of(row));
+    shown.push_back(row_for_page(row));
+    add_new(row.warnings, warnings);
+    add_new(row.notes, notes);
   }
-  return fmt::format("\n<h2 id=\"{}\">{}</h2>\n<div><table><tr>{}</table></div>{}", anchor,
-                     markup_text(rows.front().scenario), table, plots);
+  return {{"name", worst.scenario},   {"tally", calibration_tally(rows)},
+          {"style", style_of(worst)}, {"rows", shown},
+          {"warnings", warnings},     {"notes", notes}};
 }
 
 std::string calibration_html(const std::vector<CalibrationRow>& rows) {
-  std::string page = R"(<!DOCTYPE html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Calibration</title>
-<style>
-body { font: 14px/1.4 system-ui, sans-serif; max-width: 1340px; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse; width: 100%; margin-bottom: 1em }
-th, td { border-bottom: 1px solid #ddd; padding: 2px 10px 2px 0; text-align: left; vertical-align: top }
-th, td:not(:last-child) { white-space: nowrap } th { min-width: 5.5em } th:nth-child(2) { min-width: 9em }
-th:last-child { width: 100%; min-width: 22em } div { overflow-x: auto }
-ul { list-style: none; padding: 0 } li a { display: inline-block; min-width: 15em }
-.miss { color: #b00020; font-weight: bold } .known { color: #9a5200 }
-figure { display: inline-block; width: 330px; margin: 0 0 1em; font-size: 12px }
-svg path { stroke: #e4e4e4 } svg text { font-size: 10px; text-anchor: middle; fill: #555 }
-polyline { fill: none; stroke-width: 2 } .ours { stroke: #1f6fd0 } .reference { stroke: #111; stroke-dasharray: 4 3 }
-</style>
-<h1>Calibration</h1>
-)";
-  page += fmt::format(
-      "<p>ltemimo {}. {} Ours is the blue curve, and the reference the dashed "
-      "one. Tables give a curve's median. An error in percent is that of the median or the single figure; any other is "
-      "the largest over percentiles 5 to 95.\n<p><b>Published</b> references are other organisations' results. "
-      "<b>Computed</b> ones come from other code for the same formulas. <b>Recalled</b> ones are from memory of a "
-      "report, have not been checked against it, and show no conformance.",
-      version(), calibration_tally(rows));
-  std::string contents;
-  std::string sections;
+  std::vector<std::string_view> titles{headings.begin() + 1, headings.end()};
+  titles.emplace_back("Source");
+  PageData files = PageData::array();
   for (auto first = rows.begin(); first != rows.end();) {
     const auto end = std::find_if(first, rows.end(), [&](const auto& row) { return row.scenario != first->scenario; });
-    const std::span<const CalibrationRow> part{first, end};
-    const std::string anchor = fmt::format("row{}", first - rows.begin());
-    const auto& worst = *std::ranges::max_element(part, {}, [](const auto& row) {
-      return std::pair{row.failed(), row.missed()};
-    });
-    contents += fmt::format("\n<li{}><a href=\"#{}\">{}</a> {}", class_of(worst), anchor, markup_text(first->scenario),
-                            calibration_tally(part));
-    sections += section_of(part, anchor) + remarks_of(part);
+    files.push_back(file_for_page({first, end}));
     first = end;
   }
-  return fmt::format("{}\n<ul>{}</ul>{}\n</html>\n", page, contents, sections);
+  return make_page("Calibration",
+                   {{"about", fmt::format("ltemimo {}. {}", version(), calibration_tally(rows))},
+                    {"headings", titles},
+                    {"files", files}},
+                   calibration_script);
 }
 
 }  // namespace

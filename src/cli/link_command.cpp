@@ -26,7 +26,7 @@ void print_point(const LinkCase& link_case, int name_width, const LinkPoint& p) 
 int link_command(const Arguments& arguments) {
   std::vector<LinkCase> cases = load_link_cases(arguments.scenario, arguments.overrides);
   std::filesystem::path out = arguments.out.empty() ? "results" / arguments.scenario.stem() : arguments.out;
-  const DirectoryClaim claim = claim_output(out, {"link.csv", "link.svg"}, {arguments.scenario});
+  const DirectoryClaim claim = claim_output(out, {"link.csv", "link.html"}, {arguments.scenario});
   int name_width = 4;
   for (LinkCase& link_case : cases) {
     if (arguments.subframes) link_case.sweep.min_subframes = link_case.sweep.max_subframes = *arguments.subframes;
@@ -58,7 +58,7 @@ int link_command(const Arguments& arguments) {
   }
   if (signal != 0) out /= "partial";
   write_link_results(results, out);
-  say("\n{} are in {}\n", signal != 0 ? "Interrupted. The finished points" : "The results", out.string());
+  say("\n{} are in {}\n", signal != 0 ? "Interrupted. The finished points" : "link.csv and link.html", out.string());
   return signal != 0 ? exit_status::signalled + signal : exit_status::success;
 }
 

@@ -4,11 +4,12 @@
 
 #include <ltemimo/link.hpp>
 
+#include <algorithm>
 #include "core/backend_name.hpp"
 #include "core/format_versions.hpp"
 #include "input/tables/csv.hpp"
-#include "output/link_plot.hpp"
 #include "output/output_directory.hpp"
+#include "output/page.hpp"
 
 namespace ltemimo {
 namespace {
@@ -18,6 +19,35 @@ std::string with_interval(const Proportion& p, double scale = 1) {
 }
 
 std::string or_empty(std::optional<double> value) { return value ? fmt::format("{:.4g}", *value) : ""; }
+
+constexpr std::string_view link_script =
+#include "link_script.inc"
+    ;
+
+std::string link_page(const std::vector<LinkResult>& results) {
+  const auto triple = [](const Proportion& p) { return PageData::array({p.value, p.low, p.high}); };
+  PageData cases = PageData::array();
+  for (const LinkResult& result : results) {
+    std::vector<LinkPoint> sorted = result.points;
+    std::ranges::sort(sorted, {}, &LinkPoint::snr_db);
+    PageData points = PageData::array();
+    for (const LinkPoint& p : sorted) {
+      points.push_back({{"snr_db", p.snr_db},
+                        {"bler", triple(p.bler)},
+                        {"ber", triple(p.ber)},
+                        {"uncoded_ber", triple(p.uncoded_ber)},
+                        {"throughput", triple(p.throughput_fraction)}});
+    }
+    const std::optional<double>& required = result.link_case.required_throughput_pct;
+    cases.push_back({{"name", result.link_case.name},
+                     {"max_mbps", result.max_mbps},
+                     {"required_pct", required ? PageData(*required) : PageData()},
+                     {"points", points}});
+  }
+  return make_page("Bit-true link",
+                   {{"about", fmt::format("ltemimo {}. The figures are in link.csv.", version())}, {"cases", cases}},
+                   link_script);
+}
 
 std::string link_csv(const std::vector<LinkResult>& results) {
   std::string text =
@@ -43,8 +73,8 @@ std::string link_csv(const std::vector<LinkResult>& results) {
 }  // namespace
 
 void write_link_results(const std::vector<LinkResult>& results, const std::filesystem::path& directory) {
-  const NamedText files[]{{"link.svg", link_plot(results)}, {"link.csv", link_csv(results)}};
-  write_outputs(directory, files);
+  const NamedText files[]{{"link.html", link_page(results)}, {"link.csv", link_csv(results)}};
+  write_outputs(directory, files, {"link.svg"});  // A plot of an earlier release would not be of these results.
 }
 
 void write_error_curves(const std::vector<ErrorCurve>& curves, const std::filesystem::path& file) {

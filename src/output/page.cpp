@@ -10,8 +10,20 @@
 namespace ltemimo {
 namespace {
 
+constexpr std::string_view leaflet_style =
+#include "leaflet_style.inc"
+    ;
+constexpr std::string_view leaflet_script =
+#include "leaflet_script.inc"
+    ;
+constexpr std::string_view chart_js_script =
+#include "chart_js_script.inc"
+    ;
 constexpr std::string_view page_style =
 #include "page_style.inc"
+    ;
+constexpr std::string_view elements_script =
+#include "elements_script.inc"
     ;
 constexpr std::string_view charts_script =
 #include "charts_script.inc"
@@ -33,21 +45,30 @@ std::string make_page(const std::string& title, const PageData& data, std::strin
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="connect-src 'none'; object-src 'none'; base-uri 'none'">
 <link rel="icon" href="data:,">
-<title>{0}</title>
-<style>{1}</style>
-<h1>{0}</h1>
+<title>{title}</title>
+<style>{leaflet_style}{style}</style>
+<h1>{title}</h1>
 <noscript>This page draws itself with JavaScript. The same figures are in the files beside it.</noscript>
 <main></main>
-<script type="application/json" id="data">{2}</script>
+<script type="application/json" id="data">{data}</script>
+<script>/* Leaflet, (c) Vladimir Agafonkin and CloudMade, under the BSD 2-Clause licence. */
+{leaflet}
+</script>
+<script>/* Chart.js, (c) Chart.js Contributors, under the MIT licence. */
+{chart_js}
+</script>
 <script>
 'use strict';
 const data = JSON.parse(document.getElementById('data').textContent);
-const ramp = {3};
-{4}{5}{6}</script>
+const ramp = {ramp};
+{elements}{charts}{map}{script}</script>
 </html>
 )",
-                     markup_text(title), page_style, json, PageData(colour_ramp).dump(), charts_script, map_script,
-                     script);
+                     fmt::arg("title", markup_text(title)), fmt::arg("style", page_style), fmt::arg("data", json),
+                     fmt::arg("ramp", PageData(colour_ramp).dump()), fmt::arg("charts", charts_script),
+                     fmt::arg("map", map_script), fmt::arg("script", script), fmt::arg("leaflet_style", leaflet_style),
+                     fmt::arg("leaflet", leaflet_script), fmt::arg("chart_js", chart_js_script),
+                     fmt::arg("elements", elements_script));
 }
 
 std::string scenario_for_page(const Scenario& scenario) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Pages that need no network: their figures are JSON, and a script draws them. Users' text only ever becomes text
-// nodes.
+// Pages that need no network: their figures are JSON, and a script draws them with Leaflet and Chart.js. Users' text
+// only ever becomes text nodes.
 
 #include <array>
 #include <ltemimo/network.hpp>
@@ -12,7 +12,7 @@ namespace ltemimo {
 
 using PageData = nlohmann::ordered_json;
 
-/// `script` finds `data` under that name, and may use pages/charts.js and pages/map.js.
+/// `script` finds `data` under that name, and may use elements.js, charts.js and map.js in pages/.
 [[nodiscard]] std::string make_page(const std::string& title, const PageData& data, std::string_view script);
 
 /// As a file, cut short if it is very long.

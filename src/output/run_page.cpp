@@ -43,7 +43,7 @@ PageData timing_data(const Timing& timing) {
       return shortened(std::chrono::duration<double, std::micro>{time - latest.front().times.launched}.count(), 1);
     };
     data["jobs"].push_back({{"pool", pool},
-                            {"lane", fmt::format("{} {}", jobs.timeline.pools[pool].name, stream)},
+                            {"stream", fmt::format("{} {}", jobs.timeline.pools[pool].name, stream)},
                             {"tti", number},
                             {"from", us(times.launched)},
                             {"to", us(times.finished)}});

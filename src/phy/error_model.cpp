@@ -187,9 +187,9 @@ double error_probability(const BlockFormat& format, float information) {
 }
 
 float required_information(const BlockFormat& format, double target) {
-  const BlerCurve waterfall{format};
-  if (waterfall.error_probability(1) > target) return 2;
-  const auto bler = [&](double information) { return waterfall.error_probability(static_cast<float>(information)); };
+  const BlerCurve curve{format};
+  if (curve.error_probability(1) > target) return 2;
+  const auto bler = [&](double information) { return curve.error_probability(static_cast<float>(information)); };
   return static_cast<float>(solve_falling(bler, target, 0, 1));
 }
 

@@ -10,8 +10,6 @@ namespace {
 using calibration::Metric;
 using ::testing::HasSubstr;
 
-const EngineOptions on_cpu{.backend = Backend::cpu};
-
 /// Returns how many of the rows are judged.
 int expect_no_miss(const std::vector<CalibrationRow>& rows) {
   int judged = 0;
@@ -205,6 +203,8 @@ TEST(CalibrationFile, MistakesAreRefusedByLineAndKeyBeforeAnythingRuns) {
       {judged + "known_miss = true", ":11: calibration[0].row[0].known_miss is true. Use text"},
       {judged + "known_miss = ' '", ":11: calibration[0].row[0].known_miss is empty"},
       {sinr + "known_miss = 'Why.'", ":7: calibration[0].row[0] has known_miss, but no tolerance"},
+      {judged + "known_error = [1, 2]", ":11: calibration[0].row[0].known_error has no cause"},
+      {judged + "known_miss = 'Why.'\nknown_error = [2, 1]", "the lowest error and then the highest"},
       {rate + "reference = [1, 2]", ":7: calibration[0].row[0] has 2 reference values. Give one"},
       {rate + "reference = 0\ntolerance_pct = 1", ":7: calibration[0].row[0] is a percentage of a reference of 0"},
       {rate, ":7: calibration[0].row[0] measures dl_cell_bps_hz, which needs a run.duration_ms above 0"},
@@ -258,8 +258,8 @@ TEST(CalibrationReport, AKnownMissShowsItsCauseAndIsNeverAPass) {
                   "1,file,,dl_cell_bps_hz,,2.5,,2,recalled,,known miss,\"A <b>, and more.\"\n"
                   "1,file,,dl_cell_bps_hz,,1.5,,2,recalled,,miss,\n"));
   EXPECT_THAT(scratch.read("calibration.html"),
-              ::testing::AllOf(HasSubstr("<td>+25.0%<td>10%<td>known miss<td>recalled"),
-                               HasSubstr("A &#60;b&#62;, and more."), HasSubstr(calibration_tally(rows))));
+              ::testing::AllOf(HasSubstr(R"("+25.0%","10%","known miss","recalled")"),
+                               HasSubstr(R"(A \u003cb>, and more.)"), HasSubstr(calibration_tally(rows))));
 }
 
 }  // namespace

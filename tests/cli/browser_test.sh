@@ -4,23 +4,26 @@
 . tests/cli/expect.sh
 needs chromium
 
-# open FILE [#CHOICE]: leaves what the scripts have drawn in $work/page. No host name resolves.
+# open FILE LAST [#CHOICE]: leaves what the scripts have drawn in $work/page. No host name resolves.
 open() {
   chromium --headless --no-sandbox --disable-gpu --disable-background-networking --no-proxy-server \
     --host-resolver-rules="MAP * ~NOTFOUND" --user-data-dir="$work/profile" --enable-logging=stderr --dump-dom \
-    "file://$1${2:-}" 2>"$work/said" | sed -n '/<main>/,/<\/main>/p' >"$work/page"
+    "file://$1${3:-}" 2>"$work/said" | sed -n '/<main>/,$p' >"$work/all"
+  sed '/<\/main>/q' "$work/all" >"$work/page"
   ! grep CONSOLE "$work/said" || fail "$1 gave messages in the console"
-  ! grep -oE '<img|NaN|undefined|Infinity|\[object' "$work/page" || fail "$1 shows what it should not"
-  holds "$work/page" 'format_version = 2' # The scenario is drawn last.
+  ! grep -oE '<img src="x"|NaN|undefined|Infinity|\[object' "$work/page" || fail "$1 shows what it should not"
+  holds "$work/page" "$2" # That is drawn last.
+  ! grep -oE '<canvas role="img" aria-label="[^"]*">' "$work/page" || fail "$1 has a chart that was never drawn"
 }
 
+scenario='format_version = 2'
 hostile='</script><img src=x onerror=alert(1)>'
 escaped='&lt;/script&gt;&lt;img src=x onerror=alert(1)&gt;'
 write_study
 echo "$hostile,0,400" >>"$work/sites.csv"
 expect 0 "report.html" run "$work/base.toml" --out "$work/run" --duration-ms 50 --set "name=$hostile"
-open "$work/run/report.html" '#cell_users'
-for part in "<td>$escaped/2</td>" '<canvas role="img"[^>]* width="[1-9]' '<polyline' 'Rank, % of PRBs' 'Latency, µs' '>TTI 99: '; do
+open "$work/run/report.html" "$scenario" '#cell_users'
+for part in "<td>$escaped/2</td>" '<canvas class="leaflet' 'aria-label="Rank, % of PRBs"' 'Latency, µs' 'jobs, each from'; do
   grep -qE -- "${part//[()]/.}" "$work/page" || fail "the report lacks $part"
 done
 # The key of the chosen metric ends at the most users that a cell has.
@@ -28,14 +31,21 @@ most=$(awk -F, 'NR > 1 && $14 > most { most = $14 } END { print most }' "$work/r
 holds "$work/page" "</span>$most</span>"
 
 expect 0 "report.html" run scenarios/drive.toml --out "$work/bare" --duration-ms 0
-open "$work/bare/report.html"
+open "$work/bare/report.html" "$scenario"
 
 expect 0 "pixels" coverage "$work/base.toml" --out "$work/map" --pixels 40
-open "$work/map/coverage.html" '#sinr_db'
+open "$work/map/coverage.html" "$scenario" '#sinr_db'
 holds "$work/page" 'Map of sinr_db'
 
 printf '[[variant]]\nname = "%s"\n' "$hostile" >>"$work/study.toml"
 expect 0 "baseline" sweep "$work/study.toml" --out "$work/study" --drops 2
-open "$work/study/report.html" '#ul_mean_rank'
+open "$work/study/report.html" "$scenario" '#ul_mean_rank'
 holds "$work/page" "<td>$escaped cells.tilt_deg=8</td>"
 holds "$work/page" '<figcaption>Uplink mean rank'
+
+expect 0 "link.html" link scenarios/link/awgn.toml --subframes 2 --out "$work/link" --set "name=$hostile"
+open "$work/link/link.html" '<figcaption>Throughput'
+holds "$work/page" "<h2>$escaped</h2>"
+
+expect 0 "calibration.html" calibrate scenarios/calibration/tr36814-rma.toml --channel-only --drops 1 --out "$work/calibration"
+open "$work/calibration/calibration.html" 'no reference</figcaption>'

@@ -31,7 +31,7 @@ holds said "Recalled references have not been checked"
 holds results/calibration/calibration.csv ",dl_cell_bps_hz,"
 holds results/calibration/calibration.csv ",2,recalled,,not judged,"
 holds results/calibration/calibration.csv "1,link,,coupling_gain_db,95,-128.1,,-128.1,published,,pass,"
-holds results/calibration/calibration.html "<polyline"
+holds results/calibration/calibration.html '"reference":[-128.1,'
 expect 0 "rows not judged: 0." calibrate link.toml --channel-only --out curves
 (($(wc -l <curves/calibration.csv) == 20)) || fail "one curve is not a heading and 19 lines"
 
@@ -43,6 +43,12 @@ mkdir known
 expect 0 "known miss " calibrate known --set cells.feeder_loss_db=1 --out lossy
 for report in said lossy/calibration.{csv,html}; do holds "$report" "The reference has no feeder."; done
 expect 0 "Passes: 1; known misses: 0" calibrate known
+{ echo 'format_version = 2' && cat known/link.toml; } >bounded.toml
+expect 2 "but no known_error" calibrate bounded.toml
+echo 'known_error = [-1.5, -0.5]' >>bounded.toml
+expect 0 "known miss " calibrate bounded.toml --set cells.feeder_loss_db=1
+expect 1 "MISS" calibrate bounded.toml --set cells.feeder_loss_db=2
+expect 1 "MISS" calibrate bounded.toml --set cells.antenna.gain_dbi=1
 expect 1 "known misses: 1; other misses: 1" calibrate known link.toml --set cells.feeder_loss_db=1
 
 # Bad input leaves the last report as it was.

@@ -4,9 +4,9 @@
 . tests/cli/expect.sh
 
 small=(--subframes 16 --set signal.bandwidth_mhz=1.4)
-expect 0 "The results are in" link scenarios/link/eva-2x2.toml "${small[@]}" --out "$work/sweep"
+expect 0 "link.html are in" link scenarios/link/eva-2x2.toml "${small[@]}" --out "$work/sweep"
 [[ $(wc -l <"$work/sweep/link.csv") == 11 ]] || fail "the sweep has not 10 points"
-holds "$work/sweep/link.svg" "First-transmission BLER"
+holds "$work/sweep/link.html" "First-transmission BLER"
 
 # A row that misses is still a success.
 cat >"$work/rows.csv" <<ROWS

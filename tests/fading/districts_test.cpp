@@ -136,21 +136,21 @@ TEST(Horizon, AMeanPathIsTheMeanOfDrawnOnes) {
   scenario.user = {{.x_m = 100}};
   scenario = resolve(scenario);
   ThreadPool threads{1};
-  const RadioEnvironment environment{scenario, 0, 0, threads};
+  const RadioEnvironment environment{make_drop(scenario, 0), primary_carrier, threads};
   // Round a circle of 400 m the shadowing has some 60 independent values, and each drop has another field.
   constexpr int drops = 200;
   constexpr int places = 200;
-  Terminal terminal = environment.users().terminal(0);
+  Terminal terminal = environment.users().terminal(UeId{0});
   double drawn = 0;
   for (int drop = 0; drop < drops; ++drop) {
     const LargeScale large_scale{scenario, environment.deployment(), {1, drop}, threads};
     for (int user = 0; user < places; ++user) {
       terminal.position = Point::polar(400, 360.0 * user / places);
-      drawn += large_scale.path(0, terminal).gain.downlink / (drops * places);
+      drawn += large_scale.path(SiteId{0}, terminal).gain.downlink / (drops * places);
     }
   }
   // One path in 20 is in sight, and carries most of the mean: its standard error is about 3.5%.
-  EXPECT_NEAR(environment.large_scale(0).mean_path(0, terminal).gain.downlink / drawn, 1, 0.12);
+  EXPECT_NEAR(environment.large_scale(SiteId{0}).mean_path(SiteId{0}, terminal).gain.downlink / drawn, 1, 0.12);
 }
 
 }  // namespace

@@ -14,11 +14,11 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 /// Its beam is 4 degrees down.
-constexpr const char* pattern =
+constexpr const char* pattern_table =
     "\n[[pattern]]\nname = 'p'\ngain_dbi = 17\nhorizontal_db = [0, 9, 25, 9]\nvertical_db = [";
 
 std::string with_pattern(std::string text) {
-  text += pattern;
+  text += pattern_table;
   for (int deg = 0; deg < 360; ++deg)
     text += std::to_string(std::min(2 * std::abs(std::remainder(deg - 4, 360)), 25.0)) + ",";
   return text + "]\n";

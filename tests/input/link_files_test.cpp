@@ -91,7 +91,7 @@ TEST(LinkFiles, NamesStayTextInTheTableAndThePlot) {
   Scratch scratch;
   write_link_results({result}, scratch.path());
   EXPECT_THAT(scratch.read("link.csv"), HasSubstr("\n\"'=1+<b>,2\",-2.5,75,70,80,6,"));
-  EXPECT_THAT(scratch.read("link.svg"), HasSubstr(">=1+&#60;b&#62;,2<"));
+  EXPECT_THAT(scratch.read("link.html"), HasSubstr(R"("=1+\u003cb>,2")"));
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include "core/random.hpp"
 #include "core/search.hpp"
 #include "mac/link_adaptation/mcs_selector.hpp"
-#include "mac/rising_numbers.hpp"
 #include "mac/scheduling/bid_table.hpp"
 #include "support/fixtures.hpp"
 
@@ -32,17 +31,6 @@ TEST(FirstFailing, FindsEveryPlace) {
       ASSERT_EQ(first_failing(count, holds), place);
     }
   }
-}
-
-TEST(RisingNumbers, CountThoseBelowAsTheyComeAndGo) {
-  RisingNumbers evens;
-  for (int count = 0; count <= 10; evens.insert(count, 2 * count), ++count) {
-    for (int number = 0; number < 25; ++number) ASSERT_EQ(evens.count_below(number), std::min((number + 1) / 2, count));
-  }
-  evens.erase(0);
-  EXPECT_EQ(evens.count_below(7), 3);
-  EXPECT_EQ(evens.count_below(99), 10);
-  EXPECT_GT(evens.padded()[10], 99);
 }
 
 TEST(McsSelector, ChoosesAsASearchFromTheTopDoes) {

@@ -9,7 +9,7 @@ namespace ltemimo::testing {
 namespace {
 
 PortResponse<float> respond(const AntennaSettings& settings, double tilt_deg, double zenith_deg, double azimuth_deg) {
-  Cell east;
+  Sector east;
   east.azimuth_deg = 90;
   east.tilt_deg = tilt_deg;
   return SectorAntenna{settings, east}.respond(static_cast<float>(azimuth_deg / 360),
@@ -187,7 +187,7 @@ TEST(UserDrop, IsUniformOverOverlappingDiscs) {
   int in_both = 0;
   int indoors = 0;
   for (int user = 0; user < users; ++user) {
-    const Terminal terminal = drop.terminal(user);
+    const Terminal terminal = drop.terminal(UeId{user});
     in_both += terminal.position.length() < 100 && (terminal.position - Point{100, 0}).length() < 100 ? 1 : 0;
     indoors += terminal.building ? 1 : 0;
   }
@@ -205,7 +205,7 @@ TEST(UserDrop, FillsTheHexagonOutsideTheMinimumDistance) {
   constexpr int users = 20'000;
   int in_circle = 0;
   for (int user = 0; user < users; ++user) {
-    const Point place = drop.terminal(user).position;
+    const Point place = drop.terminal(UeId{user}).position;
     ASSERT_GE(place.length(), 35);
     for (int side = 0; side < 6; ++side)
       ASSERT_LE(place.length(), (place - Point::polar(500, 30 + 60 * side)).length());

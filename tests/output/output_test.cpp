@@ -11,15 +11,14 @@ namespace {
 namespace fs = std::filesystem;
 
 const Scenario tiny{.run = {.duration_ms = 0}, .layout = {.sites = 1}};
-const EngineOptions cpu{.backend = Backend::cpu};
 
 using Writer = std::function<void(const fs::path&)>;
 
 std::vector<Writer> writers() {
   return {[](const fs::path& out) { write_results(attach(tiny), out); },
-          [](const fs::path& out) { write_coverage(map_coverage(tiny, {.engine = cpu, .pixels = 4}), out); },
+          [](const fs::path& out) { write_coverage(map_coverage(tiny, {.engine = on_cpu, .pixels = 4}), out); },
           [](const fs::path& out) {
-            sweep({.variants = {{"only", tiny}}}, out, {.engine = cpu});
+            sweep({.variants = {{"only", tiny}}}, out, {.engine = on_cpu});
           }};
 }
 
@@ -75,7 +74,7 @@ TEST(Output, EntersNoDirectoryThatAnotherIsUsing) {
 TEST(Output, ARunKeepsOutOfAStudyThatHasNotFinished) {
   const Scratch scratch;
   sweep({.variants = {{"only", tiny}}}, scratch.path(),
-        {.engine = cpu, .on_progress = [](const SweepProgress& /*progress*/) { return false; }});
+        {.engine = on_cpu, .on_progress = [](const SweepProgress& /*progress*/) { return false; }});
   EXPECT_THAT([&] { check_results_directory(scratch.path()); }, throws_saying<InputError>("holds a study"));
 }
 

@@ -73,13 +73,13 @@ TEST(ErrorModel, NeverBeatsShannonAndNeverRisesWithSnr) {
 TEST(ErrorModel, ComparesWithABoundAsItsProbabilityDoes) {
   for (int mcs = 0; mcs < mcs_count; ++mcs) {
     for (const int prbs : {1, 6, 100}) {
-      const BlerCurve waterfall{block_format(Direction::downlink, mcs, 2, prbs, 120 * prbs)};
+      const BlerCurve curve{block_format(Direction::downlink, mcs, 2, prbs, 120 * prbs)};
       for (int step = 0; step <= 2000; ++step) {
         const float information = static_cast<float>(step) / 2000;
-        const double bler = waterfall.error_probability(information);
+        const double bler = curve.error_probability(information);
         for (const double bound : {0x1p-33, 1e-3, 0.1, 0.5, 0.99, 1 - 0x1p-33, 0.99 * bler, 1.01 * bler}) {
           if (bound < 0x1p-33) continue;  // The lowest draw.
-          ASSERT_EQ(waterfall.errs_less_than(bound, information), bler < bound) << mcs << ' ' << prbs << ' ' << bound;
+          ASSERT_EQ(curve.errs_less_than(bound, information), bler < bound) << mcs << ' ' << prbs << ' ' << bound;
         }
       }
     }

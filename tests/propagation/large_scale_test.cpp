@@ -59,11 +59,11 @@ class ManySites : public ::testing::Test {
   static Deployment make_deployment() {
     Deployment deployment;
     for (int site = 0; site < sites; ++site)
-      deployment.sites.push_back({.position = {}, .height_m = 25, .key = key_of(site, 0)});
+      deployment.sites.add({.position = {}, .height_m = 25, .key = key_of(site, 0)});
     return deployment;
   }
   [[nodiscard]] SitePath path(int site, double x_m) const {
-    return large_scale_.path(site, {.position = {x_m, 0}, .height_m = 1.5});
+    return large_scale_.path(SiteId{site}, {.position = {x_m, 0}, .height_m = 1.5});
   }
 
   Scenario scenario_ = make_scenario();
@@ -75,7 +75,7 @@ class ManySites : public ::testing::Test {
 TEST_F(ManySites, ShadowingDecorrelatesExponentiallyWithDistance) {
   const auto shadowing_at = [&](double x_m) {
     Values db(sites);
-    for (int site = 0; site < sites; ++site) db[site] = large_scale_.shadowing_db(path(site, x_m));
+    for (int site = 0; site < sites; ++site) db[site] = large_scale_.shadowing_db(path(SiteId{site}, x_m));
     return db;
   };
   const Values here = shadowing_at(200);
@@ -91,7 +91,7 @@ TEST_F(ManySites, SpreadsFollowTheTableAt6Ghz) {
   Values measured_delay;
   const auto rays = std::make_unique<Multipath>();
   for (int site = 0; site < sites; ++site) {
-    const SitePath link = path(site, 200);
+    const SitePath link = path(SiteId{site}, 200);
     const Spreads<float> spreads = find_clusters(large_scale_.stage(), link).spreads;
     shadowing.push_back(to_db(link.gain.downlink));
     delay.push_back(std::log10(spreads.delay_s));

@@ -287,7 +287,8 @@ std::vector<SitePath> paths_of_crowd(const ChannelSettings& channel, const UserS
   for (int drop = 0; std::ssize(paths) < count; ++drop) {
     const LargeScale large_scale{scenario, deployment, {1, drop}, threads};
     const UserDrop users{scenario, deployment, {1, drop}};
-    for (int site = 0; site < sites; ++site) paths.push_back(large_scale.path(site, users.terminal(site)));
+    for (int site = 0; site < sites; ++site)
+      paths.push_back(large_scale.path(SiteId{site}, users.terminal(UeId{site})));
   }
   return paths;
 }
@@ -339,15 +340,16 @@ double shadowing_covariance(ChannelModel model, LineOfSight sight, double distan
   Scenario scenario;
   scenario.channel = {.model = model, .line_of_sight = sight};
   scenario = resolve(scenario);
-  const Deployment deployment{
-      {{.position = {}, .height_m = 35}, {.position = {}, .height_m = 35, .key = key_of(1, 0)}}, {}, {}};
+  Deployment deployment;
+  deployment.sites.add({.position = {}, .height_m = 35});
+  deployment.sites.add({.position = {}, .height_m = 35, .key = key_of(1, 0)});
   const Terminal terminal{.position = {distance_m, 0}, .height_m = 1.5};
   ThreadPool threads{1};
   double sum = 0;
   for (int drop = 0; drop < drops; ++drop) {
     const LargeScale large_scale{scenario, deployment, {1, drop}, threads};
-    sum += large_scale.shadowing_db(large_scale.path(0, terminal)) *
-           large_scale.shadowing_db(large_scale.path(other_site, terminal));
+    sum += large_scale.shadowing_db(large_scale.path(SiteId{0}, terminal)) *
+           large_scale.shadowing_db(large_scale.path(SiteId{other_site}, terminal));
   }
   return sum / drops;
 }

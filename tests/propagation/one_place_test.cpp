@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <ltemimo/coverage.hpp>
-#include "fading/survey.hpp"
+#include "fading/coupling.hpp"
+#include "propagation/radio_environment.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
@@ -10,7 +11,7 @@ namespace {
 TEST(OnePlace, UsersThereAgreeInEveryModel) {
   for (int model = 0; model <= static_cast<int>(ChannelModel::cost231_metropolitan); ++model) {
     Scenario scenario{.channel = {.model = static_cast<ChannelModel>(model)}};
-    const bool has_walls = model_table(scenario.channel.model).walls != Walls::none;
+    const bool has_walls = walls_of(scenario.channel.model) != Walls::none;
     for (int place = 0; place < 30; ++place) {
       const UserSpec user{.x_m = 11.0 * place,
                           .y_m = 40,
@@ -49,9 +50,11 @@ TEST(OnePlace, LineOfSightHasTheStandardsChanceAndLastsItsCorrelationDistance) {
   for (int site = 0; site < 4000; ++site) scenario.cell.push_back({.x_m = 0.02 * site});
   scenario = resolve(scenario);
   ThreadPool threads{2};
-  const RadioEnvironment environment{scenario, 0, 0, threads};
+  const RadioEnvironment environment{make_drop(scenario, 0), primary_carrier, threads};
   const auto in_sight = [&](int site, Point offset) {
-    return environment.large_scale(site).path(site, {.position = {}, .height_m = 1.5}, offset).outdoor_los();
+    return environment.large_scale(SiteId{site})
+        .path(SiteId{site}, {.position = {}, .height_m = 1.5}, offset)
+        .outdoor_los();
   };
   const auto share = [&](const auto& holds) {
     int count = 0;
@@ -79,17 +82,17 @@ TEST(OnePlace, ItsMeanGainIsThatOfItsRays) {
     const Scenario scenario =
         resolve({.layout = {.sites = 1}, .cells = {.tilt_deg = tilt_deg}, .users = {.count = 1500}});
     ThreadPool threads{1};
-    const RadioEnvironment environment{scenario, 0, 0, threads};
+    const RadioEnvironment environment{make_drop(scenario, 0), primary_carrier, threads};
     const auto rays = std::make_unique<Multipath>();
     const auto link = std::make_unique<LinkRays>();
     double sum_db = 0;
     double squares = 0;
     for (int user = 0; user < 1500; ++user) {
-      const LargeScale& layer = environment.large_scale(0);
-      SitePath path = layer.path(0, environment.users().terminal(user));
+      const LargeScale& layer = environment.large_scale(SiteId{0});
+      SitePath path = layer.path(SiteId{0}, environment.users().terminal(UeId{user}));
       path.los_share = path.outdoor_los() ? 1 : 0;  // The rays are one state's.
       draw_multipath(layer, path, {2, 2}, {{1, 0}, Purpose::clusters, user}, *rays);
-      const SectorAntenna& antenna = environment.radio(0).antenna;
+      const SectorAntenna& antenna = environment.cell(CellId{0}).antenna;
       const double db = to_db(AntennaGains<float>{layer.stage(), path, -1}.of(antenna, antenna, {}).measured /
                               couple_at_cell(*rays, antenna, *link).vertical);
       sum_db += db;

@@ -80,14 +80,16 @@ TEST_P(EachBackend, AUserThatLeavesCoverageCountsForTheTimeThatItIsOut) {
 }
 
 TEST(RadioLinkMonitor, AveragesOver200And100Ms) {
-  RadioLinkMonitor monitor{40};
+  std::array<float, 5> samples{};
+  int heard_ms = 0;
+  RadioLinkMonitor monitor{40, samples, heard_ms};
   for (const double sinr : {1, 2, 4, 8}) monitor.add(sinr);
-  EXPECT_EQ(monitor.mean_db(200), std::nullopt);
+  EXPECT_FALSE(monitor.mean(200));
   monitor.add(16);
-  EXPECT_NEAR(monitor.mean_db(200).value(), 10 * std::log10(31.0 / 5), 1e-6);
-  EXPECT_NEAR(monitor.mean_db(100).value(), 10 * std::log10(0.4 * 16 + 0.4 * 8 + 0.2 * 4), 1e-6);
+  EXPECT_NEAR(monitor.mean(200).value().db, 10 * std::log10(31.0 / 5), 1e-6);
+  EXPECT_NEAR(monitor.mean(100).value().db, 10 * std::log10(0.4 * 16 + 0.4 * 8 + 0.2 * 4), 1e-6);
   monitor.restart();
-  EXPECT_EQ(monitor.mean_db(100), std::nullopt);
+  EXPECT_FALSE(monitor.mean(100));
 }
 
 }  // namespace

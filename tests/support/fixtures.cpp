@@ -11,6 +11,12 @@ GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachBackend);
 INSTANTIATE_TEST_SUITE_P(On, EachBackend, ::testing::Values(Backend::cpu, Backend::cuda),
                          [](const auto& test) { return test.param == Backend::cpu ? "cpu" : "cuda"; });
 
+bool has_gpu() {
+  if (choose_platform().backend == Backend::cuda) return true;
+  EXPECT_STRNE(std::getenv("LTEMIMO_REQUIRE_GPU"), "1") << "There is no GPU.";
+  return false;
+}
+
 Scenario ideal() {
   Scenario scenario;
   scenario.downlink.impairments = scenario.uplink.impairments = false;

@@ -7,9 +7,12 @@
 
 namespace ltemimo::testing {
 
+/// Whether there is one. If not, and the variable LTEMIMO_REQUIRE_GPU is 1, the calling test fails.
+[[nodiscard]] bool has_gpu();
+
 /// Skips the calling test or `SetUp` if there is no GPU.
 #define LTEMIMO_NEEDS_GPU() \
-  if (::ltemimo::choose_platform().backend != ::ltemimo::Backend::cuda) GTEST_SKIP() << "There is no GPU."
+  if (!::ltemimo::testing::has_gpu()) GTEST_SKIP() << "There is no GPU."
 
 /// Its tests run on the CPU, and on the GPU if there is one.
 class EachBackend : public ::testing::TestWithParam<Backend> {
@@ -110,5 +113,7 @@ struct Row : std::map<std::string, std::string> {
 };
 
 [[nodiscard]] std::vector<Row> reference_table(const std::string& name);
+
+inline const EngineOptions on_cpu{.backend = Backend::cpu};
 
 }  // namespace ltemimo::testing

@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 #include <Eigen/LU>
 
-#include "fading/survey.hpp"
+#include "fading/user_rays.hpp"
 #include "lte/carrier.hpp"
 #include "lte/codebook.hpp"
 
@@ -127,13 +127,14 @@ RaySum::RaySum(const Scenario& scenario, int cell, int user) {
   prbs_ = make_carrier(s.carrier.bandwidth_mhz).prbs;
 
   ThreadPool threads{1};
-  const RadioEnvironment environment{s, 0, 0, threads};
-  const Cell& station = environment.deployment().cells[cell];
-  const Terminal terminal = environment.users().terminal(user);
-  Survey survey{environment, static_cast<int>(environment.deployment().cells.size())};
-  survey.take(terminal, cell);
-  survey.trace_rays();
-  const Multipath* drawn = survey.rays(station.site);
+  const RadioEnvironment environment{make_drop(s, 0), primary_carrier, threads};
+  const Cell station = environment.describe(CellId{cell});
+  const Terminal terminal = environment.users().terminal(UeId{user});
+  UserRays links{environment, environment.cells().count};
+  const LinkGains& heard = links.find_gains(terminal);
+  links.choose_links(CellId{cell});
+  links.draw_rays();
+  const Multipath* drawn = links.rays(SiteId{station.site});
 
   for (const Direction direction : directions) {
     const bool down = direction == Direction::downlink;
@@ -170,7 +171,7 @@ RaySum::RaySum(const Scenario& scenario, int cell, int user) {
     }
     // The rays together carry the mean gain of the user's place.
     for (Ray& ray : std::span{rays_}.subspan(first_ray))
-      ray.gain *= std::sqrt(survey.gains()[cell].mean[direction] / power / std::pow(10, noise_dbm / 10));
+      ray.gain *= std::sqrt(heard.gains()[cell].mean[direction] / power / std::pow(10, noise_dbm / 10));
   }
 }
 

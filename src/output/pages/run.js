@@ -95,7 +95,13 @@ function showMap() {
   const bound = (key, pick) => all.reduce((most, spot) => pick(most, spot[key]), all[0][key]);
   const map = new NetworkMap(
       [bound('x', Math.min) - 20, bound('y', Math.min) - 20, bound('x', Math.max) + 20, bound('y', Math.max) + 20],
-      cells, all);
+      cells);
+  const radius = users.length > 5000 ? 1.6 : users.length > 1000 ? 2.6 : 3.6;
+  const dots = users.map(
+      user => described(
+          L.circleMarker(
+              [user.y, user.x], {radius, fillOpacity: 1, stroke: !user.covered, color: '#e0202a', weight: 1.5}),
+          user));
   const key = el('span', {id: 'map-key'});
   const choose = index => {
     const name = metrics[index].name;
@@ -104,29 +110,16 @@ function showMap() {
     const colour = (spot, otherwise) => !(name in spot) ? otherwise :
         name === 'cell'                                 ? `hsl(${spot.cell * 137.5} 65% 52%)` :
                                                           rampColour((spot[name] - low) / (high - low || 1));
-    const radius = users.length > 5000 ? 1.6 : users.length > 1000 ? 2.6 : 3.6;
-    map.cellColour = cell => colour(cell, '#fff');
-    map.paint = pen => {
-      for (const user of users) {
-        pen.beginPath();
-        pen.arc(...map.place(user.x, user.y), radius, 0, 2 * Math.PI);
-        pen.fillStyle = colour(user, '#c5cbd4');
-        pen.fill();
-        if (user.covered) continue;
-        pen.strokeStyle = '#e0202a';
-        pen.lineWidth = 1.5;
-        pen.stroke();
-      }
-    };
+    dots.forEach((dot, i) => dot.setStyle({fillColor: colour(users[i], '#c5cbd4')}));
+    map.sectors.forEach((sector, i) => sector.setStyle({fillColor: colour(cells[i], '#fff')}));
     key.replaceChildren(name === 'cell' ? '' : rampKey([low, high]));
-    map.draw();
   };
   section(
-      'map', 'Map',
-      el('div', {class: 'controls'}, chooser('Colour by', metrics, choose), key, el('span', {}, map.buttons)),
-      map.canvas, map.status,
+      'map', 'Map', el('div', {class: 'controls'}, chooser('Colour by', metrics, choose), key, map.fitButton),
+      map.element, map.hint,
       note(
           'Dots are the users of the first drop, with a red ring if out of coverage. Wedges are sectors. North is up.'));
+  map.open(dots);
 }
 
 function showRadio() {
@@ -168,27 +161,23 @@ function showCells() {
 }
 
 function timeline(jobs) {
-  const lanes = [...new Set(jobs.map(job => job.lane))].sort((a, b) => a.localeCompare(b, 'en', {numeric: true}));
+  const streams = [...new Set(jobs.map(job => job.stream))].sort((a, b) => a.localeCompare(b, 'en', {numeric: true}));
   const start = Math.min(...jobs.map(job => job.from));
-  const x = axis(jobs.flatMap(job => [0, (job.to - start) / 1000]), 90, 1110);
-  const top = lane => 12 + 20 * lanes.indexOf(lane);
-  const bottom = 12 + 20 * lanes.length;
-  const bars = jobs.map(
-      ({lane, pool, tti, from, to}) =>
-          svg('rect', {
-            x: x.at((from - start) / 1000),
-            y: top(lane),
-            width: Math.max(x.at((to - from) / 1000) - x.at(0), 1),
-            height: 15,
-            fill: colours[pool],
-            stroke: '#fff',
-            'stroke-width': 0.5
-          },
-              svg('title', {}, `TTI ${tti}: ${figure(to - from)} µs`)));
-  return chart(`The last ${jobs.length} jobs, each from enqueue to callback`, 1130, bottom + 36, [
-    ...columnTicks(x, bottom), ...bars, ...lanes.map(lane => label(84, top(lane) + 12, 'end', lane)),
-    label(600, bottom + 32, 'middle', 'ms')
-  ]);
+  const bars = {
+    data: jobs.map(job => ({...job, x: [(job.from - start) / 1000, (job.to - start) / 1000], y: job.stream})),
+    backgroundColor: jobs.map(job => colours[job.pool]),
+    borderColor: '#fff',
+    borderWidth: 0.5,
+    borderSkipped: false,
+    grouped: false
+  };
+  return chart(`The last ${jobs.length} jobs, each from enqueue to callback`, 60 + 22 * streams.length, {
+    type: 'bar',
+    indexAxis: 'y',
+    data: {labels: streams, datasets: [bars]},
+    scales: {x: axis('ms'), y: {grid: {display: false}, ticks: {autoSkip: false}}},
+    describe: ({raw}) => `TTI ${raw.tti}: ${figure(raw.to - raw.from)} µs`
+  });
 }
 
 function showTiming({us_per_tti, setup_s, latencies, jobs}) {

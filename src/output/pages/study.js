@@ -8,32 +8,29 @@ const withMargin = (mean, write) =>
 function differenceChart({label: title, rows, sign, verdict}) {
   rows = rows.filter(each => each.difference);
   if (rows.length === 0) return null;
-  const ends = ({difference: {value, margin}}) => [value - margin, value + margin];
-  const longest = 44;
-  const names = rows.map(each => data.variants[each.variant].name);
-  const left = 16 + 6.6 * Math.min(Math.max(...names.map(name => name.length)), longest);
-  const x = axis([0, ...rows.flatMap(ends)], left, 490);
-  const bottom = 14 + 22 * rows.length;
-  const marks = rows.flatMap((each, i) => {
-    const y = 22 + 22 * i;
-    const {value, margin} = each.difference;
+  const lines = rows.map(({variant, pct, difference: {value, margin}}) => {
     const clear = margin !== null && Math.abs(value) > margin;
-    const colour = !clear ? '#8a93a1' : sign === 0 ? colours[0] : sign * value > 0 ? colours[2] : colours[7];
-    const [low, high] = ends(each);
-    return [
-      label(left - 10, y + 4, 'end', names[i].length > longest ? '…' + names[i].slice(1 - longest) : names[i]),
-      svg('line', {x1: x.at(low), x2: x.at(high), y1: y, y2: y, stroke: colour, 'stroke-width': 2}),
-      svg('circle', {cx: x.at(value), cy: y, r: 4, fill: colour},
-          svg('title', {}, `${names[i]}: ${withMargin(each.difference, signed)}`)),
-      label(
-          558, y + 4, 'end',
-          each.variant === data.baseline ? 'baseline' :
-              each.pct === null          ? signed(value) :
-                                           signed(Number(each.pct.toFixed(1))) + '%'),
-    ];
+    return {
+      name: data.variants[variant].name,
+      value,
+      interval: [value - margin, value + margin],
+      colour: !clear       ? '#8a93a1' :
+          sign === 0       ? colours[0] :
+          sign * value > 0 ? colours[2] :
+                             colours[7],
+      remark: variant === data.baseline ? 'baseline' :
+          pct === null                  ? signed(value) :
+                                          signed(Number(pct.toFixed(1))) + '%'
+    };
   });
-  const zero = svg('line', {x1: x.at(0), x2: x.at(0), y1: 8, y2: bottom, stroke: '#1c2430'});
-  const drawn = chart(title, 560, bottom + 22, [...columnTicks(x, bottom), zero, ...marks]);
+  const drawn = intervalChart(
+      title, axis('', {
+        beginAtZero: true,
+        grace: '5%',
+        suggestedMin: Math.min(...lines.map(line => line.interval[0])),
+        suggestedMax: Math.max(...lines.map(line => line.interval[1]))
+      }),
+      lines);
   drawn.append(el('p', {class: 'verdict'}, verdict));
   return drawn;
 }

@@ -1,11 +1,23 @@
 #include <random>
 
+#include "mac/scheduling/by_priority.hpp"
 #include "mac/scheduling/grant_rules.hpp"
-#include "mac/scheduling/schedulers.hpp"
+#include "mac/scheduling/round_robin.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
 namespace {
+
+std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction, int prbs, int users) {
+  struct InTurn : Scheduler {
+    void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
+      state.schedule(opportunity, allocations);
+    }
+    RoundRobin state;
+  };
+  if (settings.scheduler == SchedulerKind::round_robin) return std::make_unique<InTurn>();
+  return make_priority_scheduler(settings, direction, prbs, users);
+}
 
 /// An opportunity with the storage behind it.
 struct Offer {
@@ -81,7 +93,7 @@ TEST(ProportionalFair, StopsSpreadingAPowerLimitedUser) {
               ::testing::ElementsAre(PrbSet::run(0, 5), PrbSet::run(5, 45)));
 }
 
-TEST(RoundRobin, SharesEqually) {
+TEST(RoundRobinScheduler, SharesEqually) {
   for (const Direction direction : {Direction::downlink, Direction::uplink}) {
     Offer offer{direction, 10, 7};
     const auto scheduler =
@@ -95,7 +107,7 @@ TEST(RoundRobin, SharesEqually) {
   }
 }
 
-TEST(RoundRobin, KeepsUplinkUsersInTheirPlacesRoundARetransmission) {
+TEST(RoundRobinScheduler, KeepsUplinkUsersInTheirPlacesRoundARetransmission) {
   Offer offer{Direction::uplink, 10, 11};
   offer.opportunity.tti = 1;
   const auto scheduler =

@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include <future>
+
+#include "support/fixtures.hpp"
+
+namespace ltemimo::testing {
+namespace {
+
+/// A line for each TTI, with all that an observer sees.
+using Log = std::vector<std::string>;
+
+std::function<void(const TtiOutcome&)> write_to(Log& log) {
+  return [&log](const TtiOutcome& outcome) {
+    std::string& line = log.emplace_back(fmt::format("{}:", outcome.tti));
+    for (const auto grants : {outcome.downlink, outcome.uplink}) {
+      for (const auto& [grant, cell, blocks] : grants) {
+        line += fmt::format(" {} {} {} {} {} {}", grant.user, cell, grant.carrier, grant.prbs.first(),
+                            grant.prbs.size(), *grant.power_dbm);
+        for (const BlockOutcome& block : blocks)
+          line += fmt::format(" {} {} {} {}", block.bits, block.transmission, block.decoded, block.sinr_db);
+      }
+    }
+    for (const CsiReport& report : outcome.csi) line += fmt::format(" r{} {}", report.user, report.wideband_cqi[0]);
+    for (const PacketOutcome& packet : outcome.packets)
+      line += fmt::format(" p{} {} {}", packet.user, packet.number, packet.end);
+    for (const CellChange& change : outcome.cell_changes) line += fmt::format(" h{} {}", change.user, change.to);
+  };
+}
+
+using Steering = std::function<void(Simulation&)>;
+
+Results play_to(Simulation& simulation, Tti end, const Steering& steer = {}) {
+  while (simulation.now() < end) {
+    simulation.step();
+    if (steer) steer(simulation);
+  }
+  simulation.finish();
+  return simulation.results();
+}
+
+/// Clones at every `stride`th TTI. The result is that of a run that was never cloned.
+Results expect_clones_to_go_on(const Scenario& scenario, SimulationOptions options, Tti end, int stride,
+                               const Steering& steer = {}) {
+  Log expected;
+  options.on_tti = write_to(expected);
+  Simulation alone{scenario, options};
+  Results results = play_to(alone, end, steer);
+  const std::string users = users_csv(results);
+
+  Log seen;
+  options.on_tti = write_to(seen);
+  Simulation original{scenario, options};
+  while (original.now() < end) {
+    if (original.now() % stride == 0) {
+      SCOPED_TRACE(::testing::Message{} << "cloned at " << original.now());
+      Log own = seen;
+      Simulation clone = original.clone(write_to(own));
+      const Results cloned = play_to(clone, end, steer);
+      EXPECT_TRUE(own == expected);
+      EXPECT_TRUE(users_csv(cloned) == users);
+      EXPECT_EQ(cloned.downlink.queued_bits, results.downlink.queued_bits);
+      EXPECT_EQ(cloned.handover.handovers, results.handover.handovers);
+      EXPECT_EQ(cloned.audit.downlink.size(), results.audit.downlink.size());
+      for (std::size_t i = 0; i < std::min(cloned.audit.downlink.size(), results.audit.downlink.size()); ++i) {
+        EXPECT_EQ(cloned.audit.downlink[i].blocks, results.audit.downlink[i].blocks);
+        EXPECT_EQ(cloned.audit.downlink[i].decoded_bler.value, results.audit.downlink[i].decoded_bler.value);
+      }
+    }
+    original.step();
+    if (steer) steer(original);
+  }
+  original.finish();
+  EXPECT_TRUE(seen == expected) << "Cloning changed the original.";
+  return results;
+}
+
+TEST_P(EachBackend, SlowACloneAtAnyTtiGoesOnAsItsOriginalWithTrafficMovementAndHandover) {
+  Scenario scenario = living_network();
+  scenario.run.warmup_ms = 10;
+  const auto steer = [](Simulation& simulation) {
+    if (simulation.now() % 9 == 0) simulation.push_packet(Direction::uplink, 3, 500);
+    if (simulation.now() == 23) simulation.adjust_cell(0, {.on = false});
+    if (simulation.now() == 44) simulation.adjust_cell(1, {.power_dbm = 30, .tilt_deg = 3});
+  };
+  const Results results =
+      expect_clones_to_go_on(scenario, {.engine = {.backend = GetParam(), .threads = 2}}, 80, 1, steer);
+  EXPECT_GT(results.handover.handovers, 3);
+  EXPECT_GT(results.downlink.traffic.delivered_packets, 0);
+  EXPECT_GT(results.uplink.traffic.delivered_packets, 0);
+}
+
+TEST_P(EachBackend, ACloneGoesOnInTddAndInAnyIssueOrder) {
+  Scenario scenario = living_network();
+  scenario.carrier.tdd_config = 1;
+  scenario.uplink.scheduler = SchedulerKind::round_robin;
+  expect_clones_to_go_on(scenario, {.engine = {.backend = GetParam(), .issue_order = IssueOrder::grouped}}, 70, 17);
+}
+
+TEST_P(EachBackend, ACloneOfAStillNetworkGoesOnWithEveryOptionOfTheRadio) {
+  expect_clones_to_go_on(elaborate_network(), {.engine = engine()}, 30, 13);
+}
+
+TEST_P(EachBackend, SlowACloneKeepsItsAudit) {
+  Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 2);
+  scenario.run.warmup_ms = 0;
+  const Results results = expect_clones_to_go_on(scenario, {.engine = engine(), .audit_fraction = 0.5}, 40, 19);
+  EXPECT_FALSE(results.audit.downlink.empty());
+}
+
+TEST_P(EachBackend, ClonesAreIndependentAndOutliveTheirOriginal) {
+  std::optional original = Simulation{living_network(), {.engine = engine()}};
+  while (original->now() < 25) original->step();
+  Simulation same = original->clone();
+  Simulation steered = same.clone();
+  Log late;
+  Simulation watched = original->clone(write_to(late));
+  steered.adjust_cell(0, {.on = false});
+  const std::string expected = users_csv(play_to(*original, 100));
+  EXPECT_THAT([&] { original->clone().step(); }, throws_saying<Error>("has finished"));
+  original.reset();
+
+  auto other = std::async(std::launch::async, [&] { return users_csv(play_to(steered, 100)); });
+  EXPECT_EQ(users_csv(play_to(same, 100)), expected);
+  EXPECT_NE(other.get(), expected);
+  EXPECT_EQ(users_csv(play_to(watched, 100)), expected);
+  EXPECT_EQ(late.size(), 100 - 21);
+}
+
+/// Gives all that is free to one candidate after another.
+class Counting : public Scheduler {
+ public:
+  void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
+    allocations.push_back({opportunity.candidates[++calls_ % opportunity.candidates.size()].user, opportunity.free});
+  }
+
+ private:
+  std::size_t calls_ = 0;
+};
+
+TEST(Clone, TakesADriversSchedulerAlongOrSaysThatItCannot) {
+  struct Copied final : Counting {
+    [[nodiscard]] std::unique_ptr<Scheduler> clone() const override { return std::make_unique<Copied>(*this); }
+  };
+  const Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 2);
+  SimulationOptions options{.engine = {.backend = Backend::cpu}};
+  options.downlink_scheduler = [](const SchedulerPlace& /*place*/) { return std::make_unique<Copied>(); };
+  expect_clones_to_go_on(scenario, options, 30, 11);
+
+  options.downlink_scheduler = [](const SchedulerPlace& /*place*/) { return std::make_unique<Counting>(); };
+  Simulation simulation{scenario, options};
+  EXPECT_THAT([&] { std::ignore = simulation.clone(); }, throws_saying<Error>("Override Scheduler::clone"));
+  EXPECT_NO_THROW(simulation.step());
+}
+
+}  // namespace
+}  // namespace ltemimo::testing
