@@ -13,7 +13,10 @@ const painted = colour => ({borderColor: colour, backgroundColor: colour});
 /** `describe(item)` gives the line of a tooltip. It is drawn once the page has given it a size. */
 function chart(title, height, {type, data, describe, legend = false, plugins = [], ...options}) {
   const canvas = el('canvas', {role: 'img', 'aria-label': title});
-  options.plugins = {legend: {display: legend}, tooltip: {callbacks: {label: describe}}};
+  options.plugins = {
+    legend: {display: legend, labels: type === 'bar' ? {} : {boxWidth: 20, boxHeight: 0}},
+    tooltip: {callbacks: {label: describe}}
+  };
   queueMicrotask(() => new Chart(canvas, {type, data, options, plugins}));
   return el(
       'figure', {}, el('figcaption', {}, title), el('div', {class: 'chart', style: `height: ${height}px`}, canvas));
@@ -97,9 +100,10 @@ function barChart(title, unit, first, series) {
   });
 }
 
+const ending = (text, longest) => text.length > longest ? '…' + text.slice(1 - longest) : text;
+
 /** A line for each row: its name, a dot at its value with its interval, a tick at any `mark`, and its remark. */
 function intervalChart(title, x, rows) {
-  const longest = 44;
   const side = (position, text) => ({
     type: 'linear',
     position,
@@ -108,7 +112,17 @@ function intervalChart(title, x, rows) {
     max: rows.length - 0.5,
     grid: {display: false},
     afterBuildTicks: scale => scale.ticks = rows.map((_, value) => ({value})),
-    ticks: {autoSkip: false, callback: i => text(rows[i])}
+    ticks: {
+      autoSkip: false,
+      callback(i) {
+        return text(rows[i], this.chart.width);
+      }
+    },
+    // Chart.js would give each side a quarter of the width at most, and cut the text.
+    afterFit(scale) {
+      scale.ctx.font = Chart.helpers.toFont({}).string;
+      scale.width = 14 + Math.max(...scale.ticks.map(({label}) => scale.ctx.measureText(label).width));
+    }
   });
   const dots = {
     data: rows.map(({value, interval}, y) => ({x: value, y, interval})),
@@ -129,7 +143,7 @@ function intervalChart(title, x, rows) {
     plugins: [whiskers('x')],
     scales: {
       x: {...x, grid: {color: ({tick}) => tick?.value === 0 ? '#1c2430' : Chart.defaults.borderColor}},
-      y: side('left', ({name}) => name.length > longest ? '…' + name.slice(1 - longest) : name),
+      y: side('left', ({name}, widthPx) => ending(name, Math.floor(widthPx / 15))),
       remarks: {...side('right', ({remark}) => remark), axis: 'y'}
     },
     describe: ({raw}) =>
