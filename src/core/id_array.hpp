@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/contracts.hpp"
+#include "core/huge_pages.hpp"
 #include "core/ids.hpp"
 
 namespace ltemimo {
@@ -41,7 +42,7 @@ class IdArray {
   }
 
  private:
-  std::vector<T> items_;
+  std::vector<T, HugePageAllocator<T>> items_;
 };
 
 /// A flat array with a row of one width for each id.
@@ -61,7 +62,7 @@ class IdTable {
   }
 
   std::size_t width_ = 0;
-  std::vector<T> items_;
+  std::vector<T, HugePageAllocator<T>> items_;
 };
 
 }  // namespace ltemimo

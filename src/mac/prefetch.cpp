@@ -27,9 +27,12 @@ void prefetch_processes(const CellView& cell, Tti answered, Tti scheduled) {
   const HarqEntity due = HarqEntity::of(cell, scheduled);
   for (const UeSlot slot : sent.in_use())
     prefetch_each(sent.sender(slot), sent.sender(slot).blocks[1], sent.receiver(slot));
+  // Any UE may start a process.
+  for_each_run(cell.served, [&](UeSlot first, std::size_t count) {
+    prefetch_all(std::span{&due.sender(first), count});
+  });
   if (&due.set() == &sent.set()) return;
-  for (const UeSlot slot : due.in_use())
-    prefetch_each(due.sender(slot), due.sender(slot).blocks[1], due.receiver(slot));
+  for (const UeSlot slot : due.in_use()) prefetch(due.receiver(slot));
 }
 
 void prefetch_jobs(const CellView& cell, const StepJobs& jobs, std::span<const MeasuredRange> measured) {

@@ -20,13 +20,20 @@ class Cost {
       : kind_{settings.scheduler}, exponent_{static_cast<float>(settings.fairness_exponent.value_or(1))} {}
 
   [[nodiscard]] float operator()(const Candidate& candidate) const {
-    if (kind_ == SchedulerKind::proportional_fair) return candidate.average_bits_per_tti;
-    // Of users with the same rate, the one that has had least.
-    if (kind_ == SchedulerKind::max_throughput) return 1 + 1e-3F * std::log2(candidate.average_bits_per_tti);
-    if (kind_ == SchedulerKind::delay_aware) return candidate.average_bits_per_tti / urgency(candidate);
-    // Averages of 1 kbit/s to 1 Gbit/s stay within single precision at any exponent.
+    // Averages of 1 kbit/s to 1 Gbit/s then stay within single precision at any exponent.
     constexpr float middle_bits = 1000;
-    return std::pow(std::max(candidate.average_bits_per_tti, 1.0F) / middle_bits, exponent_);
+    switch (kind_) {
+      case SchedulerKind::max_throughput:  // Of users with the same rate, the one that has had least.
+        return 1 + 1e-3F * std::log2(candidate.average_bits_per_tti);
+      case SchedulerKind::delay_aware:
+        return candidate.average_bits_per_tti / urgency(candidate);
+      case SchedulerKind::alpha_fair:
+        return std::pow(std::max(candidate.average_bits_per_tti, 1.0F) / middle_bits, exponent_);
+      case SchedulerKind::proportional_fair:
+      case SchedulerKind::round_robin:  // It never asks.
+        break;
+    }
+    return candidate.average_bits_per_tti;
   }
 
  private:

@@ -16,7 +16,6 @@ SchedulingScratch::SchedulingScratch(const MacParams& mac, int users) {
     bidders.reserve(users);
     offers.reserve(std::size_t{1} * users * std::min(users, mac.most_grants));
   }
-  if (mac.settings.scheduler == SchedulerKind::round_robin) return;
   for (const CarrierParams& carrier : mac.carriers)
     by_priority.push_back(make_priority_scheduler(mac.settings, mac.direction, carrier.carrier.prbs, users));
 }
@@ -131,8 +130,10 @@ void CellScheduler::allocate(int zone, PrbSet free, std::span<const Candidate> c
   } else {
     scratch_.by_priority[cell_.carrier.id]->schedule(opportunity, allocations);
   }
+#ifndef NDEBUG
+  check_allocations(opportunity, allocations, mac.rules);  // For our own schedulers, the rules are a contract.
+#endif
   grants_left_ -= static_cast<int>(allocations.size());
-  LTEMIMO_ENSURE(grants_left_ >= 0);
 
   for (const Allocation& allocation : allocations)
     start_process(slot_of(allocation.user), allocation.prbs, allocation.mcs, cell_.params.zones[zone]);

@@ -12,6 +12,7 @@
 
 namespace ltemimo {
 
+/// @throws GrantError if they break a rule of `Scheduler::schedule` or of `Allocation`.
 void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations,
                        const BlockRules& rules);
 
