@@ -50,7 +50,7 @@ class Cost {
 };
 
 /// Each subband goes to the user whose rate there is highest against its cost, and what that leaves to the next.
-class DownlinkByPriority final : public Scheduler {
+class alignas(64) DownlinkByPriority final : public Scheduler {
  public:
   DownlinkByPriority(Cost cost, int users) : cost_{cost} { bidders_.reserve(users); }
 
@@ -103,7 +103,7 @@ class DownlinkByPriority final : public Scheduler {
 /// The same metric under SC-FDMA's rule of one run for each user. The highest peak that is left starts a run, which
 /// grows to either side for as long as no waiting user would make more of the next PRB. The carrier fits into `Packs`.
 template <int Packs>
-class UplinkByPriority final : public Scheduler {
+class alignas(64) UplinkByPriority final : public Scheduler {
  public:
   UplinkByPriority(Cost cost, int users) : cost_{cost} { make_room(users); }
 

@@ -6,8 +6,9 @@
 
 namespace ltemimo {
 
-/// What one thread needs while it schedules one cell. Nothing in it outlasts that.
-struct SchedulingScratch {
+/// What one thread needs while it schedules one cell. Nothing in it outlasts that. Like all that a thread keeps
+/// writing to, it has cache lines of its own.
+struct alignas(64) SchedulingScratch {
   /// It grows only for a cell of over `users` users.
   SchedulingScratch(const MacParams& mac, int users);
 
@@ -21,7 +22,7 @@ struct SchedulingScratch {
 
 /// Decides who gets new data from one cell in one TTI, and starts their HARQ processes. It is what lies round a
 /// `Scheduler`: retransmissions, limits, zones of frequency reuse, and pairs.
-class CellScheduler {
+class alignas(64) CellScheduler {
  public:
   /// Finds the retransmissions and the candidates of `tti`, at `now`. The feedback of those processes must be in. `own`
   /// has the driver's scheduler or null for each zone, or is empty.

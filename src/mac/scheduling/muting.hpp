@@ -16,7 +16,7 @@ class Muting {
       : channel_{cell.channel}, most_bits_per_prb_{cell.carrier.most_bits_per_prb}, state_{cell.state.muting} {}
 
   /// One cell of a site, before it schedules.
-  struct Contender {
+  struct alignas(64) Contender {
     CellId cell;
     PrbSet* free;
     std::span<Candidate> candidates;

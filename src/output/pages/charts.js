@@ -4,6 +4,7 @@ Object.assign(
     Chart.defaults,
     {animation: false, maintainAspectRatio: false, color: '#586273', borderColor: '#e4e8ed', locale: 'en'});
 Chart.defaults.font.family = 'system-ui, sans-serif';
+Chart.defaults.datasets.scatter.clip = 8;  // So that a dot at an axis's end is whole.
 Object.assign(Chart.defaults.plugins.legend, {position: 'bottom', align: 'start'});
 Object.assign(Chart.defaults.plugins.legend.labels, {boxWidth: 11, boxHeight: 11});
 
