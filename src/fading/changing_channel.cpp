@@ -63,7 +63,7 @@ ChangingChannel::ChangingChannel(const ChangingChannel& original, const RadioEnv
     : ChangingChannel{environment, channel, original.state_, original.scratch_.size()} {}
 
 double ChangingChannel::bytes(const Dimensions& size, int sites) {
-  const double per_segment =
+  const auto per_segment =
       static_cast<double>(sites * sizeof(SegmentSite) + size.cells * (sizeof(SegmentCell) + sizeof(CellGain)));
   return size.users * (live_segments * per_segment + sizeof(MovingUe) +
                        static_cast<double>(size.links * sizeof(LinkBlend) + size.cells * sizeof(CellGain) * 3));
