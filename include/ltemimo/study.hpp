@@ -2,6 +2,7 @@
 
 // What `ltemimo sweep` does. docs/studies.md describes the files and the metrics.
 
+#include <chrono>
 #include <ltemimo/errors.hpp>
 #include <ltemimo/files.hpp>
 #include <ltemimo/simulation.hpp>
@@ -99,7 +100,8 @@ class Messenger {
   virtual ~Messenger() = default;
 
   [[nodiscard]] virtual Place place() const = 0;
-  /// Messages between two processes keep their order. It may wait until the other has received this one.
+  /// Messages between two processes keep their order. It may wait until the other has received this one, but should
+  /// give up on a dead process.
   virtual void send(const Message& message) = 0;
   /// It does not wait.
   [[nodiscard]] virtual std::optional<Message> receive() = 0;
@@ -111,12 +113,15 @@ struct SweepOptions {
   int side_by_side = 0;    ///< Runs at once in this process. 0: as many as threads and memory allow, up to 16 on a GPU.
   Messenger* messenger = nullptr;
   std::function<bool(const SweepProgress&)> on_progress{};  ///< Many times a second. False stops the sweep.
+  /// A process that is silent for this long is taken for dead, and others do its runs. They may last any time.
+  std::chrono::milliseconds process_timeout{60'000};
 };
 
 /// Gives every variant the baseline's users and default tilts.
 /// Does the runs that `directory` lacks, and keeps each there as it ends. Unless it was stopped, it then writes
 /// sweep.csv and report.html. Processes other than 0 need no directory, and their results are empty.
-/// @throws InputError; Error if the directory cannot be written. The other processes then wait, and must be ended.
+/// @throws InputError; Error if the directory cannot be written. The other processes throw Error once process 0
+/// has been silent for `process_timeout`.
 StudyResults sweep(const Study& study, const std::filesystem::path& directory, const SweepOptions& options = {});
 
 /// A table of the study's metrics, and a sentence on each.

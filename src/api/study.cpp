@@ -52,6 +52,7 @@ int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, cons
 
 StudyResults sweep(const Study& study, const std::filesystem::path& directory, const SweepOptions& options) {
   require_range("The number of runs side by side", options.side_by_side, 0, 256);
+  require_range("The timeout for a process, in ms,", options.process_timeout.count(), 100, 86'400'000);
   const Messenger::Place place = options.messenger == nullptr ? Messenger::Place{} : options.messenger->place();
   if (place.processes > 1 && options.engine.backend != Backend::cpu) take_own_gpu(place);
   const Platform platform = choose_platform(options.engine);

@@ -37,6 +37,7 @@ struct Arguments {
   int drop = 0;  ///< To map or explain.
   int user = 0;
   int side_by_side = 0;
+  int rank_timeout_s = 60;
 };
 
 /// The title, and the notes on the files that were read.

@@ -124,6 +124,11 @@ void add_sweep_options(CLI::App& sweep, Arguments& arguments) {
       .add_option("--side-by-side", arguments.side_by_side,
                   "Runs at once in each process; default: as threads and memory allow")
       ->type_name("N");
+  sweep
+      .add_option("--rank-timeout-s", arguments.rank_timeout_s,
+                  "An MPI rank that is silent for this long is taken for dead; default: 60")
+      ->type_name("S")
+      ->check(CLI::Range(1, 86'400));
 }
 
 void add_link_options(CLI::App& link, Arguments& arguments) {
@@ -259,7 +264,9 @@ int main(int argc, char** argv) {
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {
     if (const auto status = ltemimo::serve_stream_probe()) return *status;
-    return dispatch(argc, argv);
+    const int status = dispatch(argc, argv);
+    leave_mpi(status);
+    return status;
   } catch (const ltemimo::InputError& error) {
     return fail(error.what(), exit_status::bad_input);
   } catch (const ltemimo::NoGpuError& error) {

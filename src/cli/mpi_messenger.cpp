@@ -1,5 +1,6 @@
 #include "cli/mpi_messenger.hpp"
 
+#include <cstdio>
 #include <cstdlib>
 
 #ifdef LTEMIMO_WITH_MPI
@@ -8,7 +9,9 @@
 
 #include <algorithm>
 #include <fstream>
+#include <list>
 #include <sstream>
+#include <thread>
 
 #include "core/host/machine.hpp"
 #endif
@@ -16,12 +19,18 @@
 namespace ltemimo::cli {
 namespace {
 
+enum class Company { none, unknown, others };
+
 /// Starting MPI takes a while, and a lone process needs none.
-bool is_one_of_several() {
+Company company_by_environment() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* count = std::getenv(name)) return std::atoi(count) > 1;
+    if (const char* count = std::getenv(name)) return std::atoi(count) > 1 ? Company::others : Company::none;
   }
-  return false;
+  // These launchers tell a process its rank, but not how many there are.
+  for (const char* name : {"PMIX_RANK", "PALS_RANKID"}) {
+    if (const char* rank = std::getenv(name)) return std::atoi(rank) > 0 ? Company::others : Company::unknown;
+  }
+  return Company::none;
 }
 
 #ifdef LTEMIMO_WITH_MPI
@@ -48,10 +57,33 @@ double share_of_cores(MPI_Comm machine, int processes) {
                   group_limits().cores / static_cast<double>(std::ranges::count(all, own.group, &Allocation::group)));
 }
 
+/// MPI's own waits never end if the other process is dead. This counts polls, so that a job may be suspended.
+bool completes(MPI_Request& request, std::chrono::milliseconds timeout) {
+  constexpr std::chrono::microseconds poll_period{200};
+  for (std::int64_t polls = timeout / poll_period; polls > 0; --polls) {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return true;
+    std::this_thread::sleep_for(poll_period);
+  }
+  return false;
+}
+
+/// MPI may yet touch a message that was given up, so it lasts as long as the program.
+std::list<Messenger::Message> messages_under_way;
+
+bool is_in_mpi() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
 /// MPI's default handler ends the program on any error.
 class MpiMessenger final : public Messenger {
  public:
-  MpiMessenger() {
+  explicit MpiMessenger(std::chrono::milliseconds timeout) : timeout_{timeout} {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &place_.process);
@@ -63,17 +95,12 @@ class MpiMessenger final : public Messenger {
     place_.cores = share_of_cores(machine, place_.machine_processes);
     MPI_Comm_free(&machine);
   }
-  MpiMessenger(const MpiMessenger&) = delete;
-  MpiMessenger& operator=(const MpiMessenger&) = delete;
-  /// After an exception the others would never join in, and `abort_mpi` ends them.
-  ~MpiMessenger() override {
-    if (std::uncaught_exceptions() == 0) MPI_Finalize();
-  }
-
   [[nodiscard]] Place place() const override { return place_; }
 
   void send(const Message& message) override {
-    MPI_Send(message.text.data(), static_cast<int>(message.text.size()), MPI_CHAR, message.process, 0, MPI_COMM_WORLD);
+    const std::string& text = messages_under_way.emplace_back(message).text;
+    MPI_Isend(text.data(), static_cast<int>(text.size()), MPI_CHAR, message.process, 0, MPI_COMM_WORLD, &request_);
+    if (completes(request_, timeout_)) messages_under_way.pop_back();
   }
 
   [[nodiscard]] std::optional<Message> receive() override {
@@ -83,12 +110,17 @@ class MpiMessenger final : public Messenger {
     if (waiting == 0) return std::nullopt;
     int length = 0;
     MPI_Get_count(&status, MPI_CHAR, &length);
-    Message message{status.MPI_SOURCE, std::string(length, '\0')};
-    MPI_Recv(message.text.data(), length, MPI_CHAR, message.process, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    Message& coming = messages_under_way.emplace_back(Message{status.MPI_SOURCE, std::string(length, '\0')});
+    MPI_Irecv(coming.text.data(), length, MPI_CHAR, coming.process, 0, MPI_COMM_WORLD, &request_);
+    if (!completes(request_, timeout_)) return std::nullopt;
+    Message message = std::move(coming);
+    messages_under_way.pop_back();
     return message;
   }
 
  private:
+  std::chrono::milliseconds timeout_;
+  MPI_Request request_{};
   Place place_;
 };
 
@@ -96,26 +128,41 @@ class MpiMessenger final : public Messenger {
 
 }  // namespace
 
-std::unique_ptr<Messenger> join_mpi() {
-  if (!is_one_of_several()) return nullptr;
+std::unique_ptr<Messenger> join_mpi([[maybe_unused]] std::chrono::milliseconds timeout) {
+  const Company company = company_by_environment();
+  if (company == Company::none) return nullptr;
 #ifdef LTEMIMO_WITH_MPI
-  auto messenger = std::make_unique<MpiMessenger>();
+  auto messenger = std::make_unique<MpiMessenger>(timeout);
   if (messenger->place().processes > 1) return messenger;
-  throw InputError{
-      "The launcher started several processes, but MPI sees one. Use this MPI's own mpirun, or srun --mpi=pmix."};
+  const char* const fault =
+      "The launcher started several processes, but MPI sees one. Use this MPI's own mpirun, or srun --mpi=pmix.";
 #else
-  throw InputError{
-      "This build has no MPI. Install one, such as libopenmpi-dev, and build again; or start one process."};
+  const char* const fault =
+      "This build has no MPI. Install one, such as libopenmpi-dev, and build again; or start one process.";
+#endif
+  if (company == Company::others) throw InputError{fault};
+  return nullptr;
+}
+
+void leave_mpi([[maybe_unused]] int status) {
+#ifdef LTEMIMO_WITH_MPI
+  if (!is_in_mpi()) return;
+  // `MPI_Finalize` would wait for a dead process. The others may come here long before process 0, which comes last.
+  int process = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &process);
+  MPI_Request request{};
+  MPI_Ibarrier(MPI_COMM_WORLD, &request);
+  while (!completes(request, std::chrono::seconds{5})) {
+    if (process == 0) abort_mpi(status);
+  }
+  MPI_Finalize();
 #endif
 }
 
 void abort_mpi([[maybe_unused]] int status) {
 #ifdef LTEMIMO_WITH_MPI
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  if (started != 0 && ended == 0) MPI_Abort(MPI_COMM_WORLD, status);
+  std::fflush(nullptr);
+  if (is_in_mpi()) MPI_Abort(MPI_COMM_WORLD, status);
 #endif
 }
 

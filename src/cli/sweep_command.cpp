@@ -8,7 +8,8 @@
 namespace ltemimo::cli {
 
 int sweep_command(const Arguments& arguments) {
-  const std::unique_ptr<Messenger> messenger = join_mpi();
+  const std::chrono::seconds timeout{arguments.rank_timeout_s};
+  const std::unique_ptr<Messenger> messenger = join_mpi(timeout);
   const bool leads = !messenger || messenger->place().process == 0;
   LoadReport report;
   const Study study = load_study(arguments.scenario, arguments.overrides, &report);
@@ -34,7 +35,8 @@ int sweep_command(const Arguments& arguments) {
     shown_tenths = tenths;
     return stop_signal == 0;
   };
-  const StudyResults results = sweep(study, out, {arguments.engine, arguments.side_by_side, messenger.get(), show});
+  const StudyResults results =
+      sweep(study, out, {arguments.engine, arguments.side_by_side, messenger.get(), show, timeout});
   if (!leads) return exit_status::success;
   print_warnings(results.warnings);
   for (const std::string& failure : results.failures) say(stderr, "error: {}\n", failure);

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <deque>
 #include <nlohmann/json.hpp>
-
+#include <set>
 #include <thread>
 
 #include "core/host/text.hpp"
 
-// A follower sends {"ask": its fingerprint}, and gets a run's number, `no_run` or `ask_later`. It returns each run as
-// {"run", "failed", "text"}, and ends with {"bye"}. It sends nothing while it awaits an answer, since sending may
-// block.
+// A follower sends {"ask": its fingerprint}, and gets a run's number, `no_run` or `ask_later`. While it has no room it
+// sends {"alive"} now and then, and gets `ask_later`. It returns each run as {"run", "failed", "text"}, and ends with
+// {"bye"}. It sends nothing while it awaits an answer, since sending may block.
 
 namespace ltemimo::study {
 namespace {
@@ -22,15 +22,20 @@ constexpr std::chrono::milliseconds poll_period{2};
 constexpr int no_run = -1;
 constexpr int ask_later = -2;  // One of the leader's own runs may yet fail, and need another process.
 
+/// Silence is counted in polls, and not by the clock, so that a job may be suspended as a whole.
+std::int64_t most_silent_polls(const SweepOptions& options) { return options.process_timeout / poll_period; }
+
 class Leader {
  public:
-  Leader(const Plan& plan, RunStore& store, Workers& workers, Messenger* messenger)
+  Leader(const Plan& plan, RunStore& store, Workers& workers, const SweepOptions& options)
       : plan_{plan},
         store_{store},
         workers_{workers},
-        messenger_{messenger},
-        followers_{messenger == nullptr ? 0 : messenger->place().processes - 1},
-        fingerprint_{followers_ > 0 ? plan.fingerprint() : ""} {
+        messenger_{options.messenger},
+        most_silent_polls_{most_silent_polls(options)} {
+    for (int process = 1; messenger_ != nullptr && process < messenger_->place().processes; ++process)
+      followers_[process] = {};
+    if (!followers_.empty()) fingerprint_ = plan.fingerprint();
     for (int run = 0; run < plan.runs(); ++run) {
       if (!store.records()[run]) waiting_.push_back(run);
     }
@@ -49,9 +54,10 @@ class Leader {
   /// The result is whether anything is left to wait for.
   bool step() {
     while (const std::optional<RunEnd> end = workers_.take_ended()) finish(*end, 0);
-    while (const auto message = followers_ > 0 ? messenger_->receive() : std::nullopt) answer(*message);
+    while (const auto message = followers_.empty() ? std::nullopt : messenger_->receive()) answer(*message);
+    drop_the_silent();
     for (int run = 0; workers_.has_room() && (run = take(0)) != no_run;) workers_.start(run);
-    return !workers_.is_idle() || followers_ > 0;
+    return !workers_.is_idle() || !followers_.empty();
   }
 
   StudyResults results() && {
@@ -77,6 +83,11 @@ class Leader {
   }
 
  private:
+  struct Follower {
+    std::set<int> runs;  ///< Under way.
+    std::int64_t silent_polls = 0;
+  };
+
   /// After a failure to write, no more runs start.
   template <class Write>
   bool try_writing(const Write& write) try {
@@ -105,10 +116,24 @@ class Leader {
     if (end.failed) {
       std::map<int, std::string>& causes = mishaps_[end.run];
       causes[process] = end.text;
-      causes.contains(0) && (causes.size() > 1 || followers_ == 0) ? give_up(end.run) : waiting_.push_back(end.run);
+      causes.contains(0) && (causes.size() > 1 || followers_.empty()) ? give_up(end.run) : waiting_.push_back(end.run);
     } else if (!end.text.empty() && try_writing([&] { store_.keep(end.run, end.text); })) {
       ++results_.progress.finished;
       if (const auto tried = mishaps_.find(end.run); tried != mishaps_.end()) unreliable_.merge(tried->second);
+    }
+  }
+
+  void drop_the_silent() {
+    for (auto each = followers_.begin(); each != followers_.end();) {
+      auto& [process, follower] = *each;
+      if (++follower.silent_polls <= most_silent_polls_) {
+        ++each;
+        continue;
+      }
+      results_.warnings.push_back(
+          fmt::format("Process {} stopped answering, and the study went on without it.", process));
+      waiting_.insert(waiting_.end(), follower.runs.begin(), follower.runs.end());
+      each = followers_.erase(each);
     }
   }
 
@@ -119,9 +144,20 @@ class Leader {
 
   void answer(const Messenger::Message& message) {
     const nlohmann::json json = nlohmann::json::parse(message.text);
-    if (json.contains("run")) return finish({json["run"], json["failed"], json["text"]}, message.process);
+    const auto found = followers_.find(message.process);
+    if (found == followers_.end()) {  // It was taken for dead, and its runs are another's.
+      if (json.contains("ask") || json.contains("alive")) messenger_->send({message.process, std::to_string(no_run)});
+      return;
+    }
+    Follower& follower = found->second;
+    follower.silent_polls = 0;
+    if (json.contains("alive")) return messenger_->send({message.process, std::to_string(ask_later)});
+    if (json.contains("run")) {
+      follower.runs.erase(json["run"].get<int>());
+      return finish({json["run"], json["failed"], json["text"]}, message.process);
+    }
     if (json.contains("bye")) {
-      --followers_;
+      followers_.erase(found);
       return;
     }
     const bool agrees = json.at("ask") == fingerprint_;
@@ -130,6 +166,7 @@ class Leader {
           "Process {} has another study, input file, back end or version, and was given no run.", message.process));
     }
     const int run = agrees ? take(message.process) : no_run;
+    if (run != no_run) follower.runs.insert(run);
     const bool may_be_needed = agrees && !closed_ && (!workers_.is_idle() || !waiting_.empty());
     messenger_->send({message.process, std::to_string(run == no_run && may_be_needed ? ask_later : run)});
   }
@@ -138,7 +175,8 @@ class Leader {
   RunStore& store_;
   Workers& workers_;
   Messenger* messenger_;
-  int followers_;  // That have not said goodbye.
+  std::int64_t most_silent_polls_;
+  std::map<int, Follower> followers_;  // By process. Those that are alive, and have not said goodbye.
   std::string fingerprint_;
   std::deque<int> waiting_;
   bool closed_ = false;
@@ -152,7 +190,7 @@ class Leader {
 }  // namespace
 
 StudyResults lead(const Plan& plan, RunStore& store, Workers& workers, const SweepOptions& options) {
-  Leader leader{plan, store, workers, options.messenger};
+  Leader leader{plan, store, workers, options};
   for (bool going = true;; std::this_thread::sleep_for(poll_period)) {
     if (options.on_progress && !options.on_progress(leader.progress())) leader.stop();
     if (!going) return std::move(leader).results();
@@ -167,6 +205,7 @@ bool follow(const Plan& plan, Workers& workers, const SweepOptions& options) {
   bool asked = false;
   bool more = true;
   bool stopped = false;
+  std::int64_t silent_polls = 0;  // Since it last asked.
   for (; asked || (more && !stopped) || !workers.is_idle(); std::this_thread::sleep_for(poll_period)) {
     stopped = stopped || (options.on_progress && !options.on_progress({plan.runs()}));
     if (stopped) workers.stop();
@@ -175,13 +214,18 @@ bool follow(const Plan& plan, Workers& workers, const SweepOptions& options) {
     if (const auto answer = asked ? messenger.receive() : std::nullopt) {
       asked = false;
       const int run = std::stoi(answer->text);
-      more = run != no_run;
+      more = more && run != no_run;
       if (run == ask_later) std::this_thread::sleep_for(10 * poll_period);
       if (run >= 0 && !stopped) workers.start(run);
     }
-    if (!asked && more && !stopped && workers.has_room()) {
-      tell({{"ask", fingerprint}});
+    if (++silent_polls > most_silent_polls(options) && asked)
+      throw Error{
+          "Process 0 stopped answering. The runs that it has kept are safe, and the same command goes on from there."};
+    const bool wants_run = more && !stopped && workers.has_room();
+    if (!asked && (wants_run || silent_polls > most_silent_polls(options) / 10)) {
+      wants_run ? tell({{"ask", fingerprint}}) : tell({{"alive", true}});
       asked = true;
+      silent_polls = 0;
     }
   }
   tell({{"bye", true}});

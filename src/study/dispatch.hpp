@@ -11,7 +11,7 @@ namespace ltemimo::study {
 /// @throws Error if the store cannot be written, once the runs under way are in it.
 [[nodiscard]] StudyResults lead(const Plan& plan, RunStore& store, Workers& workers, const SweepOptions& options);
 
-/// For each other process. The result is whether it was interrupted.
+/// For each other process. The result is whether it was interrupted. @throws Error if the leader falls silent.
 bool follow(const Plan& plan, Workers& workers, const SweepOptions& options);
 
 }  // namespace ltemimo::study

@@ -1,35 +1,17 @@
 #include <cmath>
-#include <condition_variable>
-#include <deque>
 #include <fstream>
 #include <future>
 #include <ltemimo/study.hpp>
 #include <mutex>
 
 #include "study/model_id.hpp"
-#include "support/fixtures.hpp"
+#include "support/studies.hpp"
 
 namespace ltemimo::testing {
 namespace {
 
 using ::testing::Contains;
 using ::testing::HasSubstr;
-
-Study power_study(int drops = 3) {
-  Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 2);
-  scenario.run = {.duration_ms = 10, .warmup_ms = 10, .drops = drops};
-  Study study{.variants = {{"strong", scenario}, {"=weak", scenario, {{"cells.power_dbm", "-5"}}}}};
-  study.variants[1].scenario.cells.power_dbm = -5;
-  return study;
-}
-
-const SweepOptions one_by_one{.engine = {.backend = Backend::cpu, .threads = 1}};
-
-std::string fresh_csv(const Study& study, const SweepOptions& options = one_by_one) {
-  const Scratch scratch;
-  sweep(study, scratch.path(), options);
-  return scratch.read("sweep.csv");
-}
 
 Study study_from(const std::string& text, const std::vector<std::string>& overrides = {}) {
   Scratch scratch;
@@ -219,98 +201,6 @@ TEST_P(EachBackend, RunsOfUnequalLengthShareABackEnd) {
   const Scratch scratch;
   EXPECT_THAT(sweep(study, scratch.path(), {.engine = engine(), .side_by_side = 6}).failures, ::testing::IsEmpty());
   EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(study, {.engine = engine(), .side_by_side = 1}));
-}
-
-/// Threads stand for processes. A message is sent only once it is received, as MPI may have it.
-class Mailbox final : public Messenger {
- public:
-  struct Post {
-    std::mutex lock;
-    std::condition_variable taken;
-    std::array<std::deque<Message>, 3> queues;
-    std::array<int, 3> runs_returned{};
-  };
-
-  Mailbox(Post& post, int process) : post_{post}, process_{process} {}
-
-  [[nodiscard]] Place place() const override { return {process_, 3}; }
-  void send(const Message& message) override {
-    std::unique_lock held{post_.lock};
-    post_.queues[message.process].push_back({process_, message.text});
-    post_.runs_returned[process_] += message.text.find("metrics") == std::string::npos ? 0 : 1;
-    post_.taken.wait(
-        held, [&] { return std::ranges::count(post_.queues[message.process], process_, &Message::process) == 0; });
-  }
-  [[nodiscard]] std::optional<Message> receive() override {
-    const std::scoped_lock held{post_.lock};
-    std::deque<Message>& queue = post_.queues[process_];
-    if (queue.empty()) return std::nullopt;
-    Message first = std::move(queue.front());
-    queue.pop_front();
-    post_.taken.notify_all();
-    return first;
-  }
-
- private:
-  Post& post_;
-  int process_;
-};
-
-TEST(Sweep, RunsGoToWhoeverIsFreeButNotToAProcessWithOtherInputs) {
-  Mailbox::Post post;
-  const auto take_part = [&](int process, const Study& study, const std::filesystem::path& directory) {
-    Mailbox mailbox{post, process};
-    return sweep(study, directory, {one_by_one.engine, 1, &mailbox});
-  };
-  Study study = power_study();
-  for (StudyVariant& variant : study.variants)
-    variant.uplink_scheduler = [](const SchedulerPlace& /*place*/) { return nullptr; };
-  Study other = study;
-  other.variants[1].scenario.run.seed = 2;
-  const auto helper = std::async(std::launch::async, take_part, 1, study, "");
-  const auto stranger = std::async(std::launch::async, take_part, 2, other, "");
-  // The leader's own first run lasts until the helper has done all the others.
-  Study held_up = study;
-  for (StudyVariant& variant : held_up.variants) {
-    variant.uplink_scheduler = [&](const SchedulerPlace& /*place*/) {
-      std::unique_lock held{post.lock};
-      post.taken.wait(held, [&] { return post.runs_returned[1] == 5; });
-      return nullptr;
-    };
-  }
-  const Scratch scratch;
-  EXPECT_THAT(take_part(0, held_up, scratch.path()).warnings, Contains(HasSubstr("Process 2 has another study")));
-  EXPECT_THAT(post.runs_returned, ::testing::ElementsAre(0, 5, 0));
-  EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(power_study()));
-}
-
-TEST(Sweep, WhatAnAilingProcessFailsIsDoneByAnother) {
-  for (const int ailing : {0, 2}) {
-    Mailbox::Post post;
-    std::atomic<bool> has_failed{false};
-    const Scratch scratch;
-    const auto take_part = [&](int process) {
-      Study study = power_study(5);
-      for (StudyVariant& variant : study.variants) {
-        variant.uplink_scheduler = [&](const SchedulerPlace& /*place*/) {
-          if (process != ailing) {
-            has_failed.wait(false);
-            return nullptr;
-          }
-          has_failed = true;
-          has_failed.notify_all();
-          throw std::runtime_error{"no memory"};
-        };
-      }
-      Mailbox mailbox{post, process};
-      return sweep(study, scratch.path(), {one_by_one.engine, 2, &mailbox});
-    };
-    const std::array followers{std::async(std::launch::async, take_part, 1),
-                               std::async(std::launch::async, take_part, 2)};
-    const StudyResults results = take_part(0);
-    EXPECT_THAT(results.warnings, Contains(HasSubstr("Process " + std::to_string(ailing) + " failed runs")));
-    EXPECT_EQ(scratch.read("sweep.csv"), fresh_csv(power_study(5)));
-  }
 }
 
 }  // namespace
