@@ -40,7 +40,7 @@ class PortProbe {
                  .links = &ports_,
                  .link_rays = &link_rays_,
                  .paths = &path_,
-                 .responses = {reinterpret_cast<float*>(tiles_), nullptr}} {
+                 .responses = {reinterpret_cast<std::byte*>(tiles_), nullptr}} {
     couple_at_user(*link.rays, link.terminal, frequencies_ghz(scenario), path_);
     couple_at_cell(*link.rays, link.cell.antenna, link_rays_);
   }

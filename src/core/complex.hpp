@@ -39,6 +39,13 @@ LTEMIMO_HOST_DEVICE void add_product(Complex<Real>& sum, const Complex<Real>& a,
   sum.im = sum.im + a.re * b.im + a.im * b.re;
 }
 
+/// GCC copies a whole `Complex` of packs in halves of a register, which the next load then waits for.
+template <class Real>
+LTEMIMO_HOST_DEVICE void assign(Complex<Real>& to, const Complex<Real>& from) {
+  to.re = from.re;
+  to.im = from.im;
+}
+
 /// exp(j 2 pi turns)
 template <class Real>
 LTEMIMO_HOST_DEVICE Complex<Real> phasor(const Real& turns) {

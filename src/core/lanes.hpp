@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <numbers>
 
 #ifdef __CUDACC__
@@ -37,6 +38,7 @@ struct Lanes;
 template <>
 struct Lanes<float> {
   static constexpr int count = 1;
+  using Words = std::uint32_t;
   LTEMIMO_HOST_DEVICE static float load(const float* from) { return *from; }
   LTEMIMO_HOST_DEVICE static std::uint32_t load(const std::uint32_t* from) { return *from; }
   /// Each lane's own number.
@@ -73,6 +75,7 @@ LTEMIMO_HOST_DEVICE bool any(bool condition) { return condition; }
 LTEMIMO_HOST_DEVICE float at_least(float value, float floor) { return value > floor ? value : floor; }
 LTEMIMO_HOST_DEVICE float at_most(float value, float ceiling) { return value < ceiling ? value : ceiling; }
 LTEMIMO_HOST_DEVICE float nearest_integer(float value) { return rintf(value); }
+LTEMIMO_HOST_DEVICE float magnitude(float value) { return fabsf(value); }
 LTEMIMO_HOST_DEVICE float square_root(float value) { return sqrtf(value); }
 LTEMIMO_HOST_DEVICE float binary_exp(float value) { return exp2f(value); }
 LTEMIMO_HOST_DEVICE float angle_rad(float y, float x) { return atan2f(y, x); }
@@ -96,9 +99,16 @@ LTEMIMO_HOST_DEVICE void sin_cos_turns(float turns, float& sine, float& cosine) 
 #endif
 }
 
+/// The number that a word holds in two's complement.
+LTEMIMO_HOST_DEVICE float to_signed(std::uint32_t word) { return static_cast<float>(static_cast<std::int32_t>(word)); }
+
 /// A fixed-point phase, in which 2^32 is one turn, as turns from -0.5 to 0.5.
-LTEMIMO_HOST_DEVICE float to_turns(std::uint32_t phase) {
-  return static_cast<float>(static_cast<std::int32_t>(phase)) * 0x1p-32F;
+LTEMIMO_HOST_DEVICE float to_turns(std::uint32_t phase) { return to_signed(phase) * 0x1p-32F; }
+
+LTEMIMO_HOST_DEVICE std::uint32_t bits_of(float value) {
+  std::uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
 }
 
 /// Starts to bring `value` into a CPU's second cache, which waits for more lines at once than the first. A GPU hides

@@ -64,11 +64,13 @@ struct alignas(matrix_alignment<Real>(N* N)) Hermitian {
   }
 };
 
+inline constexpr int never_unrolled = 65;
+
 /// `body(i)` for `begin` <= i < `end`, in an operation of about `Products` complex products. It unrolls up to those of
 /// two 4 x 4 matrices. Larger ones would not fit the registers, and take minutes to compile.
 template <int Products, class Body>
 LTEMIMO_HOST_DEVICE void loop(int begin, int end, const Body& body) {
-  if constexpr (Products <= 64) {  // NOLINT(bugprone-branch-clone): the pragmas differ.
+  if constexpr (Products < never_unrolled) {  // NOLINT(bugprone-branch-clone): the pragmas differ.
     LTEMIMO_UNROLL
     for (int i = begin; i < end; ++i) body(i);
   } else {
@@ -160,6 +162,66 @@ LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> outer(const Matrix<Real, Rows, Cols>& 
 template <class Real, int Rows, int N>
 LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> sandwich(const Matrix<Real, Rows, N>& a, const Hermitian<Real, N>& m) {
   return hermitian_product(a * unpack(m), a);
+}
+
+/// sum += A B^H, where the caller knows it to be Hermitian.
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE void add_hermitian_product(Hermitian<Real, Rows>& sum, const Matrix<Real, Rows, Cols>& a,
+                                               const Matrix<Real, Rows, Cols>& b) {
+  constexpr int products = Rows * Rows * Cols;
+  loop<products>(0, Rows, [&](int row) {
+    loop<products>(0, row + 1, [&](int col) {
+      Complex<Real> entry = sum.get(row, col);
+      LTEMIMO_UNROLL
+      for (int k = 0; k < Cols; ++k) add_product(entry, a.at[row][k], conj(b.at[col][k]));
+      sum.set(row, col, entry);
+    });
+  });
+}
+
+/// sum += weight A A^H
+template <class Real, int Rows, int Cols>
+LTEMIMO_HOST_DEVICE void add_outer(Hermitian<Real, Rows>& sum, const Matrix<Real, Rows, Cols>& a, const Real& weight) {
+  const Hermitian<Real, Rows> product = outer(a);
+  LTEMIMO_UNROLL
+  for (int i = 0; i < Rows * Rows; ++i) sum.parts[i / Rows][i % Rows] += product.parts[i / Rows][i % Rows] * weight;
+}
+
+/// sum += A M A^H
+template <class Real, int Rows, int N>
+LTEMIMO_HOST_DEVICE void add_sandwich(Hermitian<Real, Rows>& sum, const Matrix<Real, Rows, N>& a,
+                                      const Hermitian<Real, N>& m) {
+  if constexpr (N == 1) {
+    add_hermitian_product(sum, a * m.diagonal(0), a);
+  } else {
+    // M is U + U^H for a triangular U, which takes half the products: A M A^H = T A^H + A T^H, where T = A U.
+    constexpr int products = Rows * Rows * N;
+    Hermitian<Real, Rows> own{};
+    loop<products>(0, N, [&](int k) {
+      Complex<Real> t[Rows];
+      const Real half = m.diagonal(k) * 0.5F;
+      LTEMIMO_UNROLL
+      for (int row = 0; row < Rows; ++row) t[row] = a.at[row][k] * half;
+      loop<products>(0, k, [&](int l) {
+        LTEMIMO_UNROLL
+        for (int row = 0; row < Rows; ++row) add_product(t[row], a.at[row][l], m.get(l, k));
+      });
+      loop<products>(0, Rows, [&](int row) {
+        own.parts[row][row] = own.parts[row][row] + t[row].re * a.at[row][k].re + t[row].im * a.at[row][k].im;
+        loop<products>(0, row, [&](int col) {
+          Complex<Real> entry = sum.get(row, col);
+          Complex<Real> other = own.get(row, col);
+          add_product(entry, t[row], conj(a.at[col][k]));
+          add_product(other, a.at[row][k], conj(t[col]));
+          sum.set(row, col, entry);
+          own.set(row, col, other);
+        });
+      });
+    });
+    LTEMIMO_UNROLL
+    for (int i = 0; i < Rows * Rows; ++i)
+      sum.parts[i / Rows][i % Rows] += own.parts[i / Rows][i % Rows] * (i / Rows == i % Rows ? 2.0F : 1.0F);
+  }
 }
 
 /// L^-1 A, where M = L L^H is the Cholesky factorisation, for M - I positive semidefinite.

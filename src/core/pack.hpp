@@ -60,6 +60,7 @@ struct PackWords {
   WordVector v;
 
   friend PackWords operator+(PackWords a, PackWords b) { return {a.v + b.v}; }
+  friend PackWords operator-(PackWords a, PackWords b) { return {a.v - b.v}; }
   friend PackWords operator*(PackWords a, std::uint32_t b) { return {a.v * b}; }
   friend PackWords operator<<(PackWords a, int bits) { return {a.v << bits}; }
   friend PackWords operator>>(PackWords a, int bits) { return {a.v >> bits}; }
@@ -71,6 +72,7 @@ void vectorised(const Work& work);
 template <>
 struct Lanes<Pack> {
   static constexpr int count = 8;
+  using Words = PackWords;
   static Pack load(const float* from) {
     Pack pack;
     std::memcpy(&pack.v, from, sizeof pack.v);
@@ -128,9 +130,12 @@ inline Pack square_root(Pack value) {
   return root;
 }
 
-inline Pack to_turns(PackWords phase) {
-  return Pack{__builtin_convertvector(reinterpret_cast<IntVector>(phase.v), FloatVector)} * 0x1p-32F;
+inline Pack to_signed(PackWords words) {
+  return Pack{__builtin_convertvector(reinterpret_cast<IntVector>(words.v), FloatVector)};
 }
+inline Pack to_turns(PackWords phase) { return to_signed(phase) * 0x1p-32F; }
+inline PackWords bits_of(Pack value) { return {reinterpret_cast<WordVector>(value.v)}; }
+inline Pack magnitude(Pack value) { return Pack{reinterpret_cast<FloatVector>(bits_of(value).v & 0x7fffffffU)}; }
 
 /// c0 + c1 x + c2 x^2 + ...
 template <class... Higher>

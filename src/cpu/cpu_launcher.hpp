@@ -27,6 +27,7 @@ class ThreadLauncher {
     });
   }
 
+  [[nodiscard]] int threads() const { return threads_.threads(); }
   void multiply(const MatrixProduct& product) const { multiply_on_cpu(threads_, product); }
 
  private:

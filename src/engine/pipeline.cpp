@@ -28,8 +28,7 @@ Pipeline::Pipeline(const Scene& scene, const PipelineShape& shape, const EngineO
       next += input.size() + output.size();
     }
   }
-  for (const SampleClock& clock : channel_.clocks)
-    max_samples_ += clock.on_demand() ? 1 : divide_up(epoch_ms_ - 1, clock.period_ms) + 2;
+  for (const SampleClock& clock : channel_.clocks) max_samples_ += clock.samples_for(epoch_ms_);
   workload.max_samples = max_samples_;
   fading_input_ = Buffer<std::byte>{workload.fading_input_bytes()};
   fading_job_ = {.queue = Queue::fading, .input = {fading_input_.data(), fading_input_.size()}};
@@ -144,8 +143,8 @@ void Pipeline::start_epoch(Tti first, bool with_demand) {
       continue;
     }
     int& next = next_sample_[user];
-    for (next = std::max(next, clock.sample_before(static_cast<int>(first))); clock.tti_of(next - 1) < started_until_;
-         ++next) {
+    const int end = clock.period_of(static_cast<int>(started_until_ - 1)) + spline_samples;
+    for (next = std::max(next, clock.period_of(static_cast<int>(first))); next < end; ++next) {
       for (const Direction direction : directions) append(direction, {user, next});
     }
   }

@@ -292,7 +292,15 @@ void ChangingChannel::write_links(UeId id, CellId serving, const Weights& start,
   const MovingUe& user = state_.ues[id];
   const std::array<SegmentView, live_segments> segments{segment_of(id, 0), segment_of(id, 1)};
   const std::size_t first = std::size_t{1} * id * channel_.size.links;
-  int used = 1;
+  // Links go by their strength at the newest segment's start, and those that only the older one has come last.
+  const SegmentView& newest = segments[user.newest];
+  int used = 0;
+  int next_of_older = links_;
+  const auto rank_of = [&](CellId cell) {
+    const int slot = newest.cells[cell].ray_slot;
+    if (slot < 0) return next_of_older++;
+    return cell == serving ? 0 : slot - newest.first_ray_slot + (slot < newest.cells[serving].ray_slot ? 1 : 0);
+  };
   for (const CellId cell : environment_.cells()) {
     const PerDirection<double> noise_mw = environment_.cell(cell).noise_mw;
     LinkBlend blend{};
@@ -324,13 +332,15 @@ void ChangingChannel::write_links(UeId id, CellId serving, const Weights& start,
     }
     store_distant_gain(channel_, environment_, id, cell, distant);
     if (blend.count == 0) continue;
-    const int rank = cell == serving ? 0 : used++;
+    const int rank = rank_of(cell);
+    channel_.links[first + used++].rank_by_site = rank;
     open_link(channel_, environment_, id, rank, cell);
     channel_.blends[first + rank] = blend;
     channel_.uplink_gain[first + rank] = static_cast<float>(uplink_gain / noise_mw.uplink);
   }
   for (; used < channel_.size.links; ++used) {
     channel_.links[first + used].cell = no_cell;
+    channel_.links[first + used].rank_by_site = used;
     channel_.blends[first + used].count = 0;
   }
 }

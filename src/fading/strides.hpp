@@ -14,9 +14,10 @@ struct Steps {
   std::uint32_t start;
   float gained;
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE std::uint32_t at(float progress) const {
-    return start + static_cast<std::uint32_t>(static_cast<std::int32_t>(gained * progress));
+  [[nodiscard]] LTEMIMO_HOST_DEVICE std::uint32_t gained_in(float progress) const {
+    return static_cast<std::uint32_t>(static_cast<std::int32_t>(gained * progress));
   }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE std::uint32_t at(float progress) const { return start + gained_in(progress); }
 };
 
 struct Stride {

@@ -7,10 +7,11 @@ namespace ltemimo {
 
 /// The fading stage of a changing channel: the sum of each live segment's rays, at the amplitude and the place that the
 /// user has reached. A ray's phase is its wave vector times the user's displacement, which holds on any track.
+/// The outer samples of a spline lie beyond the update's span, where the user goes straight on.
 template <class Real, int UserAntennas, int CellAntennas>
 struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
   using Base = SumRays<Real, UserAntennas, CellAntennas>;
-  using Antennas = typename Base::template Antennas<Real>;
+
   using Base::channel;
   using Base::direction;
 
@@ -20,18 +21,19 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, typename Base::Scratch& scratch, int item) const {
     const Sample sample = reinterpret_cast<const Sample*>(this->input + 1)[item / channel.size.links];
-    const int rank = item % channel.size.links;
-    const std::size_t index = std::size_t{1} * sample.user * channel.size.links + rank;
+    const std::size_t first = std::size_t{1} * sample.user * channel.size.links;
+    const int rank = channel.links[first + item % channel.size.links].rank_by_site;
+    const std::size_t index = first + rank;
     const SampleClock clock = channel.clocks[sample.user];
     const Stride& stride = strides[sample.user];
     const float progress = static_cast<float>(clock.tti_of(sample.number) - stride.first_tti) * stride.progress_per_tti;
     const std::uint32_t east = stride.east[direction].at(progress);
     const std::uint32_t north = stride.north[direction].at(progress);
 
-    const auto stored = [&](int prb) -> Antennas& {
-      return channel.template response<Real, UserAntennas, CellAntennas>(direction, clock.slot_of(sample.number), rank,
-                                                                         prb);
-    };
+    const float progress_per_sample = static_cast<float>(clock.spacing_ms()) * stride.progress_per_tti;
+    const std::uint32_t east_step = stride.east[direction].gained_in(progress_per_sample);
+    const std::uint32_t north_step = stride.north[direction].gained_in(progress_per_sample);
+
     const int segments = blends[index].count;
     LTEMIMO_ROLLED
     for (int number = 0; number < segments; ++number) {
@@ -39,17 +41,19 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
       ExplicitLink link = channel.links[index];
       link.amplitude.downlink = link.amplitude.uplink =
           part.start[direction] + (part.end[direction] - part.start[direction]) * progress;
-      if (channel.identity) {
-        return this->for_each_pack(team, [&](int prb) { stored(prb) = this->identity(link); });
-      }
+      const typename Base::Destination to{clock.slot_of(sample.number), rank, number > 0};
+      if (channel.identity) return this->write_identity(team, link, to);
 
       const PathRays& path = channel.paths[part.path];
       const typename Base::Rays rays{path, channel.link_rays[part.rays]};
       const auto doppler = [&](int ray) {
-        return Lanes<Real>::load(east_rates(path) + ray) * east + Lanes<Real>::load(north_rates(path) + ray) * north;
+        const auto east_rate = Lanes<Real>::load(east_rates(path) + ray);
+        const auto north_rate = Lanes<Real>::load(north_rates(path) + ray);
+        return typename Base::Doppler{east_rate * east + north_rate * north,
+                                      east_rate * east_step + north_rate * north_step};
       };
       this->find_taps(team, scratch, link, rays, clock.tti_of(sample.number), doppler, rays);
-      this->transform(team, scratch, path, stored, number > 0);
+      this->transform(team, scratch, path, to);
     }
   }
 };

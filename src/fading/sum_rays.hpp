@@ -22,11 +22,14 @@ struct SumRays {
     /// [the user's polarisation][the cell's], with the Doppler phase.
     Complex<Real> coupling[UserAntennas == 1 ? 1 : 2][2];
     Complex<Real> user_step;
+    Real emphasis;
   };
 
   struct Scratch {
     Antennas<Real> taps[max_taps / lanes];
     SharedValues<Real, RayTerms, max_rays / lanes> rays;
+    // Of one pack of taps. Made apart from the sums, their long chains of products overlap.
+    SharedValues<Real, Complex<Real>, rays_per_tap> column_steps;
     // [pack of PRBs, up to the middle][tap]
     SharedValues<Real, Complex<Real>, divide_up(max_padded_prbs, 2 * lanes) * max_taps> shifts;
     const PathRays* path;  // With the next, what those two were made for.
@@ -47,10 +50,8 @@ struct SumRays {
     const int rank = rank_at(item);
     const ExplicitLink& link = channel.links[first + rank];
     const SampleClock clock = channel.clocks[sample.user];
-    const auto stored = [&](int prb) -> Antennas<Real>& {
-      return channel.response<Real, UserAntennas, CellAntennas>(direction, clock.slot_of(sample.number), rank, prb);
-    };
-    if (channel.identity) return for_each_pack(team, [&](int prb) { stored(prb) = identity(link); });
+    const Destination to{clock.slot_of(sample.number), rank, false};
+    if (channel.identity) return write_identity(team, link, to);
 
     const auto rays_of = [&](int of_rank) {
       return Rays{channel.paths[channel.links[first + of_rank].path], channel.link_rays[first + of_rank]};
@@ -58,20 +59,36 @@ struct SumRays {
     const PathRays& path = channel.paths[link.path];
     const int tti = clock.tti_of(sample.number);
     const auto doppler = [&](int ray) {
-      return Lanes<Real>::load(path.doppler[direction] + ray) * static_cast<std::uint32_t>(tti);
+      const auto per_tti = Lanes<Real>::load(path.doppler[direction] + ray);
+      return Doppler{per_tti * static_cast<std::uint32_t>(tti),
+                     per_tti * static_cast<std::uint32_t>(clock.spacing_ms())};
     };
     find_taps(team, scratch, link, rays_of(rank), tti, doppler, rays_of(rank_at(item + 1)));
-    transform(team, scratch, path, stored, false);
+    transform(team, scratch, path, to);
   }
 
  protected:
   static constexpr int work = 4 * UserAntennas * CellAntennas;  // For `loop`: up to 4 x 4 unrolls.
 
-  /// A matrix is transformed in parts that fit the registers.
-  static constexpr int part_entries = std::min(UserAntennas * CellAntennas, lanes > 1 ? 2 : 8);
-  static constexpr int parts = UserAntennas * CellAntennas / part_entries;
-  template <class Element>
-  using Part = Matrix<Element, 1, part_entries>;
+  using Tile = LinkTile<Real, UserAntennas, CellAntennas>;
+  using Group = typename Tile::Group;
+
+  /// A group of entries is transformed in parts that fit the registers.
+  static constexpr int part_entries = std::min(Tile::entries, lanes > 1 ? 2 : 8);
+  static constexpr int group_parts = Tile::entries / part_entries;
+  using Part = Matrix<Real, 1, part_entries>;
+
+  /// The phase that the user's motion has added to a ray, and what it adds between two samples.
+  struct Doppler {
+    typename Lanes<Real>::Words phase;
+    typename Lanes<Real>::Words step;
+  };
+
+  struct Destination {
+    int slot;
+    int rank;
+    bool adds;  ///< To what is there.
+  };
 
   /// Which ends have pairs of crossed polarisations.
   struct Crossing {
@@ -86,16 +103,14 @@ struct SumRays {
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE int packs_of_prbs() const { return divide_up(channel.size.carrier.prbs, lanes); }
 
-  /// Calls `body` with the first PRB of each.
-  template <class Team, class Body>
-  LTEMIMO_HOST_DEVICE void for_each_pack(const Team& team, const Body& body) const {
-    team.for_each(padded_prbs(channel.size.carrier) / lanes, [&](int pack) { body(pack * lanes); });
+  LTEMIMO_HOST_DEVICE void write(const Destination& to, int prb, int group, Group& h) const {
+    channel.tile<Real, UserAntennas, CellAntennas>(direction, to.slot, to.rank, prb).write(to.rank, group, h, to.adds);
   }
 
-  /// `doppler_of(ray)` is the phase that the user's motion has added by `tti`. The `next` rays are fetched meanwhile.
-  template <class Team, class Doppler>
+  /// `doppler_of(ray)` is its `Doppler` at `tti`. The `next` rays are fetched meanwhile.
+  template <class Team, class DopplerOf>
   LTEMIMO_HOST_DEVICE void find_taps(const Team& team, Scratch& scratch, const ExplicitLink& link, const Rays& rays,
-                                     int tti, const Doppler& doppler_of, const Rays& next) const {
+                                     int tti, const DopplerOf& doppler_of, const Rays& next) const {
     const PathRays& path = rays.path;
     const bool renews = lanes > 1 && (scratch.path != &path || scratch.tti != tti);
     if (renews) {
@@ -115,23 +130,30 @@ struct SumRays {
       const int share = thread * shares / warp_threads;
       const int pack = thread - share * packs;
       const int tap = pack * lanes;
+      Antennas<Real> sum{};
       const auto sum_share = [&](Crossing crossing) {
         const auto make_terms = [&](int ray) {
           return ray_terms(crossing, path, ray_index(tap, ray), doppler_of(ray_index(tap, ray)));
         };
+        const auto make_column_step = [&](int ray) {
+          const int i = ray_index(tap, ray);
+          if (&next.path != &path)
+            prefetch_each(next.path.doppler[direction][i], next.path.phases[direction][i],
+                          next.path.cross_amplitude[i]);
+          return phasor(Lanes<Real>::load(rays.link.column_step_turns + i));
+        };
         if (renews) scratch.rays.renew(pack * rays_per_tap, rays_per_tap, make_terms);
-        Antennas<Real> sum{};
+        scratch.column_steps.renew(0, rays_per_tap, make_column_step);
         for (int ray = share; ray < rays_per_tap && tap < taps; ray += shares) {
           const int i = ray_index(tap, ray);
-          prefetch_each(next.path.doppler[direction][i], next.path.phases[direction][i], next.path.cross_amplitude[i],
-                        next.link.theta[i], next.link.phi[i], next.link.column_step_turns[i]);
-          add_ray(crossing, scratch.rays.at(pack * rays_per_tap, ray, make_terms), rays.link, i, sum);
+          prefetch_each(next.link.theta[i], next.link.phi[i], next.link.column_step_turns[i]);
+          add_ray(crossing, scratch.rays.at(pack * rays_per_tap, ray, make_terms),
+                  scratch.column_steps.at(0, ray, make_column_step), rays.link, i, sum);
         }
-        return sum;
       };
       // A GPU would spend a turn on each instruction of the branches that it does not take.
       const bool all_cross = lanes == 1 && channel.cell_cross && (channel.user_cross || UserAntennas == 1);
-      Antennas<Real> sum = all_cross ? sum_share({true, true}) : sum_share({channel.cell_cross, channel.user_cross});
+      all_cross ? sum_share({true, true}) : sum_share({channel.cell_cross, channel.user_cross});
       add_across_warp(sum, packs);
       if (share == 0 && tap < taps) store_taps(sum, link, path, tap, scratch.taps[pack]);
     });
@@ -156,21 +178,30 @@ struct SumRays {
     return h.at[i / CellAntennas][i % CellAntennas];
   }
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Antennas<Real> identity(const ExplicitLink& link) const {
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void write_identity(const Team& team, const ExplicitLink& link, const Destination& to) const {
     const LinkAntennas present = link.antennas[direction];
-    Antennas<Real> h{};
-    for (int i = 0; i < present.user && i < present.cell; ++i) entry(h, i, i).re = link.amplitude[direction];
-    return h;
+    team.for_each(padded_prbs(channel.size.carrier) / lanes * Tile::groups, [&](int i) {
+      Group h = make_matrix<Real, 1, Tile::entries>([&](int /*row*/, int k) {
+        const int index = i % Tile::groups * Tile::entries + k;
+        const int columns = direction == Direction::downlink ? CellAntennas : UserAntennas;
+        const int row = index / columns;
+        const bool lit = row == index % columns && row < present.user && row < present.cell;
+        return broadcast<Real>({lit ? link.amplitude[direction] : 0, 0});
+      });
+      write(to, i / Tile::groups * lanes, i % Tile::groups, h);
+    });
   }
 
-  template <class Words>
   [[nodiscard]] LTEMIMO_HOST_DEVICE RayTerms ray_terms(Crossing crossing, const PathRays& path, int ray,
-                                                       const Words& doppler) const {
+                                                       const Doppler& doppler) const {
     using L = Lanes<Real>;
-    const Words phases = L::load(path.phases[direction] + ray);
-    const auto coupling = [&](int byte) { return fixed_phasor((((phases << (8 * byte)) >> 24) << 24) + doppler); };
+    const auto phases = L::load(path.phases[direction] + ray);
+    const auto coupling = [&](int byte) {
+      return fixed_phasor((((phases << (8 * byte)) >> 24) << 24) + doppler.phase);
+    };
     const Real cross = L::load(path.cross_amplitude + ray);
-    RayTerms terms{{{coupling(0), coupling(1) * cross}}, {}};
+    RayTerms terms{{{coupling(0), coupling(1) * cross}}, {}, spline_emphasis(to_turns(doppler.step))};
     if constexpr (UserAntennas > 1) {
       if (crossing.user) {
         terms.coupling[1][0] = coupling(2) * cross;
@@ -182,12 +213,11 @@ struct SumRays {
   }
 
   /// Equation 7.5-22, with each end's antennas in the order of their positions, a pair's polarisations side by side.
-  LTEMIMO_HOST_DEVICE void add_ray(Crossing crossing, const RayTerms& terms, const LinkRays& link, int ray,
-                                   Antennas<Real>& sum) const {
+  LTEMIMO_HOST_DEVICE void add_ray(Crossing crossing, const RayTerms& terms, const Complex<Real>& column_step,
+                                   const LinkRays& link, int ray, Antennas<Real>& sum) const {
     using L = Lanes<Real>;
-    const Real theta = L::load(link.theta + ray);
-    const Real phi = L::load(link.phi + ray);
-    const Complex<Real> column_step = phasor(L::load(link.column_step_turns + ray));
+    const Real theta = L::load(link.theta + ray) * terms.emphasis;
+    const Real phi = L::load(link.phi + ray) * terms.emphasis;
 
     Antennas<Real> h;
     const auto start_row = [&](int row, const Complex<Real>& from_theta, const Complex<Real>& from_phi) {
@@ -211,7 +241,10 @@ struct SumRays {
       crossing.user ? start_row(1, terms.coupling[1][0], terms.coupling[1][1]) : shift_row(1, 0);
       loop<work>(2, UserAntennas, [&](int row) { crossing.user ? shift_row(row, row - 2) : shift_row(row, row - 1); });
     }
-    sum = sum + h;
+    loop<work>(0, UserAntennas, [&](int row) {
+      LTEMIMO_UNROLL
+      for (int col = 0; col < CellAntennas; ++col) assign(sum.at[row][col], sum.at[row][col] + h.at[row][col]);
+    });
   }
 
   /// LTE's codebooks expect the ports of one polarisation together. Antennas that a node lacks keep their number.
@@ -231,7 +264,7 @@ struct SumRays {
             sum.at[row][col] * Real{row < present.user && col < present.cell ? link.amplitude[direction] : 0};
         const int user_port = port_number(row, present.user, channel.user_cross);
         const int cell_port = port_number(col, present.cell, channel.cell_cross);
-        entry(taps, user_port, cell_port) = lanes > 1 ? value * centring : value;
+        assign(entry(taps, user_port, cell_port), lanes > 1 ? value * centring : value);
       });
     });
   }
@@ -243,36 +276,39 @@ struct SumRays {
     return phasor(below_middle * path.delay_turns_per_prb[tap]);
   }
 
-  /// H(f): the sum of the taps, each with its shift. It replaces `stored(prb)` on every PRB, or `adds` to it.
-  template <class Team, class Stored>
+  /// H(f): the sum of the taps, each with its shift. It takes a quarter of the stage's time, so tensor cores gain
+  /// nothing at this precision, and a batched product in cuBLAS takes longer by itself than the whole stage.
+  template <class Team>
   LTEMIMO_HOST_DEVICE void transform(const Team& team, const Scratch& scratch, const PathRays& path,
-                                     const Stored& stored, bool adds) const {
-    const auto write = [&](int prb, int part, const Part<Real>& h) {
-      Part<Real>& to = reinterpret_cast<Part<Real>*>(&stored(prb))[part];
-      to = adds ? to + h : h;
-    };
+                                     const Destination& to) const {
     // The PRB as far above the middle has the conjugate shifts, so the same four products give both.
     const int packs = packs_of_prbs();
     team.for_each(divide_up(packs, 2), [&](int pack) {
       const int prb = pack * lanes;
       LTEMIMO_ROLLED
-      for (int part = 0; part < parts; ++part) {
-        Part<Real> even{};
-        Part<Real> odd{};
-        for_each_term(scratch, path, prb, part, [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
-          even.at[0][i] = even.at[0][i] + tap * shift.re;
-          odd.at[0][i] = odd.at[0][i] + Complex<Real>{-tap.im, tap.re} * shift.im;
+      for (int group = 0; group < Tile::groups; ++group) {
+        Group sides[2];
+        LTEMIMO_ROLLED
+        for (int part = 0; part < group_parts; ++part) {
+          Part even{};
+          Part odd{};
+          for_each_term(scratch, path, prb, group * group_parts + part,
+                        [&](int i, const Complex<Real>& tap, const Complex<Real>& shift) {
+                          even.at[0][i] = even.at[0][i] + tap * shift.re;
+                          odd.at[0][i] = odd.at[0][i] + Complex<Real>{-tap.im, tap.re} * shift.im;
+                        });
+          LTEMIMO_UNROLL
+          for (int i = 0; i < part_entries; ++i) {
+            const Complex<Real> upper = even.at[0][i] - odd.at[0][i];
+            assign(sides[0].at[0][part * part_entries + i], even.at[0][i] + odd.at[0][i]);
+            assign(sides[1].at[0][part * part_entries + i], {reverse_lanes(upper.re), reverse_lanes(upper.im)});
+          }
+        }
+        // A GPU keeps them in registers. A CPU has them on its stack, and needs the code only once.
+        loop<lanes == 1 ? 1 : never_unrolled>(0, 2, [&](int side) {
+          if (2 * pack + side < packs) write(to, side == 0 ? prb : (packs - 1 - pack) * lanes, group, sides[side]);
         });
-        write(prb, part, even + odd);
-        if (2 * pack + 1 < packs)
-          write((packs - 1 - pack) * lanes, part, lanes > 1 ? mirrored(even - odd) : even - odd);
       }
-    });
-  }
-
-  LTEMIMO_HOST_DEVICE static Part<Real> mirrored(const Part<Real>& h) {
-    return make_matrix<Real, 1, part_entries>([&](int row, int col) {
-      return Complex<Real>{reverse_lanes(h.at[row][col].re), reverse_lanes(h.at[row][col].im)};
     });
   }
 
@@ -286,7 +322,7 @@ struct SumRays {
       for (int tap = 0; tap < lanes; ++tap) {
         const Complex<Real>& shift = scratch.shifts.at(prb / lanes * max_taps, pack * lanes + tap,
                                                        [&](int i) { return shift_of(path, i, prb); });
-        const Part<Real>& entries = reinterpret_cast<const Part<Real>*>(&scratch.taps[pack])[part];
+        const Part& entries = reinterpret_cast<const Part*>(&scratch.taps[pack])[part];
         LTEMIMO_UNROLL
         for (int i = 0; i < part_entries; ++i)
           use(i, {lane(entries.at[0][i].re, tap), lane(entries.at[0][i].im, tap)}, shift);

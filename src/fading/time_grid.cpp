@@ -29,21 +29,22 @@ int TimeGrid::period_ms(int user) const {
   const double speed_kmh = motion_of(scenario_, user).speed_kmh;
   const double frequency_ghz =
       std::max(scenario_.carrier.frequency_ghz, scenario_.carrier.uplink_frequency_ghz.value());
-  // A chord across an arc of a radians misses it by at most a^2 / 8, which is -35 dB for the fastest ray at this a.
-  constexpr double max_step_rad = 0.3771;
+  // At this step the spline misses the fastest ray by at most -36 dB.
+  constexpr double max_step_rad = 1.15;
   constexpr double longest_ms = 1000;
   const double rad_per_ms = 2 * std::numbers::pi * doppler_hz(speed_kmh, frequency_ghz) * 1e-3;
   int period = std::max(static_cast<int>(max_step_rad / std::max(rad_per_ms, max_step_rad / longest_ms)), 1);
-  // With a sample at each update, none is interpolated across one.
+  // An update starts the samples afresh, and whole periods take the fewest.
   while (changes_ && scenario_.mobility.update_ms % period != 0) --period;
-  return period;
+  // Only some of the users have a grant or measure in a TTI, so shorter periods would cost more than they save.
+  constexpr int shortest_ms = 4;
+  return period < shortest_ms ? 1 : period;
 }
 
 int TimeGrid::slots(int period_ms) const {
   if (period_ms == 1) return window_;
   // From the oldest TTI in flight to the end of the epoch that is being computed.
-  const int span_ms = window_ - 1 + 2 * epoch_ms_;
-  return divide_up(span_ms - 1, period_ms) + 2;
+  return SampleClock{period_ms, 0, 0, 0}.samples_for(window_ - 1 + 2 * epoch_ms_);
 }
 
 }  // namespace ltemimo

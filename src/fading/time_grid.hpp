@@ -1,8 +1,8 @@
 #pragma once
 
-// Fading is band-limited by the Doppler shift, so each user's channel is computed only every few TTIs, ahead of need,
-// and interpolated in between. The samples live in a ring of slots. A user that is too fast for that is computed in the
-// very TTI, and only in the directions in which it then has a grant or measures.
+// Fading is band-limited by the Doppler shift, so each user's channel is computed only once a period, ahead of need,
+// and a quadratic B-spline fills the TTIs in between. The samples live in a ring of slots. A user that is too fast for
+// that is computed in the very TTI, and only in the directions in which it then has a grant or measures.
 
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +13,24 @@
 
 namespace ltemimo {
 
+inline constexpr int spline_samples = 3;
+
+/// The matrices of a TTI are the weighted sum of these slots.
+struct Spline {
+  int slots[spline_samples];
+  float weights[spline_samples];
+};
+
+/// The spline passes a ray that turns by a radians a period with the gain sinc^3(a / 2). Its samples are raised by the
+/// inverse, 1 + a^2 / 8 + 17 a^4 / 1920, so that only the spline's images are left as error.
+template <class Real>
+LTEMIMO_HOST_DEVICE Real spline_emphasis(const Real& turns_per_period) {
+  constexpr float turn_squared = two_pi * two_pi;
+  const Real squared = turns_per_period * turns_per_period;
+  return (squared * (17 * turn_squared * turn_squared / 1920) + turn_squared / 8) * squared + 1.0F;
+}
+
+/// Period n takes samples n to n + 2, of which the second lies in its middle. On demand, TTI n is sample n.
 struct SampleClock {
   int period_ms;
   int offset_ms;  ///< Staggers users, so that every TTI brings the same work.
@@ -20,11 +38,27 @@ struct SampleClock {
   int slots;
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool on_demand() const { return period_ms == 1; }
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int sample_before(int tti) const { return (tti + offset_ms) / period_ms; }
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int tti_of(int sample) const { return sample * period_ms - offset_ms; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int period_of(int tti) const { return (tti + offset_ms) / period_ms; }
   [[nodiscard]] LTEMIMO_HOST_DEVICE int slot_of(int sample) const { return first_slot + sample % slots; }
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int slot_after(int slot) const {
-    return slot + 1 == first_slot + slots ? first_slot : slot + 1;
+  /// The time between the samples of one spline.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int spacing_ms() const { return on_demand() ? 0 : period_ms; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int tti_of(int sample) const {
+    return sample * period_ms - offset_ms + period_ms / 2 - spacing_ms();
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Spline spline_at(int tti) const {
+    const int period = period_of(tti);
+    const int slot = slot_of(period);
+    if (on_demand()) return {{slot, slot, slot}, {0, 1, 0}};
+    const auto after = [&](int other) { return other + 1 == first_slot + slots ? first_slot : other + 1; };
+    const float t = static_cast<float>(tti - tti_of(period + 1)) / static_cast<float>(period_ms);
+    return {{slot, after(slot), after(after(slot))},
+            {0.5F * (0.5F - t) * (0.5F - t), 0.75F - t * t, 0.5F * (0.5F + t) * (0.5F + t)}};
+  }
+
+  /// How many samples so many TTIs in a row can need.
+  [[nodiscard]] int samples_for(int ttis) const {
+    return on_demand() ? ttis : divide_up(ttis - 1, period_ms) + spline_samples;
   }
 };
 

@@ -6,7 +6,8 @@
 
 namespace ltemimo {
 
-/// What one transmitter radiates on each PRB: Q = the sum of p W W^H over its grants there.
+/// What one transmitter radiates on each PRB: Q = the sum of p W W^H over its grants there. As a job's first
+/// stage, it also finds the `UserSamples` of the transmitter's users.
 template <class Real, int Tx>
 struct TransmitCovariance {
   static constexpr int team_threads = 64;
@@ -22,6 +23,10 @@ struct TransmitCovariance {
     const int cell = job.downlink() ? transmitter : job.serving_link(transmitter).cell;
     const int first_row = job.downlink() ? job.first_row[cell] : job.row_of[transmitter];
     const int end_row = job.downlink() ? job.first_row[cell + 1] : first_row + 1;
+    team.for_each(end_row - first_row, [&](int i) {
+      const int user = job.downlink() ? job.user_in[first_row + i] : transmitter;
+      job.workspace.samples[user] = samples_at(job.channel, job.direction, user, job.input.header->tti);
+    });
     team.for_each(padded_prbs(job.carrier()) / lanes, [&](int pack) {
       const int prb = pack * lanes;
       Hermitian<Real, Tx> q{};
@@ -72,9 +77,17 @@ struct SumRows {
   }
 };
 
+/// The thermal noise, and the distant links that count as more of it.
+template <class Real>
+LTEMIMO_HOST_DEVICE Real white_noise(const JobView& job, int receiver, int prb) {
+  if (!job.channel.size.has_distant_links()) return Real{1.0F};
+  return Lanes<Real>::load(job.workspace.distant + job.at(receiver, prb)) + 1.0F;
+}
+
 /// A receiver's covariance, tile by tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
 /// A user that reports CSI gets a second one, in which each Q is the same power spread evenly over the ports. Its
 /// neighbours will have changed their precoders before the report is used, and that is their mean.
+/// On the CPU, the uplink has `SpreadInterference` in its place.
 template <class Real, int Rx, int Tx, int Warps>
 struct SumInterference {
   static constexpr int team_threads = Warps * warp_threads;
@@ -101,31 +114,60 @@ struct SumInterference {
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
     const int receiver = item / items_per_receiver;
     const PrbSet all = PrbSet::run(0, job.carrier().prbs);
-    PrbSet wanted;
-    bool measures = false;
-    if (job.downlink()) {
-      const Transmission& sent = job.input.transmissions[job.row_of[receiver]];
-      measures = sent.measures;
-      wanted = sent.prbs;
-    } else if (job.first_row[receiver] < job.first_row[receiver + 1]) {
-      wanted = all;  // A cell that has users listens everywhere.
-    }
+    const Demand demand = demand_of(receiver);
     for (int tile = item % items_per_receiver; tile < tile_count(job.carrier()); tile += items_per_receiver) {
       const int first_prb = tile * tile_prbs;
-      if (measures) sum_tile<true>(team, scratch, receiver, first_prb, all);
-      if (wanted.overlaps(PrbSet::run(first_prb, tile_prbs)))
-        sum_tile<false>(team, scratch, receiver, first_prb, wanted);
+      if (!demand.covers(tile)) continue;
+      const Place next = lanes > 1 ? place_after({receiver, tile}) : Place{};
+      if (demand.measures) sum_tile<true>(team, scratch, receiver, first_prb, all, next);
+      if (demand.data.overlaps(PrbSet::run(first_prb, tile_prbs)))
+        sum_tile<false>(team, scratch, receiver, first_prb, demand.data, demand.measures ? Place{} : next);
     }
   }
 
  private:
+  /// Where a receiver needs its covariances.
+  struct Demand {
+    PrbSet data;
+    bool measures;
+
+    [[nodiscard]] LTEMIMO_HOST_DEVICE bool covers(int tile) const {
+      return measures || data.overlaps(PrbSet::run(tile * tile_prbs, tile_prbs));
+    }
+  };
+
+  struct Place {
+    int receiver = -1;  ///< Negative for none.
+    int tile = 0;
+  };
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Demand demand_of(int receiver) const {
+    if (!job.downlink()) {
+      // A cell that has users listens everywhere.
+      const bool has_users = job.first_row[receiver] < job.first_row[receiver + 1];
+      return {has_users ? PrbSet::run(0, job.carrier().prbs) : PrbSet{}, false};
+    }
+    const Transmission& sent = job.input.transmissions[job.row_of[receiver]];
+    return {sent.prbs, sent.measures};
+  }
+
+  /// The next tile that will be summed. A CPU would wait for its matrices, so it asks for them meanwhile.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Place place_after(Place place) const {
+    for (int tile = place.tile + 1; place.receiver < job.channel.size.users; ++place.receiver, tile = 0) {
+      for (const Demand demand = demand_of(place.receiver); tile < tile_count(job.carrier()); ++tile) {
+        if (demand.covers(tile)) return {place.receiver, tile};
+      }
+    }
+    return {};
+  }
+
   template <bool Even, class Team>
-  LTEMIMO_HOST_DEVICE void sum_tile(const Team& team, Scratch& scratch, int receiver, int first_prb,
-                                    PrbSet wanted) const {
+  LTEMIMO_HOST_DEVICE void sum_tile(const Team& team, Scratch& scratch, int receiver, int first_prb, PrbSet wanted,
+                                    Place next) const {
     team.for_each(shares * packs, [&](int i) {
       const int prb = first_prb + i % packs * lanes;
       Hermitian<Real, Rx> sum{};
-      if (touches<Real>(wanted, prb)) sum = sum_share<Even>(receiver, i / packs, prb);
+      if (touches<Real>(wanted, prb)) sum = sum_share<Even>(receiver, i / packs, prb, next);
       add_across_warp(sum, packs);
       if (i % warp_threads < packs) scratch.partial[i / warp_threads][i % packs] = sum;
     });
@@ -134,63 +176,46 @@ struct SumInterference {
       if (!touches<Real>(wanted, prb)) return;
       Hermitian<Real, Rx> r = scratch.partial[0][pack];
       for (int warp = 1; warp < Warps; ++warp) r += scratch.partial[warp][pack];
-      Real white{1.0F};
-      if (job.channel.size.has_distant_links())
-        white += Lanes<Real>::load(job.workspace.distant + job.at(receiver, prb));
-      r.add_to_diagonal(white);
+      r.add_to_diagonal(white_noise<Real>(job, receiver, prb));
       job.rx_covariance<Real, Rx>(Even ? job.measuring_row(receiver) : receiver, prb) = r;
     });
   }
 
   template <bool Even>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb, Place next) const {
     Hermitian<Real, Rx> sum{};
-    for_each_active(receiver, share, prb, [&](int transmitter, const StoredResponse<Real, Rx, Tx>& stored) {
-      const Matrix<Real, Rx, Tx> h = stored.interpolate();
+    for_each_active(receiver, share, prb, next, [&](int transmitter, const Matrix<Real, Rx, Tx>& h) {
       if constexpr (Even) {
-        sum += outer(h) *= sent_mw(transmitter, prb) * (1 / static_cast<float>(job.cells[transmitter].ports));
+        add_outer(sum, h, job.sent_mw<Real>(transmitter, prb) * job.cells[transmitter].port_share);
       } else {
-        sum += sandwich(h, job.tx_covariance<Real, Tx>(transmitter, prb));
+        add_sandwich(sum, h, job.tx_covariance<Real, Tx>(transmitter, prb));
       }
     });
     return sum;
   }
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Real sent_mw(int transmitter, int prb) const {
-    return Lanes<Real>::load(job.workspace.tx_mw + job.at(transmitter, prb));
-  }
-
-  /// Most uplink transmitters are silent on a given PRB. This calls `use` for the others of the share, in order.
+  /// Calls `use(transmitter, matrix)`, in order, for the links of the share whose transmitters are not silent.
   template <class Use>
-  LTEMIMO_HOST_DEVICE void for_each_active(int receiver, int share, int prb, const Use& use) const {
+  LTEMIMO_HOST_DEVICE void for_each_active(int receiver, int share, int prb, Place next, const Use& use) const {
     const Incoming* links = job.incoming + job.incoming_begin[receiver];
     const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
-    const auto is_active = [&](int i) { return any(sent_mw(links[i].transmitter, prb) > Real{0.0F}); };
-    const auto own = job.stored_response<Real, Rx, Tx>(job.downlink() ? receiver : 0, 0, prb);
-    const auto stored = [&](int i) {
-      return job.downlink() ? own.after(links[i].link)
-                            : job.stored_response<Real, Rx, Tx>(links[i].user, links[i].link, prb);
-    };
+    const auto is_active = [&](int i) { return any(job.sent_mw<Real>(links[i].transmitter, prb) > Real{0.0F}); };
+    const Interpolator<Real, Rx, Tx> channel{job.channel, prb};
     if constexpr (lanes == 1) {
       for_each_wanted(
           divide_up(count - share, shares), [&](int turn) { return is_active(share + turn * shares); },
-          [&](int turn) { use(links[share + turn * shares].transmitter, stored(share + turn * shares)); });
+          [&](int turn) {
+            const Incoming link = links[share + turn * shares];
+            use(link.transmitter, channel.link(job.workspace.samples[link.user], link.rank));
+          });
     } else {
-      // A CPU would wait for each matrix, so it asks for them some links ahead.
-      constexpr int batch = 256;
-      constexpr int lead = 8;
-      for (int first = 0; first < count; first += batch) {
-        int active[batch];
-        int found = 0;
-        for (int i = first; i < count && i < first + batch; found += is_active(i++) ? 1 : 0) active[found] = i;
-        StoredResponse<Real, Rx, Tx> coming[lead];
-        for (int i = 0; i < found + lead; ++i) {
-          if (i >= lead) use(links[active[i - lead]].transmitter, coming[i % lead]);
-          if (i >= found) continue;
-          coming[i % lead] = stored(active[i]);
-          prefetch(*coming[i % lead].earlier);
-          prefetch(*coming[i % lead].later);
-        }
+      // The downlink, where link i has the rank i + 1.
+      const UserSamples user = job.workspace.samples[receiver];
+      const UserSamples next_user = job.workspace.samples[next.receiver < 0 ? receiver : next.receiver];
+      const Interpolator<Real, Rx, Tx> next_tile{job.channel, next.tile * tile_prbs};
+      for (int i = 0; i < count; ++i) {
+        if (next.receiver >= 0) next_tile.fetch(next_user, i + 1);
+        if (is_active(i)) use(links[i].transmitter, channel.link(user, i + 1));
       }
     }
   }

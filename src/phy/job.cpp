@@ -60,10 +60,12 @@ JobWorkspace JobShape::carve_workspace(Carver& buffer) const {
   const int receivers = size_.receivers(direction_);
   const RowRange received = DistantRows{size_, direction_}.received;
   auto* rows = buffer.take<float>(received.end(), prbs);
-  return {buffer.take<float>(transmitters, prbs * tx * tx), rows,
+  return {buffer.take<float>(transmitters, prbs * tx * tx),
+          rows,
           rows == nullptr ? nullptr : rows + received.first * prbs,
           buffer.take<float>(direction_ == Direction::downlink ? 2 * receivers : receivers, prbs * rx * rx),
-          buffer.take<float>(tx == max_ports ? capacity_.measured : 0, prbs * 2 * tx * tx)};
+          buffer.take<float>(tx == max_ports ? capacity_.measured : 0, prbs * 2 * tx * tx),
+          buffer.take<UserSamples>(size_.users)};
 }
 
 JobInput JobShape::input(std::byte* buffer) const {

@@ -12,6 +12,7 @@
 #include "core/ids.hpp"
 #include "core/random.hpp"
 #include "core/units.hpp"
+#include "fading/interpolation.hpp"
 #include "lte/block_rules.hpp"
 #include "lte/codebook.hpp"
 #include "scenario/dimensions.hpp"
@@ -87,6 +88,7 @@ struct JobRecord {
 };
 
 /// What the stages of one job hand to each other.
+
 struct JobWorkspace {
   float* tx_covariance;  ///< [transmitter][padded PRB] of Hermitian matrices, in mW.
   float* tx_mw;          ///< [transmitter][padded PRB]: their traces. The other `DistantRows` follow.
@@ -94,7 +96,8 @@ struct JobWorkspace {
   /// [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users. The downlink has as many
   /// rows again for CSI.
   float* rx_covariance;
-  float* matched;  ///< [measured][padded PRB] of `Matched`, where that is too large for a team's scratch.
+  float* matched;        ///< [measured][padded PRB] of `Matched`, where that is too large for a team's scratch.
+  UserSamples* samples;  ///< [user]
 };
 
 /// How many rows a sounding has.

@@ -27,6 +27,7 @@ struct PhyTables {
 struct CellRadio {
   int ports;
   int crs_ports;
+  float port_share;          ///< 1 / ports
   float idle_port_mw;        ///< What the CRS leaves on each of them in a PRB that has no data.
   float high_rank_elements;  ///< The resource elements that are left above rank 2, over those below.
 };
@@ -35,7 +36,7 @@ struct CellRadio {
 struct Incoming {
   int transmitter;
   int user;  ///< With the next, where its matrices are.
-  int link;
+  int rank;
 };
 
 /// The part that lasts for a whole drop. A job knows transmitters and receivers, which are cells or users.
@@ -100,13 +101,18 @@ struct JobView : DirectionView {
   // These take the first of the PRBs that the lanes of `Real` hold.
 
   template <class Real, int Rx, int Tx>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE StoredResponse<Real, Rx, Tx> stored_response(int user, int link, int prb) const {
-    return channel.stored<Real, Rx, Tx>(direction, user, link, input.header->tti, prb);
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rx, Tx> serving_response(int user, int prb) const {
+    return Interpolator<Real, Rx, Tx>{channel, prb}.serving_link(workspace.samples[user]);
   }
 
   template <class Real, int Rx, int Tx>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Matrix<Real, Rx, Tx> response(int user, int link, int prb) const {
-    return stored_response<Real, Rx, Tx>(user, link, prb).interpolate();
+  LTEMIMO_HOST_DEVICE void fetch_serving_response(int user, int prb) const {
+    if constexpr (Lanes<Real>::count > 1) Interpolator<Real, Rx, Tx>{channel, prb}.fetch(workspace.samples[user], 0);
+  }
+
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real sent_mw(int transmitter, int prb) const {
+    return Lanes<Real>::load(workspace.tx_mw + at(transmitter, prb));
   }
 
   template <class Real, int Tx>

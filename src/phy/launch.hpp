@@ -8,6 +8,7 @@
 #include "phy/measure_srs.hpp"
 #include "phy/post_equaliser_sinr.hpp"
 #include "phy/report_csi.hpp"
+#include "phy/spread_interference.hpp"
 
 namespace ltemimo {
 
@@ -72,24 +73,31 @@ void launch_distant(const Launcher& launcher, const JobView& job) {
   sum(rows.received);
 }
 
-/// The same in both directions.
-template <class Launcher>
-void launch_receivers(const Launcher& launcher, const JobView& job) {
+template <Direction Of, int Rx, int Tx, class Launcher>
+void launch_receivers_of(const Launcher& launcher, const JobView& job) {
   using Real = typename Launcher::Real;
   const Dimensions& size = job.channel.size;
-  const auto launch = [&]<int Rx, int Tx, int Warps>() {
-    launcher.run(TransmitCovariance<Real, Tx>{job}, size.transmitters(job.direction));
-    if (size.has_distant_links()) launch_distant(launcher, job);
-    constexpr int warps = Lanes<Real>::count == 1 ? Warps : 1;
+  launcher.run(TransmitCovariance<Real, Tx>{job}, size.transmitters(job.direction));
+  if (size.has_distant_links()) launch_distant(launcher, job);
+  if constexpr (Lanes<Real>::count > 1 && Of == Direction::uplink) {
+    launcher.run(SpreadInterference<Real, Rx, Tx>{job, launcher.threads()}, launcher.threads());
+  } else {
+    // A cell hears many times as many links as a user does, and has more warps to share them out.
+    constexpr int warps = Lanes<Real>::count > 1 ? 1 : Of == Direction::downlink ? 2 : 8;
     const SumInterference<Real, Rx, Tx, warps> sum{job};
     launcher.run(sum, sum.items());
-    launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, size.users);
-  };
-  // A cell hears many times as many links as a user does, and has more warps to share them out.
+  }
+  launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, size.users);
+}
+
+template <class Launcher>
+void launch_receivers(const Launcher& launcher, const JobView& job) {
+  constexpr Direction down = Direction::downlink;
+  constexpr Direction up = Direction::uplink;
   if (job.downlink()) {
-    with_antennas<Direction::downlink>(size, [&]<int Tx, int Rx>() { launch.template operator()<Rx, Tx, 2>(); });
+    with_antennas<down>(job.channel.size, [&]<int Tx, int Rx>() { launch_receivers_of<down, Rx, Tx>(launcher, job); });
   } else {
-    with_antennas<Direction::uplink>(size, [&]<int Rx, int Tx>() { launch.template operator()<Rx, Tx, 8>(); });
+    with_antennas<up>(job.channel.size, [&]<int Rx, int Tx>() { launch_receivers_of<up, Rx, Tx>(launcher, job); });
   }
 }
 

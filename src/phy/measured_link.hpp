@@ -9,7 +9,7 @@ namespace ltemimo {
 template <class Real, int Rx, int Tx>
 struct MeasuredLink {
   LTEMIMO_HOST_DEVICE MeasuredLink(const JobView& job, const Measurement& measurement, int prb)
-      : channel{job.response<Real, Rx, Tx>(measurement.user, 0, prb) *
+      : channel{job.serving_response<Real, Rx, Tx>(measurement.user, prb) *
                 Real{square_root(measurement.prb_mw * measurement.error_linear)}},
         covariance{job.rx_covariance<Real, Rx>(job.measuring_row(job.receiver_of(measurement.user)), prb)} {
     if (job.distortion == 0) return;

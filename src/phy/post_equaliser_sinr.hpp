@@ -36,6 +36,7 @@ struct PostEqualiserSinr {
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int row) const {
     const Transmission& sent = job.input.transmissions[row];
     if (sent.prb_count == 0) return;
+    if constexpr (lanes > 1) fetch_grant_after(row);
     // SIC receives each of two codewords once more, as if the other had been taken out.
     const bool cancels = job.receiver == Receiver::mmse_sic && sent.rank > 1 && sent.layer_mask + 1 == 1 << sent.rank;
     const int first_pack = sent.first_prb / lanes;
@@ -56,6 +57,19 @@ struct PostEqualiserSinr {
   }
 
  private:
+  void fetch_grant_after(int row) const {
+    do {
+      if (++row == items()) return;
+    } while (job.input.transmissions[row].prb_count == 0);
+    const Transmission* next = job.input.transmissions + row;
+    const int user = job.user_in[row];
+    for (int prb = next->first_prb / lanes * lanes; prb <= next->last_prb; prb += lanes) {
+      if (!touches<Real>(next->prbs, prb)) continue;
+      job.fetch_serving_response<Real, Rx, Tx>(user, prb);
+      prefetch(job.rx_covariance<Real, Rx>(job.receiver_of(user), prb));
+    }
+  }
+
   LTEMIMO_HOST_DEVICE void receive(Scratch& scratch, int row, int prb, unsigned layer_mask) const {
     const Transmission& sent = job.input.transmissions[row];
     const int user = job.user_in[row];
@@ -63,7 +77,7 @@ struct PostEqualiserSinr {
     Hermitian<Real, Rx> r = job.rx_covariance<Real, Rx>(job.receiver_of(user), prb);
     if (job.input.header->grants_may_overlap || job.distortion > 0)
       r += out_of_line<Real>([=, this] { return own_cell_impairment(row, link.cell, prb); });
-    const Matrix<Real, Rx, Tx> h = job.response<Real, Rx, Tx>(user, 0, prb);
+    const Matrix<Real, Rx, Tx> h = job.serving_response<Real, Rx, Tx>(user, prb);
     const PrecoderSet& set = job.codebook(link.cell).of_rank[sent.rank - 1];
     const auto matched = [&](int turn) {
       auto precoded = h * scaled_precoder<Real, Tx, Layers>(job, link.cell, sent, turn, layer_mask, prb);
@@ -107,7 +121,7 @@ struct PostEqualiserSinr {
       const Hermitian<Real, Tx> signal = signal_covariance<Real, Tx, Tx>(job, cell, sent, prb);
       Hermitian<Real, Tx> q = distortion_of(job, signal);
       if (i != row) q += signal;
-      r += sandwich(job.response<Real, Rx, Tx>(job.user_in[job.downlink() ? row : i], 0, prb), q);
+      r += sandwich(job.serving_response<Real, Rx, Tx>(job.user_in[job.downlink() ? row : i], prb), q);
     }
     return r;
   }

@@ -41,7 +41,11 @@ template <class Real, int Tx, int Layers>
 LTEMIMO_HOST_DEVICE Matched<Real, Layers> precode(Receiver receiver, const Matched<Real, Tx>& m,
                                                   const Matrix<Real, Tx, Layers>& w) {
   const auto through = [](const Hermitian<Real, Tx>& part, const Matrix<Real, Tx, Layers>& precoder) {
-    return out_of_line<Real, (Tx > 4)>([&] { return sandwich(adjoint(precoder), part); });
+    return out_of_line<Real, (Tx > 4)>([&] {
+      Hermitian<Real, Layers> product{};
+      add_sandwich(product, adjoint(precoder), part);
+      return product;
+    });
   };
   Matched<Real, Layers> precoded{through(m.signal, w), {}};
   if (!rejects_interference(receiver))
@@ -56,12 +60,19 @@ struct LayerSinrs {
 
 template <class Real, int Layers>
 LTEMIMO_HOST_DEVICE LayerSinrs<Real, Layers> sinrs_with_rejection(const Hermitian<Real, Layers>& g) {
-  // 1 / [(I + G)^-1]_ll - 1, which for one layer is G itself.
-  const Hermitian<Real, Layers> error = regularised_inverse(g);
+  // 1 / [(I + G)^-1]_ll - 1. For two layers that is G_ll - |G_01|^2 / (1 + G_mm), where m is the other.
   LayerSinrs<Real, Layers> sinr;
-  LTEMIMO_UNROLL
-  for (int l = 0; l < Layers; ++l)
-    sinr.linear[l] = at_least(Layers == 1 ? g.diagonal(0) : Real{1.0F} / error.diagonal(l) - 1.0F, Real{0.0F});
+  if constexpr (Layers > 2) {
+    const Hermitian<Real, Layers> error = regularised_inverse(g);
+    loop<1>(0, Layers, [&](int l) { sinr.linear[l] = Real{1.0F} / error.diagonal(l) - 1.0F; });
+  } else {
+    loop<1>(0, Layers, [&](int l) {
+      sinr.linear[l] = g.diagonal(l);
+      if constexpr (Layers == 2)
+        sinr.linear[l] -= abs_squared(g.get(1, 0)) / (at_least(g.diagonal(1 - l), Real{0.0F}) + 1.0F);
+    });
+  }
+  loop<1>(0, Layers, [&](int l) { sinr.linear[l] = at_least(sinr.linear[l], Real{0.0F}); });
   return sinr;
 }
 

@@ -19,7 +19,7 @@ struct ReportCsi {
 
   struct Scratch {
     Matched<Real, Tx> matched[matched_in_workspace ? 1 : max_packs];
-    Real capacity[max_packs][max_group_precoders];
+    float capacity[max_group_precoders][max_padded_prbs + 1];  // An odd length spreads them over the banks of a GPU.
     PerModulation information[max_padded_prbs][max_codewords];
     // Of the rank on trial. The entry after the last subband is the wideband one.
     float band_capacity[max_subbands + 1][max_group_precoders];
@@ -72,7 +72,11 @@ struct ReportCsi {
       LTEMIMO_ROLLED
       for (int group = 0; group < codebook.of_rank[rank - 1].groups; ++group)
         try_group<Width>(team, scratch, matched, codebook, rank, group);
-      team.for_each(packs(), [&](int pack) { find_information<Width>(scratch, matched[pack], codebook, rank, pack); });
+      team.for_each(packs(), [&](int pack) {
+        if (Width == 1 && item + 1 < items())
+          job.fetch_serving_response<Real, Rx, Tx>(job.input.measured[item + 1].user, pack * lanes);
+        find_information<Width>(scratch, matched[pack], codebook, rank, pack);
+      });
       team.for_each((wideband() + 1) * codeword_count(rank), [&](int i) {
         const int band = i / codeword_count(rank);
         const int codeword = i % codeword_count(rank);
@@ -106,15 +110,23 @@ struct ReportCsi {
         const auto sinr = layer_sinrs(job.receiver, precode(job.receiver, matched[pack], w));
         Real bits{0.0F};
         LTEMIMO_UNROLL
-        for (int layer = 0; layer < Width; ++layer) bits += binary_log(sinr.linear[layer] + 1.0F);
-        scratch.capacity[pack][i % count] = bits;
+        for (int layer = 0; layer < Width; layer += 2) {
+          const Real second = layer + 1 < Width ? sinr.linear[(layer + 1) % Width] : Real{0.0F};
+          bits += binary_log((sinr.linear[layer] + 1.0F) * (second + 1.0F));
+        }
+        store(scratch.capacity[i % count] + pack * lanes, bits);
       }
     });
-    team.for_each(wideband() * count, [&](int i) {
-      float sum = 0;
-      for (int prb = first_prb(i / count); prb < end_prb(i / count); ++prb)
-        sum += lane(scratch.capacity[prb / lanes][i % count], prb % lanes);
-      scratch.band_capacity[i / count][i % count] = sum;
+    // A CPU sums the candidates side by side.
+    constexpr int together = lanes == 1 ? 1 : 4;
+    const int sets = divide_up(count, together);
+    team.for_each(wideband() * sets, [&](int i) {
+      const int band = i / sets;
+      const int candidate = i % sets * together;
+      float sums[together]{};
+      for (int prb = first_prb(band); prb < end_prb(band); ++prb)
+        loop<1>(0, together, [&](int k) { sums[k] += scratch.capacity[candidate + k][prb]; });
+      loop<1>(0, together, [&](int k) { scratch.band_capacity[band][candidate + k] = sums[k]; });
     });
     team.for_each(count, [&](int candidate) {
       float sum = 0;

@@ -96,7 +96,7 @@ void Scene::derive_tables() {
     const DownlinkOverhead overhead = downlink_overhead(scenario(), cell.ports);
     const double prb_mw = cell.on ? to_linear(cell.power_dbm) / channel_.size.carrier.prbs : 0;
     cells_.push_back(
-        {cell.ports, overhead.crs_ports,
+        {cell.ports, overhead.crs_ports, 1 / static_cast<float>(cell.ports),
          static_cast<float>(prb_mw * crs_share(overhead.crs_ports) / overhead.crs_ports),
          static_cast<float>(overhead.elements_per_prb(3)) / static_cast<float>(overhead.elements_per_prb(2))});
   }
@@ -152,8 +152,7 @@ SceneViews Scene::place(Memory& memory) const {
   channel.link_rays = share(memory, channel_.link_rays);
   channel.paths = share(memory, channel_.paths.data(), channel_.path_count);
   for (const Direction direction : directions) {
-    channel.responses[direction] =
-        reinterpret_cast<float*>(memory.allocate(grid_.total_slots() * slot_bytes(channel_.size, direction)));
+    channel.responses[direction] = memory.allocate(grid_.total_slots() * slot_bytes(channel_.size, direction));
   }
   const PrecoderColumn* columns = share(memory, precoder_columns());
   const CellRadio* cells = share(memory, cells_);

@@ -95,7 +95,7 @@ TEST_P(EachBackend, SamplesEqualTheExactRaySumOnEightPortsAndOnSeveralUplinkAnte
 
 TEST_P(EachBackend, InterpolationStaysUnderMinus35Db) {
   Scenario scenario = two_sites();
-  scenario.user[1].speed_kmh = 14;
+  scenario.user[1].speed_kmh = 23;
   scenario.user[2].speed_kmh = 0.5;
   scenario.user[3].speed_kmh = 0;
   std::vector<Tti> ttis = consecutive(0, 90);
