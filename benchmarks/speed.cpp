@@ -47,6 +47,7 @@ std::vector<Case> cases_for(Backend backend) {
           {"32-queues"},
           {"4-threads", {.threads = 4}},
           {"1-thread", {.threads = 1}},
+          {"8-ports", {}, {"cells.ports=8", "downlink.transmission_mode=9"}},
           {"120-kmh", {}, {"users.speed_kmh=120"}, {.us_per_tti = 400}},
           {"moving", {}, moving, {.us_per_tti = 500}},
           {"metropolis", {}, {}, {.us_per_tti = 1000, .setup_s = 10, .mib = 16 * 1024}, metropolis}};

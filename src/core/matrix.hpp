@@ -138,12 +138,17 @@ LTEMIMO_HOST_DEVICE Matrix<Real, Rows, Cols> operator*(const Matrix<Real, Rows, 
   });
 }
 
+/// For `loop`. Only half of the entries are computed, which lets eight ports with two layers unroll.
+LTEMIMO_HOST_DEVICE constexpr int hermitian_products(int rows, int cols) {
+  return rows * rows * cols / (cols <= 2 ? 2 : 1);
+}
+
 /// A B^H, where the caller knows it to be Hermitian.
 template <class Real, int Rows, int Cols>
 LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> hermitian_product(const Matrix<Real, Rows, Cols>& a,
                                                             const Matrix<Real, Rows, Cols>& b) {
   Hermitian<Real, Rows> h;
-  constexpr int products = Rows * Rows * Cols;
+  constexpr int products = hermitian_products(Rows, Cols);
   loop<products>(0, Rows, [&](int row) {
     loop<products>(0, row + 1, [&](int col) {
       h.set(row, col, dot<Cols>([&](int k) { return a.at[row][k]; }, [&](int k) { return conj(b.at[col][k]); }));
@@ -168,7 +173,7 @@ LTEMIMO_HOST_DEVICE Hermitian<Real, Rows> sandwich(const Matrix<Real, Rows, N>& 
 template <class Real, int Rows, int Cols>
 LTEMIMO_HOST_DEVICE void add_hermitian_product(Hermitian<Real, Rows>& sum, const Matrix<Real, Rows, Cols>& a,
                                                const Matrix<Real, Rows, Cols>& b) {
-  constexpr int products = Rows * Rows * Cols;
+  constexpr int products = hermitian_products(Rows, Cols);
   loop<products>(0, Rows, [&](int row) {
     loop<products>(0, row + 1, [&](int col) {
       Complex<Real> entry = sum.get(row, col);

@@ -8,7 +8,7 @@ namespace ltemimo {
 
 /// What one transmitter radiates on each PRB: Q = the sum of p W W^H over its grants there. As a job's first
 /// stage, it also finds the `UserSamples` of the transmitter's users.
-template <class Real, int Tx>
+template <class Real, int Tx, int Layers>
 struct TransmitCovariance {
   static constexpr int team_threads = 64;
   static constexpr int lanes = Lanes<Real>::count;
@@ -33,7 +33,7 @@ struct TransmitCovariance {
       const Transmission* sent = job.input.transmissions + first_row;
       for_each_wanted(
           end_row - first_row, [&](int i) { return touches<Real>(sent[i].prbs, prb); },
-          [&](int i) { q += signal_covariance<Real, Tx, Tx>(job, cell, sent[i], prb); });
+          [&](int i) { q += signal_covariance<Real, Tx, Layers>(job, cell, sent[i], prb); });
       if (job.distortion > 0) q += distortion_of(job, q);
       if (job.downlink()) add_reference_signals(q, job.cells[cell]);
       job.tx_covariance<Real, Tx>(transmitter, prb) = q;

@@ -64,7 +64,7 @@ JobWorkspace JobShape::carve_workspace(Carver& buffer) const {
           rows,
           rows == nullptr ? nullptr : rows + received.first * prbs,
           buffer.take<float>(direction_ == Direction::downlink ? 2 * receivers : receivers, prbs * rx * rx),
-          buffer.take<float>(tx == max_ports ? capacity_.measured : 0, prbs * 2 * tx * tx),
+          buffer.take<float>(whitened_in_workspace(rx, tx) ? capacity_.measured : 0, prbs * rx * (2 * tx + rx)),
           buffer.take<UserSamples>(size_.users)};
 }
 

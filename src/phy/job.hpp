@@ -96,9 +96,12 @@ struct JobWorkspace {
   /// [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users. The downlink has as many
   /// rows again for CSI.
   float* rx_covariance;
-  float* matched;        ///< [measured][padded PRB] of `Matched`, where that is too large for a team's scratch.
+  float* whitened;       ///< [measured][padded PRB] of `Whitened`, if it is `whitened_in_workspace`.
   UserSamples* samples;  ///< [user]
 };
+
+/// Larger channels would not fit a thread block's shared memory.
+[[nodiscard]] LTEMIMO_HOST_DEVICE constexpr bool whitened_in_workspace(int rx, int tx) { return rx * tx > 16; }
 
 /// How many rows a sounding has.
 [[nodiscard]] LTEMIMO_HOST_DEVICE int sounded_codewords(const Dimensions& size) {

@@ -77,7 +77,7 @@ template <Direction Of, int Rx, int Tx, class Launcher>
 void launch_receivers_of(const Launcher& launcher, const JobView& job) {
   using Real = typename Launcher::Real;
   const Dimensions& size = job.channel.size;
-  launcher.run(TransmitCovariance<Real, Tx>{job}, size.transmitters(job.direction));
+  launcher.run(TransmitCovariance<Real, Tx, std::min(Rx, Tx)>{job}, size.transmitters(job.direction));
   if (size.has_distant_links()) launch_distant(launcher, job);
   if constexpr (Lanes<Real>::count > 1 && Of == Direction::uplink) {
     launcher.run(SpreadInterference<Real, Rx, Tx>{job, launcher.threads()}, launcher.threads());

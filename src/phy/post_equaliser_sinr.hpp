@@ -118,10 +118,10 @@ struct PostEqualiserSinr {
     for (int i = job.first_row[cell]; i < job.first_row[cell + 1]; ++i) {
       const Transmission& sent = job.input.transmissions[i];
       if ((i == row && job.distortion == 0) || !touches<Real>(sent.prbs, prb)) continue;
-      const Hermitian<Real, Tx> signal = signal_covariance<Real, Tx, Tx>(job, cell, sent, prb);
+      const Hermitian<Real, Tx> signal = signal_covariance<Real, Tx, Layers>(job, cell, sent, prb);
       Hermitian<Real, Tx> q = distortion_of(job, signal);
       if (i != row) q += signal;
-      r += sandwich(job.serving_response<Real, Rx, Tx>(job.user_in[job.downlink() ? row : i], prb), q);
+      add_sandwich(r, job.serving_response<Real, Rx, Tx>(job.user_in[job.downlink() ? row : i], prb), q);
     }
     return r;
   }

@@ -9,7 +9,7 @@
 namespace ltemimo {
 
 /// What is left of a channel after the matched filter H^H M^-1, where M is what the receiver knows of R.
-/// Any precoder can be applied to this, so a search over precoders needs only one inversion of M.
+
 template <class Real, int N>
 struct Matched {
   Hermitian<Real, N> signal;  ///< H^H M^-1 H
@@ -36,22 +36,36 @@ LTEMIMO_HOST_DEVICE Matched<Real, Tx> match(Receiver receiver, const Matrix<Real
   });
 }
 
-/// The same for the channel H W.
-template <class Real, int Tx, int Layers>
-LTEMIMO_HOST_DEVICE Matched<Real, Layers> precode(Receiver receiver, const Matched<Real, Tx>& m,
-                                                  const Matrix<Real, Tx, Layers>& w) {
-  const auto through = [](const Hermitian<Real, Tx>& part, const Matrix<Real, Tx, Layers>& precoder) {
-    return out_of_line<Real, (Tx > 4)>([&] {
-      Hermitian<Real, Layers> product{};
-      add_sandwich(product, adjoint(precoder), part);
-      return product;
+/// A channel behind M^-1/2. Any precoder can be applied to this, so a search over them needs only one inversion of M.
+template <class Real, int Rx, int Tx>
+struct Whitened {
+  Matrix<Real, Rx, Tx> channel;
+  Hermitian<Real, Rx> noise;  ///< M^-1/2 R M^-1/2. Unset for IRC, where it is I.
+
+  LTEMIMO_HOST_DEVICE void set(Receiver receiver, const Matrix<Real, Rx, Tx>& h, const Hermitian<Real, Rx>& r) {
+    if (rejects_interference(receiver)) {
+      channel = out_of_line<Real, (Rx * Tx > 16)>([&] { return whiten(r, h); });
+      return;
+    }
+    Real scale[Rx];
+    loop<1>(0, Rx, [&](int rx) { scale[rx] = Real{1.0F} / square_root(r.diagonal(rx)); });
+    channel = make_matrix<Real, Rx, Tx>([&](int rx, int tx) { return h.at[rx][tx] * scale[rx]; });
+    loop<Rx * Rx * Tx>(0, Rx * Rx, [&](int i) {
+      noise.parts[i / Rx][i % Rx] = r.parts[i / Rx][i % Rx] * scale[i / Rx] * scale[i % Rx];
     });
-  };
-  Matched<Real, Layers> precoded{through(m.signal, w), {}};
-  if (!rejects_interference(receiver))
-    precoded.noise = out_of_line<Real>([&m, w, through] { return through(m.noise, w); });
-  return precoded;
-}
+  }
+
+  /// `match` for the channel H W.
+  template <int Layers>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Matched<Real, Layers> precoded(Receiver receiver,
+                                                                   const Matrix<Real, Tx, Layers>& w) const {
+    const auto filter = out_of_line<Real, (Rx * Tx * Layers > 64)>([&] { return adjoint(channel * w); });
+    Matched<Real, Layers> matched{out_of_line<Real, (Layers * Layers * Rx > 64)>([&] { return outer(filter); }), {}};
+    if (!rejects_interference(receiver))
+      matched.noise = out_of_line<Real>([this, filter] { return sandwich(filter, noise); });
+    return matched;
+  }
+};
 
 template <class Real, int Layers>
 struct LayerSinrs {

@@ -14,11 +14,10 @@ struct ReportCsi {
   static constexpr int lanes = Lanes<Real>::count;
   static constexpr int max_packs = max_padded_prbs / lanes;
 
-  /// With eight ports the matched channels would not fit a thread block's shared memory.
-  static constexpr bool matched_in_workspace = Tx == max_ports;
+  using Link = Whitened<Real, Rx, Tx>;
 
   struct Scratch {
-    Matched<Real, Tx> matched[matched_in_workspace ? 1 : max_packs];
+    Link links[whitened_in_workspace(Rx, Tx) ? 1 : max_packs];
     float capacity[max_group_precoders][max_padded_prbs + 1];  // An odd length spreads them over the banks of a GPU.
     PerModulation information[max_padded_prbs][max_codewords];
     // Of the rank on trial. The entry after the last subband is the wideband one.
@@ -42,14 +41,15 @@ struct ReportCsi {
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
     const Measurement measurement = job.input.measured[item];
-    Matched<Real, Tx>* matched = scratch.matched;
-    if constexpr (matched_in_workspace)
-      matched = reinterpret_cast<Matched<Real, Tx>*>(job.workspace.matched + job.at(item, 0) * 2 * Tx * Tx);
+    Link* links = scratch.links;
+    if constexpr (whitened_in_workspace(Rx, Tx))
+      links = reinterpret_cast<Link*>(job.workspace.whitened +
+                                      job.at(item, 0) * sizeof(Whitened<float, Rx, Tx>) / sizeof(float));
     team.for_each(packs(), [&](int pack) {
-      const MeasuredLink<Real, Rx, Tx> link{job, measurement, pack * lanes};
-      matched[pack] = match(job.receiver, link.channel, link.covariance);
+      const MeasuredLink<Real, Rx, Tx> measured{job, measurement, pack * lanes};
+      links[pack].set(job.receiver, measured.channel, measured.covariance);
     });
-    try_ranks_from<1>(team, scratch, matched, item, job.serving_link(measurement.user));
+    try_ranks_from<1>(team, scratch, links, item, job.serving_link(measurement.user));
   }
 
  private:
@@ -64,18 +64,18 @@ struct ReportCsi {
 
   /// Ranks 5 to 8 share the code of `Width` 8, with columns of zeros.
   template <int Width, class Team>
-  LTEMIMO_HOST_DEVICE void try_ranks_from(const Team& team, Scratch& scratch, const Matched<Real, Tx>* matched,
-                                          int item, const ExplicitLink& link) const {
+  LTEMIMO_HOST_DEVICE void try_ranks_from(const Team& team, Scratch& scratch, const Link* links, int item,
+                                          const ExplicitLink& link) const {
     const Codebook& codebook = job.codebook(link.cell);
     for (int rank = Width == max_ports ? 5 : Width; rank <= Width; ++rank) {
       if (rank > job.max_rank || rank > job.rx_antennas(link) || rank > job.tx_antennas(link)) return;
       LTEMIMO_ROLLED
       for (int group = 0; group < codebook.of_rank[rank - 1].groups; ++group)
-        try_group<Width>(team, scratch, matched, codebook, rank, group);
+        try_group<Width>(team, scratch, links, codebook, rank, group);
       team.for_each(packs(), [&](int pack) {
         if (Width == 1 && item + 1 < items())
           job.fetch_serving_response<Real, Rx, Tx>(job.input.measured[item + 1].user, pack * lanes);
-        find_information<Width>(scratch, matched[pack], codebook, rank, pack);
+        find_information<Width>(scratch, links[pack], codebook, rank, pack);
       });
       team.for_each((wideband() + 1) * codeword_count(rank), [&](int i) {
         const int band = i / codeword_count(rank);
@@ -90,14 +90,13 @@ struct ReportCsi {
         if (scratch.best_rank) report(scratch, rank, item, band);
       });
     }
-    if constexpr (Width < Layers)
-      try_ranks_from<(Width < 4 ? Width + 1 : max_ports)>(team, scratch, matched, item, link);
+    if constexpr (Width < Layers) try_ranks_from<(Width < 4 ? Width + 1 : max_ports)>(team, scratch, links, item, link);
   }
 
   /// Finds each band's best precoder in the group, and keeps them if no earlier group did better.
   template <int Width, class Team>
-  LTEMIMO_HOST_DEVICE void try_group(const Team& team, Scratch& scratch, const Matched<Real, Tx>* matched,
-                                     const Codebook& codebook, int rank, int group) const {
+  LTEMIMO_HOST_DEVICE void try_group(const Team& team, Scratch& scratch, const Link* links, const Codebook& codebook,
+                                     int rank, int group) const {
     const PrecoderSet& set = codebook.of_rank[rank - 1];
     const int count = set.group_size;
     const int first = set.first_pmi + group * count;
@@ -107,7 +106,7 @@ struct ReportCsi {
       const PrecoderColumn* columns = job.precoder_columns + codebook.column(rank, first + i % count);
       const auto w = broadcast<Real>(precoder_at<Tx, Width>(columns, 1, (1U << rank) - 1));
       for (int pack = i / count; pack < packs(); pack += shares) {
-        const auto sinr = layer_sinrs(job.receiver, precode(job.receiver, matched[pack], w));
+        const auto sinr = layer_sinrs(job.receiver, links[pack].precoded(job.receiver, w));
         Real bits{0.0F};
         LTEMIMO_UNROLL
         for (int layer = 0; layer < Width; layer += 2) {
@@ -158,17 +157,17 @@ struct ReportCsi {
 
   /// Each codeword's mean over its layers and the open loop's phases, with the precoders that were chosen.
   template <int Width>
-  LTEMIMO_HOST_DEVICE void find_information(Scratch& scratch, const Matched<Real, Tx>& matched,
-                                            const Codebook& codebook, int rank, int pack) const {
+  LTEMIMO_HOST_DEVICE void find_information(Scratch& scratch, const Link& link, const Codebook& codebook, int rank,
+                                            int pack) const {
     const int prb = pack * lanes;
     const PrecoderSet& set = codebook.of_rank[rank - 1];
     for (int i = 0; i < lanes * max_codewords; ++i)
       scratch.information[prb + i / max_codewords][i % max_codewords] = {};
     for_each_decoding_step(job.receiver, rank, [&](unsigned layer_mask, int only) {
       const auto precoded = [&](int turn) {
-        return precode(job.receiver, matched,
-                       subband_precoders<Real, Tx, Width>(job, codebook, rank, scratch.pmi, turn, 1, layer_mask, prb,
-                                                          [&](int each) { return each < job.carrier().prbs; }));
+        return link.precoded(
+            job.receiver, subband_precoders<Real, Tx, Width>(job, codebook, rank, scratch.pmi, turn, 1, layer_mask, prb,
+                                                             [&](int each) { return each < job.carrier().prbs; }));
       };
       for_each_phase<Real, Width>(job.receiver, set, precoded, [&](const LayerSinrs<Real, Width>& sinr) {
         loop<Width * Width * Width>(0, Width, [&](int layer) {
