@@ -108,7 +108,7 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   const double queue_bytes = most_queue_bytes(scenario);
   double host_bytes = results_bytes + queue_bytes;
   if (scenario.handover.enabled.value())
-    host_bytes += static_cast<double>(sizeof(RsrpMeasurement)) * size.users * size.cells;
+    host_bytes += static_cast<double>(sizeof(RsrpMeasurement)) * size.users * size.neighbours;
   for (int carrier = 0; carrier < carrier_count(scenario); ++carrier) {
     const Scenario own = on_carrier(scenario, carrier);
     const Dimensions own_size = dimensions_of(own);

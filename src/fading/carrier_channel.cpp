@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fading/changing_channel.hpp"
+#include "fading/moving_users.hpp"
 #include "scenario/population.hpp"
 
 namespace ltemimo {
@@ -38,7 +38,7 @@ double channel_bytes(const Scenario& scenario, const Dimensions& size, int sites
          bytes(sizes.paths, sizeof(PathRays)) +
          bytes(sizes.distant_gains.downlink + sizes.distant_gains.uplink, sizeof(float)) +
          bytes(sites, LargeScale::bytes_per_site) +
-         (channel_changes(scenario) ? ChangingChannel::bytes(size, sites) : 0);
+         (channel_changes(scenario) ? MovingUsers::bytes(size, sites) + bytes(sizes.links, sizeof(LinkBlend)) : 0);
 }
 
 CarrierChannel make_empty_channel(const RadioEnvironment& environment, const TimeGrid& grid) {

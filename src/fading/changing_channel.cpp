@@ -23,15 +23,6 @@ CellGain combine(const CellGain& a, const CellGain& b, const Operation& operatio
           .measured = operation(a.measured, b.measured)};
 }
 
-/// Calls `use(user, links)` for every user, on any thread and with scratch that no other is using.
-template <class Use>
-void for_each_user(int users, std::vector<UserRays>& scratch, ThreadPool& threads, const Use& use) {
-  std::atomic<int> next{0};
-  threads.for_ranges(static_cast<int>(scratch.size()), [&](int begin, int /*end*/) {
-    for (int user = next++; user < users; user = next++) use(UeId{user}, scratch[begin]);
-  });
-}
-
 }  // namespace
 
 ChangingChannel::ChangingChannel(const RadioEnvironment& environment, CarrierChannel& channel, MovingUsers state,
@@ -41,38 +32,60 @@ ChangingChannel::ChangingChannel(const RadioEnvironment& environment, CarrierCha
       settings_{environment.scenario().mobility},
       links_{explicit_links(environment.scenario(), channel.size)},
       fading_{environment.scenario().channel.fading != Fading::identity},
-      state_{std::move(state)},
-      scratch_(threads, UserRays{environment, links_}) {}
+      state_{std::move(state)} {
+  workers_.reserve(threads);
+  while (workers_.size() < threads) {
+    workers_.push_back(
+        {{environment, links_}, {environment, channel.size.neighbours}, std::vector<CellGain>(channel.size.cells), {}});
+    workers_.back().kept_sites.reserve(1 + live_segments * links_);
+  }
+}
+
+/// Calls `use(user, worker)` for every user, on any thread and with a worker that no other is using.
+template <class Use>
+void ChangingChannel::for_each_user(ThreadPool& threads, const Use& use) {
+  const UserBatches batches{channel_.size.users};
+  std::atomic<int> next{0};
+  threads.for_ranges(static_cast<int>(workers_.size()), [&](int begin, int /*end*/) {
+    for (int batch = next++; batch < batches.count(); batch = next++) {
+      for (int user = batches.first_user(batch); user < batches.first_user(batch + 1); ++user)
+        use(UeId{user}, workers_[begin]);
+    }
+  });
+}
 
 ChangingChannel::ChangingChannel(const RadioEnvironment& environment, CarrierChannel& channel, ThreadPool& threads,
                                  const CellSelection& select_cell)
     : ChangingChannel{environment,
                       channel,
-                      {channel.size.users, environment.deployment().sites.size(), channel.size.cells},
+                      {channel.size, environment.deployment().sites.size()},
                       static_cast<std::size_t>(threads.threads())} {
   start_network(channel, environment);
   channel.path_count = static_cast<int>(channel.paths.size());
   channel.strides.resize(channel.size.users);
   channel.blends.resize(channel.links.size());
-  for_each_user(channel.size.users, scratch_, threads,
-                [&](UeId id, UserRays& links) { start(id, select_cell, links); });
+  for_each_user(threads, [&](UeId id, Worker& /*worker*/) {
+    Segment& first = state_.ues[id].segments[0];
+    first.terminal = environment_.users().terminal(id);
+    first.origin = state_.ues[id].dropped_at = first.terminal.position;
+  });
+  if (channel.size.districts > 1) {
+    std::vector<Point> positions(channel.size.users);
+    std::ranges::transform(state_.ues, positions.begin(), &MovingUe::dropped_at);
+    state_.districts.emplace(channel.size, environment, positions);
+  }
+  for_each_user(threads, [&](UeId id, Worker& worker) { start(id, select_cell, worker); });
+  if (state_.districts) state_.districts->write_sums(channel);
 }
 
 ChangingChannel::ChangingChannel(const ChangingChannel& original, const RadioEnvironment& environment,
                                  CarrierChannel& channel)
-    : ChangingChannel{environment, channel, original.state_, original.scratch_.size()} {}
+    : ChangingChannel{environment, channel, original.state_, original.workers_.size()} {}
 
-double ChangingChannel::bytes(const Dimensions& size, int sites) {
-  const auto per_segment =
-      static_cast<double>(sites * sizeof(SegmentSite) + size.cells * (sizeof(SegmentCell) + sizeof(CellGain)));
-  return size.users * (live_segments * per_segment + sizeof(MovingUe) +
-                       static_cast<double>(size.links * sizeof(LinkBlend) + size.cells * sizeof(CellGain) * 3));
-}
-
-ChangingChannel::SegmentView ChangingChannel::segment_of(UeId id, int slot) {
-  const int row = id * live_segments + slot;
+ChangingChannel::SegmentView ChangingChannel::segment_of(UeId id, int number) {
+  const int row = id * live_segments + number;
   const auto paths = static_cast<int>(channel_.paths.size() / live_segments / channel_.size.users);
-  return {state_.ues[id].segments[slot],
+  return {state_.ues[id].segments[number],
           state_.segment_sites[row],
           state_.segment_cells[row],
           state_.segment_gains[row],
@@ -80,34 +93,53 @@ ChangingChannel::SegmentView ChangingChannel::segment_of(UeId id, int slot) {
           row * paths};
 }
 
-void ChangingChannel::start(UeId id, const CellSelection& select_cell, UserRays& links) {
+void ChangingChannel::start(UeId id, const CellSelection& select_cell, Worker& worker) {
   MovingUe& user = state_.ues[id];
   const SegmentView first = segment_of(id, 0);
-  const Terminal& terminal = first.segment.terminal = environment_.users().terminal(id);
-  first.segment.origin = user.dropped_at = terminal.position;
+  const Terminal& terminal = first.segment.terminal;
   // Users are spread over their first segment, so that every update brings the same work.
   user.renewal_m =
       settings_.segment_m * RandomStream{environment_.seed().of(terminal.key), Purpose::segments, 0}.uniform();
-  const CellId serving = select_cell(id, links.find_gains(terminal));
-  trace(first, serving, links);
+  const CellId serving = select_cell(id, worker.links.find_gains(terminal));
+  worker.links.choose_links(serving);
+  if (state_.districts) {
+    state_.districts->count_in_shares(id, worker.links);
+  } else {
+    std::ranges::copy(worker.links.heard().all().cells, state_.cells[id].begin());
+    std::ranges::copy(worker.links.heard().sites(), state_.sites[id].begin());
+  }
+  trace(id, 0, worker);
   first.segment.written_paths = 0;
   std::ranges::copy(first.gains, state_.gains[id].begin());
-  follow(id, 0, {user.dropped_at, user.dropped_at}, serving, links);
+  follow(id, 0, {user.dropped_at, user.dropped_at}, serving, worker);
 }
 
 void ChangingChannel::update(Tti tti, std::span<const Passage> passages, std::span<const CellId> serving,
                              ThreadPool& threads, Changes& changes) {
-  for_each_user(channel_.size.users, scratch_, threads,
-                [&](UeId id, UserRays& links) { follow(id, tti, passages[id], serving[id], links); });
-  state_.retrace = false;
+  state_.redivide = state_.redivide || has_outgrown_districts();
+  if (state_.redivide) {
+    std::vector<Point> positions;
+    for (const UeId id : state_.ues.ids()) {
+      positions.push_back(environment_.deployment().wrap(passages[id].from + state_.ues[id].wrap_shift));
+      state_.ues[id].divided_m = state_.ues[id].travelled_m;
+    }
+    state_.districts.emplace(channel_.size, environment_, positions);
+  }
+  for_each_user(threads, [&](UeId id, Worker& worker) { follow(id, tti, passages[id], serving[id], worker); });
+  if (state_.redivide) {
+    state_.districts.value().write_sums(channel_);
+    for (const Direction d : directions)
+      note_change(changes, channel_.distant[d].terms, channel_.distant[d].first_term);
+  }
+  state_.retrace = state_.redivide = false;
 
   note_change(changes, channel_.links, channel_.blends, channel_.strides, channel_.distant.downlink.gain,
               channel_.distant.uplink.gain);
   const int copies = ray_copies(environment_.scenario());
   changes.reserve(std::size_t{1} * channel_.size.users * live_segments * (1 + copies) + 32);
   for (const UeId id : state_.ues.ids()) {
-    for (int slot = 0; slot < live_segments; ++slot) {
-      const SegmentView own = segment_of(id, slot);
+    for (int number = 0; number < live_segments; ++number) {
+      const SegmentView own = segment_of(id, number);
       const std::size_t paths = std::exchange(own.segment.written_paths, 0);
       if (paths == 0) continue;
       note_change(changes, std::span{&channel_.paths[own.first_path_slot], paths});
@@ -148,75 +180,96 @@ Stride ChangingChannel::stride(const MovingUe& user, Tti tti, const Passage& pas
   return stride;
 }
 
-void ChangingChannel::follow(UeId id, Tti tti, const Passage& passage, CellId serving, UserRays& links) {
+void ChangingChannel::follow(UeId id, Tti tti, const Passage& passage, CellId serving, Worker& worker) {
   MovingUe& user = state_.ues[id];
   channel_.strides[id] = stride(user, tti, passage);
   user.wrap_shift = environment_.deployment().wrap(passage.from + user.wrap_shift) - passage.from;
   user.cross_fades = user.cross_fades && weights(user)[user.newest] < 1;
-  for (int slot = 0; slot < live_segments; ++slot) {
-    const SegmentView own = segment_of(id, slot);
-    const bool live = slot == user.newest || user.cross_fades;
-    if (!live || (!state_.retrace && own.cells[serving].ray_slot >= 0)) continue;
-    links.find_gains(own.segment.terminal);
-    trace(own, serving, links);
-    move(own, passage.from);
+  bool surveys = state_.redivide || user.travelled_m >= user.survey_m;
+  for (int number = 0; number < live_segments; ++number) {
+    const SegmentView own = segment_of(id, number);
+    const bool live = number == user.newest || user.cross_fades;
+    const int serving_slot = heard(id).slot_of(serving);
+    if (!live || (!state_.retrace && serving_slot >= 0 && own.cells[serving_slot].ray_slot >= 0)) continue;
+    std::ranges::fill(own.cells, SegmentCell{});
+    look_around(id, own.segment.terminal, serving, worker);
+    trace(id, number, worker);
+    move(id, number, passage.from, worker);
+    blend_gains(id);
+    surveys = true;
+  }
+  const Terminal terminal =
+      environment_.users().moved(user.segments[user.newest].terminal, passage.from + user.wrap_shift);
+  if (!user.cross_fades && user.travelled_m >= user.renewal_m) {
+    begin_segment(id, terminal, passage.from, serving, worker);
+  } else if (surveys && state_.districts) {
+    look_around(id, terminal, serving, worker);
+    choose_neighbours(id, passage.from, worker);
+    move(id, user.newest, passage.from, worker);
     blend_gains(id);
   }
-  if (!user.cross_fades && user.travelled_m >= user.renewal_m) begin_segment(id, passage.from, serving, links);
+  if (state_.redivide) state_.districts.value().count_in_shares(id, worker.links);
 
   const SegmentView newest = segment_of(id, user.newest);
-  const Terminal terminal = environment_.users().moved(newest.segment.terminal, passage.from + user.wrap_shift);
   const SiteId site = environment_.cell(serving).site;
   const SitePath path = environment_.large_scale(site).path(
-      site, terminal, newest.sites[site].offset + (passage.from - newest.segment.origin));
-  describe_user(channel_, environment_, id, terminal, serving, path.outdoor_los(), state_.gains[id]);
+      site, terminal, newest.sites[site_slot(id, serving)].offset + (passage.from - newest.segment.origin));
+  describe_user(channel_, environment_, id, terminal, serving, path.outdoor_los(), heard(id));
 
   const Weights start = weights(user);
   std::ranges::copy(state_.gains[id], state_.earlier_gains[id].begin());
   if (const double length_m = (passage.to - passage.from).length(); length_m > 0) {
     user.travelled_m += length_m;
-    move(newest, passage.to);
+    move(id, user.newest, passage.to, worker);
     blend_gains(id);
   }
   write_links(id, serving, start, weights(user));
 }
 
-void ChangingChannel::begin_segment(UeId id, Point place, CellId serving, UserRays& links) {
+void ChangingChannel::begin_segment(UeId id, const Terminal& terminal, Point place, CellId serving, Worker& worker) {
   MovingUe& user = state_.ues[id];
   const Segment& old = user.segments[user.newest];
   user.newest = 1 - user.newest;
   user.cross_fades = true;
   user.renewal_m = user.travelled_m + settings_.segment_m;
   const SegmentView own = segment_of(id, user.newest);
-  own.segment = {environment_.users().moved(old.terminal, place + user.wrap_shift), old.number + 1, user.travelled_m,
-                 place};
-  for (SegmentSite& site : own.sites) site.direct_ray.reset();
-  links.find_gains(own.segment.terminal);
-  trace(own, serving, links);
+  own.segment = {terminal, old.number + 1, user.travelled_m, place};
+  std::ranges::fill(own.sites, SegmentSite{});
+  std::ranges::fill(own.cells, SegmentCell{});
+  look_around(id, terminal, serving, worker);
+  trace(id, user.newest, worker);
   join_direct_rays(id);
-  for (const CellId cell : environment_.cells()) {
-    state_.steps_log2[id][cell] = combine(state_.gains[id][cell], own.gains[cell],
+  for (int slot = 0; slot < channel_.size.neighbours; ++slot) {
+    if (!state_.cells[id][slot].exists()) continue;
+    state_.steps_log2[id][slot] = combine(state_.gains[id][slot], own.gains[slot],
                                           [](double before, double after) { return std::log2(before / after); });
   }
 }
 
-/// `links` has the gains at the segment's start.
-void ChangingChannel::trace(const SegmentView& own, CellId serving, UserRays& links) {
-  const LinkGains& heard = links.heard();
-  LTEMIMO_EXPECT(heard.sites().size() == own.sites.size());
-  links.choose_links(serving);
+/// The segment has no links yet, and the worker has looked around at its start.
+void ChangingChannel::trace(UeId id, int number, Worker& worker) {
+  const SegmentView own = segment_of(id, number);
+  choose_neighbours(id, own.segment.origin, worker);
+  UserRays& links = worker.links;
+  const LinkGains& found = links.heard();
   links.draw_rays(own.segment.number);
-  std::ranges::copy(heard.gains(), own.gains.begin());
-  for (const SiteId site : heard.sites()) own.sites[site] = {heard.path(site).offset, -1, own.sites[site].direct_ray};
-  for (SegmentCell& cell : own.cells) cell.ray_slot = -1;
+  for (std::size_t slot = 0; slot < own.cells.size(); ++slot) {
+    if (const CellId cell = state_.cells[id][slot]; cell.exists()) own.gains[slot] = found.gains()[cell];
+  }
+  for (std::size_t slot = 0; slot < own.sites.size(); ++slot) {
+    const SiteId site = state_.sites[id][slot];
+    own.sites[slot] =
+        site.exists() ? SegmentSite{found.path(site).offset, -1, own.sites[slot].direct_ray} : SegmentSite{};
+  }
   int& written_paths = own.segment.written_paths = 0;
   int ray_slot = own.first_ray_slot;
   for (const CellId cell : links.cells()) {
-    own.cells[cell].ray_slot = ray_slot++;
+    SegmentCell& link = own.cells[heard(id).slot_of(cell)];
+    link.ray_slot = ray_slot++;
     if (!fading_) continue;
-    own.cells[cell].ray_gain = links.write_link(cell, channel_, own.cells[cell].ray_slot);
+    link.ray_gain = links.write_link(cell, channel_, link.ray_slot);
     const SiteId site = environment_.cell(cell).site;
-    SegmentSite& at = own.sites[site];
+    SegmentSite& at = own.sites[site_slot(id, cell)];
     if (at.path_slot >= 0) continue;
     at.path_slot = own.first_path_slot + written_paths;
     PathRays* paths = &channel_.paths[at.path_slot];
@@ -224,7 +277,7 @@ void ChangingChannel::trace(const SegmentView& own, CellId serving, UserRays& li
     for (int copy = 0; copy < ray_copies(environment_.scenario()); ++copy, ++written_paths)
       couple_to_any_way(*links.rays(site), paths[copy]);
     const bool direct =
-        environment_.scenario().channel.fading == Fading::clusters && heard.path(site).condition() == Condition::los;
+        environment_.scenario().channel.fading == Fading::clusters && found.path(site).condition() == Condition::los;
     if (direct && !at.direct_ray)
       at.direct_ray = {
           east_rates(*paths)[0], north_rates(*paths)[0], {paths->phases.downlink[0], paths->phases.uplink[0]}};
@@ -268,12 +321,18 @@ void ChangingChannel::write_direct_rays(const SegmentView& own) {
 }
 
 /// The user keeps to the images of the sites that the segment started with.
-void ChangingChannel::move(const SegmentView& own, Point place) const {
+void ChangingChannel::move(UeId id, int number, Point place, Worker& worker) {
+  const SegmentView own = segment_of(id, number);
   const Point step = place - own.segment.origin;
   const Terminal terminal = environment_.users().moved(own.segment.terminal, own.segment.terminal.position + step);
-  for (const SiteId site : environment_.deployment().sites.ids()) {
-    environment_.find_gains(environment_.large_scale(site).path(site, terminal, own.sites[site].offset + step),
-                            terminal.antennas, own.gains);
+  for (std::size_t slot = 0; slot < own.sites.size(); ++slot) {
+    const SiteId site = state_.sites[id][slot];
+    if (!site.exists()) continue;
+    environment_.find_gains(environment_.large_scale(site).path(site, terminal, own.sites[slot].offset + step),
+                            terminal.antennas, worker.gains);
+  }
+  for (std::size_t slot = 0; slot < own.cells.size(); ++slot) {
+    if (const CellId cell = state_.cells[id][slot]; cell.exists()) own.gains[slot] = worker.gains[cell];
   }
 }
 
@@ -284,8 +343,8 @@ void ChangingChannel::blend_gains(UeId id) {
   const double left = std::clamp((user.renewal_m - user.travelled_m) / settings_.segment_m, 0.0, 1.0);
   const auto with_step = [&](double gain, double step_log2) { return gain * std::exp2(left * step_log2); };
   const std::span<const CellGain> newest = segment_of(id, user.newest).gains;
-  for (const CellId cell : environment_.cells())
-    state_.gains[id][cell] = combine(newest[cell], state_.steps_log2[id][cell], with_step);
+  for (int slot = 0; slot < channel_.size.neighbours; ++slot)
+    state_.gains[id][slot] = combine(newest[slot], state_.steps_log2[id][slot], with_step);
 }
 
 void ChangingChannel::write_links(UeId id, CellId serving, const Weights& start, const Weights& end) {
@@ -296,43 +355,46 @@ void ChangingChannel::write_links(UeId id, CellId serving, const Weights& start,
   const SegmentView& newest = segments[user.newest];
   int used = 0;
   int next_of_older = links_;
-  const auto rank_of = [&](CellId cell) {
-    const int slot = newest.cells[cell].ray_slot;
-    if (slot < 0) return next_of_older++;
-    return cell == serving ? 0 : slot - newest.first_ray_slot + (slot < newest.cells[serving].ray_slot ? 1 : 0);
+  const int serving_ray_slot = newest.cells[heard(id).slot_of(serving)].ray_slot;
+  const auto rank_of = [&](int ray_slot) {
+    if (ray_slot < 0) return next_of_older++;
+    return ray_slot == serving_ray_slot ? 0 : ray_slot - newest.first_ray_slot + (ray_slot < serving_ray_slot ? 1 : 0);
   };
-  for (const CellId cell : environment_.cells()) {
+  clear_distant(id);
+  for (int slot = 0; slot < channel_.size.neighbours; ++slot) {
+    const CellId cell = state_.cells[id][slot];
+    if (!cell.exists()) continue;
     const PerDirection<double> noise_mw = environment_.cell(cell).noise_mw;
     LinkBlend blend{};
     PerDirection<double> distant{};
     double uplink_gain = 0;
-    const CellGain& before = state_.earlier_gains[id][cell];
-    const CellGain& after = state_.gains[id][cell];
-    for (int slot = 0; slot < live_segments; ++slot) {
-      if (slot != user.newest && !user.cross_fades) continue;
-      const SegmentCell& link = segments[slot].cells[cell];
+    const CellGain& before = state_.earlier_gains[id][slot];
+    const CellGain& after = state_.gains[id][slot];
+    for (int number = 0; number < live_segments; ++number) {
+      if (number != user.newest && !user.cross_fades) continue;
+      const SegmentCell& link = segments[number].cells[slot];
       if (link.ray_slot < 0) {
         for (const Direction d : directions)
-          distant[d] += (start[slot] * before.mean[d] + end[slot] * after.mean[d]) / 2;
+          distant[d] += (start[number] * before.mean[d] + end[number] * after.mean[d]) / 2;
         continue;
       }
-      uplink_gain += start[slot] * before.mean.uplink;
+      uplink_gain += start[number] * before.mean.uplink;
       // Identity matrices are not independent, so one carries both powers.
       if (fading_ || blend.count == 0) ++blend.count;
       LinkPart& part = blend.parts[blend.count - 1];
-      part.path = segments[slot].sites[environment_.cell(cell).site].path_slot;
+      part.path = segments[number].sites[site_slot(id, cell)].path_slot;
       part.rays = link.ray_slot;
       for (const Direction d : directions) {
         const auto add_power = [&](float& amplitude, double gain) {
           amplitude = static_cast<float>(std::sqrt(static_cast<double>(amplitude) * amplitude + gain / noise_mw[d]));
         };
-        add_power(part.start[d], start[slot] * before.mean[d] / link.ray_gain[d]);
-        add_power(part.end[d], end[slot] * after.mean[d] / link.ray_gain[d]);
+        add_power(part.start[d], start[number] * before.mean[d] / link.ray_gain[d]);
+        add_power(part.end[d], end[number] * after.mean[d] / link.ray_gain[d]);
       }
     }
-    store_distant_gain(channel_, environment_, id, cell, distant);
+    store_distant(id, slot, distant);
     if (blend.count == 0) continue;
-    const int rank = rank_of(cell);
+    const int rank = rank_of(newest.cells[slot].ray_slot);
     channel_.links[first + used++].rank_by_site = rank;
     open_link(channel_, environment_, id, rank, cell);
     channel_.blends[first + rank] = blend;

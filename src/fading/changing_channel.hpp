@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fading/moving_users.hpp"
+#include "fading/neighbour_choice.hpp"
 #include "fading/user_rays.hpp"
 #include "network/route.hpp"
 
@@ -23,18 +24,20 @@ class ChangingChannel {
   /// For copies of the original's environment and channel.
   ChangingChannel(const ChangingChannel& original, const RadioEnvironment& environment, CarrierChannel& channel);
 
-  /// [cell]: the user's gains where the latest update's passage ends, or before the first where it was dropped.
-  [[nodiscard]] std::span<const CellGain> gains(UeId user) const { return state_.gains[user]; }
+  /// Where the latest update's passage ends, or before the first where the user was dropped.
+  [[nodiscard]] HeardCells heard(UeId user) const {
+    return {state_.cells[user], state_.gains[user], state_.ues[user].rest_mw};
+  }
 
-  /// The next update applies the cells' antennas to every ray again.
-  void retrace() { state_.retrace = true; }
+  /// After a driver has adjusted a cell. If it is `tilted`, the next update applies the antennas to every ray again.
+  void note_adjustment(bool tilted) {
+    state_.retrace = state_.retrace || tilted;
+    state_.redivide = state_.districts.has_value();
+  }
 
   /// Makes the channel that of `mobility.update_ms` from `tti`. Both spans have an entry for each user.
   void update(Tti tti, std::span<const Passage> passages, std::span<const CellId> serving, ThreadPool& threads,
               Changes& changes);
-
-  /// What it takes beside the rays.
-  [[nodiscard]] static double bytes(const Dimensions& size, int sites);
 
  private:
   /// One segment of one user, with its rows.
@@ -50,20 +53,40 @@ class ChangingChannel {
   /// Of the power, [segment].
   using Weights = std::array<double, live_segments>;
 
+  /// One thread's scratch.
+  struct Worker {
+    UserRays links;
+    NeighbourChoice choice;
+    std::vector<CellGain> gains;  // [cell]
+    std::vector<SiteId> kept_sites;
+  };
+
   ChangingChannel(const RadioEnvironment& environment, CarrierChannel& channel, MovingUsers state, std::size_t threads);
 
-  [[nodiscard]] SegmentView segment_of(UeId id, int slot);
+  template <class Use>
+  void for_each_user(ThreadPool& threads, const Use& use);
+  [[nodiscard]] SegmentView segment_of(UeId id, int number);
   [[nodiscard]] Weights weights(const MovingUe& user) const;
   [[nodiscard]] Stride stride(const MovingUe& user, Tti tti, const Passage& passage) const;
-  void start(UeId id, const CellSelection& select_cell, UserRays& links);
-  void follow(UeId id, Tti tti, const Passage& passage, CellId serving, UserRays& links);
-  void begin_segment(UeId id, Point place, CellId serving, UserRays& links);
-  void trace(const SegmentView& own, CellId serving, UserRays& links);
+  void start(UeId id, const CellSelection& select_cell, Worker& worker);
+  void follow(UeId id, Tti tti, const Passage& passage, CellId serving, Worker& worker);
+  void begin_segment(UeId id, const Terminal& terminal, Point place, CellId serving, Worker& worker);
+  void trace(UeId id, int number, Worker& worker);
   void join_direct_rays(UeId id);
   void write_direct_rays(const SegmentView& own);
-  void move(const SegmentView& own, Point place) const;
+  void move(UeId id, int number, Point place, Worker& worker);
   void blend_gains(UeId id);
   void write_links(UeId id, CellId serving, const Weights& start, const Weights& end);
+
+  // changing_neighbours.cpp has these.
+  [[nodiscard]] bool has_outgrown_districts() const;
+  [[nodiscard]] int site_slot(UeId id, CellId cell) const;
+  template <class Use>
+  void for_each_explicit_cell(UeId id, const Use& use);
+  void look_around(UeId id, const Terminal& terminal, CellId serving, Worker& worker);
+  void choose_neighbours(UeId id, Point place, Worker& worker);
+  void store_distant(UeId id, int slot, PerDirection<double> gain);
+  void clear_distant(UeId id);
 
   const RadioEnvironment& environment_;
   CarrierChannel& channel_;
@@ -71,7 +94,7 @@ class ChangingChannel {
   int links_;  // In a segment.
   bool fading_;
   MovingUsers state_;
-  std::vector<UserRays> scratch_;  // [thread]
+  std::vector<Worker> workers_;
 };
 
 }  // namespace ltemimo

@@ -5,18 +5,19 @@
 
 namespace ltemimo {
 
-Districts::Districts(CarrierChannel& channel, const RadioEnvironment& environment, std::span<const Terminal> users,
-                     int batches)
-    : channel_{channel}, environment_{environment} {
-  std::vector<Point> user_points(users.size());
-  std::ranges::transform(users, user_points.begin(), &Terminal::position);
+Districts::Districts(const Dimensions& size, const RadioEnvironment& environment, std::span<const Point> users)
+    : size_{size} {
   std::vector<Point> cell_points;
-  for (const CellId cell : environment.cells())
-    cell_points.push_back(environment.deployment().sites[environment.cell(cell).site].position);
-  user_places_ = divide(user_points, channel.size.districts);
-  cell_places_ = divide(cell_points, channel.size.districts);
-  find_near(user_points, cell_points);
-  for (const Direction d : directions) far_gains_[d].resize(batches * cell_points.size());
+  for (const CellId id : environment.cells()) {
+    const ActiveCell& cell = environment.cell(id);
+    cell_points.push_back(environment.deployment().sites[cell.site].position);
+    cell_mw_.push_back(cell.mw);
+    noise_mw_.push_back(cell.noise_mw);
+  }
+  user_places_ = divide(users, size.districts);
+  cell_places_ = divide(cell_points, size.districts);
+  find_near(environment.deployment(), users, cell_points);
+  for (const Direction d : directions) far_gains_[d].resize(UserBatches{size.users}.count() * cell_points.size());
 }
 
 /// Cuts across the longer side, again and again, at the point that gives each side its districts' share.
@@ -45,8 +46,8 @@ std::vector<Districts::Place> Districts::divide(std::span<const Point> points, i
   return places;
 }
 
-void Districts::find_near(std::span<const Point> users, std::span<const Point> cells) {
-  const int count = channel_.size.districts;
+void Districts::find_near(const Deployment& deployment, std::span<const Point> users, std::span<const Point> cells) {
+  const int count = size_.districts;
   const auto centres = [&](std::span<const Point> points, const std::vector<Place>& places) {
     std::vector<Point> mean(count);
     std::vector<int> members(count);
@@ -58,40 +59,68 @@ void Districts::find_near(std::span<const Point> users, std::span<const Point> c
   };
   const std::vector<Point> cell_centres = centres(cells, cell_places_);
   std::vector<std::pair<double, int>> by_distance(count);
-  for (const Point centre : centres(users, user_places_)) {
+  const auto sort_by_distance = [&](Point centre) {
     for (int other = 0; other < count; ++other)
-      by_distance[other] = {environment_.deployment().offset(cell_centres[other], centre).squared_length(), other};
+      by_distance[other] = {deployment.offset(cell_centres[other], centre).squared_length(), other};
     std::ranges::partial_sort(by_distance, by_distance.begin() + near_districts);
+  };
+  for (const Point centre : centres(users, user_places_)) {
+    sort_by_distance(centre);
     std::ranges::transform(std::span{by_distance}.first(near_districts), near_.emplace_back().begin(),
                            &std::pair<double, int>::second);
   }
+  // Three districts by three reach sqrt(2) widths from their middle.
+  std::vector<double> widths_m;
+  for (const Point centre : cell_centres) {
+    sort_by_distance(centre);
+    widths_m.push_back(std::sqrt(by_distance[near_districts - 1].first / 2));
+  }
+  std::ranges::sort(widths_m);
+  leeway_m_ = widths_m[widths_m.size() / 2] / 4;
 }
 
-double Districts::weight(Direction direction, int cell) const {
-  return direction == Direction::downlink ? environment_.cell(CellId{cell}).mw : 1;
+PerDirection<std::size_t> Districts::index(Place user, int column) const {
+  const std::size_t users = size_.district_users();
+  const std::size_t columns = size_.distant_columns();
+  return {(user.district * users + user.rank) * columns + column,
+          (user.district * columns + column) * users + user.rank};
 }
 
-void Districts::store(UeId user, const UserRays& links, int batch) {
-  const Dimensions& size = channel_.size;
-  const Place own = user_places_[user];
-  const std::array<int, near_districts>& near = near_[own.district];
-  const std::size_t users = size.district_users();
-  const std::size_t columns = size.distant_columns();
-  for (int cell = 0; cell < size.cells; ++cell) {
-    const PerDirection<double> mean = links.heard().gains()[cell].mean;
-    if (mean.downlink == 0 || std::ranges::count(links.cells(), CellId{cell}) > 0) continue;
-    const Place place = cell_places_[cell];
-    const auto nth = static_cast<int>(std::ranges::find(near, place.district) - near.begin());
-    const bool far = nth == near_districts;
-    const int column = nth * size.district_cells() + (far ? place.district : place.rank);
-    const PerDirection<std::size_t> index{(own.district * users + own.rank) * columns + column,
-                                          (own.district * columns + column) * users + own.rank};
+Districts::Entry Districts::entry(UeId user, CellId cell) const {
+  const std::array<int, near_districts>& near = near_[user_places_[user].district];
+  const Place place = cell_places_[cell];
+  const auto nth = static_cast<int>(std::ranges::find(near, place.district) - near.begin());
+  const bool far = nth == near_districts;
+  Entry entry{index(user_places_[user], nth * size_.district_cells() + (far ? place.district : place.rank)), {}, far};
+  for (const Direction d : directions) entry.factor[d] = (far ? weight(d, cell) : 1) / noise_mw_[cell][d];
+  return entry;
+}
+
+void Districts::store(CarrierChannel& channel, UeId user, const LinkGains& heard,
+                      const std::function<bool(CellId)>& left_out) const {
+  const auto for_each_direction = [&](const auto& use) {
     for (const Direction d : directions) {
-      if (!size.enabled[d]) continue;
-      const double gain = mean[d] / environment_.cell(CellId{cell}).noise_mw[d];
-      channel_.distant[d].gain[index[d]] += static_cast<float>(far ? gain * weight(d, cell) : gain);
-      if (far) far_gains_[d][std::size_t{1} * batch * size.cells + cell] += static_cast<float>(gain);
+      if (size_.enabled[d]) use(d, channel.distant[d].gain);
     }
+  };
+  for (int column = 0; column < size_.distant_columns(); ++column)
+    for_each_direction([&](Direction d, Buffer<float>& gain) { gain[index(user_places_[user], column)[d]] = 0; });
+  for (const CellId cell : heard.environment().cells()) {
+    const PerDirection<double> mean = heard.gains()[cell].mean;
+    if (mean.downlink == 0 || left_out(cell)) continue;
+    const Entry at = entry(user, cell);
+    for_each_direction(
+        [&](Direction d, Buffer<float>& gain) { gain[at.index[d]] += static_cast<float>(mean[d] * at.factor[d]); });
+  }
+}
+
+void Districts::count_in_shares(UeId user, const UserRays& links) {
+  const std::size_t first = std::size_t{1} * UserBatches{size_.users}.of(user) * size_.cells;
+  for (const CellId cell : links.heard().environment().cells()) {
+    const PerDirection<double> mean = links.heard().gains()[cell].mean;
+    if (mean.downlink == 0 || !entry(user, cell).far || std::ranges::count(links.cells(), cell) > 0) continue;
+    for (const Direction d : directions)
+      far_gains_[d][first + cell] += static_cast<float>(mean[d] / noise_mw_[cell][d]);
   }
 }
 
@@ -99,7 +128,7 @@ void Districts::store(UeId user, const UserRays& links, int batch) {
 std::vector<float> Districts::shares(Direction direction) const {
   std::vector<float> share(cell_places_.size());
   for (std::size_t i = 0; i < far_gains_[direction].size(); ++i) share[i % share.size()] += far_gains_[direction][i];
-  std::vector<double> total(channel_.size.districts);
+  std::vector<double> total(size_.districts);
   for (int cell = 0; cell < std::ssize(share); ++cell)
     total[cell_places_[cell].district] += share[cell] * weight(direction, cell);
   for (int cell = 0; cell < std::ssize(share); ++cell) {
@@ -108,14 +137,15 @@ std::vector<float> Districts::shares(Direction direction) const {
   return share;
 }
 
-void Districts::write_sums() const {
+void Districts::write_sums(CarrierChannel& channel) {
   for (const Direction direction : directions) {
-    if (channel_.size.enabled[direction]) write_sums(direction);
+    if (size_.enabled[direction]) write_sums(direction, channel.distant[direction]);
   }
+  far_gains_ = {};
 }
 
-void Districts::write_sums(Direction direction) const {
-  const Dimensions& size = channel_.size;
+void Districts::write_sums(Direction direction, DistantLinks& links) const {
+  const Dimensions& size = size_;
   const DistantRows rows{size, direction};
   const bool downlink = direction == Direction::downlink;
   // The uplink is the downlink's transpose: the same terms, each the other way.
@@ -147,11 +177,11 @@ void Districts::write_sums(Direction direction) const {
     connect(first_member + place.district * size.district_users() + place.rank, first_user + user, 1);
   }
 
-  DistantLinks& links = channel_.distant[direction];
   links.first_term.assign(rows.received.end() + 1, 0);
   for (const auto& term : terms) ++links.first_term[term.first + 1];
   std::partial_sum(links.first_term.begin(), links.first_term.end(), links.first_term.begin());
-  links.terms.resize(terms.size());
+  // Any other division fits the same array, which a back end may hold a copy of.
+  links.terms.resize(size.cells + std::size_t{1} * size.districts * size.distant_columns() + size.users);
   std::vector<int> next = links.first_term;
   for (const auto& term : terms) links.terms[next[term.first]++] = term.second;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fading/districts.hpp"
 #include "fading/strides.hpp"
 #include "propagation/radio_environment.hpp"
 
@@ -40,28 +41,55 @@ struct MovingUe {
   std::array<Segment, live_segments> segments;
   int newest = 0;
   bool cross_fades = false;
+  // In a network with districts:
+  double survey_m = 0;   ///< How far it will have come when its neighbours must be chosen again.
+  double divided_m = 0;  ///< How far it had come when the districts were drawn.
+  double rest_mw = 0;    ///< As in `HeardCells`.
 };
 
-/// The state of a `ChangingChannel`.
+/// Where a neighbour's gain counts among the districts', and what the cells that are no neighbours have put there.
+struct NeighbourEntry : Districts::Entry {
+  PerDirection<float> rest;
+};
+
+/// The state of a `ChangingChannel`. A user's rows have a slot for each of its neighbours, or of their sites. Without
+/// districts, those are all the cells, in order.
 struct MovingUsers {
-  MovingUsers(int users, int sites, int cells)
-      : ues{users},
-        gains{users, cells},
-        earlier_gains{users, cells},
-        steps_log2{users, cells},
-        segment_sites{users * live_segments, sites},
-        segment_cells{users * live_segments, cells},
-        segment_gains{users * live_segments, cells} {}
+  MovingUsers(const Dimensions& size, int all_sites)
+      : ues{size.users},
+        cells{size.users, size.neighbours},
+        sites{size.users, std::min(all_sites, size.neighbours)},
+        gains{size.users, size.neighbours},
+        earlier_gains{size.users, size.neighbours},
+        steps_log2{size.users, size.neighbours},
+        entries{size.users, size.districts > 1 ? size.neighbours : 0},
+        segment_sites{size.users * live_segments, std::min(all_sites, size.neighbours)},
+        segment_cells{size.users * live_segments, size.neighbours},
+        segment_gains{size.users * live_segments, size.neighbours} {}
+
+  [[nodiscard]] static double bytes(const Dimensions& size, int all_sites) {
+    const std::size_t each_site = sizeof(SiteId) + live_segments * sizeof(SegmentSite);
+    const std::size_t each_cell = sizeof(CellId) + 3 * sizeof(CellGain) +
+                                  (size.districts > 1 ? sizeof(NeighbourEntry) : 0) +
+                                  live_segments * (sizeof(SegmentCell) + sizeof(CellGain));
+    return size.users * static_cast<double>(sizeof(MovingUe) + std::min(all_sites, size.neighbours) * each_site +
+                                            size.neighbours * each_cell);
+  }
 
   IdArray<UeId, MovingUe> ues;
-  IdTable<UeId, CellGain> gains;          ///< [cell], like the next two: at the latest place.
+  IdTable<UeId, CellId> cells;
+  IdTable<UeId, SiteId> sites;
+  IdTable<UeId, CellGain> gains;          ///< At the latest place.
   IdTable<UeId, CellGain> earlier_gains;  ///< At the update.
   IdTable<UeId, CellGain> steps_log2;     ///< Of the gains before the newest segment, over those at its start.
+  IdTable<UeId, NeighbourEntry> entries;
   // These have a row for each segment of each user.
   IdTable<int, SegmentSite> segment_sites;
   IdTable<int, SegmentCell> segment_cells;
   IdTable<int, CellGain> segment_gains;  ///< At the latest place at which it was the newest.
+  std::optional<Districts> districts;
   bool retrace = false;
+  bool redivide = false;
 };
 
 }  // namespace ltemimo

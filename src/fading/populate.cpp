@@ -16,7 +16,7 @@ void attach(CarrierChannel& channel, const RadioEnvironment& environment, UeId u
   const ActiveCell& cell = environment.cell(serving);
   const SitePath& path = links.heard().path(cell.site);
   const double sir_db =
-      describe_user(channel, environment, user, terminal, serving, path.outdoor_los(), links.heard().gains());
+      describe_user(channel, environment, user, terminal, serving, path.outdoor_los(), links.heard().all());
   if (!observe) return;
   observe({user, channel.network.users[user], terminal, cell, path, links.rays(cell.site), sir_db});
 }
@@ -71,15 +71,12 @@ void start_network(CarrierChannel& channel, const RadioEnvironment& environment)
 }
 
 double describe_user(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, const Terminal& terminal,
-                     CellId serving, bool line_of_sight, std::span<const CellGain> gains) {
-  const auto rsrp_mw = [&](CellId cell) { return environment.cell(cell).mw * gains[cell].measured; };
-  double others_mw = 0;
-  for (const CellId other : environment.cells()) {
-    if (other != serving && gains[other].measured > 0) others_mw += rsrp_mw(other);
-  }
+                     CellId serving, bool line_of_sight, const HeardCells& heard) {
+  const auto rsrp_mw = [&](CellId cell) { return environment.cell(cell).mw * heard.gain(cell).measured; };
+  const double others_mw = heard.interference_mw(environment, serving, [](CellId /*cell*/) { return 1; });
   const double impairment_mw = others_mw + environment.cell(serving).noise_mw.downlink * channel.size.carrier.prbs;
   constexpr double least_geometry = 1e-30;  // Of a cell that is off.
-  const PerDirection<bool> covered = channel.covered[user] = channel.coverage_rule->covers(environment, serving, gains);
+  const PerDirection<bool> covered = channel.covered[user] = channel.coverage_rule->covers(environment, serving, heard);
   channel.network.users[user] = {
       .x_m = terminal.position.x,
       .y_m = terminal.position.y,
@@ -89,7 +86,7 @@ double describe_user(CarrierChannel& channel, const RadioEnvironment& environmen
       .antennas = terminal.antennas,
       .cell = serving,
       .line_of_sight = line_of_sight,
-      .coupling_loss_db = -to_db(gains[serving].measured),
+      .coupling_loss_db = -to_db(heard.gain(serving).measured),
       .geometry_db = to_db(std::max(rsrp_mw(serving) / impairment_mw, least_geometry)),
       .group = terminal.group,
       .rsrp_dbm = to_db(std::max(rsrp_mw(serving) / (channel.size.carrier.prbs * subcarriers_per_prb), least_geometry)),
@@ -133,30 +130,38 @@ void populate(CarrierChannel& channel, const RadioEnvironment& environment, Thre
   threads.for_ranges(users, [&](int begin, int end) {
     for (int user = begin; user < end; ++user) terminals[user] = environment.users().terminal(UeId{user});
   });
-  // Sums over users go batch by batch, so that their order does not depend on the threads.
-  const int batches = std::min(users, 256);
-  const auto first_user = [&](int batch) { return static_cast<int>(std::int64_t{users} * batch / batches); };
+  const UserBatches batches{users};
   const bool has_channel = !channel.links.empty();
   std::optional<Districts> districts;
-  if (has_channel && channel.size.districts > 1) districts.emplace(channel, environment, terminals, batches);
+  if (has_channel && channel.size.districts > 1) {
+    std::vector<Point> positions(users);
+    std::ranges::transform(terminals, positions.begin(), &Terminal::position);
+    districts.emplace(channel.size, environment, positions);
+  }
 
   std::atomic<int> next_path{0};
-  threads.for_ranges(batches, [&](int begin, int end) {
+  threads.for_ranges(batches.count(), [&](int begin, int end) {
     UserRays links{environment, explicit_links(environment.scenario(), channel.size)};
     std::vector<int> site_paths(environment.deployment().sites.size());
     for (int batch = begin; batch < end; ++batch) {
-      for (int number = first_user(batch); number < first_user(batch + 1); ++number) {
+      for (int number = batches.first_user(batch); number < batches.first_user(batch + 1); ++number) {
         const UeId user{number};
         links.choose_links(select_cell(user, links.find_gains(terminals[user])));
         if (has_channel || observe) links.draw_rays();
         attach(channel, environment, user, terminals[user], links, observe);
         if (!has_channel) continue;
         store_links(channel, environment, user, links, site_paths, next_path);
-        districts ? districts->store(user, links, batch) : store_distant_gains(channel, environment, user, links);
+        if (!districts) {
+          store_distant_gains(channel, environment, user, links);
+          continue;
+        }
+        districts->store(channel, user, links.heard(),
+                         [&](CellId cell) { return std::ranges::count(links.cells(), cell) > 0; });
+        districts->count_in_shares(user, links);
       }
     }
   });
-  if (districts) districts->write_sums();
+  if (districts) districts->write_sums(channel);
   channel.path_count = next_path;
 }
 

@@ -14,10 +14,10 @@ void populate(CarrierChannel& channel, const RadioEnvironment& environment, Thre
 /// The cells, and room for the users.
 void start_network(CarrierChannel& channel, const RadioEnvironment& environment);
 
-/// Writes the user, its rival, and whether it is in coverage. `gains` has every cell. The result is its geometry
+/// Writes the user, its rival, and whether it is in coverage. The result is its geometry
 /// without noise, in dB.
 double describe_user(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, const Terminal& terminal,
-                     CellId serving, bool line_of_sight, std::span<const CellGain> gains);
+                     CellId serving, bool line_of_sight, const HeardCells& heard);
 
 /// Writes the cell and antennas of a link.
 ExplicitLink& open_link(CarrierChannel& channel, const RadioEnvironment& environment, UeId user, int rank, CellId cell);

@@ -18,8 +18,8 @@ UserRays::UserRays(const RadioEnvironment& environment, int links)
   ranked_.reserve(environment.cells().count);
 }
 
-const LinkGains& UserRays::find_gains(const Terminal& terminal) {
-  heard_.find(terminal);
+const LinkGains& UserRays::find_gains(const Terminal& terminal, std::span<const SiteId> keep) {
+  heard_.find(terminal, keep);
   return heard_;
 }
 

@@ -13,7 +13,7 @@ class UserRays {
   UserRays(const RadioEnvironment& environment, int links);
 
   // These three go in this order.
-  const LinkGains& find_gains(const Terminal& terminal);
+  const LinkGains& find_gains(const Terminal& terminal, std::span<const SiteId> keep = {});
   void choose_links(CellId serving);
   /// A user that moves has other rays in each segment.
   void draw_rays(std::int64_t segment = 0);

@@ -107,7 +107,7 @@ void Scene::derive_tables() {
 
 void Scene::adjust_cell(CellId cell, const CellAdjustment& adjustment) {
   LTEMIMO_EXPECT(changing_ != nullptr);
-  if (adjustment.tilt_deg && adjustment.tilt_deg != environment_.cell(cell).tilt_deg) changing_->retrace();
+  changing_->note_adjustment(adjustment.tilt_deg && adjustment.tilt_deg != environment_.cell(cell).tilt_deg);
   environment_.adjust_cell(cell, adjustment);
   channel_.network.cells[cell] = environment_.describe(cell);
 }

@@ -28,28 +28,25 @@ CoverageRule::CoverageRule(const RadioEnvironment& environment)
 }
 
 /// A small cell's user may wait for the blank subframes, if there are any.
-double CoverageRule::downlink_sinr(const RadioEnvironment& environment, CellId serving,
-                                   std::span<const CellGain> gains) const {
+double CoverageRule::downlink_sinr(const RadioEnvironment& environment, CellId serving, const HeardCells& heard) const {
   const bool shielded = environment.cell(serving).small &&
                         environment.scenario().coordination.blank_subframes.find('1') != std::string::npos;
-  double impairment_mw = environment.cell(serving).noise_mw.downlink * prbs_;
-  for (const CellId cell : environment.cells()) {
-    if (cell == serving || gains[cell].measured == 0) continue;
+  const double interference_mw = heard.interference_mw(environment, serving, [&](CellId cell) {
     const double load = shielded && !environment.cell(cell).small ? 0 : load_;
-    impairment_mw +=
-        environment.cell(cell).mw * gains[cell].measured * (idle_share_[cell] + load * (1 - idle_share_[cell]));
-  }
-  return environment.cell(serving).mw * gains[serving].measured / impairment_mw;
+    return idle_share_[cell] + load * (1 - idle_share_[cell]);
+  });
+  const ActiveCell& own = environment.cell(serving);
+  return own.mw * heard.gain(serving).measured / (interference_mw + own.noise_mw.downlink * prbs_);
 }
 
 PerDirection<bool> CoverageRule::covers(const RadioEnvironment& environment, CellId serving,
-                                        std::span<const CellGain> gains) const {
+                                        const HeardCells& heard) const {
   const Scenario& scenario = environment.scenario();
   if (scenario.users.attach_all) return {true, true};
   const bool on = environment.cell(serving).mw > 0;
   return {!scenario.downlink.enabled ||
-              downlink_sinr(environment, serving, gains) >= to_linear(scenario.downlink.min_sinr_db.value()),
-          !scenario.uplink.enabled || (on && uplink_snr(environment, serving, gains[serving]) >=
+              downlink_sinr(environment, serving, heard) >= to_linear(scenario.downlink.min_sinr_db.value()),
+          !scenario.uplink.enabled || (on && uplink_snr(environment, serving, heard.gain(serving)) >=
                                                  to_linear(scenario.uplink.min_sinr_db.value()))};
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
-
-#include "propagation/radio_environment.hpp"
+#include "propagation/heard_cells.hpp"
 
 namespace ltemimo {
 
@@ -11,13 +9,13 @@ class CoverageRule {
  public:
   explicit CoverageRule(const RadioEnvironment& environment);
 
-  /// `gains` has every cell. A direction that is off counts as covered.
+  /// A direction that is off counts as covered.
   [[nodiscard]] PerDirection<bool> covers(const RadioEnvironment& environment, CellId serving,
-                                          std::span<const CellGain> gains) const;
+                                          const HeardCells& heard) const;
 
  private:
   [[nodiscard]] double downlink_sinr(const RadioEnvironment& environment, CellId serving,
-                                     std::span<const CellGain> gains) const;
+                                     const HeardCells& heard) const;
 
   std::vector<double> idle_share_;  // [cell]: of its power, when it sends CRS alone.
   double load_;                     // That the neighbours are sure to have.

@@ -17,6 +17,7 @@ LinkGains::LinkGains(const RadioEnvironment& environment)
   const Scenario& scenario = environment.scenario();
   const Dimensions size = dimensions_of(scenario);
   cells_.reserve(gains_.size());
+  for (const CellId cell : environment.cells()) all_cells_.push_back(cell);
   const std::int64_t within =
       2 * std::int64_t{std::max({scenario.channel.near_cells, min_near_sites, explicit_links(scenario, size)})};
   if (within < paths_.size() && size.districts > 1) {
@@ -27,9 +28,9 @@ LinkGains::LinkGains(const RadioEnvironment& environment)
   }
 }
 
-void LinkGains::find(const Terminal& terminal) {
+void LinkGains::find(const Terminal& terminal, std::span<const SiteId> keep) {
   terminal_ = terminal;
-  if (!by_distance_.empty()) look_to_horizon();
+  if (!by_distance_.empty()) look_to_horizon(keep);
   cells_.clear();
   for (const SiteId site : sites_) {
     paths_[site] = environment_.large_scale(site).path(site, terminal);
@@ -41,10 +42,11 @@ void LinkGains::find(const Terminal& terminal) {
 
 /// Lists the nearest sites. Of the rest it takes one in n, by their keys, n times over. Those count with their mean
 /// over line of sight and shadowing, since one lucky draw would outweigh all the others.
-void LinkGains::look_to_horizon() {
+void LinkGains::look_to_horizon(std::span<const SiteId> keep) {
   const Deployment& deployment = environment_.deployment();
   for (const SiteId site : deployment.sites.ids())
     by_distance_[site] = {deployment.offset(deployment.sites[site], terminal_.position).squared_length(), site};
+  for (const SiteId site : keep) by_distance_[site].first = -1;
   const auto horizon = by_distance_.begin() + std::ssize(sites_);
   std::nth_element(by_distance_.begin(), horizon, by_distance_.end());
   std::transform(by_distance_.begin(), horizon, sites_.begin(), [](const auto& entry) { return SiteId{entry.second}; });

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "propagation/radio_environment.hpp"
+#include "propagation/heard_cells.hpp"
 
 namespace ltemimo {
 
@@ -14,7 +14,8 @@ class LinkGains {
   /// The environment must outlive it.
   explicit LinkGains(const RadioEnvironment& environment);
 
-  void find(const Terminal& terminal);
+  /// The sites that it must `keep` count as within the horizon, however far they are.
+  void find(const Terminal& terminal, std::span<const SiteId> keep = {});
 
   [[nodiscard]] const RadioEnvironment& environment() const { return environment_; }
   [[nodiscard]] const Terminal& terminal() const { return terminal_; }
@@ -22,18 +23,20 @@ class LinkGains {
   [[nodiscard]] std::span<const CellId> cells() const { return cells_; }          ///< Of those.
   [[nodiscard]] const SitePath& path(SiteId site) const { return paths_[site]; }  ///< To one of those.
   [[nodiscard]] std::span<const CellGain> gains() const { return gains_; }        ///< [cell]
+  [[nodiscard]] HeardCells all() const { return {all_cells_, gains_}; }
 
   /// For the draws that belong to the user and to the site or cell of this key.
   [[nodiscard]] DropSeed seed_with(std::uint64_t key) const { return environment_.seed().of(terminal_.key).of(key); }
 
  private:
-  void look_to_horizon();
+  void look_to_horizon(std::span<const SiteId> keep);
 
   const RadioEnvironment& environment_;
   Terminal terminal_;
   IdArray<SiteId, SitePath> paths_;
   std::vector<SiteId> sites_;
   std::vector<CellId> cells_;
+  std::vector<CellId> all_cells_;
   std::vector<std::pair<double, int>> by_distance_;  // Every site; empty if there is no horizon.
   std::vector<CellGain> gains_;
 };

@@ -8,7 +8,7 @@ Handover::Handover(const Scene& scene, RrcState& state, UeId user)
       user_{user},
       serving_{scene.channel().network.users[user].cell},
       prbs_{scene.channel().network.prbs},
-      gains_{scene.changing()->gains(user)},
+      heard_{scene.changing()->heard(user)},
       connection_{state.connections[user]},
       measurements_{environment_, state.measurements[user]},
       monitor_{scene.scenario().mobility.update_ms, state.link_quality[user], connection_.monitored_ms} {}
@@ -19,17 +19,13 @@ double Handover::link_quality(const IdArray<CellId, CellActivity>& activity) con
   const ActiveCell& own = environment_.cell(serving_);
   const bool shielded =
       own.small && environment_.scenario().coordination.blank_subframes.find('1') != std::string::npos;
-  double impairment_mw = own.noise_mw.downlink * prbs_;
-  for (const CellId cell : environment_.cells()) {
-    if (cell != serving_)
-      impairment_mw +=
-          environment_.cell(cell).mw * gains_[cell].measured * (shielded ? activity[cell].blank : activity[cell].all);
-  }
-  return own.mw * gains_[serving_].measured / impairment_mw;
+  const double interference_mw = heard_.interference_mw(
+      environment_, serving_, [&](CellId cell) { return shielded ? activity[cell].blank : activity[cell].all; });
+  return own.mw * heard_.gain(serving_).measured / (interference_mw + own.noise_mw.downlink * prbs_);
 }
 
 std::optional<CellChange> Handover::decide(Tti now, const IdArray<CellId, CellActivity>& activity) {
-  measurements_.filter(now, gains_);
+  measurements_.filter(heard_);
   if (now < connection_.connected_at) return std::nullopt;
   monitor_.add(link_quality(activity));
   std::optional<Tti>& t310_since = connection_.t310_since;

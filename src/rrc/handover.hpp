@@ -19,11 +19,11 @@ struct Connection {
 struct RrcState {
   RrcState(const Scenario& scenario, const Dimensions& size)
       : connections{size.users},
-        measurements{size.users, size.cells},
+        measurements{size.users, size.neighbours},
         link_quality{size.users, RadioLinkMonitor::samples(scenario.mobility.update_ms)} {}
 
   IdArray<UeId, Connection> connections;
-  IdTable<UeId, RsrpMeasurement> measurements;  ///< [cell]
+  IdTable<UeId, RsrpMeasurement> measurements;  ///< [slot]
   IdTable<UeId, float> link_quality;
 };
 
@@ -56,7 +56,7 @@ class Handover {
   UeId user_;
   CellId serving_;
   int prbs_;
-  std::span<const CellGain> gains_;
+  HeardCells heard_;
   Connection& connection_;
   RsrpMeasurements measurements_;
   RadioLinkMonitor monitor_;

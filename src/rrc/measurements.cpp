@@ -10,15 +10,18 @@ constexpr float silent_dbm = -300;  // A cell that is off.
 }  // namespace
 
 /// F = (1 - a) F + a M in dB, where a = 2^(-k / 4) is meant for a sample every 200 ms.
-void RsrpMeasurements::filter(Tti now, std::span<const CellGain> gains) {
+void RsrpMeasurements::filter(const HeardCells& heard) {
   const Scenario& scenario = environment_.scenario();
   const double kept =
       std::pow(1 - std::exp2(-scenario.handover.filter_coefficient / 4.0), scenario.mobility.update_ms / 200.0);
-  for (const CellId id : environment_.cells()) {
+  for (int slot = 0; slot < heard.slots(); ++slot) {
+    const CellId id = heard.cells[slot];
+    if (cells_[slot].cell != id || !id.exists()) cells_[slot] = {id, silent_dbm};
+    if (!id.exists()) continue;
     const ActiveCell& cell = environment_.cell(id);
-    float& filtered = cells_[id].filtered_dbm;
-    const double dbm = cell.mw > 0 ? to_db(cell.mw * cell.bias * gains[id].measured) : silent_dbm;
-    const bool starts_afresh = now == 0 || cell.mw == 0 || filtered == silent_dbm;
+    float& filtered = cells_[slot].filtered_dbm;
+    const double dbm = cell.mw > 0 ? to_db(cell.mw * cell.bias * heard.gains[slot].measured) : silent_dbm;
+    const bool starts_afresh = cell.mw == 0 || filtered == silent_dbm;
     filtered = static_cast<float>(starts_afresh ? dbm : std::lerp(dbm, filtered, kept));
   }
 }
@@ -26,20 +29,21 @@ void RsrpMeasurements::filter(Tti now, std::span<const CellGain> gains) {
 /// Only a cell that meets the entering condition, Mn - Hys > Mp + Off, at every sample of that time counts.
 std::optional<CellId> RsrpMeasurements::event_a3(Tti now, CellId serving) {
   const HandoverSettings& settings = environment_.scenario().handover;
-  const double threshold_dbm = cells_[serving].filtered_dbm + settings.offset_db + settings.hysteresis_db;
-  std::optional<CellId> best;
-  for (const CellId cell : environment_.cells()) {
-    RsrpMeasurement& heard = cells_[cell];
-    if (cell == serving || heard.filtered_dbm <= threshold_dbm || heard.filtered_dbm == silent_dbm) {
+  const auto own = std::ranges::find(cells_, serving, &RsrpMeasurement::cell);
+  LTEMIMO_EXPECT(own != cells_.end());
+  const double threshold_dbm = own->filtered_dbm + settings.offset_db + settings.hysteresis_db;
+  const RsrpMeasurement* best = nullptr;
+  for (RsrpMeasurement& heard : cells_) {
+    if (heard.cell == serving || heard.filtered_dbm <= threshold_dbm || heard.filtered_dbm == silent_dbm) {
       heard.entered_at = RsrpMeasurement::never;
       continue;
     }
     if (heard.entered_at == RsrpMeasurement::never) heard.entered_at = static_cast<int>(now);
     if (now - heard.entered_at >= settings.time_to_trigger_ms &&
-        (!best || heard.filtered_dbm > cells_[*best].filtered_dbm))
-      best = cell;
+        (best == nullptr || heard.filtered_dbm > best->filtered_dbm))
+      best = &heard;
   }
-  return best;
+  return best == nullptr ? std::nullopt : std::optional{best->cell};
 }
 
 void RsrpMeasurements::restart_events() {
@@ -49,7 +53,7 @@ void RsrpMeasurements::restart_events() {
 std::optional<CellId> RsrpMeasurements::strongest() const {
   const auto best = std::ranges::max_element(cells_, {}, &RsrpMeasurement::filtered_dbm);
   if (best->filtered_dbm == silent_dbm) return std::nullopt;
-  return CellId{static_cast<int>(best - cells_.begin())};
+  return best->cell;
 }
 
 }  // namespace ltemimo

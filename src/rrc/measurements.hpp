@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "propagation/radio_environment.hpp"
+#include "propagation/heard_cells.hpp"
 
 namespace ltemimo {
 
@@ -11,6 +11,7 @@ namespace ltemimo {
 struct RsrpMeasurement {
   static constexpr int never = -1;
 
+  CellId cell;
   float filtered_dbm = 0;  ///< With the bias of range expansion.
   int entered_at = never;  ///< Since when event A3 has held for it.
 };
@@ -18,12 +19,12 @@ struct RsrpMeasurement {
 /// A view of one user's RSRP measurements: the layer 3 filter and event A3, TS 36.331 §5.5.3.2 and §5.5.4.4.
 class RsrpMeasurements {
  public:
-  /// `cells` is its state.
+  /// `cells` is its state, with the slots of its `HeardCells`.
   RsrpMeasurements(const RadioEnvironment& environment, std::span<RsrpMeasurement> cells)
       : environment_{environment}, cells_{cells} {}
 
-  /// At every update. `gains` has every cell.
-  void filter(Tti now, std::span<const CellGain> gains);
+  /// At every update. A cell that is new in its slot starts afresh.
+  void filter(const HeardCells& heard);
 
   /// The strongest cell for which A3 has held for the time to trigger.
   [[nodiscard]] std::optional<CellId> event_a3(Tti now, CellId serving);

@@ -37,10 +37,13 @@ Dimensions dimensions_of(const Scenario& scenario) {
       .cancels = {scenario.downlink.receiver == Receiver::mmse_sic, scenario.uplink.receiver == Receiver::mmse_sic}};
   size.links =
       std::min(std::min(scenario.channel.explicit_links, size.cells) * (channel_changes(scenario) ? 2 : 1), size.cells);
-  // Users that move would leave their districts.
-  if (size.has_distant_links() && size.cells > scenario.channel.near_cells && !channel_changes(scenario)) {
+  size.neighbours = size.cells;
+  if (size.has_distant_links() && size.cells > scenario.channel.near_cells) {
     constexpr int max_districts = 1024;  // Each has a gain to every other.
     size.districts = std::min(divide_up(near_districts * size.cells, scenario.channel.near_cells), max_districts);
+    constexpr int fewest_neighbours = 48;
+    size.neighbours =
+        std::min(std::max({scenario.channel.near_cells / 3, 2 * size.links, fewest_neighbours}), size.cells);
   }
 
   const auto count_cell = [&](const CellSpec& cell) {

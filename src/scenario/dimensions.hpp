@@ -22,8 +22,9 @@ struct Dimensions {
   Carrier carrier;
   int cells = 0;
   int users = 0;
-  int links = 0;      ///< Explicit ones for each user; in a changing channel, room for those of two segments.
-  int districts = 1;  ///< Of users, and as many of cells: 1, or more than `near_districts`.
+  int links = 0;       ///< Explicit ones for each user; in a changing channel, room for those of two segments.
+  int districts = 1;   ///< Of users, and as many of cells: 1, or more than `near_districts`.
+  int neighbours = 0;  ///< The most cells whose gains a user of a changing channel follows at every update.
   PerDirection<LinkAntennas> antennas{};
   PerDirection<bool> enabled{};
   PerDirection<bool> cancels{};  ///< The receivers are SIC.

@@ -203,7 +203,6 @@ class IdleKeys {
     check(!s_.handover.enabled.value(), {"handover."}, "handover.enabled is false");
     check(!movements.contains(Movement::street_grid), {"mobility.block_m"}, "nobody follows the street grid");
     check(!movements.contains(Movement::random_waypoint), {"mobility.pause_ms"}, "nobody has random waypoints");
-    check(channel_changes(s_), {"channel.near_cells"}, "users that may change cell hear every cell one by one");
   }
 
   const Scenario& s_;

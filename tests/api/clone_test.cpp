@@ -90,6 +90,14 @@ TEST_P(EachBackend, SlowACloneAtAnyTtiGoesOnAsItsOriginalWithTrafficMovementAndH
   EXPECT_GT(results.uplink.traffic.delivered_packets, 0);
 }
 
+TEST_P(EachBackend, SlowACloneGoesOnAmongDistrictsThatAreDrawnAgain) {
+  const auto steer = [](Simulation& simulation) {
+    if (simulation.now() == 23) simulation.adjust_cell(0, {.on = false});
+    if (simulation.now() == 64) simulation.adjust_cell(1, {.tilt_deg = 3});
+  };
+  expect_clones_to_go_on(living_districts(), {.engine = engine()}, 110, 35, steer);
+}
+
 TEST_P(EachBackend, ACloneGoesOnInTddAndInAnyIssueOrder) {
   Scenario scenario = living_network();
   scenario.carrier.tdd_config = 1;

@@ -133,6 +133,15 @@ TEST_P(EachBackend, DistrictsGiveTheSameResultsOnAnyThreadsAndInAnyOrder) {
   }
 }
 
+TEST_P(EachBackend, SlowDistrictsThatFollowTheirUsersGiveTheSameResultsOnAnyThreadsAndInAnyOrder) {
+  const Results results = run(living_districts(), {.engine = {.backend = GetParam(), .threads = 1}});
+  EXPECT_GT(results.handover.handovers, 0);
+  EXPECT_EQ(users_csv(run(living_districts(), {.engine = {.backend = GetParam(), .threads = 3}})), users_csv(results));
+  if (GetParam() == Backend::cpu) {
+    EXPECT_EQ(shuffled_users_csv(resolve(living_districts()), IssueOrder::interleaved, 1), users_csv(results));
+  }
+}
+
 TEST(Determinism, EveryChangeOfTheChannelIsPublishedBetweenJobs) {
   Scenario scenario = living_network();
   for (const Fading fading : {Fading::clusters, Fading::epa, Fading::identity}) {

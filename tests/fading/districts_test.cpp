@@ -27,9 +27,9 @@ Scenario scattered_cells(int count) {
   return scenario;
 }
 
-/// UMa's line of sight at 2 GHz. At these heights its breakpoint is 5.6 km away.
+/// UMa's line of sight at 2 GHz, which starts at 10 m. At these heights its breakpoint is 5.6 km away.
 double free_space_gain(const UserSpec& user, const CellSpec& cell) {
-  const double distance_m = std::hypot(user.x_m - cell.x_m, user.y_m - cell.y_m, 8.0);
+  const double distance_m = std::hypot(std::max(std::hypot(user.x_m - cell.x_m, user.y_m - cell.y_m), 10.0), 8.0);
   return std::pow(10, -(28 + 22 * std::log10(distance_m) + 20 * std::log10(2)) / 10);
 }
 
@@ -151,6 +151,74 @@ TEST(Horizon, AMeanPathIsTheMeanOfDrawnOnes) {
   }
   // One path in 20 is in sight, and carries most of the mean: its standard error is about 3.5%.
   EXPECT_NEAR(environment.large_scale(SiteId{0}).mean_path(SiteId{0}, terminal).gain.downlink / drawn, 1, 0.12);
+}
+
+/// A further user drives across `scattered_cells` at 100 m/s, far beyond its first horizon.
+Scenario drive_across(int cells) {
+  Scenario scenario = scattered_cells(cells);
+  scenario.run = {.duration_ms = 10'000, .warmup_ms = 0};
+  scenario.mobility.update_ms = 10;
+  scenario.user.push_back({.height_m = 12, .track = {{0, 12, 70}, {9900, 804, 664}}});
+  return scenario;
+}
+
+TEST_P(EachBackend, SlowAUserThatDrivesThroughDistrictsHearsEveryCellAndIsHandedOn) {
+  constexpr int cells = 81;
+  Scenario scenario = drive_across(cells);
+  scenario.uplink.enabled = false;
+  scenario.handover = {.enabled = true, .filter_coefficient = 0, .time_to_trigger_ms = 0};
+  for (const double segment_m : {10, 300}) {
+    scenario.mobility.segment_m = segment_m;
+    const Trace run = trace(scenario, {.engine = engine()});
+    std::vector<double> errors_db;
+    for (int tti = 0; tti < 9900; ++tti) {
+      for (const GrantOutcome& outcome : run.downlink[tti]) {
+        if (outcome.grant.user != cells) continue;
+        scenario.user[outcome.cell].x_m = 12 + 0.08 * tti;
+        scenario.user[outcome.cell].y_m = 70 + 0.06 * tti;
+        const CellSpec& own = scenario.cell[outcome.cell];
+        const double sinr = std::pow(10, own.power_dbm.value() / 10) *
+                            free_space_gain(scenario.user[outcome.cell], own) /
+                            (others_mw(scenario, outcome.cell) + 6 * thermal_prb_mw(scenario.users.noise_figure_db));
+        errors_db.push_back(std::abs(outcome.blocks[0].sinr_db - 10 * std::log10(sinr)));
+      }
+    }
+    scenario.user = drive_across(cells).user;
+    ASSERT_GT(errors_db.size(), 1000);
+    std::ranges::sort(errors_db);
+    // Links that are not explicit step with each metre.
+    EXPECT_LT(errors_db[errors_db.size() / 2], 0.05) << segment_m;
+    EXPECT_LT(errors_db[errors_db.size() * 99 / 100], 0.3) << segment_m;
+    EXPECT_GT(run.results.users[cells].handovers, 7);
+    EXPECT_GE(run.results.users[cells].cell, 5 * 9 + 6);
+  }
+}
+
+TEST(Districts, SlowAUserWithoutHandoverKeepsItsCellAndDisturbsTheOthersWhereItIs) {
+  constexpr int cells = 81;
+  Scenario scenario = drive_across(cells);
+  scenario.handover.enabled = false;
+  scenario.downlink.enabled = false;
+  scenario.uplink.scheduler = SchedulerKind::round_robin;
+  scenario.uplink.p0_dbm = 0;
+  scenario.uplink.alpha = 0;
+  scenario.uplink.control_prbs = 0;
+  const Results results = run(scenario, {.engine = on_cpu});
+  const int first_cell = results.users[cells].cell;
+  ASSERT_LT(first_cell, 10);
+  scenario.user[cells] = {.x_m = 804, .y_m = 664};
+  EXPECT_NEAR(results.users[cells].coupling_loss_db,
+              -10 * std::log10(free_space_gain(scenario.user[cells], scenario.cell[first_cell])), 0.01);
+  // The two cells nearest to where it stops.
+  for (const int cell : {6 * 9 + 8, 7 * 9 + 8}) {
+    double expected = 0;
+    for (int user = 0; user <= cells; ++user) {
+      const double share = results.users[user].cell == first_cell ? 0.5 : 1;
+      if (user != cell) expected += share * free_space_gain(scenario.user[user], scenario.cell[cell]);
+    }
+    EXPECT_NEAR(results.cells[cell].interference_over_thermal_db,
+                10 * std::log10(1 + expected / thermal_prb_mw(scenario.cells.noise_figure_db)), 0.3);
+  }
 }
 
 }  // namespace

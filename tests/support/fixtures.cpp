@@ -101,6 +101,19 @@ Scenario living_network() {
   return scenario;
 }
 
+Scenario living_districts() {
+  Scenario scenario = living_network();
+  scenario.run.duration_ms = 800;
+  scenario.carrier.bandwidth_mhz = scenario.secondary_carrier[0].bandwidth_mhz = 1.4;
+  scenario.layout = {.sites = 61, .isd_m = 100};
+  scenario.channel.explicit_links = 5;
+  scenario.channel.near_cells = 16;
+  scenario.users.count = 6;
+  scenario.group[0].speed_kmh = 500;
+  scenario.mobility = {.update_ms = 20, .segment_m = 30, .cross_fade_m = 10};
+  return scenario;
+}
+
 Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
   Scenario scenario = ideal();
   scenario.layout.sites = 1;

@@ -45,6 +45,9 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
 /// Traffic, movement, handover, a small cell, coordination and two carriers, all within 150 ms.
 [[nodiscard]] Scenario living_network();
 
+/// The same on 61 sites, with districts and neighbour lists. Its fast users leave their districts within the run.
+[[nodiscard]] Scenario living_districts();
+
 /// Three sectors at 30 dBm on 15 PRBs, and eight users.
 [[nodiscard]] Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas);
 
