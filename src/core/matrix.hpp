@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include <type_traits>
 #include "core/complex.hpp"
 
 namespace ltemimo {
@@ -63,6 +64,11 @@ struct alignas(matrix_alignment<Real>(N* N)) Hermitian {
     return *this;
   }
 };
+
+/// How to hold a matrix that lies in memory. A CUDA thread loads a copy 16 bytes at a time, and would load the entries
+/// of a reference one by one. A CPU would write a copy to its stack.
+template <class Real, class Stored>
+using Loaded = std::conditional_t<Lanes<Real>::count == 1, const Stored, const Stored&>;
 
 inline constexpr int never_unrolled = 65;
 

@@ -2,8 +2,6 @@
 
 // From the samples of a link to its matrices in one TTI.
 
-#include <type_traits>
-
 #include "fading/channel_view.hpp"
 
 namespace ltemimo {
@@ -56,11 +54,10 @@ class Interpolator {
   }
 
   LTEMIMO_HOST_DEVICE void read_precise(const UserSamples& user, int rank, Matrix<Real, Rx, Tx>& h) const {
-    // A CUDA thread loads a copy 16 bytes at a time. A CPU would write it to its stack.
-    using Loaded = std::conditional_t<Lanes<Real>::count == 1, const Matrix<Real, Rx, Tx>, const Matrix<Real, Rx, Tx>&>;
-    Loaded first = tile(user, 0, rank).precise()[pack_];
-    Loaded second = tile(user, 1, rank).precise()[pack_];
-    Loaded third = tile(user, 2, rank).precise()[pack_];
+    using Held = Loaded<Real, Matrix<Real, Rx, Tx>>;
+    Held first = tile(user, 0, rank).precise()[pack_];
+    Held second = tile(user, 1, rank).precise()[pack_];
+    Held third = tile(user, 2, rank).precise()[pack_];
     const auto sum = [&](const Real& a, const Real& b, const Real& c) {
       return a * user.weights[0] + b * user.weights[1] + c * user.weights[2];
     };

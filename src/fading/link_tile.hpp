@@ -72,8 +72,7 @@ struct PackedGroup {
   template <int Count, class Use>
   LTEMIMO_HOST_DEVICE static void combine(const PackedGroup* const (&groups)[Count], const float (&weights)[Count],
                                           int pack, const Use& use) {
-    // A CUDA thread loads a copy 16 bytes at a time. A CPU would write it to its stack.
-    Bytes copies[Count];
+    Bytes copies[Count];  // See `Loaded`.
     Real scales[Count];
     LTEMIMO_UNROLL
     for (int k = 0; k < Count; ++k) {

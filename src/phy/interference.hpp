@@ -7,7 +7,7 @@
 namespace ltemimo {
 
 /// What one transmitter radiates on each PRB: Q = the sum of p W W^H over its grants there. As a job's first
-/// stage, it also finds the `UserSamples` of the transmitter's users.
+/// stage, it also finds the `UserSamples` of those of its users that have a grant or measure.
 template <class Real, int Tx, int Layers>
 struct TransmitCovariance {
   static constexpr int team_threads = 64;
@@ -23,11 +23,9 @@ struct TransmitCovariance {
     const int cell = job.downlink() ? transmitter : job.serving_link(transmitter).cell;
     const int first_row = job.downlink() ? job.first_row[cell] : job.row_of[transmitter];
     const int end_row = job.downlink() ? job.first_row[cell + 1] : first_row + 1;
-    team.for_each(end_row - first_row, [&](int i) {
-      const int user = job.downlink() ? job.user_in[first_row + i] : transmitter;
-      job.workspace.samples[user] = samples_at(job.channel, job.direction, user, job.input.header->tti);
-    });
-    team.for_each(padded_prbs(job.carrier()) / lanes, [&](int pack) {
+    const int packs = padded_prbs(job.carrier()) / lanes;
+    team.for_each(packs + end_row - first_row, [&](int pack) {
+      if (pack >= packs) return find_samples(first_row + pack - packs);
       const int prb = pack * lanes;
       Hermitian<Real, Tx> q{};
       const Transmission* sent = job.input.transmissions + first_row;
@@ -42,6 +40,13 @@ struct TransmitCovariance {
   }
 
  private:
+  LTEMIMO_HOST_DEVICE void find_samples(int row) const {
+    const Transmission& sent = job.input.transmissions[row];
+    if (!sent.measures && sent.prbs.empty()) return;
+    const int user = job.user_in[row];
+    job.workspace.samples[user] = samples_at(job.channel, job.direction, user, job.input.header->tti);
+  }
+
   LTEMIMO_HOST_DEVICE static void add_reference_signals(Hermitian<Real, Tx>& q, const CellRadio& cell) {
     const Real idle_mw = select(q.trace() > Real{0.0F}, Real{0.0F}, Real{cell.idle_port_mw});
     LTEMIMO_UNROLL
@@ -88,16 +93,18 @@ LTEMIMO_HOST_DEVICE Real white_noise(const JobView& job, int receiver, int prb) 
 /// A user that reports CSI gets a second one, in which each Q is the same power spread evenly over the ports. Its
 /// neighbours will have changed their precoders before the report is used, and that is their mean.
 /// On the CPU, the uplink has `SpreadInterference` in its place.
-template <class Real, int Rx, int Tx, int Warps>
+template <class Real, Direction Of, int Rx, int Tx>
 struct SumInterference {
-  static constexpr int team_threads = Warps * warp_threads;
+  /// A cell hears many times as many links as a user does, and has more warps to share them out.
+  static constexpr int warps = Lanes<Real>::count > 1 ? 1 : Of == Direction::downlink ? 2 : 8;
+  static constexpr int team_threads = warps * warp_threads;
   static constexpr int lanes = Lanes<Real>::count;
   static constexpr int packs = tile_prbs / lanes;
   /// CUDA threads share out the links of one PRB.
   static constexpr int shares = lanes == 1 ? team_threads / packs : 1;
 
   struct Scratch {
-    Hermitian<Real, Rx> partial[Warps][packs];
+    Hermitian<Real, Rx> partial[warps][packs];
   };
 
   JobView job;
@@ -119,7 +126,9 @@ struct SumInterference {
       const int first_prb = tile * tile_prbs;
       if (!demand.covers(tile)) continue;
       const Place next = lanes > 1 ? place_after({receiver, tile}) : Place{};
-      if (demand.measures) sum_tile<true>(team, scratch, receiver, first_prb, all, next);
+      if constexpr (Of == Direction::downlink) {
+        if (demand.measures) sum_tile<true>(team, scratch, receiver, first_prb, all, next);
+      }
       if (demand.data.overlaps(PrbSet::run(first_prb, tile_prbs)))
         sum_tile<false>(team, scratch, receiver, first_prb, demand.data, demand.measures ? Place{} : next);
     }
@@ -142,13 +151,14 @@ struct SumInterference {
   };
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE Demand demand_of(int receiver) const {
-    if (!job.downlink()) {
+    if constexpr (Of == Direction::uplink) {
       // A cell that has users listens everywhere.
       const bool has_users = job.first_row[receiver] < job.first_row[receiver + 1];
       return {has_users ? PrbSet::run(0, job.carrier().prbs) : PrbSet{}, false};
+    } else {
+      const Transmission& sent = job.input.transmissions[job.row_of[receiver]];
+      return {sent.prbs, sent.measures};
     }
-    const Transmission& sent = job.input.transmissions[job.row_of[receiver]];
-    return {sent.prbs, sent.measures};
   }
 
   /// The next tile that will be summed. A CPU would wait for its matrices, so it asks for them meanwhile.
@@ -175,7 +185,7 @@ struct SumInterference {
       const int prb = first_prb + pack * lanes;
       if (!touches<Real>(wanted, prb)) return;
       Hermitian<Real, Rx> r = scratch.partial[0][pack];
-      for (int warp = 1; warp < Warps; ++warp) r += scratch.partial[warp][pack];
+      for (int warp = 1; warp < warps; ++warp) r += scratch.partial[warp][pack];
       r.add_to_diagonal(white_noise<Real>(job, receiver, prb));
       job.rx_covariance<Real, Rx>(Even ? job.measuring_row(receiver) : receiver, prb) = r;
     });
@@ -188,7 +198,8 @@ struct SumInterference {
       if constexpr (Even) {
         add_outer(sum, h, job.sent_mw<Real>(transmitter, prb) * job.cells[transmitter].port_share);
       } else {
-        add_sandwich(sum, h, job.tx_covariance<Real, Tx>(transmitter, prb));
+        Loaded<Real, Hermitian<Real, Tx>> q = job.tx_covariance<Real, Tx>(transmitter, prb);
+        add_sandwich(sum, h, q);
       }
     });
     return sum;
@@ -201,7 +212,8 @@ struct SumInterference {
     const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
     const auto is_active = [&](int i) { return any(job.sent_mw<Real>(links[i].transmitter, prb) > Real{0.0F}); };
     const Interpolator<Real, Rx, Tx> channel{job.channel, prb};
-    if constexpr (lanes == 1) {
+    if constexpr (Of == Direction::uplink) {
+      // Most users are silent on a given PRB.
       for_each_wanted(
           divide_up(count - share, shares), [&](int turn) { return is_active(share + turn * shares); },
           [&](int turn) {
@@ -209,13 +221,14 @@ struct SumInterference {
             use(link.transmitter, channel.link(job.workspace.samples[link.user], link.rank));
           });
     } else {
-      // The downlink, where link i has the rank i + 1.
+      // Link i has the rank i + 1, so its matrices are read without waiting for anything else. Few cells are silent.
       const UserSamples user = job.workspace.samples[receiver];
       const UserSamples next_user = job.workspace.samples[next.receiver < 0 ? receiver : next.receiver];
       const Interpolator<Real, Rx, Tx> next_tile{job.channel, next.tile * tile_prbs};
-      for (int i = 0; i < count; ++i) {
+      LTEMIMO_ROLLED
+      for (int i = share; i < count; i += shares) {
         if (next.receiver >= 0) next_tile.fetch(next_user, i + 1);
-        if (is_active(i)) use(links[i].transmitter, channel.link(user, i + 1));
+        use(links[i].transmitter, channel.link(user, i + 1));
       }
     }
   }

@@ -82,9 +82,7 @@ void launch_receivers_of(const Launcher& launcher, const JobView& job) {
   if constexpr (Lanes<Real>::count > 1 && Of == Direction::uplink) {
     launcher.run(SpreadInterference<Real, Rx, Tx>{job, launcher.threads()}, launcher.threads());
   } else {
-    // A cell hears many times as many links as a user does, and has more warps to share them out.
-    constexpr int warps = Lanes<Real>::count > 1 ? 1 : Of == Direction::downlink ? 2 : 8;
-    const SumInterference<Real, Rx, Tx, warps> sum{job};
+    const SumInterference<Real, Of, Rx, Tx> sum{job};
     launcher.run(sum, sum.items());
   }
   launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, size.users);
