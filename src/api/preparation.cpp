@@ -133,7 +133,7 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
     require_room(size, shared_bytes + working_bytes, static_cast<double>(cuda::free_device_bytes()), "GPU",
                  ", or use the CPU back end");
 
-  // A fading job counts its links, up to three samples of each, in 32 bits.
+  // A fading job counts its links, up to four samples of each, in 32 bits.
   constexpr std::int64_t max_links = 500'000'000;
   const std::int64_t links = std::int64_t{size.users} * size.links;
   require_range("users.count times channel.explicit_links", links, 1, max_links);

@@ -83,7 +83,7 @@ bool is_in_mpi() {
 /// MPI's default handler ends the program on any error.
 class MpiMessenger final : public Messenger {
  public:
-  explicit MpiMessenger(std::chrono::milliseconds timeout) : timeout_{timeout} {
+  explicit MpiMessenger(std::chrono::milliseconds timeout) : timeout_{timeout / 4} {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &place_.process);
@@ -119,7 +119,7 @@ class MpiMessenger final : public Messenger {
   }
 
  private:
-  std::chrono::milliseconds timeout_;
+  std::chrono::milliseconds timeout_;  // Short enough that the others do not take this process for dead meanwhile.
   MPI_Request request_{};
   Place place_;
 };

@@ -58,8 +58,8 @@ struct ChannelView {
   }
 
   /// Where the tile of a user's first link starts in a slot.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int tile_offset(int entries, int prb) const {
-    return prb / tile_prbs * link_tile_offset(entries, size.links);
+  [[nodiscard]] LTEMIMO_HOST_DEVICE std::size_t tile_offset(int entries, int prb) const {
+    return static_cast<std::size_t>(prb / tile_prbs) * link_tile_offset(entries, size.links);
   }
 };
 

@@ -132,7 +132,8 @@ std::vector<float> Districts::shares(Direction direction) const {
   for (int cell = 0; cell < std::ssize(share); ++cell)
     total[cell_places_[cell].district] += share[cell] * weight(direction, cell);
   for (int cell = 0; cell < std::ssize(share); ++cell) {
-    if (share[cell] > 0) share[cell] = static_cast<float>(share[cell] / total[cell_places_[cell].district]);
+    const double of_district = total[cell_places_[cell].district];  // 0 if all its cells are off.
+    share[cell] = of_district > 0 ? static_cast<float>(share[cell] / of_district) : 0;
   }
   return share;
 }

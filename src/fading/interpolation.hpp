@@ -80,7 +80,7 @@ class Interpolator {
     });
   }
 
-  int offset_;
+  std::size_t offset_;
   int pack_;
 };
 

@@ -157,6 +157,7 @@ class Leader {
       return finish({json["run"], json["failed"], json["text"]}, message.process);
     }
     if (json.contains("bye")) {
+      waiting_.insert(waiting_.end(), follower.runs.begin(), follower.runs.end());  // Whose results were lost.
       followers_.erase(found);
       return;
     }

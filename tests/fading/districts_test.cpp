@@ -194,6 +194,31 @@ TEST_P(EachBackend, SlowAUserThatDrivesThroughDistrictsHearsEveryCellAndIsHanded
   }
 }
 
+TEST_P(EachBackend, DistrictsThatAreSwitchedOffSendNothing) {
+  constexpr int cells = 64;
+  Scenario scenario = scattered_cells(cells);
+  scenario.uplink.enabled = false;
+  scenario.handover.enabled = true;
+  double sinr_db = 0;
+  const auto note_last_user = [&](const TtiOutcome& outcome) {
+    for (const GrantOutcome& sent : outcome.downlink) {
+      if (sent.grant.user == cells - 1) sinr_db = sent.blocks[0].sinr_db;
+    }
+  };
+  Simulation simulation{scenario, {.engine = engine(), .on_tti = note_last_user}};
+  for (int cell = 0; cell < cells / 2; ++cell) {
+    simulation.adjust_cell(cell, {.on = false});
+    scenario.cell[cell].power_dbm = -300;
+  }
+  while (simulation.now() < 100) simulation.step();
+  const CellSpec& own = scenario.cell.back();
+  const double noise_mw = 6 * thermal_prb_mw(scenario.users.noise_figure_db);
+  EXPECT_NEAR(sinr_db,
+              own.power_dbm.value() + 10 * std::log10(free_space_gain(scenario.user.back(), own) /
+                                                      (others_mw(scenario, cells - 1) + noise_mw)),
+              0.01);
+}
+
 TEST(Districts, SlowAUserWithoutHandoverKeepsItsCellAndDisturbsTheOthersWhereItIs) {
   constexpr int cells = 81;
   Scenario scenario = drive_across(cells);
