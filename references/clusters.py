@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
+
 from common import Array, Random, from_db, wrap_deg
 from parameters import Condition, Normal
 

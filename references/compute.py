@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 import fading
 import geometry
-import numpy as np
 from common import Array, Random, Samples, pool, seeded
 
 CALIBRATION = Path(__file__).resolve().parent.parent / "scenarios" / "calibration"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from clusters import RAYS, Links, Rays, draw
 from common import LIGHT_SPEED_M_S, Array, Random, Samples, from_db, pool, to_db
 from layout import BORESIGHTS_DEG, floor, hexagonal

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+
 from common import LIGHT_SPEED_M_S, PRB_HZ, Array, Random, Samples, from_db, to_db, wrap_deg
 from layout import BORESIGHTS_DEG, Paths, floor, hexagonal
 

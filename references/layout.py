@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+
 from common import Array, Random
 
 BORESIGHTS_DEG = (30.0, 150.0, 270.0)

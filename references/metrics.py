@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+
 from clusters import RAY_OFFSETS, RAY_SUB_CLUSTERS, RAYS, Rays, fan_deg, fold_deg
 from common import PRB_HZ, Array, Samples, from_db, to_db, wrap_deg
 from layout import BORESIGHTS_DEG

@@ -6,6 +6,8 @@ target_include_directories(ltemimo_fixtures PUBLIC .)
 target_link_libraries(ltemimo_fixtures PUBLIC ltemimo_internal GTest::gmock_main)
 # The sanitizers watch the library. The tests' own code builds sooner without them.
 target_compile_options(ltemimo_fixtures PUBLIC ${ltemimo_light_optimisation} $<$<CONFIG:Sanitize>:-fno-sanitize=all>)
+# Eigen allocates differently under AddressSanitizer, and the linker keeps one copy of each of its functions.
+target_compile_definitions(ltemimo_fixtures PUBLIC $<$<CONFIG:Sanitize>:EIGEN_MALLOC_ALREADY_ALIGNED=0>)
 
 # Tests run in the project's root.
 function(ltemimo_test name)

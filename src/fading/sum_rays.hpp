@@ -184,6 +184,7 @@ struct SumRays {
     team.for_each(padded_prbs(channel.size.carrier) / lanes * Tile::groups, [&](int i) {
       Group h = make_matrix<Real, 1, Tile::entries>([&](int /*row*/, int k) {
         const int index = i % Tile::groups * Tile::entries + k;
+        // NOLINTNEXTLINE(bugprone-branch-clone): the two counts are equal only in some instances.
         const int columns = direction == Direction::downlink ? CellAntennas : UserAntennas;
         const int row = index / columns;
         const bool lit = row == index % columns && row < present.user && row < present.cell;
