@@ -1,6 +1,6 @@
 // A digest of every grant, report, packet and result of short runs that between them use every feature. A change that
 // is meant to move no result must leave them as they were, on the same machine and compiler.
-// Usage: digests cpu|cuda, from the project's root.
+// Usage: digests cpu|cuda [--mac-on-host], from the project's root.
 
 #include <fmt/format.h>
 
@@ -140,13 +140,16 @@ std::vector<Case> cases() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::string backend = argc == 2 ? argv[1] : "";
-  if (backend != "cpu" && backend != "cuda") throw InputError{"Usage: digests cpu|cuda"};
+  const std::string backend = argc > 1 ? argv[1] : "";
+  const bool mac_on_host = argc > 2 && argv[2] == std::string_view{"--mac-on-host"};
+  if ((backend != "cpu" && backend != "cuda") || argc != (mac_on_host ? 3 : 2))
+    throw InputError{"Usage: digests cpu|cuda [--mac-on-host]"};
   for (Case& each : cases()) {
     Scenario scenario = load_scenario(fmt::format("scenarios/{}.toml", each.scenario), each.settings);
     scenario.run = {.duration_ms = each.duration_ms, .warmup_ms = 20};
     Digest digest;
     each.options.engine.backend = backend == "cpu" ? Backend::cpu : Backend::cuda;
+    each.options.engine.mac_on_host = mac_on_host;
     each.options.on_tti = [&](const TtiOutcome& outcome) { add_outcome(digest, outcome); };
     Simulation simulation{scenario, each.options};
     while (simulation.now() < scenario.run.warmup_ms + scenario.run.duration_ms) {

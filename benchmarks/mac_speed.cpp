@@ -1,5 +1,5 @@
 // Usage: mac_speed [THREADS [SCENARIO.toml [KEY=VALUE]...]]
-// Times the host's part of a TTI without a GPU. A run on the CPU keeps every job's output, and since results repeat to
+// Times the MAC on the host, without a GPU. A run on the CPU keeps every job's output, and since results repeat to
 // the bit, further runs can be answered from those. Run it from the project's root.
 
 #include <fmt/format.h>
@@ -30,7 +30,7 @@ class Replayer final : public Executor {
     }
   }
   void wait(const Job& /*job*/) override {}
-  void refresh(const Changes& changes) override { cpu_->refresh(changes); }
+  [[nodiscard]] SceneMemory& memory() override { return cpu_->memory(); }
   [[nodiscard]] const JobLog& log() const override { return cpu_->log(); }
 
  private:
@@ -44,7 +44,7 @@ Results run_with(const Scenario& scenario, int threads, Outputs& outputs) {
   const auto replayer = [&](const Workload& workload, const EngineOptions& options, ThreadPool& pool) {
     return std::make_unique<Replayer>(make_cpu_executor(workload, options, pool), outputs);
   };
-  ClosedLoop loop{scenario, {.engine = {.threads = threads}}, 0, replayer};
+  ClosedLoop loop{scenario, {.engine = {.threads = threads, .mac_on_host = true}}, 0, replayer};
   while (loop.now() < scenario.run.warmup_ms + scenario.run.duration_ms) loop.step();
   loop.finish();
   ResultsBuilder results{scenario, {}};
@@ -58,7 +58,7 @@ int main(int argc, char** argv) try {
   const int threads = argc > 1 ? std::stoi(argv[1]) : 1;
   const Scenario scenario =
       resolve(load_scenario(argc > 2 ? argv[2] : "scenarios/reference.toml", {argv + std::min(argc, 3), argv + argc}));
-  if (!scenario.secondary_carrier.empty()) throw InputError{"mac_speed takes one carrier."};
+
   Outputs outputs;
   const Results real = run_with(scenario, 0, outputs);
   std::array<double, 7> times_us{};

@@ -47,9 +47,7 @@ class EachLevel final : public ltemimo::Executor {
   void wait(const ltemimo::Job& job) override {
     for (const auto& executor : executors_) executor->wait(copies_[&job]);
   }
-  void refresh(const ltemimo::Changes& changes) override {
-    for (const auto& executor : executors_) executor->refresh(changes);
-  }
+  [[nodiscard]] ltemimo::SceneMemory& memory() override { return executors_[0]->memory(); }  // Nobody moves.
   [[nodiscard]] const ltemimo::JobLog& log() const override { return executors_[0]->log(); }
 
  private:

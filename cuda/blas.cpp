@@ -31,11 +31,14 @@ void CudaLauncher::multiply(const MatrixProduct& product) const {
   const float zero = 0;
   const std::int64_t rows = product.rows;
   const std::int64_t inner = product.inner;
-  require_blas(
-      libraries().blas_multiply(blas, CUBLAS_OP_N, CUBLAS_OP_N, product.cols, product.rows, product.inner, &one,
-                                product.right, product.cols, inner * product.cols, product.left, product.inner,
-                                rows * inner, &zero, product.result, product.cols, rows * product.cols, product.count),
-      "summing distant interference");
+  // One call for all drops might add up in another order than each would alone.
+  for (unsigned drop = 0; drop < drops; ++drop) {
+    require_blas(libraries().blas_multiply(blas, CUBLAS_OP_N, CUBLAS_OP_N, product.cols, product.rows, product.inner,
+                                           &one, product.right.of(drop), product.cols, inner * product.cols,
+                                           product.left.of(drop), product.inner, rows * inner, &zero,
+                                           product.result.of(drop), product.cols, rows * product.cols, product.count),
+                 "summing distant interference");
+  }
 }
 
 }  // namespace ltemimo::cuda

@@ -82,8 +82,8 @@ class CudaExecutor final : public Executor {
     add(Queue::fading, workload.fading_input_bytes(), 0, resources_->kernels.fading());
     for (const Direction direction : directions) {
       const Queue queue = queue_of(direction);
-      if (const auto& shape = workload.shapes[direction]) {
-        add(queue, shape->input_bytes(), shape->output_bytes(),
+      if (workload.layouts[direction]) {
+        add(queue, workload.input_bytes(direction), workload.output_bytes(direction),
             resources_->kernels.phy(direction, log_.pools()[static_cast<int>(queue)].streams));
       }
     }
@@ -92,7 +92,7 @@ class CudaExecutor final : public Executor {
   [[nodiscard]] bool runs_by_itself() const override { return true; }
   void submit(const Job& job) override { (*resources_)[job.queue]->submit(job); }
   void wait(const Job& job) override { (*resources_)[job.queue]->wait(job); }
-  void refresh(const Changes& changes) override { resources_->kernels.memory().refresh(changes); }
+  [[nodiscard]] SceneMemory& memory() override { return resources_->kernels.memory(); }
   [[nodiscard]] const JobLog& log() const override { return log_; }
 
  private:

@@ -15,6 +15,7 @@ struct CudaLauncher {
 
   cudaStream_t stream;
   cublasHandle_t blas;  ///< Bound to the stream. Null if nothing is multiplied.
+  unsigned drops = 1;   ///< Each has a row of the grid. See `PerDrop`.
 
   /// Defined in run_stage.cuh.
   template <class Stage>
@@ -23,7 +24,8 @@ struct CudaLauncher {
   void multiply(const MatrixProduct& product) const;
 
   // These are instantiated in a file each, so that they compile side by side.
-  void fading(const FadingView& view, std::byte* input, int max_samples) const;
+  void fading(const FadingView& view, Direction direction, const SampleList& list) const;
+  void transmitters(const JobView& job) const;
   void receivers(const JobView& job) const;
   void measurements(const JobView& job, const JobShape& shape) const;
 };

@@ -23,12 +23,27 @@ std::byte* DeviceMemory::allocate_zeros(std::size_t bytes) {
   return zeros;
 }
 
-const std::byte* DeviceMemory::share(std::span<const std::byte> data) {
+const std::byte* DeviceMemory::upload(std::span<const std::byte> data) {
   std::byte* copy = allocate(data.size());
-  threads_ != nullptr&& data.size() > 8 * staged_bytes ? enqueue_staged(copy, data) : enqueue_upload(copy, data);
+  enqueue_upload(copy, data);
   await_uploads();
-  copies_[data.data()] = copy;
   return copy;
+}
+
+const std::byte* DeviceMemory::share(std::span<const std::byte> data) { return share_each({&data, 1}); }
+
+PerDrop<const std::byte> DeviceMemory::share_each(Parts arrays) {
+  const PerDrop<std::byte> copies =
+      allocate_each(std::ranges::max(arrays, {}, &std::span<const std::byte>::size).size(), arrays.size());
+  for (unsigned drop = 0; drop < arrays.size(); ++drop) {
+    const std::span<const std::byte> data = arrays[drop];
+    const bool is_large = threads_ != nullptr && data.size() > 8 * staged_bytes;
+    is_large ? enqueue_staged(copies.of(drop), data) : enqueue_upload(copies.of(drop), data);
+    if (is_large) await_uploads();
+    copies_[data.data()] = copies.of(drop);
+  }
+  await_uploads();
+  return copies;
 }
 
 /// The driver would stage it on one thread. Here all fill one half of a pinned buffer while the other half goes up.
@@ -46,12 +61,23 @@ void DeviceMemory::enqueue_staged(std::byte* to, std::span<const std::byte> data
   }
 }
 
-void DeviceMemory::refresh(std::span<const std::span<const std::byte>> parts) {
-  for (const std::span<const std::byte> part : parts) {
-    const auto& [original, copy] = *std::prev(copies_.upper_bound(part.data()));
-    enqueue_upload(copy + (part.data() - original), part);
-  }
+std::byte* DeviceMemory::copy_of(const std::byte* original) const {
+  const auto& [start, copy] = *std::prev(copies_.upper_bound(original));
+  return copy + (original - start);
+}
+
+void DeviceMemory::refresh(Parts parts) {
+  for (const std::span<const std::byte> part : parts) enqueue_upload(copy_of(part.data()), part);
   await_uploads();
+}
+
+void DeviceMemory::fetch(std::span<const std::span<std::byte>> parts) {
+  for (const std::span<std::byte> part : parts) {
+    require(
+        cudaMemcpyAsync(part.data(), copy_of(part.data()), part.size(), cudaMemcpyDeviceToHost, cudaStreamPerThread),
+        "downloading data");
+  }
+  require(cudaStreamSynchronize(cudaStreamPerThread), "downloading data");
 }
 
 }  // namespace ltemimo::cuda

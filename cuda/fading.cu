@@ -3,8 +3,8 @@
 
 namespace ltemimo::cuda {
 
-void CudaLauncher::fading(const FadingView& view, std::byte* input, int max_samples) const {
-  launch_fading(*this, view, input, max_samples);
+void CudaLauncher::fading(const FadingView& view, Direction direction, const SampleList& list) const {
+  launch_fading(*this, view, direction, list);
 }
 
 }  // namespace ltemimo::cuda

@@ -1,37 +1,71 @@
 #include "cuda/radio_kernels.hpp"
 
 #include "cuda/cuda_launcher.hpp"
+#include "mac/network_mac.hpp"
 
 namespace ltemimo::cuda {
 
-RadioKernels::RadioKernels(const Workload& workload, ThreadPool& threads)
-    : memory_{&threads},
-      views_{workload.scene.place(memory_)},
-      shapes_{workload.shapes},
-      max_samples_{workload.max_samples} {}
+RadioKernels::RadioKernels(const Workload& workload, ThreadPool& threads) : workload_{workload}, memory_{&threads} {
+  for (const auto& scenes : workload.scenes) carriers_.push_back(Scene::place(scenes, memory_));
+  for (const Direction direction : directions) {
+    if (!workload.runs_mac(direction)) continue;
+    const std::vector<MacView> views = NetworkMac::place(workload.macs[direction], memory_);
+    macs_[direction] = {reinterpret_cast<const MacView*>(memory_.upload(std::as_bytes(std::span{views}))),
+                        workload.drops(), views.front().params.cells, views.front().params.carriers};
+  }
+}
 
 StreamPool::Kernels RadioKernels::fading() const {
-  return [view = views_.fading, max_samples = max_samples_](const StreamContext& context) {
-    CudaLauncher{context.stream, nullptr}.fading(view, context.input, max_samples);
+  return [this](const StreamContext& context) {
+    const CudaLauncher launcher{context.stream, nullptr, static_cast<unsigned>(workload_.drops())};
+    for (int carrier = 0; carrier < std::ssize(carriers_); ++carrier) {
+      const FadingView& view = carriers_[carrier].fading;
+      for (const Direction direction : directions) {
+        if (view.channel.size.enabled[direction])
+          launcher.fading(view, direction, workload_.fading_list(context.input, carrier));
+      }
+    }
     return cudaGetLastError();
   };
 }
 
 StreamPool::Kernels RadioKernels::phy(Direction direction, int streams) {
-  const JobShape& shape = shapes_[direction].value();
-  std::vector<JobWorkspace> workspaces(streams);
-  for (JobWorkspace& workspace : workspaces) workspace = shape.workspace(memory_.allocate(shape.workspace_bytes()));
+  std::deque<Lane>& lanes = pools_.emplace_back();
+  const bool runs_mac = workload_.runs_mac(direction);
+  while (std::ssize(lanes) < streams) {
+    lanes.emplace_back(memory_.allocate(workload_.layouts[direction].value().workspace_bytes()),
+                       runs_mac ? memory_.allocate_zeros(workload_.inner_bytes(direction)) : nullptr,
+                       runs_mac && streams > 1 ? create_untimed_event() : nullptr);
+  }
+  return [this, direction, &lanes](const StreamContext& context) {
+    enqueue(direction, lanes, context);
+    return cudaGetLastError();
+  };
+}
 
-  return
-      [view = views_.jobs[direction], shape, workspaces, &blas = blas_.emplace_back()](const StreamContext& context) {
-        const bool multiplies = view.channel.size.has_distant_links();
-        if (multiplies && context.index == std::ssize(blas)) blas.emplace_back(context.stream);  // In its first run.
-        const CudaLauncher launcher{context.stream, multiplies ? blas[context.index].handle() : nullptr};
-        const JobView job{view, shape.input(context.input), shape.output(context.output), workspaces[context.index]};
-        launcher.receivers(job);
-        launcher.measurements(job, shape);
-        return cudaGetLastError();
-      };
+void RadioKernels::enqueue(Direction direction, std::deque<Lane>& lanes, const StreamContext& context) const {
+  Lane& lane = lanes[context.index];
+  const JobLayout& layout = workload_.layouts[direction].value();
+  const MacJob job = layout.job(workload_.buffers(direction, context.input, context.output, lane.inner));
+  const bool runs_mac = workload_.runs_mac(direction);
+  if (lane.stepped)
+    wait_across_jobs(context.stream, lanes[(context.index + lanes.size() - 1) % lanes.size()].stepped.get());
+  if (runs_mac) step_cells(macs_[direction], job, context.stream);
+  if (lane.stepped) record_across_jobs(context.stream, lane.stepped.get());
+
+  for (int carrier = 0; carrier < std::ssize(layout.shapes()); ++carrier) {
+    const SceneViews& views = carriers_[carrier];
+    const JobRecord& phy = job.carriers[carrier].phy;
+    const JobView view{views.jobs[direction], phy.input, phy.output, layout.workspace(lane.workspace, carrier)};
+    if (view.channel.size.has_distant_links() && !lane.blas) lane.blas.emplace(context.stream);  // In its first run.
+    const CudaLauncher launcher{context.stream, lane.blas ? lane.blas->handle() : nullptr,
+                                static_cast<unsigned>(workload_.drops())};
+    launcher.transmitters(view);
+    if (view.fades_on_demand) launcher.fading(views.fading, direction, view.workspace.on_demand);
+    launcher.receivers(view);
+    launcher.measurements(view, layout.shapes()[carrier]);
+  }
+  if (runs_mac) conclude_cells(macs_[direction], job, context.stream);
 }
 
 }  // namespace ltemimo::cuda

@@ -5,28 +5,41 @@
 
 #include "cuda/blas.hpp"
 #include "cuda/device_memory.hpp"
+#include "cuda/mac_kernels.hpp"
+#include "cuda/streams/resources.hpp"
 #include "engine/executor.hpp"
 
 namespace ltemimo::cuda {
 
-/// A workload's channel on the device, and the kernels of its jobs. It must outlive the pools that run them.
+/// A workload's channel and MAC on the device, and the kernels of its jobs. It must outlive the pools that run them,
+/// and needs the workload's scenes and MACs only while it is made.
 class RadioKernels {
  public:
   RadioKernels(const Workload& workload, ThreadPool& threads);
 
   [[nodiscard]] StreamPool::Kernels fading() const;
 
-  /// With new workspaces, for one pool of so many streams.
+  /// With new workspaces, for one pool of so many streams. If the jobs run the MAC, the streams must take them in turn.
   [[nodiscard]] StreamPool::Kernels phy(Direction direction, int streams);
 
   [[nodiscard]] SceneMemory& memory() { return memory_; }
 
  private:
+  /// What one stream of a pool has for itself.
+  struct Lane {
+    std::byte* workspace;
+    std::byte* inner;
+    Owned<cudaEvent_t> stepped;  ///< Its latest job's MAC has run.
+    std::optional<Blas> blas{};
+  };
+
+  void enqueue(Direction direction, std::deque<Lane>& lanes, const StreamContext& context) const;
+
+  Workload workload_;
   DeviceMemory memory_;
-  SceneViews views_;
-  PerDirection<std::optional<JobShape>> shapes_;
-  int max_samples_;
-  std::deque<std::vector<Blas>> blas_;  // [pool][stream]
+  std::vector<SceneViews> carriers_;
+  PerDirection<PlacedMacs> macs_{};
+  std::deque<std::deque<Lane>> pools_;
 };
 
 }  // namespace ltemimo::cuda

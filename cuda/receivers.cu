@@ -3,6 +3,8 @@
 
 namespace ltemimo::cuda {
 
+void CudaLauncher::transmitters(const JobView& job) const { launch_transmitters(*this, job); }
+
 void CudaLauncher::receivers(const JobView& job) const { launch_receivers(*this, job); }
 
 }  // namespace ltemimo::cuda

@@ -29,8 +29,9 @@ __global__ void __launch_bounds__(Stage::team_threads) run_stage(const __grid_co
 template <class Stage>
 void CudaLauncher::run(const Stage& stage, int max_items) const {
   // Enough to fill the largest GPU several times over. Blocks beyond the job's items cost time too.
-  constexpr int max_blocks = 16384;
-  if (max_items > 0) run_stage<<<std::min(max_items, max_blocks), Stage::team_threads, 0, stream>>>(stage);
+  constexpr unsigned max_blocks = 16384;
+  const dim3 grid(std::min<unsigned>(max_items, divide_up(max_blocks, drops)), drops);
+  if (max_items > 0) run_stage<<<grid, Stage::team_threads, 0, stream>>>(stage);
 }
 
 }  // namespace ltemimo::cuda

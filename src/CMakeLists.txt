@@ -28,10 +28,9 @@ ltemimo_layer(phy SOURCES phy/*.cpp USES ltemimo_fading)
 ltemimo_embed(ltemimo_phy error_curves src/phy/error_curves.csv)
 ltemimo_layer(link SOURCES link/*.cpp USES ltemimo_phy Eigen3::Eigen)
 ltemimo_layer(mac SOURCES mac/*.cpp mac/*/*.cpp USES ltemimo_phy)
-# A TTI is thousands of small calls between these files, which only one translation unit lets the compiler inline.
-set_target_properties(ltemimo_mac PROPERTIES UNITY_BUILD ON)
-# So that its AVX2 copies decide exactly as the portable ones do.
+# So that the MAC decides alike on every processor and on a GPU. It also calls the error model.
 target_compile_options(ltemimo_mac PRIVATE -ffp-contract=off)
+target_compile_options(ltemimo_phy PRIVATE -ffp-contract=off)
 ltemimo_layer(rrc SOURCES rrc/*.cpp USES ltemimo_phy)
 ltemimo_layer(engine SOURCES engine/*.cpp USES ltemimo_link ltemimo_mac ltemimo_rrc)
 ltemimo_layer(cpu SOURCES cpu/*.cpp USES ltemimo_engine)
@@ -60,7 +59,7 @@ ltemimo_layer(coverage COLD SOURCES coverage/*.cpp USES ltemimo_propagation)
 ltemimo_layer(study COLD SOURCES study/*.cpp USES ltemimo_output)
 ltemimo_embed(ltemimo_study study_script src/output/pages/study.js)
 # Kept runs name the code that computed them by a hash of it.
-file(GLOB model_files CONFIGURE_DEPENDS ../cuda/*.cu study/metrics.cpp api/simulation.cpp)
+file(GLOB model_files CONFIGURE_DEPENDS ../cuda/*.cu study/metrics.cpp api/run.cpp)
 foreach(layer IN ITEMS core lte scenario network propagation fading phy mac rrc engine cpu)
   file(GLOB_RECURSE own CONFIGURE_DEPENDS ${layer}/*.?pp ${layer}/*.csv)
   list(APPEND model_files ${own})

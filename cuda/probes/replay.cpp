@@ -37,7 +37,8 @@ StreamPool serial_pool(const ProbeJob& job, StreamPool::Kernels kernels) {
 
 class SerialRecorder final : public Executor {
  public:
-  SerialRecorder(const Workload& workload, const RadioKernels& kernels, PerDirection<ProbeJob>& jobs) : jobs_{jobs} {
+  SerialRecorder(const Workload& workload, RadioKernels& kernels, PerDirection<ProbeJob>& jobs)
+      : memory_{kernels.memory()}, jobs_{jobs} {
     for (const Direction direction : directions)
       pools_.push_back(serial_pool(jobs[direction], jobs[direction].kernels));
     pools_.push_back(serial_pool({.input_bytes = workload.fading_input_bytes()}, kernels.fading()));
@@ -52,10 +53,11 @@ class SerialRecorder final : public Executor {
   }
 
   void wait(const Job& /*job*/) override {}
-  void refresh(const Changes& /*changes*/) override {}  // Nobody moves in the replayed scenario.
+  [[nodiscard]] SceneMemory& memory() override { return memory_; }
   [[nodiscard]] const JobLog& log() const override { return log_; }
 
  private:
+  SceneMemory& memory_;
   PerDirection<ProbeJob>& jobs_;
   std::vector<StreamPool> pools_;  // [Queue]
   JobLog log_{std::vector<PoolLayout>{}};
@@ -85,12 +87,13 @@ Replay::Replay() {
   const auto make_recorder = [this](const Workload& workload, const EngineOptions& /*options*/, ThreadPool& threads) {
     RadioKernels& kernels = kernels_.emplace(workload, threads);
     for (const Direction direction : directions) {
-      const JobShape& shape = workload.shapes[direction].value();
-      jobs_[direction] = {shape.input_bytes(), shape.output_bytes(), kernels.phy(direction, 16)};
+      jobs_[direction] = {workload.input_bytes(direction), workload.output_bytes(direction),
+                          kernels.phy(direction, 16)};
     }
     return std::make_unique<SerialRecorder>(workload, kernels, jobs_);
   };
-  ClosedLoop loop{replayed_scenario(), {}, 0, make_recorder};
+  // A job without the MAC is a pure function of its input.
+  ClosedLoop loop{replayed_scenario(), {.engine = {.mac_on_host = true}}, 0, make_recorder};
   while (loop.now() < 32) loop.step();  // By then every user has reported and sounded, and HARQ is busy.
   for (const Direction direction : directions) find_expected_outputs(jobs_[direction]);
 }

@@ -78,6 +78,31 @@ Owned<cudaEvent_t> create_event() {
   return Owned<cudaEvent_t>{event};
 }
 
+Owned<cudaEvent_t> create_untimed_event() {
+  cudaEvent_t event = nullptr;
+  require(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  return Owned<cudaEvent_t>{event};
+}
+
+namespace {
+
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  require(cudaStreamIsCapturing(stream, &status), "ordering two jobs");
+  return status != cudaStreamCaptureStatusNone;
+}
+
+}  // namespace
+
+void record_across_jobs(cudaStream_t stream, cudaEvent_t event) {
+  require(cudaEventRecordWithFlags(event, stream, is_capturing(stream) ? cudaEventRecordExternal : 0),
+          "ordering two jobs");
+}
+
+void wait_across_jobs(cudaStream_t stream, cudaEvent_t event) {
+  require(cudaStreamWaitEvent(stream, event, is_capturing(stream) ? cudaEventWaitExternal : 0), "ordering two jobs");
+}
+
 std::recursive_mutex& recording_lock() {
   static std::recursive_mutex lock;
   return lock;

@@ -43,6 +43,11 @@ using PinnedBuffer = std::unique_ptr<std::byte, FreePinned>;
 [[nodiscard]] Owned<cudaStream_t> create_stream(bool urgent);
 
 [[nodiscard]] Owned<cudaEvent_t> create_event();
+[[nodiscard]] Owned<cudaEvent_t> create_untimed_event();
+
+// These two tie one job to another, whether the stream is running the calls or recording a graph of them.
+void record_across_jobs(cudaStream_t stream, cudaEvent_t event);
+void wait_across_jobs(cudaStream_t stream, cudaEvent_t event);
 
 /// Held while a graph is recorded. A call that synchronises the whole device spoils a recording on any thread, so it
 /// must hold this too.

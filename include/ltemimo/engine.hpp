@@ -32,6 +32,8 @@ struct EngineOptions {
   std::chrono::milliseconds stream_timeout{30'000};  ///< A job that takes longer ends in a `TimeoutError`.
   TimingLevel timing = TimingLevel::basic;
   int timeline_jobs = 0;  ///< How many of the latest timed jobs the timeline keeps.
+  /// Keeps the MAC out of the jobs and on the host's threads, where a driver's own scheduler also puts it.
+  bool mac_on_host = false;
 };
 
 /// What computes the results.

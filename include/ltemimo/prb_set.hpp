@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #pragma GCC visibility push(default)
 namespace ltemimo {
@@ -25,13 +26,9 @@ class PrbSet {
   [[nodiscard]] constexpr int size() const { return count_ones(low_) + (high_ == 0 ? 0 : count_ones(high_)); }
 
   /// The lowest PRB, or `capacity` if the set is empty.
-  [[nodiscard]] constexpr int first() const {
-    return low_ != 0 ? std::countr_zero(low_) : 64 + std::countr_zero(high_);
-  }
+  [[nodiscard]] constexpr int first() const { return low_ != 0 ? zeros_below(low_) : 64 + zeros_below(high_); }
   /// The highest PRB, or -1 if the set is empty.
-  [[nodiscard]] constexpr int last() const {
-    return high_ != 0 ? 127 - std::countl_zero(high_) : 63 - std::countl_zero(low_);
-  }
+  [[nodiscard]] constexpr int last() const { return high_ != 0 ? 127 - zeros_above(high_) : 63 - zeros_above(low_); }
   /// True for one unbroken run of PRBs.
   [[nodiscard]] constexpr bool contiguous() const { return !empty() && *this == run(first(), last() - first() + 1); }
 
@@ -47,8 +44,24 @@ class PrbSet {
  private:
   constexpr PrbSet(std::uint64_t low, std::uint64_t high) : low_{low}, high_{high} {}
 
+  // In device code, nvcc takes the standard functions for zero, and says nothing.
+  static constexpr int zeros_below(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+    if (!std::is_constant_evaluated()) return __clzll(static_cast<long long>(__brevll(bits)));
+#endif
+    return std::countr_zero(bits);
+  }
+  static constexpr int zeros_above(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+    if (!std::is_constant_evaluated()) return __clzll(static_cast<long long>(bits));
+#endif
+    return std::countl_zero(bits);
+  }
   /// Sums of 2, 4 and 8 bits, and then of the bytes. On plain x86-64, `std::popcount` calls a library.
   static constexpr int count_ones(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+    if (!std::is_constant_evaluated()) return __popcll(bits);
+#endif
     bits -= bits >> 1 & 0x5555555555555555;
     bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
     return static_cast<int>(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);

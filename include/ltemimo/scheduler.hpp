@@ -74,6 +74,7 @@ struct SchedulerPlace {
   int drop = 0;
   int cell = 0;
   int carrier = 0;
+  int entry = 0;  ///< Of a `SimulationBatch`.
 };
 
 /// Makes a scheduler: for each place, once for each zone of frequency reuse.

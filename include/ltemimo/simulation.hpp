@@ -74,6 +74,7 @@ struct TtiOutcome {
   std::span<const CsiReport> csi;  ///< Measured on the primary carrier in this TTI; the schedulers get it later.
   std::span<const PacketOutcome> packets{};    ///< Those that have ended since the last outcome.
   std::span<const CellChange> cell_changes{};  ///< At the start of this TTI.
+  int entry = 0;                               ///< Of a `SimulationBatch`.
 };
 
 /// The functions here are called on the thread that steps the simulation. What they throw passes through.

@@ -13,6 +13,7 @@
 #include "cpu/cpu_executor.hpp"
 #include "cpu/cpu_link.hpp"
 #include "cuda/cuda_executor.hpp"
+#include "engine/closed_loop.hpp"
 #include "mac/bearers/flow.hpp"
 #include "propagation/large_scale.hpp"
 #include "rrc/measurements.hpp"
@@ -31,6 +32,15 @@ bool has_libraries(Backend wanted) {
     logger()->warn("Using the CPU. {}", error.what());
     return false;
   }
+}
+
+/// The stride of a `PerDrop` has 32 bits.
+constexpr std::int64_t most_batched_bytes = std::numeric_limits<std::uint32_t>::max();
+
+double drops_that_fit(const Footprint& one, const Platform& platform) {
+  const double on_host = available_host_bytes() / static_cast<double>(one.host_memory_bytes);
+  if (platform.backend != Backend::cuda) return on_host;
+  return std::min(on_host, static_cast<double>(cuda::free_device_bytes()) / static_cast<double>(one.memory_bytes));
 }
 
 void require_room(const Dimensions& size, double needed_bytes, double available_bytes, const char* kind,
@@ -93,8 +103,6 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
   const bool gpu = platform.backend == Backend::cuda;
   const PerDirection<int> streams{gpu ? options.downlink_streams : 1, gpu ? options.uplink_streams : 1};
 
-  // In both directions: its HARQ processes with their payloads, and three floats a PRB.
-  constexpr double mac_bytes_per_user = 6144;
   const double results_bytes =
       2.0 * kept_drops * static_cast<double>(size.users * sizeof(UserResult) + size.cells * sizeof(CellResult)) +
       static_cast<double>(size.users * sizeof(Terminal));
@@ -113,12 +121,14 @@ Footprint measure_footprint(const Scenario& scenario, const std::optional<Pipeli
     const Scenario own = on_carrier(scenario, carrier);
     const Dimensions own_size = dimensions_of(own);
     shared_bytes += Scene::shared_bytes(own, own_size, sites);
-    host_bytes += mac_bytes_per_user * size.users;
+
     working_bytes += Scene::sample_bytes(own_size, TimeGrid{own, shape->window});
     for (const Direction direction : directions) {
       if (!own_size.enabled[direction]) continue;
-      const JobShape job{own_size, direction, shape->capacity[direction]};
-      const auto buffer_bytes = static_cast<double>(job.input_bytes() + job.output_bytes());
+      if (shape->exchange[direction]) shared_bytes += mac_bytes_per_user(own, direction) * size.users;
+      const JobLayout job{{&own_size, 1}, direction, shape->capacity[direction], 1, shape->exchange[direction]};
+      const auto [mac_input, mac_output, phy_input, phy_output] = job.bytes();
+      const auto buffer_bytes = static_cast<double>(mac_input + mac_output + phy_input + phy_output);
       host_bytes += buffer_bytes * (shape->depth + streams[direction]);
       working_bytes += (buffer_bytes + static_cast<double>(job.workspace_bytes())) * streams[direction];
     }
@@ -159,6 +169,41 @@ void log_network(const Network& network, int drop, const Platform& platform) {
   logger()->info("Drop {}: {} cells and {} users, on {} ({})", drop, network.cells.size(), network.users.size(),
                  platform.backend == Backend::cuda ? "the GPU" : "the CPU", platform.device);
   for (const std::string& warning : network.warnings) logger()->warn(terminal_text(warning));
+}
+
+void require_simulation_options(const SimulationOptions& options) {
+  if (options.pace != 0) require_range("The pace", options.pace, 0.001, 1000);
+  require_range("The audit's fraction", options.audit_fraction, 0, 1);
+}
+
+void require_room_for_batch(const Scenario& scenario, const SimulationOptions& options, const Platform& platform,
+                            int drops) {
+  const bool audited = options.audit_fraction > 0;
+  if (audited) require_one_steady_carrier(scenario, "An audit");
+  const Footprint one =
+      measure_footprint(scenario, ClosedLoop::largest_shape(scenario, audited), options.engine, platform, 1);
+  if (drops == 1) return;
+  if (one.memory_bytes > most_batched_bytes) {
+    throw InputError{
+        fmt::format("A drop of this scenario takes {:.1f} GiB, and those of a batch may take 4. Run each by itself.",
+                    static_cast<double>(one.memory_bytes) / 0x1p30)};
+  }
+  if (const double fitting = drops_that_fit(one, platform); drops > fitting)
+    throw InputError{
+        fmt::format("The batch has {} drops, and there is memory for {:.0f}.", drops, std::floor(fitting))};
+}
+
+int drops_per_batch(const Footprint& footprint, const SimulationOptions& options, const Platform& platform,
+                    int batches) {
+  const bool watched = options.on_tti || options.downlink_scheduler || options.uplink_scheduler || options.pace > 0 ||
+                       options.audit_fraction > 0;
+  if (platform.backend != Backend::cuda || watched || footprint.memory_bytes > most_batched_bytes) return 1;
+  // So many keep the largest GPU busy. A user costs about as much as eight more links.
+  constexpr double filling_links = 400'000;
+  const double filling =
+      filling_links / static_cast<double>(footprint.explicit_links + std::int64_t{8} * footprint.users);
+  return static_cast<int>(std::clamp<double>(std::min(filling, drops_that_fit(footprint, platform) / (2 * batches)), 1,
+                                             SimulationBatch::max_size));
 }
 
 }  // namespace ltemimo

@@ -4,6 +4,7 @@
 
 #include <ltemimo/engine.hpp>
 
+#include <ltemimo/simulation.hpp>
 #include "core/require_range.hpp"
 #include "engine/pipeline.hpp"
 #include "link/device.hpp"
@@ -30,5 +31,17 @@ void require_one_steady_carrier(const Scenario& scenario, const char* who);
 
 /// Says what was built, and what is doubtful about it.
 void log_network(const Network& network, int drop, const Platform& platform);
+
+/// @throws InputError
+void require_simulation_options(const SimulationOptions& options);
+
+/// For so many drops of a resolved scenario at once. @throws InputError
+void require_room_for_batch(const Scenario& scenario, const SimulationOptions& options, const Platform& platform,
+                            int drops);
+
+/// How many drops of this footprint are best run as one batch, if so many batches share the memory. It is 1 where the
+/// driver would notice the difference, or nothing is gained.
+[[nodiscard]] int drops_per_batch(const Footprint& footprint, const SimulationOptions& options,
+                                  const Platform& platform, int batches);
 
 }  // namespace ltemimo

@@ -50,10 +50,8 @@ class PortProbe {
 
   /// Adds h h^H of the ports at one place to each tile's sum, at the tile's first PRB.
   void add_place(int row, int column, std::vector<Hermitian<float, 2>>& sums) {
-    const struct {
-      FadingHeader header{1};
-      Sample sample{};
-    } input;
+    int count = 1;
+    Sample sample{};
     vectorised([&] {
       using L = Lanes<Pack>;
       for (int i = 0; i < used_rays(path_.taps); i += L::count) {
@@ -63,7 +61,7 @@ class PortProbe {
               port.row_step_turns * static_cast<float>(row) + port.column_step_turns * static_cast<float>(column));
       }
       Stage::Scratch scratch{};
-      Stage{channel_, Direction::downlink, &input.header}.run(Alone{}, scratch, 0);
+      Stage{channel_, Direction::downlink, {count, &count, &sample}}.run(Alone{}, scratch, 0);
     });
     for (int tile = 0; tile < tiles(); ++tile) {
       for (int port = 1; port < 2 * polarisations(); port += 2) {

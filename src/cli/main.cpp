@@ -53,6 +53,7 @@ void add_engine_options(CLI::App& command, EngineOptions& engine) {
              "Default: interleaved");
   add_choice(command, "--launch", engine.launch_mode, {{"graph", LaunchMode::graph}, {"single", LaunchMode::single}},
              "Default: graph, one CUDA graph a job");
+  command.add_flag("--mac-on-host", engine.mac_on_host, "Run the MAC on the host's threads, and not in the jobs");
   command.add_flag_callback(
       "--verbose", [] { set_logger(spdlog::stderr_logger_mt("ltemimo")); }, "Show the library's log");
 }

@@ -65,4 +65,30 @@ class IdTable {
   std::vector<T, HugePageAllocator<T>> items_;
 };
 
+/// A view of an array that only one kind of id can index, on either back end.
+template <class Key, class T>
+struct IdSpan {
+  T* data = nullptr;
+  int size = 0;
+
+  [[nodiscard]] constexpr IdsBelow<Key> ids() const { return {size}; }
+  [[nodiscard]] constexpr T& operator[](Key id) const {
+    LTEMIMO_EXPECT(id >= 0 && id < size);
+    return data[id];
+  }
+};
+
+/// The same with a row of one width for each id.
+template <class Key, class T>
+struct IdRows {
+  T* data = nullptr;
+  int rows = 0;
+  int width = 0;
+
+  [[nodiscard]] constexpr std::span<T> operator[](Key id) const {
+    LTEMIMO_EXPECT(id >= 0 && id < rows);
+    return {data + std::ptrdiff_t{id} * width, static_cast<std::size_t>(width)};
+  }
+};
+
 }  // namespace ltemimo

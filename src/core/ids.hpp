@@ -40,15 +40,15 @@ struct IdsBelow {
   struct Iterator {
     int number;
 
-    Key operator*() const { return Key{number}; }
-    void operator++() { ++number; }
-    bool operator==(const Iterator&) const = default;
+    constexpr Key operator*() const { return Key{number}; }
+    constexpr void operator++() { ++number; }
+    constexpr bool operator==(const Iterator&) const = default;
   };
 
   int count;
 
-  [[nodiscard]] Iterator begin() const { return {0}; }
-  [[nodiscard]] Iterator end() const { return {count}; }
+  [[nodiscard]] constexpr Iterator begin() const { return {0}; }
+  [[nodiscard]] constexpr Iterator end() const { return {count}; }
 };
 
 }  // namespace ltemimo

@@ -138,6 +138,24 @@ LTEMIMO_HOST_DEVICE void prefetch_each(const T&... values) {
   (prefetch(values), ...);
 }
 
+/// On either: the lines of `count` values, for the very next thing that the thread does.
+template <class T>
+LTEMIMO_HOST_DEVICE void prefetch_near(const T* values, int count = 1) {
+  const auto fetch = [](const char* byte) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.L1 [%0];" ::"l"(byte));
+#else
+    __builtin_prefetch(byte);
+    asm volatile("");
+#endif
+  };
+  constexpr int step_bytes = 64;
+  const auto* first = reinterpret_cast<const char*>(values);
+  const auto* last = reinterpret_cast<const char*>(values + count) - 1;
+  for (; first < last; first += step_bytes) fetch(first);
+  fetch(last);
+}
+
 inline constexpr int warp_threads = 32;
 
 /// Adds up the floats of `value` over those threads of a warp whose numbers differ by multiples of `stride`, a power of

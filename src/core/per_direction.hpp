@@ -16,6 +16,8 @@ struct PerDirection {
   T downlink;
   T uplink;
 
+  bool operator==(const PerDirection&) const = default;
+
   LTEMIMO_HOST_DEVICE constexpr T& operator[](Direction d) { return d == Direction::downlink ? downlink : uplink; }
   LTEMIMO_HOST_DEVICE constexpr const T& operator[](Direction d) const {
     return d == Direction::downlink ? downlink : uplink;

@@ -68,7 +68,7 @@ struct DropSeed {
   /// For what belongs to the thing of this key.
   [[nodiscard]] DropSeed of(std::uint64_t key) const { return {seed ^ static_cast<std::int64_t>(key), drop}; }
   /// For what is drawn again and again in a drop. Round 0 is this seed.
-  [[nodiscard]] DropSeed in_round(std::int64_t round) const {
+  [[nodiscard]] constexpr DropSeed in_round(std::int64_t round) const {
     return {seed ^ static_cast<std::int64_t>(static_cast<std::uint64_t>(round) * 0x9E3779B97F4A7C15), drop};
   }
 };
@@ -77,12 +77,12 @@ struct DropSeed {
 /// nothing else, so neither the order of the work nor a change to another part of the scenario moves them.
 class RandomStream {
  public:
-  RandomStream(DropSeed seed, Purpose purpose, int first, int second = 0)
+  constexpr RandomStream(DropSeed seed, Purpose purpose, int first, int second = 0)
       : key_{static_cast<std::uint64_t>(seed.seed)},
         counter_{0, static_cast<std::uint32_t>(seed.drop) << 8 | static_cast<std::uint32_t>(purpose),
                  static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(second)} {}
 
-  std::uint32_t word() {
+  constexpr std::uint32_t word() {
     if (used_ == 4) {
       block_ = philox(counter_, key_);
       ++counter_[0];
@@ -92,7 +92,7 @@ class RandomStream {
   }
 
   /// Never 0 or 1.
-  double uniform() { return (word() + 0.5) * 0x1p-32; }
+  constexpr double uniform() { return (word() + 0.5) * 0x1p-32; }
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
 
   /// 0 to `count` - 1.

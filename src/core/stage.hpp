@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/per_drop.hpp"
+
 // A stage is one parallel step of a job, written once for both back ends. It is a small struct of pointers with:
 //
 //   team_threads               how many CUDA threads work on one item;
@@ -25,9 +27,9 @@ struct Alone {
 
 /// result = left x right, each stored row by row, for `count` such products that follow each other.
 struct MatrixProduct {
-  const float* left;
-  const float* right;
-  float* result;
+  PerDrop<const float> left;
+  PerDrop<const float> right;
+  PerDrop<float> result;
   int rows;
   int inner;
   int cols;

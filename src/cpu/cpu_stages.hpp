@@ -9,14 +9,15 @@
 
 namespace ltemimo {
 
-using RunFading = void(ThreadPool& threads, const FadingView& view, std::byte* input, int max_samples);
-using RunReceivers = void(ThreadPool& threads, const JobView& job);
+using RunFading = void(ThreadPool& threads, const FadingView& view, Direction direction, const SampleList& list);
+using RunStages = void(ThreadPool& threads, const JobView& job);
 using RunMeasurements = void(ThreadPool& threads, const JobView& job, const JobShape& shape);
 using RunMap = void(ThreadPool& threads, const MapView& map);
 
 struct CpuStages {
   RunFading* fading;
-  RunReceivers* receivers;
+  RunStages* transmitters;
+  RunStages* receivers;
   RunMeasurements* measurements;
   RunMap* map;
 };
@@ -27,14 +28,16 @@ struct CpuStages {
 // Each has a file in cpu/stages, so that they compile side by side.
 namespace avx2 {
 RunFading run_fading;
-RunReceivers run_receivers;
+RunStages run_transmitters;
+RunStages run_receivers;
 RunMeasurements run_measurements;
 RunMap run_map;
 }  // namespace avx2
 
 namespace portable {
 RunFading run_fading;
-RunReceivers run_receivers;
+RunStages run_transmitters;
+RunStages run_receivers;
 RunMeasurements run_measurements;
 RunMap run_map;
 }  // namespace portable

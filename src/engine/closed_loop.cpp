@@ -1,13 +1,6 @@
 #include "engine/closed_loop.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <ltemimo/errors.hpp>
-
-#include "propagation/warnings.hpp"
-#include "rrc/cell_selection.hpp"
-#include "scenario/population.hpp"
 
 namespace ltemimo {
 
@@ -16,136 +9,124 @@ PipelineShape ClosedLoop::largest_shape(const Scenario& scenario, bool audited) 
   PipelineShape shape{.window = fdd_timing.feedback_ms, .depth = fdd_timing.feedback_ms + 1};
   for (const Direction direction : directions) {
     if (!size.enabled[direction]) continue;
-    const auto [least_ms, most_ms] = measurement_lags_ms(scenario, direction);
-    shape.window = std::min(shape.window, least_ms);
-    shape.depth = std::max(shape.depth, most_ms + 1);
+    shape.window = std::min(shape.window, MacTiming{scenario, direction}.least_lag_ms());
     shape.capacity[direction] = {size.users, audited ? Auditor::captured_prbs(scenario, direction) : 0};
+    shape.exchange[direction] = MacExchange{true, true, true};
   }
   return shape;
 }
 
-ClosedLoop::ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor,
-                       const chain::DeviceFactory& make_link)
-    : drop_{make_drop(std::move(scenario), drop)},
-      scenario_{drop_->scenario},
-      options_{std::move(options)},
+template <class Use>
+void ClosedLoop::for_each_entry(const Use& use) {
+  if (size() < std::max(threads_.threads(), 2)) {
+    for (int entry = 0; entry < size(); ++entry) use(entry, threads_);
+    return;
+  }
+  threads_.for_ranges(size(), [&](int begin, int end) {
+    ThreadPool alone{1};
+    for (int entry = begin; entry < end; ++entry) use(entry, alone);
+  });
+}
+
+template <class Use>
+void ClosedLoop::for_each_mac(const Use& use) const {
+  for (int entry = 0; entry < size(); ++entry) {
+    for (const Direction direction : directions) {
+      if (NetworkMac* mac = drop(entry).mac(direction)) use(entry, direction, *mac);
+    }
+  }
+}
+
+ClosedLoop::ClosedLoop(std::span<const BatchEntry> entries, SimulationOptions options,
+                       const ExecutorFactory& make_executor, const chain::DeviceFactory& make_link)
+    : options_{std::move(options)},
       threads_{options_.engine.threads},
-      shape_{largest_shape(scenario_, options_.audit_fraction > 0)} {
-  for (const CarrierId carrier : drop_->deployment.cells.ids()) {
-    const CellSelection selection = carrier == primary_carrier ? select_cell : cells_beside(network());
-    const auto scene =
-        std::make_shared<Scene>(RadioEnvironment{drop_, carrier, threads_}, shape_.window, threads_, selection);
-    carriers_.emplace_back().scene = scene;
-    channels_.push_back(&scene->channel());
-  }
-  merge_coverage();
-  carriers_.front().scene->network().warnings = warnings_of(scenario_);
-  const PerDirection<const SchedulerFactory*> factories{&options_.downlink_scheduler, &options_.uplink_scheduler};
-  for (const Direction direction : directions) {
-    if (!link_settings(scenario_, direction).enabled) continue;
-    const NetworkMac& mac =
-        macs_[direction].emplace(drop_, scenes_of(direction), direction, *factories[direction], threads_.threads());
-    shape_.capacity[direction].measured = mac.state().measurement_plan.most(mac.params());
-  }
-  if (channel_changes(scenario_)) mobility_.emplace(*carriers_.front().scene);
+      shape_{largest_shape(entries.front().scenario, options_.audit_fraction > 0)},
+      drops_(entries.size()),
+      warmup_ms_{entries.front().scenario.run.warmup_ms} {
+  for_each_entry([&](int entry, ThreadPool& threads) {
+    drops_[entry] =
+        std::make_unique<SimulatedDrop>(entries[entry].scenario, entries[entry].drop, shape_.window, threads);
+  });
+  for (int entry = 0; entry < size(); ++entry) drop(entry).start_macs(options_, entry, threads_.threads());
   if (options_.pace > 0) pacer_.emplace(options_.pace);
   start_back_end(make_executor, make_link, nullptr);
 }
 
 ClosedLoop::ClosedLoop(const ClosedLoop& original, std::function<void(const TtiOutcome&)> on_tti,
                        const ExecutorFactory& make_executor, const chain::DeviceFactory& make_link)
-    : drop_{original.drop_},
-      scenario_{drop_->scenario},
-      options_{original.options_},
+    : options_{original.options_},
       threads_{original.threads_.threads()},
       shape_{original.shape_},
-      coverage_{original.coverage_},
-      mobility_{original.mobility_},
+      warmup_ms_{original.warmup_ms_},
       now_{original.now_},
+      concluded_{original.concluded_},
       delivered_{original.delivered_} {
   options_.on_tti = std::move(on_tti);
   options_.pace = 0;
-  for (const CarrierRadio& carrier : original.carriers_) {
-    const auto scene = mobility_ ? std::make_shared<Scene>(*carrier.scene) : carrier.scene;
-    carriers_.emplace_back().scene = scene;
-    channels_.push_back(&scene->channel());
-  }
-  for (const Direction direction : directions) {
-    if (original.macs_[direction]) macs_[direction].emplace(*original.macs_[direction], scenes_of(direction));
-  }
+  for (const auto& each : original.drops_) drops_.push_back(std::make_unique<SimulatedDrop>(*each));
   start_back_end(make_executor, make_link, &original);
+  report_again();
   // The time between the original's last step and now is no part of a TTI.
   last_delivery_ = Clock::now();
   measuring_since_ = last_delivery_ - (original.last_delivery_ - original.measuring_since_);
 }
 
-std::vector<const Scene*> ClosedLoop::scenes_of(Direction direction) const {
-  std::vector<const Scene*> scenes(carriers_of(scenario_, direction));
-  for (std::size_t carrier = 0; carrier < scenes.size(); ++carrier) scenes[carrier] = carriers_[carrier].scene.get();
-  return scenes;
-}
-
 void ClosedLoop::start_back_end(const ExecutorFactory& make_executor, const chain::DeviceFactory& make_link,
                                 const ClosedLoop* original) {
-  const bool observed = options_.on_tti || options_.audit_fraction > 0;
+  const bool audited = options_.audit_fraction > 0;
+  const bool observed = options_.on_tti || audited;
+  Workload workload{std::vector<std::vector<const Scene*>>(drop(0).scenes().size())};
+  for (int entry = 0; entry < size(); ++entry) {
+    drop(entry).start_auditors(options_, make_link, threads_, original == nullptr ? nullptr : &original->drop(entry));
+    for (std::size_t carrier = 0; carrier < workload.scenes.size(); ++carrier)
+      workload.scenes[carrier].push_back(drop(entry).scenes()[carrier].get());
+  }
+
+  mac_in_jobs_ = !options_.engine.mac_on_host && !audited;  // An auditor reads the PHY's buffers.
   for (const Direction direction : directions) {
-    if (!macs_[direction]) continue;
-    macs_[direction]->keep_outcomes(observed);
-    if (observed) outcomes_[direction].reserve(network().users.size() * carriers_of(scenario_, direction));
-    if (options_.audit_fraction == 0) continue;
-    constexpr int audit_streams = 2;
-    auditors_[direction] =
-        std::make_unique<Auditor>(scenario_, *carriers_.front().scene, drop_->seed.drop, direction,
-                                  options_.audit_fraction, make_link(options_.engine, audit_streams, threads_));
-    if (original != nullptr) auditors_[direction]->resume(*original->auditors_[direction]);
+    shape_.capacity[direction].measured = 0;
+    shape_.exchange[direction] = MacExchange{.observed = observed};
   }
-  for (int group = 0; group < std::ssize(network().cells); ++group) {
-    for (const Direction direction : directions) {
-      if (const std::optional<NetworkMac>& mac = macs_[direction]; mac && group < mac->params().groups())
-        (mac->has_own_scheduler(group) ? callers_groups_ : shared_groups_).emplace_back(direction, group);
-    }
-  }
-  for (std::size_t i = 0; i < carriers_.size(); ++i) {
-    carriers_[i].pipeline.emplace(*carriers_[i].scene, shape_, options_.engine, threads_, make_executor,
-                                  original == nullptr ? nullptr : &*original->carriers_[i].pipeline);
-  }
+  for_each_mac([&](int /*entry*/, Direction direction, NetworkMac& mac) {
+    const MacSetup& setup = mac.setup();
+    mac_in_jobs_ = mac_in_jobs_ && !mac.needs_host();
+    mac.packets().keep_outcomes(observed);
+    workload.macs[direction].push_back(&mac);
+    shape_.capacity[direction].measured = std::max(shape_.capacity[direction].measured, setup.most_measured);
+    shape_.exchange[direction]->packets |= setup.params.has_packets;
+    shape_.exchange[direction]->discards |= setup.discards;
+    if (observed) outcomes_[direction].reserve(std::size_t{1} * setup.slots.count() * setup.params.carriers);
+  });
+  if (!mac_in_jobs_) workload.macs = {};
+  pipeline_.emplace(std::move(workload), shape_, options_.engine, threads_, make_executor,
+                    original == nullptr ? nullptr : &*original->pipeline_);
+  list_tasks();
   // That takes one TTI of the window, all of which the grouped order needs.
-  submits_late_ = carriers_.front().pipeline->runs_by_itself() && threads_.threads() > 1 && shape_.window > 1 &&
+  submits_late_ = !mac_in_jobs_ && pipeline_->runs_by_itself() && threads_.threads() > 1 && shape_.window > 1 &&
                   options_.engine.issue_order != IssueOrder::grouped;
   setup_time_ = Clock::now() - created_;
 }
 
-void ClosedLoop::merge_coverage() {
-  for (const CarrierChannel* secondary : std::span{channels_}.subspan(1))
-    add_coverage(*secondary, carriers_.front().scene->network());
-}
-
-NetworkMac::Records ClosedLoop::records(Direction direction) const {
-  return [this, direction](CarrierId carrier, Tti tti) -> const JobRecord& {
-    return carriers_[carrier].pipeline->record(direction, tti);
-  };
-}
-
-std::int64_t ClosedLoop::push_packet(Direction direction, UeId user, int bytes) {
-  if (!macs_[direction])
-    throw InputError{fmt::format("A packet was pushed, but {}.enabled is false.", name_of(direction))};
-  return macs_[direction]->push_packet(user, bytes, now());
-}
-
-void ClosedLoop::add_waypoint(UeId user, const Waypoint& waypoint) {
-  if (!mobility_) throw InputError{R"(Nobody follows a track. Set the user's movement to "track".)"};
-  mobility_->add_waypoint(user, waypoint);
-}
-
-void ClosedLoop::adjust_cell(CellId cell, const CellAdjustment& adjustment) {
-  if (!scenario_.handover.enabled.value())
-    throw InputError{"handover.enabled is false, and users could not leave a cell that changes. Set it to true.",
-                     "handover.enabled"};
-  mobility_->adjust_cell(cell, adjustment);
+void ClosedLoop::list_tasks() {
+  // Threads that wait for such short work would take their cores from the callbacks.
+  constexpr std::int64_t few_queues = 4096;
+  const bool shares = !mac_in_jobs_ || size() * std::ssize(drop(0).network().users) > few_queues;
+  for (int entry = 0; entry < size(); ++entry) {
+    for (int group = 0; group < std::ssize(drop(entry).network().cells); ++group) {
+      for (const Direction direction : directions) {
+        const NetworkMac* mac = drop(entry).mac(direction);
+        if (mac == nullptr || group >= mac->setup().groups() || (mac_in_jobs_ && !mac->setup().params.has_packets))
+          continue;
+        (shares && !mac->has_own_scheduler(group) ? shared_tasks_ : callers_tasks_)
+            .push_back({entry, direction, group});
+      }
+    }
+  }
 }
 
 void ClosedLoop::step() {
-  const bool first_measured = now() == scenario_.run.warmup_ms;
+  const bool first_measured = now() == warmup_ms_;
   if (pacer_ && now() > 0) pacer_->wait_for_release();
   const Clock::time_point begun = Clock::now();
   if (first_measured) measuring_since_ = begun;
@@ -154,74 +135,87 @@ void ClosedLoop::step() {
   if (pacer_) pacer_->record_step(begun, Clock::now());
 }
 
-void ClosedLoop::update_network() {
-  mobility_->update(now(), carriers_, macs_.downlink ? &*macs_.downlink : nullptr, threads_);
-  merge_coverage();
-  if (now() >= scenario_.run.warmup_ms) coverage_.add(channels_);
-  for (const Direction direction : directions) {
-    if (!macs_[direction]) continue;
-    macs_[direction]->follow_scenes(now(), mobility_->changes(), [this](const CellChange& change) {
-      return Handover::interruption_ms(scenario_.handover, change);
-    });
-  }
-}
-
-void ClosedLoop::exchange_jobs(Tti tti) {
-  for (CarrierRadio& carrier : carriers_) {
-    if (const Tti next = carrier.pipeline->next_ticket(); next < now_)
-      carrier.pipeline->submit(next, next >= scenario_.run.warmup_ms);
-  }
-  for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(tti - shape_.window);
-}
-
-void ClosedLoop::step_groups(std::span<const std::pair<Direction, int>> groups, int thread) {
-  PerDirection<NetworkMac::Stretch> stretches{};
-  for (const auto& [direction, group] : groups) {
-    NetworkMac::Stretch& stretch = stretches[direction];
-    stretch = {stretch.end == 0 ? group : stretch.first, group + 1};
-  }
-  for (const auto& [direction, group] : groups) macs_[direction]->step(group, stretches[direction], thread);
-}
-
 void ClosedLoop::advance() {
   const Tti tti = now();
-  if (mobility_ && tti % scenario_.mobility.update_ms == 0) {
-    exchange_jobs(tti);
-    update_network();
-  }
-  for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(tti - shape_.window);
-
+  if (drop(0).mobility() != nullptr && tti % drop(0).scenario().mobility.update_ms == 0) update_networks();
+  pipeline_->complete(tti - shape_.window);
   for (const Direction direction : directions) {
-    if (macs_[direction]) macs_[direction]->begin_step(tti, records(direction));
+    if (const NetworkMac* mac = drop(0).mac(direction))
+      *pipeline_->job(direction, tti).step = mac->setup().timing.step_at(tti);
   }
-  const auto step_range = [&](int begin, int end, int thread) {
-    step_groups(std::span{shared_groups_}.subspan(begin, end - begin), thread);
+
+  const Tti concluded = std::max(concluded_, tti - shape_.window + 1);
+  const auto run_range = [&](int begin, int end, int thread) {
+    run_tasks(std::span{shared_tasks_}.subspan(begin, end - begin), concluded, thread);
   };
-  const auto groups = static_cast<int>(shared_groups_.size());
+  const auto tasks = static_cast<int>(shared_tasks_.size());
   // The enqueue calls and the copies take about as long as the MAC, and touch other TTIs' buffers.
-  submits_late_ ? threads_.for_ranges(groups, step_range, [&] { exchange_jobs(tti + 1); })
-                : threads_.for_ranges(groups, step_range);
-  step_groups(callers_groups_, 0);
-
-  for (const Direction direction : directions) {
-    if (auditors_[direction]) auditors_[direction]->choose(records(direction)(primary_carrier, tti).input);
+  submits_late_ ? threads_.for_ranges(tasks, run_range, [&] { exchange_jobs(tti + 1); })
+                : threads_.for_ranges(tasks, run_range);
+  run_tasks(callers_tasks_, concluded, 0);
+  concluded_ = concluded;
+  if (options_.audit_fraction > 0) {
+    for_each_mac([&](int entry, Direction direction, NetworkMac& /*mac*/) {
+      drop(entry).auditor(direction)->choose(pipeline_->record(direction, tti, entry).input);
+    });
   }
+
   ++now_;
   if (!submits_late_) exchange_jobs(tti);
   if (tti >= fdd_timing.feedback_ms) deliver(tti - fdd_timing.feedback_ms);
 }
 
+void ClosedLoop::run_tasks(std::span<const Task> tasks, Tti concluded, int thread) {
+  for (const Task& task : tasks) {
+    NetworkMac& mac = *drop(task.entry).mac(task.direction);
+    const auto job = [&](Tti tti) { return tti < 0 ? nullptr : &pipeline_->job(task.direction, tti, task.entry); };
+    for (const CellId cell : mac.setup().cells_of(task.group)) {
+      for (Tti tti = concluded_; tti < concluded && !mac_in_jobs_; ++tti) conclude_on_cpu(mac.view(), *job(tti), cell);
+      mac.account_packets(cell, job(now_ - fdd_timing.feedback_ms), *job(now_));
+    }
+    if (!mac_in_jobs_) mac.step(task.group, *job(now_), thread);
+  }
+}
+
+void ClosedLoop::exchange_jobs(Tti tti) {
+  if (const Tti next = pipeline_->next_ticket(); next < now_) pipeline_->submit(next, next >= warmup_ms_);
+  pipeline_->complete(tti - shape_.window);
+}
+
 void ClosedLoop::drain() {
-  for (CarrierRadio& carrier : carriers_) carrier.pipeline->drain();
+  exchange_jobs(now_);
+  pipeline_->drain();
+  for (; concluded_ < now_ && !mac_in_jobs_; ++concluded_) {
+    for_each_mac([&](int entry, Direction direction, NetworkMac& mac) {
+      const MacJob& job = pipeline_->job(direction, concluded_, entry);
+      threads_.for_ranges(mac.setup().params.cells, [&](int begin, int end) {
+        for (int cell = begin; cell < end; ++cell) conclude_on_cpu(mac.view(), job, CellId{cell});
+      });
+    });
+  }
+}
+
+void ClosedLoop::update_networks() {
+  drain();
+  for_each_entry([&](int entry, ThreadPool& threads) { drop(entry).update(now(), threads); });
+  report_again();
+  changes_.clear();
+  for (const auto& each : drops_) std::ranges::copy(each->changes(), std::back_inserter(changes_));
+  pipeline_->restart(changes_);
+}
+
+void ClosedLoop::report_again() {
+  for_each_mac([&](int entry, Direction direction, NetworkMac& mac) {
+    for (Tti tti = delivered_; tti < now_; ++tti) mac.report_again(pipeline_->job(direction, tti, entry));
+  });
 }
 
 void ClosedLoop::finish() {
-  exchange_jobs(now_);
+  drain();
   while (delivered_ < now()) {
-    for (CarrierRadio& carrier : carriers_) carrier.pipeline->complete(delivered_);
-    for (const Direction direction : directions) {
-      if (macs_[direction]) macs_[direction]->receive(delivered_, records(direction));
-    }
+    for_each_mac([&](int entry, Direction direction, NetworkMac& mac) {
+      mac.answer(pipeline_->job(direction, delivered_, entry));
+    });
     deliver(delivered_);
   }
 }
@@ -230,43 +224,50 @@ void ClosedLoop::deliver(Tti tti) {
   delivered_ = tti + 1;
   last_delivery_ = Clock::now();
   if (!options_.on_tti && options_.audit_fraction == 0) return;
+  for (int entry = 0; entry < size(); ++entry) deliver(tti, entry);
+}
+
+void ClosedLoop::deliver(Tti tti, int entry) {
+  const SimulatedDrop& own = drop(entry);
   packets_.clear();
   for (const Direction direction : directions) {
     outcomes_[direction].clear();
-    if (macs_[direction]) macs_[direction]->collect(outcomes_[direction], packets_);
-    if (auditors_[direction])
-      auditors_[direction]->examine(records(direction)(primary_carrier, tti), outcomes_[direction]);
+    if (NetworkMac* mac = own.mac(direction))
+      mac->collect(pipeline_->job(direction, tti, entry), outcomes_[direction], packets_);
+    if (Auditor* auditor = own.auditor(direction))
+      auditor->examine(pipeline_->record(direction, tti, entry), outcomes_[direction]);
   }
   if (!options_.on_tti) return;
-  TtiOutcome outcome{drop_->seed.drop, tti, tti >= scenario_.run.warmup_ms, outcomes_.downlink, outcomes_.uplink, {},
-                     packets_};
-  if (macs_.downlink) {
-    const JobRecord& job = records(Direction::downlink)(primary_carrier, tti);
-    outcome.csi = {job.output.reports, static_cast<std::size_t>(job.input.header->measured)};
+  TtiOutcome outcome{own.number(), tti, tti >= warmup_ms_, outcomes_.downlink, outcomes_.uplink, {}, packets_};
+  outcome.entry = entry;
+  if (own.mac(Direction::downlink) != nullptr) {
+    const MacJob& job = pipeline_->job(Direction::downlink, tti, entry);
+    outcome.csi = {job.reports.first, static_cast<std::size_t>(*job.report_count)};
   }
-  if (mobility_ && tti % scenario_.mobility.update_ms == 0) outcome.cell_changes = mobility_->changes();
+  if (own.mobility() != nullptr && tti % own.scenario().mobility.update_ms == 0)
+    outcome.cell_changes = own.mobility()->changes();
   options_.on_tti(outcome);
 }
 
-void ClosedLoop::report(ResultsBuilder& results) const {
-  DropRecord record{.drop = drop_->seed.drop,
-                    .network = network(),
-                    .ttis = std::max<Tti>(delivered_ - scenario_.run.warmup_ms, 0),
-                    .setup_time = setup_time_};
-  if (record.ttis > 0) record.measured_time = last_delivery_ - measuring_since_;
-  for (const Direction direction : directions) {
-    if (macs_[direction]) record.macs[direction] = &*macs_[direction];
-    if (auditors_[direction]) record.audits[direction] = &auditors_[direction]->tally();
-  }
-  record.channel = &carriers_.front().scene->channel();
-  record.coverage = coverage_;
-  if (coverage_.empty()) record.coverage.add(channels_);
-  if (mobility_) record.mobility = &*mobility_;
-  record.jobs = &carriers_.front().pipeline->log();
-  if (pacer_ && now() > scenario_.run.warmup_ms) record.deadlines = &pacer_->tally();
+DropRecord ClosedLoop::record_of(int entry, int sharers, bool with_jobs) const {
+  DropRecord record = drop(entry).record(std::max<Tti>(delivered_ - warmup_ms_, 0));
+  record.setup_time = setup_time_ / sharers;
+  if (record.ttis > 0) record.measured_time = (last_delivery_ - measuring_since_) / sharers;
+  if (with_jobs) record.jobs = &pipeline_->log();
+  if (with_jobs && pacer_ && now() > warmup_ms_) record.deadlines = &pacer_->tally();
   record.pace = options_.pace;
   record.audit_fraction = options_.audit_fraction;
-  results.add(record);
+  return record;
+}
+
+void ClosedLoop::report(ResultsBuilder& results) {
+  if (mac_in_jobs_) drain();
+  for (int entry = 0; entry < size(); ++entry) results.add(record_of(entry, size(), entry == 0));
+}
+
+void ClosedLoop::report(ResultsBuilder& results, int entry) {
+  if (mac_in_jobs_) drain();
+  results.add(record_of(entry, 1, true));
 }
 
 }  // namespace ltemimo

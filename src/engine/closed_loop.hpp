@@ -1,25 +1,27 @@
 #pragma once
 
 #include <chrono>
-#include <ltemimo/simulation.hpp>
+#include <ltemimo/batch.hpp>
+#include <memory>
 #include <optional>
+#include <vector>
 
-#include "engine/auditor.hpp"
-#include "engine/mobility.hpp"
 #include "engine/pacer.hpp"
-#include "engine/results_builder.hpp"
-#include "mac/network_mac.hpp"
+#include "engine/pipeline.hpp"
+#include "engine/simulated_drop.hpp"
 
 namespace ltemimo {
 
-/// One drop's MAC and PHY, stepped together. Feedback takes effect at its simulated time and never at its arrival, so
-/// the results do not depend on when jobs finish.
+/// The MAC and the PHY of one drop, or of a batch, stepped together. Feedback takes effect at its simulated time and
+/// never at its arrival, so the results do not depend on when jobs finish.
 class ClosedLoop {
  public:
-  /// Takes a resolved scenario. An audit needs `make_link`.
-  ClosedLoop(Scenario scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor,
+  /// Takes resolved scenarios that have no `shape_difference`. An audit needs `make_link`.
+  ClosedLoop(std::span<const BatchEntry> entries, SimulationOptions options, const ExecutorFactory& make_executor,
              const chain::DeviceFactory& make_link = {});
-
+  ClosedLoop(const Scenario& scenario, SimulationOptions options, int drop, const ExecutorFactory& make_executor,
+             const chain::DeviceFactory& make_link = {})
+      : ClosedLoop{std::array{BatchEntry{scenario, drop}}, std::move(options), make_executor, make_link} {}
   /// Between two steps of an `original` that has been drained. It is not paced, and the timing of its jobs starts
   /// afresh.
   /// @throws Error if a scheduler cannot be cloned.
@@ -29,57 +31,70 @@ class ClosedLoop {
   /// With room for any drop's jobs.
   [[nodiscard]] static PipelineShape largest_shape(const Scenario& scenario, bool audited = false);
 
-  [[nodiscard]] const Scenario& scenario() const { return drop_->scenario; }
   [[nodiscard]] const SimulationOptions& options() const { return options_; }
-  [[nodiscard]] const Network& network() const { return carriers_.front().scene->channel().network; }
+  [[nodiscard]] int size() const { return static_cast<int>(drops_.size()); }
+  [[nodiscard]] SimulatedDrop& drop(int entry) const { return *drops_[entry]; }
   [[nodiscard]] Tti now() const { return now_; }
 
   void step();
   void finish();
-  /// Waits for the jobs in flight, and delivers nothing.
+  /// Waits for the jobs in flight and brings the host's state up to date. It delivers nothing.
   void drain();
 
-  // As in `Simulation`, with legal numbers of users and cells.
-  std::int64_t push_packet(Direction direction, UeId user, int bytes);
-  void add_waypoint(UeId user, const Waypoint& waypoint);
-  void adjust_cell(CellId cell, const CellAdjustment& adjustment);
-
-  void report(ResultsBuilder& results) const;
+  /// These wait for the jobs in flight if the MAC runs in them. The time that a batch took is shared out among its
+  /// drops, or given whole to a single one.
+  void report(ResultsBuilder& results);
+  void report(ResultsBuilder& results, int entry);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  [[nodiscard]] NetworkMac::Records records(Direction direction) const;
-  [[nodiscard]] std::vector<const Scene*> scenes_of(Direction direction) const;
+  /// A group of cells whose MAC runs on the host, or one cell's packets.
+  struct Task {
+    int entry;
+    Direction direction;
+    int group;
+  };
+
+  /// Calls `use(entry, threads)`: side by side, if there are enough to keep the threads busy.
+  template <class Use>
+  void for_each_entry(const Use& use);
+  /// Calls `use(entry, direction, mac)` for each that there is.
+  template <class Use>
+  void for_each_mac(const Use& use) const;
+
   void start_back_end(const ExecutorFactory& make_executor, const chain::DeviceFactory& make_link,
                       const ClosedLoop* original);
-  void merge_coverage();
-  void update_network();
-  void step_groups(std::span<const std::pair<Direction, int>> groups, int thread);
+  void list_tasks();
   void advance();
+  void update_networks();
+  void report_again();
+  void run_tasks(std::span<const Task> tasks, Tti concluded, int thread);
   /// Submits the TTIs before `now_`, and waits for those that the MAC needs at `tti`.
   void exchange_jobs(Tti tti);
   void deliver(Tti tti);
+  void deliver(Tti tti, int entry);
+  [[nodiscard]] DropRecord record_of(int entry, int sharers, bool with_jobs) const;
 
   Clock::time_point created_ = Clock::now();
-  SharedDrop drop_;
-  const Scenario& scenario_;
   SimulationOptions options_;
   ThreadPool threads_;
   PipelineShape shape_;
-  std::deque<CarrierRadio> carriers_;
-  std::vector<const CarrierChannel*> channels_;  // [carrier]
-  CoverageTally coverage_;                       // At the measured updates.
-  std::optional<Mobility> mobility_;
-  PerDirection<std::optional<NetworkMac>> macs_;
-  std::vector<std::pair<Direction, int>> shared_groups_;   // Of cells, that any thread may run.
-  std::vector<std::pair<Direction, int>> callers_groups_;  // Those with the driver's schedulers.
+  std::vector<std::unique_ptr<SimulatedDrop>> drops_;
+  Tti warmup_ms_ = 0;
+  bool mac_in_jobs_ = false;
+  std::optional<Pipeline> pipeline_;
+
+  std::vector<Task> shared_tasks_;   // That any thread may run.
+  std::vector<Task> callers_tasks_;  // Those with the driver's schedulers, and packets that are too few to share out.
+  Changes changes_;
   PerDirection<std::vector<GrantOutcome>> outcomes_;
   std::vector<PacketOutcome> packets_;
-  PerDirection<std::unique_ptr<Auditor>> auditors_;
   std::optional<Pacer> pacer_;
   bool submits_late_ = false;  // In the next step, beside its MAC.
+
   Tti now_ = 0;
+  Tti concluded_ = 0;  // By the host, if it runs the MAC: the jobs before this.
   Tti delivered_ = 0;
   Clock::duration setup_time_{};
   Clock::time_point measuring_since_;

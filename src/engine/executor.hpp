@@ -7,9 +7,13 @@
 #include <optional>
 #include <span>
 
+#include <vector>
+#include "engine/job_layout.hpp"
 #include "phy/scene.hpp"
 
 namespace ltemimo {
+
+class NetworkMac;
 
 /// The three kinds of job. Those of one kind may run at once and finish in any order, like those of different kinds.
 enum class Queue { downlink, uplink, fading };
@@ -29,13 +33,31 @@ struct Job {
   bool timed = false;  ///< Whether it is logged.
 };
 
-/// What a back end prepares for.
+/// What a back end prepares for. One job does the work of every drop and carrier.
 struct Workload {
-  const Scene& scene;
-  PerDirection<std::optional<JobShape>> shapes;  ///< Unset if the direction is off.
-  int max_samples;                               ///< In each direction of a fading job.
+  std::vector<std::vector<const Scene*>> scenes;     ///< [carrier][drop]
+  PerDirection<std::optional<JobLayout>> layouts{};  ///< Unset if the direction is off.
+  PerDirection<std::vector<NetworkMac*>> macs{};     ///< [drop], if the jobs run them.
+  std::vector<int> max_samples{};                    ///< [carrier]: of one drop, in a fading job.
 
-  [[nodiscard]] std::size_t fading_input_bytes() const { return directions.size() * fading_list_bytes(max_samples); }
+  [[nodiscard]] int drops() const { return static_cast<int>(scenes.front().size()); }
+  [[nodiscard]] bool runs_mac(Direction direction) const { return !macs[direction].empty(); }
+
+  // Of a direction that is on.
+  [[nodiscard]] std::size_t input_bytes(Direction direction) const;
+  [[nodiscard]] std::size_t output_bytes(Direction direction) const;
+
+  /// The PHY's two buffers of a job that runs the MAC, one after the other. They stay with the back end.
+  [[nodiscard]] std::size_t inner_bytes(Direction direction) const;
+  [[nodiscard]] JobLayout::Buffers<std::byte*> buffers(Direction direction, std::byte* input, std::byte* output,
+                                                       std::byte* inner) const;
+
+  /// A fading job computes the same samples in both directions.
+  [[nodiscard]] std::size_t fading_input_bytes() const { return drops() * fading_stride(); }
+  [[nodiscard]] SampleList fading_list(std::byte* input, int carrier, int drop = 0) const;
+
+ private:
+  [[nodiscard]] std::size_t fading_stride() const;
 };
 
 /// With a pool for each `Queue`.
@@ -46,7 +68,8 @@ void log_job(JobLog& log, const Job& job, int stream, const JobTimes& times);
 
 [[nodiscard]] JobTiming summarise(const JobLog& log);
 
-/// A back end. It knows nothing of the order that jobs need: whoever submits a job has waited for those it depends on.
+/// A back end. Whoever submits a job has waited for those it depends on, but for one thing: the back end starts a job's
+/// MAC only after that of the queue's job before it.
 class Executor {
  public:
   virtual ~Executor() = default;
@@ -59,14 +82,14 @@ class Executor {
   /// Returns when the job's output is there; at once, if it has been waited for before or was never submitted.
   virtual void wait(const Job& job) = 0;
 
-  /// Takes in what has changed in the scene. Every job must have been waited for.
-  virtual void refresh(const Changes& changes) = 0;
+  /// Where it keeps the scenes and the MACs. To use it, every job must have been waited for.
+  [[nodiscard]] virtual SceneMemory& memory() = 0;
 
   /// The timed jobs that have been waited for.
   [[nodiscard]] virtual const JobLog& log() const = 0;
 };
 
-/// The scene and the pool outlive the executor.
+/// The workload and the pool outlive the executor.
 using ExecutorFactory = std::function<std::unique_ptr<Executor>(const Workload&, const EngineOptions&, ThreadPool&)>;
 
 }  // namespace ltemimo

@@ -29,20 +29,22 @@ void Mobility::count(const CellChange& change) {
 
 void Mobility::note_loads(const NetworkMac& downlink) {
   for (const CellId cell : activity_.ids()) {
-    const CellParams& params = downlink.params().carriers[primary_carrier].cells[cell];
+    const CellView view{downlink.view(), cell};
+    const CellParams& params = view.params;
     const double idle = crs_share(params.overhead.crs_ports);
-    const double all = std::lerp(idle, 1.0, downlink.state().carriers[primary_carrier].cells[cell].load);
+    const double all = std::lerp(idle, 1.0, view.state.cells[cell].load);
     activity_[cell] = {all, params.small ? all : idle};
   }
 }
 
-void Mobility::update(Tti now, std::deque<CarrierRadio>& carriers, const NetworkMac* downlink, ThreadPool& threads) {
+void Mobility::update(Tti now, std::span<const std::shared_ptr<Scene>> carriers, const NetworkMac* downlink,
+                      ThreadPool& threads, Changes& changed) {
   for (const auto& [cell, adjustment] : adjustments_) {
-    for (CarrierRadio& carrier : carriers) carrier.scene->adjust_cell(cell, adjustment);
+    for (const auto& scene : carriers) scene->adjust_cell(cell, adjustment);
   }
   adjustments_.clear();
   if (downlink != nullptr) note_loads(*downlink);
-  const Scene& primary = *carriers.front().scene;
+  const Scene& primary = *carriers.front();
   const auto next_update_ms = static_cast<double>(now + primary.scenario().mobility.update_ms);
   threads.for_ranges(static_cast<int>(routes_.size()), [&](int begin, int end) {
     for (int user = begin; user < end; ++user) {
@@ -57,10 +59,8 @@ void Mobility::update(Tti now, std::deque<CarrierRadio>& carriers, const Network
     serving_[decision->user] = CellId{decision->to};
     if (now >= primary.scenario().run.warmup_ms) count(*decision);
   }
-  for (CarrierRadio& carrier : carriers) {
-    carrier.pipeline->drain();
-    carrier.pipeline->restart(carrier.scene->update(now, passages_, serving_, threads));
-  }
+  for (const auto& scene : carriers)
+    std::ranges::copy(scene->update(now, passages_, serving_, threads), std::back_inserter(changed));
 }
 
 }  // namespace ltemimo

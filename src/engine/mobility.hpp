@@ -1,8 +1,5 @@
 #pragma once
 
-#include <deque>
-
-#include "engine/carrier_radio.hpp"
 #include "mac/network_mac.hpp"
 #include "rrc/handover.hpp"
 
@@ -18,9 +15,10 @@ class Mobility {
   void add_waypoint(UeId user, const Waypoint& waypoint) { routes_[user].add(waypoint); }
   void adjust_cell(CellId cell, const CellAdjustment& adjustment) { adjustments_.emplace_back(cell, adjustment); }
 
-  /// Waits for the jobs in flight, and gives every carrier its channel up to the next update. Without a
-  /// `downlink`, the cells count as fully loaded.
-  void update(Tti now, std::deque<CarrierRadio>& carriers, const NetworkMac* downlink, ThreadPool& threads);
+  /// Gives every carrier its channel up to the next update, and appends what has changed in them. No job may be
+  /// running. Without a `downlink`, the cells count as fully loaded.
+  void update(Tti now, std::span<const std::shared_ptr<Scene>> carriers, const NetworkMac* downlink,
+              ThreadPool& threads, Changes& changed);
 
   /// Of the latest update. The next one comes after they have been delivered.
   [[nodiscard]] std::span<const CellChange> changes() const { return changes_; }

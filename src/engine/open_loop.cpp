@@ -35,7 +35,7 @@ OpenLoop::OpenLoop(Scenario scenario, const PhyOptions& options, int drop, const
       shape_{shape_of(scenario, options)},
       scene_{{make_drop(std::move(scenario), drop), primary_carrier, threads_}, shape_.window, threads_, select_cell},
       scenario_{scene_.scenario()},
-      pipeline_{scene_, shape_, options.engine, threads_, make_executor},
+      pipeline_{{.scenes = {std::vector<const Scene*>{&scene_}}}, shape_, options.engine, threads_, make_executor},
       submissions_(shape_.window) {
   for (const User& user : network().users) power_control_.emplace_back(scenario_, Decibel{user.coupling_loss_db});
   scene_.network().warnings = warnings_of(scenario_);
@@ -103,13 +103,13 @@ void OpenLoop::write_job(Direction direction, const Submission& submission) cons
   *input.header = {.tti = static_cast<int>(submission.tti),
                    .measured = static_cast<int>(request.measure.size()),
                    .grants_may_overlap = true};
-  std::fill_n(input.transmissions, network().users.size(), Transmission{});
+  std::fill_n(input.transmissions.first, network().users.size(), Transmission{});
   const BlockRules rules = block_rules(scenario_, direction);
   for (const Grant& grant : request.grants)
     entry(grant.user) = make_transmission(direction, rules, grant, prb_power_mw(direction, grant));
   for (int i = 0; i < std::ssize(request.capture); ++i)
     entry(request.grants[request.capture[i]].user).capture = 1 + i * network().prbs;
-  std::ranges::transform(request.measure, input.measured, [&](int user) {
+  std::ranges::transform(request.measure, input.measured.first, [&](int user) {
     entry(user).measures = true;
     return make_measurement(direction, scene_.environment().seed(), input.header->tti, UeId{user},
                             prb_power_mw(direction, {.user = user, .prbs = PrbSet::run(0, 1)}),

@@ -1,55 +1,87 @@
 #include "engine/pipeline.hpp"
 
 #include <algorithm>
+#include "mac/network_mac.hpp"
 
 namespace ltemimo {
 
-Pipeline::Pipeline(const Scene& scene, const PipelineShape& shape, const EngineOptions& options, ThreadPool& threads,
+Pipeline::Pipeline(Workload parts, const PipelineShape& shape, const EngineOptions& options, ThreadPool& threads,
                    const ExecutorFactory& make_executor, const Pipeline* original)
-    : channel_{scene.channel()},
-      row_of_{scene.job_rows().row_of},
+    : workload_{std::move(parts)},
       shape_{shape},
       order_{options.issue_order},
       timing_{options.timing != TimingLevel::off},
-      on_demand_{std::ranges::any_of(channel_.clocks, &SampleClock::on_demand)},
-      epoch_ms_{scene.grid().epoch_ms()},
-      next_sample_(channel_.size.users) {
-  Workload workload{scene, {}, 0};
+      epoch_ms_{std::numeric_limits<int>::max()} {
   for (const Direction direction : directions) {
-    if (!channel_.size.enabled[direction]) continue;
-    const JobShape& job = workload.shapes[direction].emplace(channel_.size, direction, shape.capacity[direction]);
-    buffers_[direction] = Buffer<std::byte>{shape.depth * (job.input_bytes() + job.output_bytes())};
-    std::byte* next = buffers_[direction].data();
-    for (int i = 0; i < shape.depth; ++i) {
-      const std::span input{next, job.input_bytes()};
-      const std::span output{next + input.size(), job.output_bytes()};
-      slots_[direction].push_back(
-          {{queue_of(direction), input, output}, {job.input(input.data()), job.output(output.data())}});
-      next += input.size() + output.size();
+    make_slots(direction);
+    for (NetworkMac* mac : workload_.macs[direction]) mac_states_.push_back(mac->state());
+  }
+  for (const auto& drops : workload_.scenes) epoch_ms_ = std::min(epoch_ms_, drops.front()->grid().epoch_ms());
+  for (const auto& drops : workload_.scenes) {
+    int& most = workload_.max_samples.emplace_back();
+    for (const Scene* scene : drops) {
+      int samples = 0;
+      for (const SampleClock& clock : scene->channel().clocks) samples += clock.samples_for(epoch_ms_);
+      most = std::max(most, samples);
+      next_sample_.resize(next_sample_.size() + scene->channel().size.users);
     }
   }
-  for (const SampleClock& clock : channel_.clocks) max_samples_ += clock.samples_for(epoch_ms_);
-  workload.max_samples = max_samples_;
-  fading_input_ = Buffer<std::byte>{workload.fading_input_bytes()};
+  fading_input_ = Buffer<std::byte>{workload_.fading_input_bytes()};
   fading_job_ = {.queue = Queue::fading, .input = {fading_input_.data(), fading_input_.size()}};
-  executor_ = make_executor(workload, options, threads);
-
+  executor_ = make_executor(workload_, options, threads);
   if (original != nullptr) {
     resume(*original);
     return;
   }
   // The first samples are the bulk of a whole period's work, and belong to the set-up.
-  start_epoch(0, false);
+  start_epoch(0);
   executor_->wait(fading_job_);
 }
 
-/// The MAC has yet to read the latest jobs. Samples of the fading follow from the scene, and are computed again.
+void Pipeline::make_slots(Direction direction) {
+  std::vector<Dimensions> carriers;
+  for (const auto& drops : workload_.scenes) {
+    if (const Dimensions& size = drops.front()->channel().size; size.enabled[direction]) carriers.push_back(size);
+  }
+  if (carriers.empty()) return;
+  const JobLayout& layout = workload_.layouts[direction].emplace(carriers, direction, shape_.capacity[direction],
+                                                                 workload_.drops(), shape_.exchange[direction]);
+  const bool runs_mac = workload_.runs_mac(direction);
+  const JobLayout::Buffers<std::size_t>& bytes = layout.bytes();
+  const std::size_t phy_bytes = runs_mac ? 0 : bytes.phy_input + bytes.phy_output;
+  buffers_[direction] = Buffer<std::byte>{shape_.depth * (bytes.mac_input + bytes.mac_output + phy_bytes)};
+  Carver ring{buffers_[direction].data()};
+  for (int i = 0; i < shape_.depth; ++i) {
+    const auto take = [&](std::size_t size) { return ring.take<std::byte>(size); };
+    const JobLayout::Buffers<std::byte*> own{take(bytes.mac_input), take(bytes.mac_output),
+                                             runs_mac ? nullptr : take(bytes.phy_input),
+                                             runs_mac ? nullptr : take(bytes.phy_output)};
+    Slot& slot = slots_[direction].emplace_back();
+    slot.job = {queue_of(direction),
+                {runs_mac ? own.mac_input : own.phy_input, workload_.input_bytes(direction)},
+                {runs_mac ? own.mac_output : own.phy_output, workload_.output_bytes(direction)}};
+    for (int drop = 0; drop < workload_.drops(); ++drop) slot.drops.push_back(layout.job(own, drop));
+  }
+}
+
+/// Samples of the fading follow from the scene, and are computed again.
 void Pipeline::resume(const Pipeline& original) {
   LTEMIMO_EXPECT(original.completed_ == original.submitted_);
-  for (const Direction direction : directions)
-    std::copy_n(original.buffers_[direction].data(), buffers_[direction].size(), buffers_[direction].data());
+  const int users = workload_.scenes.front().front()->channel().size.users;
+  for (const Direction direction : directions) {
+    for (std::size_t i = 0; i < slots_[direction].size(); ++i) {
+      const Slot& from = original.slots_[direction][i];
+      const Slot& to = slots_[direction][i];
+      *to.drops.front().step = *from.drops.front().step;
+      for (std::size_t drop = 0; drop < to.drops.size() && shape_.exchange[direction]->discards; ++drop)
+        std::copy_n(from.drops[drop].discarded.first, users, to.drops[drop].discarded.first);
+      if (workload_.runs_mac(direction)) continue;
+      std::ranges::copy(from.job.input, to.job.input.begin());
+      std::ranges::copy(from.job.output, to.job.output.begin());
+    }
+  }
   last_tti_ = original.last_tti_;
-  issued_.downlink = issued_.uplink = completed_ = submitted_ = original.submitted_;
+  issued_.downlink = issued_.uplink = fetched_at_ = completed_ = submitted_ = original.submitted_;
 }
 
 void Pipeline::submit(Tti tti, bool timed) {
@@ -57,45 +89,30 @@ void Pipeline::submit(Tti tti, bool timed) {
   if (tti != last_tti_ + 1) complete(submitted_ - 1);
   last_tti_ = tti;
   timed_ = timed && timing_;
-  if (on_demand_) {
-    executor_->wait(fading_job_);
-    start_epoch(tti, true);
-    issue();  // The TTI before, whose fading has run beside the caller's work.
-  } else {
-    advance_fading(tti);
-  }
-
+  advance_fading(tti);
   for (const Direction direction : directions) {
-    if (!channel_.size.enabled[direction]) continue;
+    if (!workload_.layouts[direction]) continue;
     Job& job = slots_[direction][submitted_ % shape_.depth].job;
     job.tti = tti;
     job.timed = timed_;
   }
   ++submitted_;
-  if (!on_demand_) issue();
-}
-
-void Pipeline::issue() {
   if (order_ == IssueOrder::uplink_first) issue_up_to(Direction::uplink, submitted_);
   issue_up_to(Direction::downlink, submitted_);
   if (order_ != IssueOrder::grouped || submitted_ % shape_.window == 0) issue_up_to(Direction::uplink, submitted_);
 }
 
 void Pipeline::issue_up_to(Direction direction, std::int64_t end_ticket) {
-  if (!channel_.size.enabled[direction]) return;
+  if (!workload_.layouts[direction]) return;
   for (std::int64_t& ticket = issued_[direction]; ticket < end_ticket; ++ticket)
     executor_->submit(slot(direction, ticket).job);
 }
 
 void Pipeline::complete(std::int64_t ticket) {
-  if (on_demand_ && ticket + 1 == submitted_) {
-    executor_->wait(fading_job_);
-    issue();
-  }
   issue_up_to(Direction::uplink, ticket + 1);
   for (; completed_ <= ticket; ++completed_) {
     for (const Direction direction : directions) {
-      if (channel_.size.enabled[direction]) executor_->wait(slot(direction, completed_).job);
+      if (workload_.layouts[direction]) executor_->wait(slot(direction, completed_).job);
     }
   }
 }
@@ -103,10 +120,13 @@ void Pipeline::complete(std::int64_t ticket) {
 void Pipeline::drain() {
   complete(submitted_ - 1);
   executor_->wait(fading_job_);
+  if (fetched_at_ < submitted_) executor_->memory().fetch(mac_states_);
+  fetched_at_ = submitted_;
 }
 
 void Pipeline::restart(const Changes& changes) {
-  executor_->refresh(changes);
+  executor_->memory().refresh(changes);
+  for (const std::span<const std::byte> state : mac_states_) executor_->memory().refresh({&state, 1});
   std::ranges::fill(next_sample_, 0);
   started_until_ = ready_until_ = 0;
 }
@@ -115,37 +135,31 @@ void Pipeline::advance_fading(Tti tti) {
   if (tti < ready_until_) return;
   executor_->wait(fading_job_);
   if (tti >= started_until_) {
-    start_epoch(tti, false);
+    start_epoch(tti);
     executor_->wait(fading_job_);
   }
   ready_until_ = started_until_;
-  start_epoch(ready_until_, false);
+  start_epoch(ready_until_);
 }
 
-void Pipeline::start_epoch(Tti first, bool with_demand) {
+void Pipeline::start_epoch(Tti first) {
   started_until_ = first + epoch_ms_;
-  const auto list = [&](Direction direction) { return fading_list(fading_input_.data(), max_samples_, direction); };
-  const auto append = [&](Direction direction, Sample sample) {
-    reinterpret_cast<Sample*>(list(direction) + 1)[list(direction)->samples++] = sample;
-  };
-  const auto is_active = [&](Direction direction, int user) {
-    if (!with_demand || !channel_.size.enabled[direction]) return false;
-    const Transmission& sent = record(direction, submitted_).input.transmissions[row_of_[user]];
-    return sent.measures || !sent.prbs.empty();
-  };
-  for (const Direction direction : directions) list(direction)->samples = 0;
-  for (int user = 0; user < channel_.size.users; ++user) {
-    const SampleClock& clock = channel_.clocks[user];
-    if (clock.on_demand()) {
-      for (const Direction direction : directions) {
-        if (is_active(direction, user)) append(direction, {user, static_cast<int>(first)});
+  if (std::ranges::max(workload_.max_samples) == 0) return;  // Every user's is computed on demand.
+  int* next = next_sample_.data();
+  for (int carrier = 0; carrier < std::ssize(workload_.scenes); ++carrier) {
+    const SampleList lists = workload_.fading_list(fading_input_.data(), carrier);
+    for (int drop = 0; drop < workload_.drops(); ++drop) {
+      const std::vector<SampleClock>& clocks = workload_.scenes[carrier][drop]->channel().clocks;
+      Sample* samples = lists.samples.of(drop);
+      int count = 0;
+      for (int user = 0; user < std::ssize(clocks); ++user, ++next) {
+        const SampleClock& clock = clocks[user];
+        if (clock.on_demand()) continue;
+        const int end = clock.period_of(static_cast<int>(started_until_ - 1)) + spline_samples;
+        for (*next = std::max(*next, clock.period_of(static_cast<int>(first))); *next < end; ++*next)
+          samples[count++] = {user, *next};
       }
-      continue;
-    }
-    int& next = next_sample_[user];
-    const int end = clock.period_of(static_cast<int>(started_until_ - 1)) + spline_samples;
-    for (next = std::max(next, clock.period_of(static_cast<int>(first))); next < end; ++next) {
-      for (const Direction direction : directions) append(direction, {user, next});
+      *lists.count.of(drop) = count;
     }
   }
   fading_job_.tti = first;

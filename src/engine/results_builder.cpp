@@ -94,13 +94,14 @@ void ResultsBuilder::add_cells(const DropRecord& record, Direction direction) {
   for (CellResult& cell : std::span{results_.cells}.last(record.network.cells.size())) {
     const CellId id{cell.cell};
     CellTally tally;
-    for (const CarrierState& carrier : mac.state().carriers) tally += carrier.cells[id].tally;
+    for (int carrier = 0; carrier < mac.view().params.carriers; ++carrier)
+      tally += mac.view().carriers[carrier].state.cells[id].tally;
     (downlink ? cell.dl_mbps : cell.ul_mbps) = mbps(tally.delivered_bits, record.ttis);
     (downlink ? cell.dl_prb_use : cell.ul_prb_use) = ratio(tally.used_prbs, std::max<std::int64_t>(prbs, 1));
     (downlink ? cell.dl_offered : cell.ul_offered) = offered_load(mac, id, tally, record.network, record.ttis);
     pooled.tally += tally;
     pooled.cell_prbs += prbs;
-    if (mac.params().has_packets) pooled.delays += mac.state().bearers.logs[id].delays;
+    if (mac.view().params.has_packets) pooled.delays += mac.packets().log(id).delays;
   }
 }
 
@@ -109,14 +110,17 @@ void ResultsBuilder::add_users(const DropRecord& record, Direction direction) {
   Pooled& pooled = pooled_[direction];
   for (UserResult& user : std::span{results_.users}.last(record.network.users.size())) {
     const NetworkMac& mac = *record.macs[direction];
-    const UeSlot slot = mac.params().slots.of(UeId{user.user});
-    const UserTally& tally = mac.state().bearers.bearers[slot].tally;
+    const UeSlot slot = mac.setup().slots.of(UeId{user.user});
+    const UserTally& tally = mac.view().bearers.bearers[slot].tally;
     UserTraffic traffic;
-    if (mac.state().bearers.bearers[slot].has_queue) {
-      const Flow& flow = mac.state().bearers.flows[slot];
+    if (mac.view().bearers.bearers[slot].has_queue) {
+      const Flow& flow = mac.packets().flow(slot);
       traffic =
-          flow.summarise(*mac.params().traffic[slot], results_.scenario.run.warmup_ms + record.ttis, pooled.delays);
-      pooled.counts.queued_bits += flow.waiting_bits();
+          flow.summarise(*mac.setup().traffic[slot], results_.scenario.run.warmup_ms + record.ttis, pooled.delays);
+      pooled.counts.queued_bits += flow.queue.waiting_bits(mac.view().bearers.backlogs[slot]);
+      pooled.counts.offered_bits += flow.arrivals.offered_bits;
+      pooled.counts.dropped_bits += flow.arrivals.dropped_bits;
+      pooled.files += flow.arrivals.files;
       pooled.counts.traffic.lost_packets += flow.lost;
     }
     // Whatever its budget, no packet will reach it.
@@ -129,7 +133,7 @@ void ResultsBuilder::add_users(const DropRecord& record, Direction direction) {
     pooled.counts.dropped_bits += tally.dropped_bits;
     pooled.counts.traffic.delivered_packets += traffic.delivered_packets;
     pooled.counts.traffic.waiting_packets += traffic.waiting_packets;
-    pooled.files += tally.files;
+
     if (traffic.perceived_mbps) pooled.perceived_mbps.push_back(*traffic.perceived_mbps);
 
     pooled.users_in_outage += traffic.in_outage ? 1 : 0;
@@ -153,7 +157,7 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
   std::vector<double> mean_prb_mw;
   for (UserResult& user : std::span{results_.users}.last(network.users.size())) {
     const NetworkMac& mac = *record.macs.uplink;
-    const UserTally& tally = mac.state().bearers.bearers[mac.params().slots.of(UeId{user.user})].tally;
+    const UserTally& tally = mac.view().bearers.bearers[mac.setup().slots.of(UeId{user.user})].tally;
     mean_prb_mw.push_back(tally.energy_mw_ttis / static_cast<double>(data_prb_ttis));
     user.ul_full_power_fraction = ratio(tally.full_power_grants, std::max(tally.grants, 1));
     power_limited_users_ += user.ul_full_power_fraction > 0.5 ? 1 : 0;

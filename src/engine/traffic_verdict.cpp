@@ -41,14 +41,14 @@ std::optional<OfferedLoad> offered_load(const NetworkMac& mac, CellId cell, cons
   double arrived_bits = 0;
   double delivered_bits = 0;
   double variance = 0;
-  for (const UeSlot slot : mac.served(cell)) {
-    const UeBearer& bearer = mac.state().bearers.bearers[slot];
+  for (const UeSlot slot : CellView{mac.view(), cell}.served()) {
+    const UeBearer& bearer = mac.view().bearers.bearers[slot];
     const User& user = network.users[bearer.ue];
-    if (!(mac.params().downlink() ? user.dl_in_coverage : user.ul_in_coverage)) continue;
+    if (!(mac.view().params.downlink() ? user.dl_in_coverage : user.ul_in_coverage)) continue;
     if (!bearer.has_queue) return std::nullopt;
-    arrived_bits += static_cast<double>(bearer.tally.arrived_bits);
+    arrived_bits += static_cast<double>(mac.packets().flow(slot).arrivals.arrived_bits);
     delivered_bits += static_cast<double>(bearer.tally.delivered_bits);
-    variance += bearer.tally.squared_file_bits;
+    variance += mac.packets().flow(slot).arrivals.squared_file_bits;
   }
   if (arrived_bits == 0 || delivered_bits == 0 || tally.open_prbs == 0) return std::nullopt;
   const double load =

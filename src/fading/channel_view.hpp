@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "core/per_drop.hpp"
 #include "fading/link_tile.hpp"
 #include "fading/rays.hpp"
 #include "fading/time_grid.hpp"
@@ -36,13 +37,13 @@ struct ChannelView {
   bool identity;    ///< No rays: each matrix is the link's amplitude times I.
   bool cell_cross;  ///< Antennas come in pairs of crossed polarisations.
   bool user_cross;
-  bool own_uplink_rays;       ///< Its `link_rays` follow all of the downlink's, and each of its `paths` the downlink's.
-  const SampleClock* clocks;  ///< [user]
-  const ExplicitLink* links;  ///< [user][link]
-  const LinkRays* link_rays;  ///< [user][link]
-  const PathRays* paths;
+  bool own_uplink_rays;  ///< Its `link_rays` follow all of the downlink's, and each of its `paths` the downlink's.
+  PerDrop<const SampleClock> clocks;  ///< [user]
+  PerDrop<const ExplicitLink> links;  ///< [user][link]
+  PerDrop<const LinkRays> link_rays;  ///< [user][link]
+  PerDrop<const PathRays> paths;
   /// [slot][tile][link] of `LinkTile`, in units that make the noise at one antenna 1 for 1 mW sent.
-  PerDirection<std::byte*> responses;
+  PerDirection<PerDrop<std::byte>> responses;
 
   /// The matrices of the PRBs from `prb`, one in each lane.
   template <class Real, int Rows, int Cols>

@@ -42,9 +42,9 @@ struct LinkBlend {
 
 struct FadingView {
   ChannelView channel;
-  std::size_t uplink_rays;  ///< Where its own `link_rays` start, if it has any.
-  const Stride* strides;    ///< [user]; null if the channel does not change, like the next.
-  const LinkBlend* blends;  ///< [user][link]
+  std::size_t uplink_rays;          ///< Where its own `link_rays` start, if it has any.
+  PerDrop<const Stride> strides;    ///< [user]; null if the channel does not change, like the next.
+  PerDrop<const LinkBlend> blends;  ///< [user][link]
 };
 
 }  // namespace ltemimo

@@ -15,12 +15,13 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
   using Base::channel;
   using Base::direction;
 
-  const Stride* strides;
-  const LinkBlend* blends;
+  PerDrop<const Stride> strides;
+  PerDrop<const LinkBlend> blends;
 
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, typename Base::Scratch& scratch, int item) const {
-    const Sample sample = reinterpret_cast<const Sample*>(this->input + 1)[item / channel.size.links];
+    const Sample sample = this->list.samples[item / channel.size.links];
+    if (sample.user == Sample::nobody) return;
     const std::size_t first = std::size_t{1} * sample.user * channel.size.links;
     const int rank = channel.links[first + item % channel.size.links].rank_by_site;
     const std::size_t index = first + rank;

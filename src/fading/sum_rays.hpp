@@ -38,13 +38,14 @@ struct SumRays {
 
   ChannelView channel;
   Direction direction;
-  const FadingHeader* input;
+  SampleList list;
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return input->samples * channel.size.links; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return *list.count * channel.size.links; }
 
   template <class Team>
   LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
-    const Sample sample = reinterpret_cast<const Sample*>(input + 1)[item / channel.size.links];
+    const Sample sample = list.samples[item / channel.size.links];
+    if (sample.user == Sample::nobody) return;
     const std::size_t first = std::size_t{1} * sample.user * channel.size.links;
     const auto rank_at = [&](int turn) { return channel.links[first + turn % channel.size.links].rank_by_site; };
     const int rank = rank_at(item);

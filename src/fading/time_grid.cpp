@@ -12,8 +12,9 @@ TimeGrid::TimeGrid(const Scenario& scenario, int window)
     : scenario_{scenario}, window_{window}, changes_{channel_changes(scenario)} {
   const auto users = static_cast<int>(user_count(scenario));
   int shortest_ms = std::numeric_limits<int>::max();
-  for_each_kind_of_user(scenario, users,
-                        [&](int first, int /*count*/) { shortest_ms = std::min(shortest_ms, period_ms(first)); });
+  for_each_kind_of_user(scenario, users, [&](int first, int /*count*/) {
+    if (period_ms(first) > 1) shortest_ms = std::min(shortest_ms, period_ms(first));
+  });
   // Longer epochs make fewer jobs; beyond this they would cost the fastest users another slot.
   epoch_ms_ = std::clamp((shortest_ms - 2) / 2, 1, 4);
   for_each_kind_of_user(scenario, users,

@@ -2,13 +2,14 @@
 
 // Fading is band-limited by the Doppler shift, so each user's channel is computed only once a period, ahead of need,
 // and a quadratic B-spline fills the TTIs in between. The samples live in a ring of slots. A user that is too fast for
-// that is computed in the very TTI, and only in the directions in which it then has a grant or measures.
+// that is computed in the job of the very TTI, and only in the directions in which it then has a grant or measures.
 
 #include <cstddef>
 #include <cstdint>
 #include <ltemimo/radio.hpp>
 #include <ltemimo/scenario.hpp>
 
+#include "core/carver.hpp"
 #include "core/lanes.hpp"
 
 namespace ltemimo {
@@ -56,30 +57,30 @@ struct SampleClock {
             {0.5F * (0.5F - t) * (0.5F - t), 0.75F - t * t, 0.5F * (0.5F + t) * (0.5F + t)}};
   }
 
-  /// How many samples so many TTIs in a row can need.
+  /// How many samples so many TTIs in a row can need ahead of them.
   [[nodiscard]] int samples_for(int ttis) const {
-    return on_demand() ? ttis : divide_up(ttis - 1, period_ms) + spline_samples;
+    return on_demand() ? 0 : divide_up(ttis - 1, period_ms) + spline_samples;
   }
 };
 
 /// One user's channel at one point of its grid.
 struct Sample {
+  static constexpr int nobody = -1;
+
   int user;
   int number;
 };
 
-/// The input of a fading job has a list for each direction: this, and then `samples` of `Sample`.
-struct FadingHeader {
-  int samples;
+/// The samples that one launch computes, in one direction.
+struct SampleList {
+  int capacity;
+  PerDrop<int> count;
+  PerDrop<Sample> samples;  ///< Some may be of `nobody`.
+
+  [[nodiscard]] static SampleList carve(Carver& buffer, int capacity) {
+    return {capacity, buffer.take_each<int>(1), buffer.take_each<Sample>(capacity)};
+  }
 };
-
-[[nodiscard]] constexpr std::size_t fading_list_bytes(int max_samples) {
-  return sizeof(FadingHeader) + sizeof(Sample) * max_samples;
-}
-
-[[nodiscard]] inline FadingHeader* fading_list(std::byte* input, int max_samples, Direction direction) {
-  return reinterpret_cast<FadingHeader*>(input + (direction == Direction::uplink ? fading_list_bytes(max_samples) : 0));
-}
 
 class TimeGrid {
  public:

@@ -48,6 +48,8 @@ struct BlockRules {
     }
   }
 
+  bool operator==(const BlockRules&) const = default;
+
   std::array<Mcs, mcs_count> mcs;
   int top_mcs;
   int bits_per_tti = unlimited_bits;  ///< Over a user's codewords.

@@ -17,12 +17,16 @@ struct Carrier {
   int rbg_prbs = 0;      ///< TS 36.213 Table 7.1.6.1-1
   int subband_prbs = 0;  ///< TS 36.213 Table 7.2.1-3. At 1.4 MHz, which has no subbands, the whole carrier.
 
+  bool operator==(const Carrier&) const = default;
+
   [[nodiscard]] LTEMIMO_HOST_DEVICE int subbands() const { return divide_up(prbs, subband_prbs); }
-  [[nodiscard]] PrbSet all() const { return PrbSet::run(0, prbs); }
-  [[nodiscard]] PrbSet subband(int index) const { return PrbSet::run(index * subband_prbs, subband_prbs) & all(); }
+  [[nodiscard]] constexpr PrbSet all() const { return PrbSet::run(0, prbs); }
+  [[nodiscard]] constexpr PrbSet subband(int index) const {
+    return PrbSet::run(index * subband_prbs, subband_prbs) & all();
+  }
 
   /// Whether resource allocation type 0 can grant them, TS 36.213 §7.1.6.1.
-  [[nodiscard]] bool in_whole_groups(PrbSet granted) const {
+  [[nodiscard]] constexpr bool in_whole_groups(PrbSet granted) const {
     for (int first = 0; first < prbs; first += rbg_prbs) {
       const PrbSet group = PrbSet::run(first, rbg_prbs) & all();
       if (granted.overlaps(group) && !granted.contains(group)) return false;
@@ -34,18 +38,36 @@ struct Carrier {
 /// TS 36.101 Table 5.6-1. @throws std::invalid_argument if LTE has no such bandwidth.
 [[nodiscard]] Carrier make_carrier(double bandwidth_mhz);
 
+/// The value for 1, 2 or 4 ports.
+constexpr int by_ports(int ports, int one, int two, int four) { return ports == 1 ? one : ports == 2 ? two : four; }
+
 /// PDSCH resource elements in a PRB pair that holds no synchronisation signal or PBCH. Normal cyclic prefix.
-[[nodiscard]] int pdsch_elements_per_prb(int ports, int control_symbols);
+[[nodiscard]] constexpr int pdsch_elements_per_prb(int ports, int control_symbols) {
+  // Ports 2 and 3 have CRS in the second symbol, which one control symbol leaves to the PDSCH.
+  const int crs = by_ports(ports, 6, 12, control_symbols == 1 ? 20 : 16);
+  return subcarriers_per_prb * (symbols_per_subframe - control_symbols) - crs;
+}
 
 /// What the PSS, the SSS and the PBCH each take from the PDSCH, on the central 72 subcarriers.
 inline constexpr int sync_signal_elements = 72;
-[[nodiscard]] int pbch_elements(int ports);
+[[nodiscard]] constexpr int pbch_elements(int ports) { return by_ports(ports, 276, 264, 240); }
 
 /// How many of those `elements` fall in `prbs`.
-[[nodiscard]] int share_of_centre(const Carrier& carrier, PrbSet prbs, int elements);
+[[nodiscard]] constexpr int share_of_centre(const Carrier& carrier, PrbSet prbs, int elements) {
+  // They are 12 half PRBs, which straddle PRBs if the carrier's count is odd.
+  const int halves =
+      (prbs & PrbSet::run((carrier.prbs - 6) / 2, 6)).size() + (prbs & PrbSet::run((carrier.prbs - 5) / 2, 6)).size();
+  return halves * elements / 12;
+}
 
 /// PDSCH resource elements of `prbs` in an FDD subframe.
-[[nodiscard]] int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports, int control_symbols);
+[[nodiscard]] constexpr int pdsch_elements(const Carrier& carrier, PrbSet prbs, Tti tti, int ports,
+                                           int control_symbols) {
+  const int elements = prbs.size() * pdsch_elements_per_prb(ports, control_symbols);
+  if (tti % 5 != 0) return elements;
+  return elements -
+         share_of_centre(carrier, prbs, 2 * sync_signal_elements + (tti % 10 == 0 ? pbch_elements(ports) : 0));
+}
 
 /// What a cell sends beside the PDSCH.
 struct DownlinkOverhead {
@@ -54,8 +76,17 @@ struct DownlinkOverhead {
   int csi_rs_ports = 0;  ///< Transmission mode 9 has them, and demodulation reference signals too.
 
   /// In a PRB pair of a subframe that has no CSI-RS, synchronisation signal or PBCH.
-  [[nodiscard]] int elements_per_prb(int rank) const;
-  [[nodiscard]] int elements(const Carrier& carrier, PrbSet prbs, Tti tti, int rank) const;
+  [[nodiscard]] constexpr int elements_per_prb(int rank) const {
+    const int demodulation = csi_rs_ports == 0 ? 0 : rank <= 2 ? 12 : 24;  // TS 36.211 §6.10.3.2
+    return pdsch_elements_per_prb(crs_ports, control_symbols) - demodulation;
+  }
+  [[nodiscard]] constexpr int elements(const Carrier& carrier, PrbSet prbs, Tti tti, int rank) const {
+    const int all = pdsch_elements(carrier, prbs, tti, crs_ports, control_symbols);
+    if (csi_rs_ports == 0) return all;
+    // CSI-RS take one element for each port, here at their shortest period. TS 36.211 §6.10.5.
+    const int csi_rs = tti % 5 == 1 ? csi_rs_ports : 0;
+    return all - prbs.size() * (pdsch_elements_per_prb(crs_ports, control_symbols) - elements_per_prb(rank) + csi_rs);
+  }
 };
 
 /// The share of a PRB pair's resource elements that carry the CRS of `ports` ports, TS 36.211 §6.10.1.2.

@@ -70,31 +70,4 @@ void Frame::count_processes(const PerSubframe& reply_ms) {
   }
 }
 
-int Frame::tdd_table_prbs(Tti tti, int prbs) const {
-  const int symbols = at(tti).downlink_symbols;
-  if (symbols == symbols_per_subframe) return prbs;
-  return std::max(prbs * 3 / (symbols == dwpts_symbols.back() ? 8 : 4), 1);
-}
-
-int Frame::downlink_elements(const DownlinkOverhead& overhead, const Carrier& carrier, PrbSet prbs, Tti tti,
-                             int rank) const {
-  if (!tdd_) return overhead.elements(carrier, prbs, tti, rank);
-  // Subframes 1 and 6 have the PSS in their third symbol, and so at most two of control. TS 36.211 §6.11, Table 6.7-1.
-  const bool has_pss = tti % 5 == 1;
-  const bool has_sss = tti % 5 == 0;
-  const int control_symbols = has_pss ? std::min(overhead.control_symbols, 2) : overhead.control_symbols;
-  int per_prb = overhead.elements_per_prb(rank) - pdsch_elements_per_prb(overhead.crs_ports, overhead.control_symbols);
-  for (int symbol = control_symbols; symbol < at(tti).downlink_symbols; ++symbol) {
-    const int in_slot = symbol % (symbols_per_subframe / 2);
-    const int ports = in_slot == 0 || in_slot == 4 ? std::min(overhead.crs_ports, 2)
-                      : in_slot == 1               ? std::max(overhead.crs_ports - 2, 0)
-                                                   : 0;
-    per_prb += subcarriers_per_prb - 2 * ports;
-  }
-  if (has_sss) per_prb -= overhead.csi_rs_ports;  // These subframes are whole in every configuration.
-  const int central =
-      (has_pss || has_sss ? sync_signal_elements : 0) + (tti % subframes == 0 ? pbch_elements(overhead.crs_ports) : 0);
-  return prbs.size() * per_prb - share_of_centre(carrier, prbs, central);
-}
-
 }  // namespace ltemimo

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <algorithm>
 #include "core/per_direction.hpp"
 #include "lte/carrier.hpp"
 
@@ -20,7 +21,7 @@ class Frame {
   Frame(int config, int special_subframe);
 
   /// Whether it has a shared channel. The shortest special subframes have none.
-  [[nodiscard]] bool carries(Direction direction, Tti tti) const { return at(tti).carries[direction]; }
+  [[nodiscard]] constexpr bool carries(Direction direction, Tti tti) const { return at(tti).carries[direction]; }
 
   /// How many subframes before `tti` do.
   [[nodiscard]] Tti count_before(Direction direction, Tti tti) const {
@@ -28,13 +29,13 @@ class Frame {
   }
 
   /// The first that does, from `tti` on.
-  [[nodiscard]] Tti next(Direction direction, Tti tti) const {
+  [[nodiscard]] constexpr Tti next(Direction direction, Tti tti) const {
     while (!carries(direction, tti)) ++tti;
     return tti;
   }
 
   /// HARQ processes take that direction's subframes in turn. There are as few as give each its feedback in time.
-  [[nodiscard]] int processes(Direction direction) const { return processes_[direction]; }
+  [[nodiscard]] constexpr int processes(Direction direction) const { return processes_[direction]; }
   [[nodiscard]] int process(Direction direction, Tti tti) const {
     return static_cast<int>(count_before(direction, tti) % processes_[direction]);
   }
@@ -46,12 +47,32 @@ class Frame {
   [[nodiscard]] int grant_lead_ms(Direction direction, Tti tti) const { return at(tti).grant_lead_ms[direction]; }
 
   /// The column of the TBS table for a grant of `prbs`, TS 36.213 §7.1.7.
-  [[nodiscard]] int table_prbs(Direction direction, Tti tti, int prbs) const {
+  [[nodiscard]] constexpr int table_prbs(Direction direction, Tti tti, int prbs) const {
     return tdd_ && direction == Direction::downlink ? tdd_table_prbs(tti, prbs) : prbs;
   }
 
-  [[nodiscard]] int downlink_elements(const DownlinkOverhead& overhead, const Carrier& carrier, PrbSet prbs, Tti tti,
-                                      int rank) const;
+  [[nodiscard]] constexpr int downlink_elements(const DownlinkOverhead& overhead, const Carrier& carrier, PrbSet prbs,
+                                                Tti tti, int rank) const {
+    if (!tdd_) return overhead.elements(carrier, prbs, tti, rank);
+    // Subframes 1 and 6 have the PSS in their third symbol, and so at most two of control. TS 36.211 §6.11,
+    // Table 6.7-1.
+    const bool has_pss = tti % 5 == 1;
+    const bool has_sss = tti % 5 == 0;
+    const int control_symbols = has_pss ? std::min(overhead.control_symbols, 2) : overhead.control_symbols;
+    int per_prb =
+        overhead.elements_per_prb(rank) - pdsch_elements_per_prb(overhead.crs_ports, overhead.control_symbols);
+    for (int symbol = control_symbols; symbol < at(tti).downlink_symbols; ++symbol) {
+      const int in_slot = symbol % (symbols_per_subframe / 2);
+      const int ports = in_slot == 0 || in_slot == 4 ? std::min(overhead.crs_ports, 2)
+                        : in_slot == 1               ? std::max(overhead.crs_ports - 2, 0)
+                                                     : 0;
+      per_prb += subcarriers_per_prb - 2 * ports;
+    }
+    if (has_sss) per_prb -= overhead.csi_rs_ports;  // These subframes are whole in every configuration.
+    const int central = (has_pss || has_sss ? sync_signal_elements : 0) +
+                        (tti % subframes == 0 ? pbch_elements(overhead.crs_ports) : 0);
+    return prbs.size() * per_prb - share_of_centre(carrier, prbs, central);
+  }
 
  private:
   struct Subframe {
@@ -62,8 +83,13 @@ class Frame {
     int downlink_symbols = symbols_per_subframe;
   };
 
-  [[nodiscard]] const Subframe& at(Tti tti) const { return subframes_[tti % subframes]; }
-  [[nodiscard]] int tdd_table_prbs(Tti tti, int prbs) const;
+  [[nodiscard]] constexpr const Subframe& at(Tti tti) const { return subframes_[tti % subframes]; }
+  [[nodiscard]] constexpr int tdd_table_prbs(Tti tti, int prbs) const {
+    const int symbols = at(tti).downlink_symbols;
+    if (symbols == symbols_per_subframe) return prbs;
+    constexpr int configuration_9_symbols = 6;
+    return std::max(prbs * 3 / (symbols == configuration_9_symbols ? 8 : 4), 1);
+  }
   /// `reply_ms` is, for each uplink subframe, how much later its PHICH comes.
   void count_processes(const std::array<int, subframes>& reply_ms);
 

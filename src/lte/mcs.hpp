@@ -19,6 +19,8 @@ inline constexpr double max_code_rate = 0.932;
 struct Mcs {
   int bits_per_symbol;
   int tbs_index;
+
+  bool operator==(const Mcs&) const = default;
 };
 
 /// TS 36.213 Tables 7.1.7.1-1 and 8.6.1-1.

@@ -15,6 +15,8 @@ int transport_block_bits(int tbs_index, int prbs, int layers) {
   return std::ranges::lower_bound(tbs_translations(layers), row[prbs - 1], {}, &TbsTranslation::one_layer_bits)->bits;
 }
 
-int legal_uplink_prbs(int prbs) { return legal_uplink_counts[std::clamp(prbs, 0, PrbSet::capacity)]; }
+int legal_uplink_prbs(int prbs) {
+  return prbs < 1 ? 0 : prbs >= PrbSet::capacity ? PrbSet::capacity : legal_count_up_to(prbs);
+}
 
 }  // namespace ltemimo

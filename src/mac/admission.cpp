@@ -1,38 +1,75 @@
 #include "mac/admission.hpp"
 
+#include <algorithm>
+
 #include "mac/harq/harq_entity.hpp"
 #include "mac/link_adaptation/csi_store.hpp"
+#include "mac/team.hpp"
 
 namespace ltemimo {
+namespace {
 
-void admit(const CellView& cell, UeSlot slot) {
-  const User& user = cell.channel.network.users[cell.bearer(slot).ue()];
+/// Until a UE has been measured, its geometry or coupling loss stands in.
+void guess_csi(const CellView& cell, int subframe_set, UeSlot slot, const User& user) {
+  const CsiState& csi = cell.state.csi[subframe_set];
+  csi.ues[slot] = {};
+  KeptMeasurement guess{slot};
+  std::array<float, max_padded_prbs> sounding{};
+  if (cell.mac.downlink()) {
+    const auto& levels = cell.carrier.cqi_log2_sinr;
+    const auto reached = std::ranges::upper_bound(levels, std::log2(to_linear(user.geometry_db))) - levels.begin();
+    guess.report.cqi[0].fill(static_cast<std::uint8_t>(std::max<std::ptrdiff_t>(reached - 1, 0)));
+  } else {
+    // It expects as much interference as array gain.
+    csi.interference_loss[slot] = 1;
+    sounding.fill(static_cast<float>(to_linear(-user.coupling_loss_db) / cell.params.noise_mw));
+  }
+  CsiStore{cell, subframe_set}.learn(OneThread{}, &guess, sounding.data(), 1);
+}
+
+}  // namespace
+
+void admit(const CellView& cell, const Scene& scene, UeSlot slot) {
+  const User& user = scene.channel().network.users[cell.bearer(slot).ue()];
   cell.state.ues[slot] = {};
-  if (!cell.mac.downlink()) cell.state.power_control[slot] = {cell.mac.scenario, Decibel{user.coupling_loss_db}};
-  for (int set = 0; set < cell.mac.subframe_sets; ++set) CsiStore{cell, set}.admit(slot, user);
+  if (!cell.mac.downlink()) cell.state.power_control[slot] = {scene.scenario(), Decibel{user.coupling_loss_db}};
+  for (int set = 0; set < cell.mac.subframe_sets; ++set) guess_csi(cell, set, slot, user);
 }
 
-void release(const CellView& cell, UeSlot slot, Tti now) {
-  for (int number = 0; number < cell.mac.frame.processes(cell.mac.direction); ++number)
-    HarqEntity{cell, number}.flush(slot, now);
+void release(const CellView& cell, PacketAccounts& packets, UeSlot slot, Tti now) {
+  const Bearer bearer = cell.bearer(slot);
+  for (int number = 0; number < cell.mac.frame.processes(cell.mac.direction); ++number) {
+    const HarqEntity harq{cell, number};
+    harq.set().count = harq.keep_if(OneThread{}, [&](UeSlot other) {
+      if (harq.sender(other).partner == slot) harq.sender(other).partner = {};
+      if (other != slot) return true;
+      for (int codeword = 0; codeword < max_codewords; ++codeword) {
+        if (!harq.is_open(slot, codeword)) continue;
+        bearer.give_up(harq.payload(slot, codeword), now, true);
+        if (bearer.has_queue()) packets.forward(slot, harq.payload(slot, codeword), now);
+      }
+      harq.receiver(slot) = {};
+      return false;
+    });
+  }
 }
 
-void follow_network(const CellView& cell, Tti now) {
-  const Network& network = cell.channel.network;
+void follow_network(const CellView& cell, const Scene& scene, PacketAccounts& packets, Tti now) {
+  const Network& network = scene.channel().network;
   CellOnCarrier& own = cell.state.cells[cell.id];
   own.on = network.cells[cell.id].on;
   own.prb_mw = static_cast<float>(Dbm{network.cells[cell.id].power_dbm}.mw() / network.prbs);
   int row = cell.first_row;
-  for (const UeSlot slot : cell.served) {
+  for (const UeSlot slot : cell.served()) {
     const UeId id = cell.bearer(slot).ue();
     const User& user = network.users[id];
     LTEMIMO_EXPECT(user.cell == cell.id && cell.bearers.bearers[slot].cell == cell.id);
     UeOnCarrier& ue = cell.state.ues[slot];
     ue.job_row = row++;
-    ue.at_edge = user.geometry_db < cell.mac.scenario.coordination.edge_geometry_db;
-    ue.covered = cell.channel.covered[id][cell.mac.direction];
+    ue.at_edge = user.geometry_db < scene.scenario().coordination.edge_geometry_db;
+    ue.covered = scene.channel().covered[id][cell.mac.direction];
     if (!cell.mac.downlink()) cell.state.power_control[slot].follow(Decibel{user.coupling_loss_db});
-    if (!own.on) release(cell, slot, now);
+    if (!own.on) release(cell, packets, slot, now);
   }
 }
 

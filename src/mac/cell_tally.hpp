@@ -26,4 +26,13 @@ struct CellTally {
   }
 };
 
+/// Several members of a team may add to one count.
+LTEMIMO_HOST_DEVICE void count_up(std::int64_t& count, int more) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long*>(&count), more);
+#else
+  count += more;
+#endif
+}
+
 }  // namespace ltemimo

@@ -6,247 +6,244 @@
 #include <ltemimo/errors.hpp>
 
 #include "mac/admission.hpp"
-#include "mac/bearers/arrivals.hpp"
-#include "mac/harq/receiving.hpp"
-#include "mac/harq/sending.hpp"
+#include "mac/cell_step.hpp"
+#include "mac/team.hpp"
 
 namespace ltemimo {
+namespace {
+
+GrantOutcome outcome_of(const MacParams& mac, CellId cell, CarrierId carrier, const GrantRecord& record) {
+  const auto& [process, ue, reception] = record;
+  GrantOutcome outcome{process.grant(ue, carrier), cell, {}};
+  outcome.grant.power_dbm = to_db(process.power_mw());
+  for (int codeword = 0; codeword < max_codewords; ++codeword) {
+    const TransportBlock& block = process.blocks[codeword];
+    if (!block.pending) continue;
+    outcome.blocks[codeword] = {block.bits,
+                                block.transmissions,
+                                reception.decoded[codeword],
+                                to_db(reception.heard.sinr_linear[codeword]),
+                                process.coded_bits(mac.rules, codeword),
+                                reception.heard.information[codeword],
+                                reception.taken_out == 1 - codeword};
+  }
+  return outcome;
+}
+
+UeBearer open_bearer(UeId ue, CellId cell, const TrafficSettings& traffic) {
+  UeBearer bearer{.ue = ue, .cell = cell, .guaranteed_bits = static_cast<float>(traffic.guaranteed_kbps.value_or(0))};
+  if (traffic.model == TrafficModel::full_buffer) return bearer;
+  bearer.has_queue = true;
+  bearer.retransmits = traffic.retransmit.value();
+  bearer.delay_budget_ms = static_cast<float>(traffic.delay_budget_ms.value_or(0));
+  return bearer;
+}
+
+}  // namespace
 
 NetworkMac::NetworkMac(const SharedDrop& drop, std::vector<const Scene*> scenes, Direction direction,
                        const SchedulerFactory& factory, int threads)
-    : params_{std::make_shared<const MacParams>(drop, scenes, direction)},
+    : setup_{std::make_shared<const MacSetup>(drop, scenes, direction)},
       scenes_{std::move(scenes)},
-      state_{*params_, *scenes_.front()},
-      own_schedulers_{*params_, factory} {
-  list_slots();
+      packets_{*setup_, scenes_.front()->environment()},
+      own_schedulers_{*setup_, factory} {
+  for (const CarrierParams& carrier : setup_->mutes ? std::span{setup_->carriers} : std::span<const CarrierParams>{}) {
+    muting_states_.emplace_back(setup_->slots.count(), setup_->params.cells, carrier.carrier.prbs,
+                                setup_->timing.kept_ttis() + 1);
+  }
+  Carver size;
+  view_ = view_of({nullptr, nullptr, setup_->cells.data(), nullptr});
+  carve_state(size, *setup_, view_, false);
+  state_.resize(size.used_bytes());
+  prepare_host(threads, true);
+  list_rows();
   for (const CellId cell : cells()) {
     for (const int user : scenes_.front()->job_rows().users_of(cell)) {
-      const UeSlot slot = params_->slots.of(UeId{user});
-      Bearer{*params_, state_.bearers, slot}.open(UeId{user}, cell);
-      for (const CarrierId carrier : carriers()) admit(view(cell, carrier), slot);
+      const UeSlot slot = setup_->slots.of(UeId{user});
+      view_.bearers.bearers[slot] = open_bearer(UeId{user}, cell, *setup_->traffic[slot]);
+      for (const CarrierId carrier : carriers()) admit({view_, cell, carrier}, *scenes_[carrier], slot);
     }
-    for (const CarrierId carrier : carriers()) follow_network(view(cell, carrier), 0);
+    for (const CarrierId carrier : carriers()) follow_network({view_, cell, carrier}, *scenes_[carrier], packets_, 0);
   }
-  make_workspaces(threads);
 }
 
 NetworkMac::NetworkMac(const NetworkMac& original, std::vector<const Scene*> scenes)
-    : params_{original.params_},
+    : setup_{original.setup_},
       scenes_{std::move(scenes)},
       state_{original.state_},
-      own_schedulers_{original.own_schedulers_} {
-  make_workspaces(original.workspaces_.size());
+      packets_{original.packets_},
+      own_schedulers_{original.own_schedulers_},
+      muting_states_{original.muting_states_} {
+  prepare_host(original.workspaces_.size(), false);
 }
 
-void NetworkMac::make_workspaces(std::size_t threads) {
-  std::size_t most_users = 0;
-  std::size_t most_cells = 0;
-  for (const CellId cell : cells()) most_users = std::max(most_users, served(cell).size());
-  for (int group = 0; group < params_->groups(); ++group)
-    most_cells = std::max(most_cells, params_->cells_of(group).size());
+std::size_t NetworkMac::room_bytes() const { return SchedulingRoom::all_bytes(setup_->params, setup_->slots.count()); }
+
+void NetworkMac::prepare_host(std::size_t threads, bool fresh) {
+  rooms_ = Buffer<std::byte>{room_bytes()};
+  view_ = view_of({state_.data(), rooms_.data(), setup_->cells.data(), nullptr}, fresh);
+  for (std::size_t carrier = 0; carrier < muting_states_.size(); ++carrier)
+    muting_.emplace_back(scenes_[carrier]->channel(), setup_->carriers[carrier], muting_states_[carrier]);
   workspaces_.resize(threads);
+  if (!needs_host()) return;
+  std::size_t most_cells = 0;
+  for (int group = 0; group < setup_->groups(); ++group)
+    most_cells = std::max(most_cells, setup_->cells_of(group).size());
   for (Workspace& workspace : workspaces_) {
-    for (std::size_t i = 0; i < most_cells; ++i) workspace.scratch.emplace_back(*params_, static_cast<int>(most_users));
-    workspace.schedulers = std::vector<std::optional<CellScheduler>>(most_cells);
+    workspace.allocations.reserve(setup_->params.most_grants);
     workspace.contenders.resize(most_cells);
   }
-  jobs_.resize(scenes_.size());
-  for (StepJobs& jobs : jobs_) jobs.measured.reserve(params_->measurement_depth);
-  scheduled_.reserve(Frame::max_grant_lead_ms);
 }
 
-void NetworkMac::keep_outcomes(bool keep) {
-  state_.bearers.keep_outcomes = keep;
-  for (CarrierState& carrier : state_.carriers) {
-    for (const CellId cell : cells()) carrier.outcomes[cell].reserve(keep ? served(cell).size() : 0);
+MacView NetworkMac::view_of(const Places& places, bool fresh) const {
+  MacView view{};
+  view.params = setup_->params;
+  view.params.bler = table_in(places.memory, std::span{&bler_tables(), 1});
+  view.params.precoder_columns = table_in(places.memory, precoder_columns());
+  view.rooms = places.rooms;
+  for (const CarrierId carrier : carriers()) {
+    CarrierParams& params = view.carriers[carrier].params = setup_->carriers[carrier];
+    params.mcs_selector = setup_->mcs_tables[carrier]->selector(places.memory);
+    params.cells = {places.cells + std::ptrdiff_t{carrier} * view.params.cells, view.params.cells};
   }
+  Carver block{places.state};
+  carve_state(block, *setup_, view, fresh);
+  return view;
 }
 
-void NetworkMac::list_slots() {
-  std::ranges::transform(scenes_.front()->job_rows().user_in, state_.slot_in_row.begin(),
-                         [&](int user) { return params_->slots.of(UeId{user}); });
+std::vector<MacView> NetworkMac::place(std::span<NetworkMac* const> macs, SceneMemory& memory) {
+  std::vector<std::span<const std::byte>> states;
+  std::vector<std::span<const std::byte>> cells;
+  std::size_t room_bytes = 0;
+  for (const NetworkMac* mac : macs) {
+    states.emplace_back(mac->state_);
+    cells.push_back(std::as_bytes(std::span{mac->setup_->cells}));
+    room_bytes = std::max(room_bytes, mac->room_bytes());
+  }
+  const PerDrop<const std::byte> state = memory.share_each(states);
+  const PerDrop<const CellParams> cell_params = memory.share_each(cells).as<const CellParams>();
+  const PerDrop<std::byte> rooms = memory.allocate_each(room_bytes, macs.size());
+  std::vector<MacView> views;
+  views.reserve(macs.size());
+  for (unsigned drop = 0; drop < macs.size(); ++drop)
+    views.push_back(
+        macs[drop]->view_of({const_cast<std::byte*>(state.of(drop)), rooms.of(drop), cell_params.of(drop), &memory}));
+  return views;
 }
 
-CellView NetworkMac::view(CellId cell, CarrierId carrier) {
-  const CarrierParams& params = params_->carriers[carrier];
-  const std::span<const UeSlot> slots = served(cell);
-  return {*params_,
-          params,
-          params.cells[cell],
-          scenes_[carrier]->channel(),
-          state_.carriers[carrier],
-          state_.bearers,
-          cell,
-          slots,
-          static_cast<int>(slots.data() - state_.slot_in_row.data())};
+bool NetworkMac::needs_host() const {
+  const MacParams& mac = setup_->params;
+  bool needs = setup_->mutes || (mac.has_packets && mac.scheduler == SchedulerKind::delay_aware);
+  for (int group = 0; group < setup_->groups() && !needs; ++group) needs = has_own_scheduler(group);
+  return needs;
 }
 
 bool NetworkMac::has_own_scheduler(int group) const {
-  return std::ranges::any_of(params_->cells_of(group), [&](CellId cell) { return own_schedulers_.serve(cell); });
+  return std::ranges::any_of(setup_->cells_of(group), [&](CellId cell) { return own_schedulers_.serve(cell); });
 }
 
-void NetworkMac::begin_step(Tti now, const Records& records) {
-  const MacParams& mac = *params_;
-  now_ = now;
-  measuring_ = &state_.measurement_plan.at(mac, now);
-  scheduled_.clear();
-  for (Tti tti = now; tti <= now + Frame::max_grant_lead_ms; ++tti) {
-    if (mac.frame.carries(mac.direction, tti) && tti - mac.frame.grant_lead_ms(mac.direction, tti) == now)
-      scheduled_.push_back(tti);
-  }
-  for (const CarrierId carrier : carriers()) {
-    StepJobs& jobs = jobs_[carrier];
-    jobs.next = &records(carrier, now);
-    *jobs.next->input.header = {.tti = static_cast<int>(now),
-                                .measured = static_cast<int>(measuring_->rows.size()),
-                                .grants_may_overlap = mac.settings.multi_user};
-    jobs.answered = now < fdd_timing.feedback_ms ? nullptr : &records(carrier, now - fdd_timing.feedback_ms);
-    jobs.measured.clear();
-    for (Tti tti = std::max<Tti>(now + 1 - mac.measurement_depth, 0); tti < now; ++tti) {
-      if (mac.frame.carries(mac.direction, tti) &&
-          tti + measurement_lag_ms(mac.scenario, mac.frame, mac.direction, tti) == now)
-        jobs.measured.push_back(&records(carrier, tti));
-    }
-  }
+void NetworkMac::list_rows() {
+  const JobRows& rows = scenes_.front()->job_rows();
+  std::ranges::copy(rows.first_row, view_.rows.first_row);
+  std::ranges::transform(rows.user_in, view_.rows.slot_in_row, [&](int user) { return setup_->slots.of(UeId{user}); });
+  view_.rows.plan.renew(*setup_, *scenes_.front());
 }
 
-void NetworkMac::step(int group, Stretch stretch, int thread) {
-  const int end = stretch.end;
-  if (group == stretch.first) {
-    for (const Wave wave : waves) prefetch(group, end, wave);
-    prefetch(group + 1, end, Wave::cell);
-  }
-  prefetch(group + 1, end, Wave::ues);
-  for (const CellId cell : params_->cells_of(group)) {
-    for (const CarrierId carrier : carriers()) take_feedback(view(cell, carrier));
-    take_arrivals(view(cell, primary_carrier), now_);
-  }
-  for (const Tti tti : scheduled_) {
-    for (const CarrierId carrier : carriers()) schedule(group, end, carrier, tti, workspaces_[thread]);
-  }
-  prefetch(group + 1, end, Wave::jobs);
-  prefetch(group + 2, end, Wave::cell);
-  for (const CellId cell : params_->cells_of(group)) {
-    update_averages(view(cell, primary_carrier));
-    measured_of(cell, now_) = {measuring_->first_of_cell[cell], measuring_->first_of_cell[cell + 1]};
-    for (const CarrierId carrier : carriers()) write_job(view(cell, carrier));
-  }
+void NetworkMac::account_packets(CellId cell, const MacJob* answered, const MacJob& next) {
+  if (!setup_->params.has_packets) return;
+  const CellView primary{view_, cell};
+  if (answered != nullptr) packets_.settle(primary, *answered);
+  packets_.take_arrivals(primary, next);
 }
 
-void NetworkMac::prefetch(int group, int end_group, Wave wave) {
-  for (const CarrierId carrier : carriers()) prefetch(group, end_group, carrier, wave);
+void NetworkMac::step(int group, const MacJob& job, int thread) {
+  Workspace& workspace = workspaces_[thread];
+  const HostParts host{&own_schedulers_, &workspace.allocations, &packets_, muting_};
+  const std::span<const CellId> ids = setup_->cells_of(group);
+  setup_->mutes ? step_site_on_cpu(view_, job, ids, host, workspace.contenders)
+                : step_on_cpu(view_, job, ids.front(), host);
 }
 
-void NetworkMac::prefetch(int group, int end_group, CarrierId carrier, Wave wave) {
-  if (group >= end_group) return;
-  for (const CellId cell : params_->cells_of(group))
-    prefetch_wave(wave, view(cell, carrier), now_, scheduled_.empty() ? now_ : scheduled_.front(), jobs_[carrier],
-                  state_.measured[cell]);
-}
-
-void NetworkMac::take_feedback(const CellView& cell) {
-  const StepJobs& jobs = jobs_[cell.carrier.id];
-  if (jobs.answered != nullptr) receive_blocks(cell, now_ - fdd_timing.feedback_ms, jobs.answered->output);
-  acknowledge(cell, now_);
-  for (const JobRecord* job : jobs.measured) {
-    const Tti tti = job->input.header->tti;
-    const int set = params_->subframe_set(tti);
-    const MeasuredRange own = measured_of(cell.id, tti);
-    for (int index = own.begin; index < own.end; ++index) {
-      const UeId ue{job->input.measured[index].user};
-      const UeSlot slot = params_->slots.of(ue);
-      if (state_.bearers.bearers[slot].cell != cell.id) continue;  // It has left since.
-      CsiStore{cell, set}.learn(slot, job->output, index);
-      if (params_->mutes && set == 0) Muting{cell}.note_report(ue, tti);
-    }
-  }
-}
-
-void NetworkMac::schedule(int group, int end_group, CarrierId carrier, Tti tti, Workspace& workspace) {
-  const std::span<const CellId> ids = params_->cells_of(group);
-  const std::span schedulers = std::span{workspace.schedulers}.first(ids.size());
-  for (std::size_t i = 0; i < ids.size(); ++i)
-    workspace.contenders[i] =
-        schedulers[i]
-            .emplace(view(ids[i], carrier), own_schedulers_.of(ids[i], carrier), workspace.scratch[i], now_, tti)
-            .contender();
-  if (params_->mutes) Muting{schedulers.front()->cell()}.decide(tti, std::span{workspace.contenders}.first(ids.size()));
-  prefetch(group + 1, end_group, carrier, Wave::processes);
-  for (std::optional<CellScheduler>& scheduler : schedulers) scheduler->schedule();
-  prefetch(group + 1, end_group, carrier, Wave::csi);
-  for (const std::optional<CellScheduler>& scheduler : schedulers) {
-    if (scheduler->sends()) fill_grants(scheduler->cell(), now_, tti);
-  }
-}
-
-void NetworkMac::write_job(const CellView& cell) {
-  const MacParams& mac = *params_;
-  const JobInput& input = jobs_[cell.carrier.id].next->input;
-  write_transmissions(cell, now_, input.transmissions);
-  const MeasuredRange own = measured_of(cell.id, now_);
-  for (int index = own.begin; index < own.end; ++index) {
-    const int row = measuring_->rows[index];
-    const UeSlot slot = state_.slot_in_row[row];
-    // A sounding assumes an equal share of the band. Each carrier has errors of its own.
-    const int share_prbs =
-        mac.downlink() ? 1 : divide_up(cell.carrier.data_prbs.size(), static_cast<int>(cell.served.size()));
-    input.transmissions[row].measures = true;
-    input.measured[index] = make_measurement(
-        mac.direction, mac.drop->seed.in_round(cell.carrier.id), static_cast<int>(now_), cell.bearer(slot).ue(),
-        cell.prb_power_mw(slot, share_prbs), Decibel{mac.settings.measurement_error_db.value()});
-  }
-}
-
-void NetworkMac::receive(Tti tti, const Records& records) {
+void NetworkMac::answer(const MacJob& job) {
   for (const CellId cell : cells()) {
-    for (const CarrierId carrier : carriers()) receive_blocks(view(cell, carrier), tti, records(carrier, tti).output);
+    for (const CarrierId carrier : carriers()) take_in_blocks(OneThread{}, {view_, cell, carrier}, job.step->sent);
+    if (setup_->params.has_packets) packets_.settle({view_, cell}, job);
   }
+}
+
+void NetworkMac::report_again(const MacJob& job) {
+  for (const CellId cell : cells()) report_cell(OneThread{}, view_, job, job.step->sent, cell);
 }
 
 std::int64_t NetworkMac::push_packet(UeId user, int bytes, Tti now) {
-  const UeSlot slot = params_->slots.of(user);
-  const Bearer bearer{*params_, state_.bearers, slot};
-  if (!bearer.has_queue()) {
+  const UeSlot slot = setup_->slots.of(user);
+  const UeBearer& bearer = view_.bearers.bearers[slot];
+  if (!bearer.has_queue) {
     throw InputError{
         fmt::format(R"(User {} has a full buffer in the {}. Give it another traffic model, such as "none".)", int{user},
-                    name_of(params_->direction))};
+                    name_of(setup_->params.direction))};
   }
-  const std::int64_t number = state_.bearers.flows[slot].packets;
-  bearer.push(bytes, now);
-  return number;
+  return packets_.push(bearer, slot, bytes, now);
+}
+
+/// Those of UEs that are no longer in the cell that they were measured for.
+void NetworkMac::forget_measurements() {
+  for (const CellId cell : cells()) {
+    for (int place = 0; place < setup_->timing.kept_ttis(); ++place) {
+      const MeasuredRange own = view_.rows.measured[cell][place];
+      for (const CarrierId carrier : carriers()) {
+        for (KeptMeasurement& kept :
+             view_.carriers[carrier].state.kept.entries[place].subspan(own.begin, own.count())) {
+          if (kept.slot.exists() && view_.bearers.bearers[kept.slot].cell != cell) kept.slot = {};
+        }
+      }
+    }
+  }
 }
 
 void NetworkMac::follow_scenes(Tti now, std::span<const CellChange> changes,
                                const std::function<int(const CellChange&)>& interruption_ms) {
-  if (!changes.empty()) {
-    list_slots();
-    state_.measurement_plan.renew(*params_, *scenes_.front());
-  }
+  if (!changes.empty()) list_rows();
   for (const CellChange& change : changes) {
-    const UeSlot slot = params_->slots.of(UeId{change.user});
-    for (const CarrierId carrier : carriers()) release(view(CellId{change.from}, carrier), slot, now);
-    Bearer{*params_, state_.bearers, slot}.move_to(CellId{change.to}, now + interruption_ms(change));
-    for (const CarrierId carrier : carriers()) admit(view(CellId{change.to}, carrier), slot);
+    const UeSlot slot = setup_->slots.of(UeId{change.user});
+    for (const CarrierId carrier : carriers()) release({view_, CellId{change.from}, carrier}, packets_, slot, now);
+    Bearer{view_.params, view_.bearers, slot}.move_to(CellId{change.to}, now + interruption_ms(change));
+    for (const CarrierId carrier : carriers()) admit({view_, CellId{change.to}, carrier}, *scenes_[carrier], slot);
   }
+  if (!changes.empty()) forget_measurements();
   for (const CellId cell : cells()) {
-    for (const CarrierId carrier : carriers()) follow_network(view(cell, carrier), now);
+    for (const CarrierId carrier : carriers()) follow_network({view_, cell, carrier}, *scenes_[carrier], packets_, now);
   }
 }
 
-void NetworkMac::collect(std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets) {
-  const auto move_out = [](auto& from, auto& to) {
-    to.insert(to.end(), from.begin(), from.end());
-    from.clear();
-  };
+void NetworkMac::collect(const MacJob& job, std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets) {
   for (const CellId cell : cells()) {
-    for (CarrierState& carrier : state_.carriers) move_out(carrier.outcomes[cell], grants);
-    if (params_->has_packets) move_out(state_.bearers.logs[cell].outcomes, packets);
+    for (const CarrierId carrier : carriers()) {
+      const Receptions& received = job.carriers[carrier].receptions;
+      for (const GrantRecord& record : std::span(received.grants + view_.rows.first_row[cell], received.counts[cell]))
+        grants.push_back(outcome_of(view_.params, cell, carrier, record));
+    }
+    if (!setup_->params.has_packets) continue;
+    std::vector<PacketOutcome>& ended = packets_.log(cell).outcomes;
+    packets.insert(packets.end(), ended.begin(), ended.end());
+    ended.clear();
   }
 }
 
 std::int64_t NetworkMac::bits_in_harq() const {
   std::int64_t bits = 0;
-  for (const CarrierState& carrier : state_.carriers) bits += held_bits(*params_, carrier, state_.bearers);
+  for (const CarrierId carrier : carriers()) {
+    for (const CellId id : cells()) {
+      const CellView cell{view_, id, carrier};
+      for (int number = 0; number < cell.state.harq.sets.width; ++number) {
+        const HarqEntity harq{cell, number};
+        for (int i = 0; i < harq.set().count * max_codewords; ++i) {
+          const UeSlot slot = harq.in_use(i / max_codewords);
+          if (harq.is_open(slot, i % max_codewords)) bits += harq.payload(slot, i % max_codewords).bits();
+        }
+      }
+    }
+  }
   return bits;
 }
 

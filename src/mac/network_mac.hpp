@@ -1,103 +1,98 @@
 #pragma once
 
 #include <functional>
+#include <ltemimo/simulation.hpp>
+#include <memory>
+#include <vector>
 
-#include "mac/prefetch.hpp"
-#include "mac/scheduling/cell_scheduler.hpp"
-#include "mac/scheduling/own_schedulers.hpp"
+#include "core/buffer.hpp"
+#include "mac/host_parts.hpp"
 
 namespace ltemimo {
 
-/// One direction of every cell, and LTE's timing: what is known at each step, and what is decided then.
+/// One direction's MAC in every cell of a drop, as the host holds it. While a back end runs the MAC in its jobs, the
+/// state here is out of date, but for who is in which cell. So the functions that say so need it fetched first.
 class NetworkMac {
  public:
   /// `scenes` are the direction's carriers, and must outlive it. `factory` may be empty. Up to `threads` may step it at
   /// once.
   NetworkMac(const SharedDrop& drop, std::vector<const Scene*> scenes, Direction direction,
              const SchedulerFactory& factory, int threads);
-  /// Between two steps, for the same scenes or their copies. @throws Error as `OwnSchedulers` does.
+  /// Between two steps, for the same scenes or their copies. LTEMIMO_HOST_DEVICEthrows Error as `OwnSchedulers` does.
   NetworkMac(const NetworkMac& original, std::vector<const Scene*> scenes);
   NetworkMac(const NetworkMac&) = delete;
   NetworkMac& operator=(const NetworkMac&) = delete;
   ~NetworkMac() = default;
 
-  [[nodiscard]] const MacParams& params() const { return *params_; }
-  [[nodiscard]] const MacState& state() const { return state_; }
+  [[nodiscard]] const MacSetup& setup() const { return *setup_; }
+  [[nodiscard]] const MacView& view() const { return view_; }
+  [[nodiscard]] std::span<std::byte> state() { return state_; }
+  [[nodiscard]] PacketAccounts& packets() { return packets_; }
+  [[nodiscard]] const PacketAccounts& packets() const { return packets_; }
 
-  /// Whether `collect` is to have anything.
-  void keep_outcomes(bool keep);
+  /// Whether its steps need `HostParts`.
+  [[nodiscard]] bool needs_host() const;
+  /// Puts that of each drop of a batch into `memory`, for its jobs to run. The result's pointers lead there.
+  [[nodiscard]] static std::vector<MacView> place(std::span<NetworkMac* const> macs, SceneMemory& memory);
 
-  /// Whether a group of `MacParams` has a scheduler of the driver's.
+  /// The host's part of every step, wherever the rest runs. `answered` is the job of 4 ms ago, or null at the start.
+  void account_packets(CellId cell, const MacJob* answered, const MacJob& next);
+
+  /// Whether a group of `MacSetup` has a scheduler of the driver's.
   [[nodiscard]] bool has_own_scheduler(int group) const;
+  /// The rest of a step, for one group, on the host.
+  void step(int group, const MacJob& job, int thread);
 
-  using Records = std::function<const JobRecord&(CarrierId carrier, Tti tti)>;
-
-  /// Groups that one thread takes in order. No other may be at work on any from `first` to before `end`.
-  struct Stretch {
-    int first = 0;
-    int end = 0;
-  };
-
-  /// A step calls this once, and then the next for each group, which takes in the feedback and fills its part of the
-  /// jobs.
-  void begin_step(Tti now, const Records& records);
-  void step(int group, Stretch stretch, int thread);
-
-  /// For the jobs that are left after the last step.
-  void receive(Tti tti, const Records& records);
-
-  /// The result is the packet's number. @throws InputError if the user has a full buffer.
+  /// The result is the packet's number. LTEMIMO_HOST_DEVICEthrows InputError if the user has a full buffer.
   std::int64_t push_packet(UeId user, int bytes, Tti now);
 
+  /// Appends the grants of a job that was observed, and moves out the packets that have ended since the last call.
+  void collect(const MacJob& job, std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets);
+
+  // These need the state, with every job concluded.
+  /// For the jobs that are left after the last step.
+  void answer(const MacJob& job);
   /// After an update of the scenes: moves these users' data, which then waits for `interruption_ms(change)`.
   void follow_scenes(Tti now, std::span<const CellChange> changes,
                      const std::function<int(const CellChange&)>& interruption_ms);
-
-  /// Moves out the grants and the packets that have ended since the last call.
-  void collect(std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets);
-
-  /// The UEs that the cell serves, by rising `UeId`.
-  [[nodiscard]] std::span<const UeSlot> served(CellId cell) const {
-    const std::vector<int>& first_row = scenes_.front()->job_rows().first_row;
-    return {state_.slot_in_row.data() + first_row[cell], state_.slot_in_row.data() + first_row[cell + 1]};
-  }
+  /// Writes the output of a job that has not been answered once more: after those changes, or for a new observer.
+  void report_again(const MacJob& job);
   /// In all HARQ processes.
   [[nodiscard]] std::int64_t bits_in_harq() const;
 
  private:
-  /// One thread's, for the cells of one group.
+  /// One thread's.
   struct alignas(64) Workspace {
-    std::vector<SchedulingScratch> scratch;
-    std::vector<std::optional<CellScheduler>> schedulers;
+    std::vector<Allocation> allocations;
     std::vector<Muting::Contender> contenders;
   };
 
-  [[nodiscard]] CellView view(CellId cell, CarrierId carrier);
-  [[nodiscard]] IdsBelow<CellId> cells() const { return params_->carriers[primary_carrier].cells.ids(); }
-  [[nodiscard]] IdsBelow<CarrierId> carriers() const { return params_->carriers.ids(); }
-  [[nodiscard]] MeasuredRange& measured_of(CellId cell, Tti tti) {
-    return state_.measured[cell][tti % params_->measurement_depth];
-  }
-  void make_workspaces(std::size_t threads);
-  void list_slots();
-  // For every carrier, or for one. They do nothing from `end_group` on.
-  void prefetch(int group, int end_group, Wave wave);
-  void prefetch(int group, int end_group, CarrierId carrier, Wave wave);
-  void take_feedback(const CellView& cell);
-  void schedule(int group, int end_group, CarrierId carrier, Tti tti, Workspace& workspace);
-  void write_job(const CellView& cell);
+  /// Where a view's pointers lead. Constant tables are in `memory`, or if that is null in place.
+  struct Places {
+    std::byte* state;
+    std::byte* rooms;
+    const CellParams* cells;
+    SceneMemory* memory;
+  };
 
-  std::shared_ptr<const MacParams> params_;
+  [[nodiscard]] IdsBelow<CellId> cells() const { return {setup_->params.cells}; }
+  [[nodiscard]] IdsBelow<CarrierId> carriers() const { return {setup_->params.carriers}; }
+  [[nodiscard]] std::size_t room_bytes() const;
+  [[nodiscard]] MacView view_of(const Places& places, bool fresh = false) const;
+  void prepare_host(std::size_t threads, bool fresh);
+  void list_rows();
+  void forget_measurements();
+
+  std::shared_ptr<const MacSetup> setup_;
   std::vector<const Scene*> scenes_;  // [carrier]
-  MacState state_;
+  std::vector<std::byte, HugePageAllocator<std::byte>> state_;
+  PacketAccounts packets_;
   OwnSchedulers own_schedulers_;
+  std::vector<MutingState> muting_states_;  // [carrier]; empty without muting, like the next.
+  std::vector<Muting> muting_;
+  Buffer<std::byte> rooms_;
   std::vector<Workspace> workspaces_;  // [thread]
-
-  // Of the present step.
-  Tti now_ = 0;
-  std::vector<StepJobs> jobs_;  // [carrier]
-  std::vector<Tti> scheduled_;  // The TTIs whose grants are due.
-  const MeasurementPlan::Measuring* measuring_ = nullptr;
+  MacView view_{};
 };
 
 }  // namespace ltemimo

@@ -1,55 +1,81 @@
 #include "mac/state.hpp"
 
-#include "mac/bearers/arrivals.hpp"
+#include <memory>
+
+#include "mac/setup.hpp"
 
 namespace ltemimo {
 namespace {
 
-HarqState make_harq(const MacParams& mac, int cells) {
-  const int numbers = mac.frame.processes(mac.direction);
-  const int slots = mac.slots.count();
-  return {.senders = {numbers, slots},
-          .receivers = {numbers, slots},
-          .payloads = {numbers, mac.has_packets ? slots : 0},
-          .sets = {cells, numbers},
-          .in_use = {cells, numbers * mac.most_grants}};
-}
+class StateCarver {
+ public:
+  StateCarver(Carver& block, const MacSetup& setup, bool fresh)
+      : block_{block}, setup_{setup}, mac_{setup.params}, slots_{setup.slots.count()}, fresh_{fresh} {}
 
-CsiState make_csi(const MacParams& mac, const Carrier& carrier) {
-  const int slots = mac.slots.count();
-  CsiState csi;
-  csi.ues = IdArray<UeSlot, UeCsi>{slots};
-  csi.bits_per_prb = {slots, mac.downlink() ? carrier.prbs : padded_prbs(carrier)};
-  if (mac.downlink()) {
-    csi.cqi = decltype(csi.cqi){slots};
-  } else {
-    csi.sinr_per_mw = {slots, (mac.scenario.users.tx_antennas > 1 ? max_codewords : 1) * padded_prbs(carrier)};
-    csi.interference_loss = IdArray<UeSlot, float>{slots};
+  void carve(MacView& view) {
+    view.rows.first_row = take<int>(mac_.cells + 1);
+    view.rows.slot_in_row = take<UeSlot>(slots_);
+    view.rows.plan = {take<int>(MeasurementPlan::row_count(setup_.timing, slots_)),
+                      take<int>(MeasurementPlan::first_count(setup_.timing, mac_.cells))};
+    carve(view.rows.measured, mac_.cells, setup_.timing.kept_ttis());
+    carve(view.bearers.bearers, slots_);
+    carve(view.bearers.backlogs, mac_.has_packets ? slots_ : 0);
+    for (auto& [params, state] : std::span{view.carriers}.first(mac_.carriers)) carve(state, params);
   }
-  return csi;
-}
+
+ private:
+  template <class T>
+  T* take(std::size_t count) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    T* array = block_.take<T>(count);
+    if (fresh_) std::uninitialized_value_construct_n(array, count);
+    return array;
+  }
+  template <class Key, class T>
+  void carve(IdSpan<Key, T>& array, int size) {
+    array = {take<T>(size), size};
+  }
+  template <class Key, class T>
+  void carve(IdRows<Key, T>& table, int rows, int width) {
+    table = {take<T>(std::size_t{1} * rows * width), rows, width};
+  }
+
+  void carve(CarrierState& state, const CarrierParams& carrier) {
+    const int uplink_slots = mac_.downlink() ? 0 : slots_;
+    const int sounding_floats = mac_.downlink() ? 0 : mac_.sounded_codewords * carrier.padded_prbs;
+    carve(state.ues, slots_);
+    carve(state.cells, mac_.cells);
+    carve(state.power_control, uplink_slots);
+
+    const int numbers = mac_.frame.processes(mac_.direction);
+    carve(state.harq.senders, numbers, slots_);
+    carve(state.harq.receivers, numbers, slots_);
+    carve(state.harq.payloads, numbers, mac_.has_packets ? slots_ : 0);
+    carve(state.harq.sets, mac_.cells, numbers);
+    carve(state.harq.in_use, mac_.cells, numbers * mac_.most_grants);
+
+    for (CsiState& csi : std::span{state.csi}.first(mac_.subframe_sets)) {
+      carve(csi.ues, slots_);
+      carve(csi.bits_per_prb, slots_, carrier.padded_prbs);
+      carve(csi.cqi, slots_ - uplink_slots);
+      carve(csi.sinr_per_mw, uplink_slots, sounding_floats);
+      carve(csi.interference_loss, uplink_slots);
+    }
+    carve(state.kept.entries, setup_.timing.kept_ttis(), setup_.most_measured);
+    carve(state.kept.soundings, setup_.timing.kept_ttis(), setup_.most_measured * sounding_floats);
+  }
+
+  Carver& block_;
+  const MacSetup& setup_;
+  const MacParams& mac_;
+  int slots_;
+  bool fresh_;
+};
 
 }  // namespace
 
-CarrierState::CarrierState(const MacParams& mac, const CarrierParams& carrier)
-    : ues{mac.slots.count()},
-      cells{carrier.cells.size()},
-      harq{make_harq(mac, cells.size())},
-      power_control{mac.downlink() ? 0 : ues.size()},
-      muting{mac.mutes ? ues.size() : 0, mac.mutes ? cells.size() : 0, carrier.carrier.prbs, mac.measurement_depth + 1},
-      outcomes{cells.size()} {
-  for (int set = 0; set < mac.subframe_sets; ++set) csi[set] = make_csi(mac, carrier.carrier);
-}
-
-MacState::MacState(const MacParams& mac, const Scene& primary)
-    : slot_in_row(mac.slots.count()),
-      bearers{.bearers = IdArray<UeSlot, UeBearer>{mac.slots.count()},
-              .flows = IdArray<UeSlot, Flow>{mac.has_packets ? mac.slots.count() : 0},
-              .logs = IdArray<CellId, PacketLog>{mac.has_packets ? primary.channel().size.cells : 0},
-              .files = make_file_arrivals(mac, primary.environment())},
-      measurement_plan{mac, primary},
-      measured{primary.channel().size.cells, mac.measurement_depth} {
-  for (const CarrierParams& carrier : mac.carriers) carriers.add({mac, carrier});
+void carve_state(Carver& block, const MacSetup& setup, MacView& view, bool fresh) {
+  StateCarver{block, setup, fresh}.carve(view);
 }
 
 }  // namespace ltemimo

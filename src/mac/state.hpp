@@ -1,7 +1,9 @@
 #pragma once
 
-// The MAC's state: flat arrays by UE slot and by cell. Only packets, which stay on the host, have storage of their own.
+// The MAC's state: flat arrays of plain data, by UE slot and by cell. They lie in one block with no pointers in it, so
+// that a copy of it goes on as the original does, on either back end. The structs that hold them are views.
 
+#include "core/carver.hpp"
 #include "mac/bearers/bearer_state.hpp"
 #include "mac/cell_tally.hpp"
 #include "mac/harq/harq_state.hpp"
@@ -9,7 +11,7 @@
 #include "mac/link_adaptation/measurement_plan.hpp"
 #include "mac/link_adaptation/olla.hpp"
 #include "mac/link_adaptation/power_control.hpp"
-#include "mac/scheduling/muting_state.hpp"
+#include "mac/params.hpp"
 #include "mac/scheduling/round_robin.hpp"
 
 namespace ltemimo {
@@ -34,33 +36,45 @@ struct alignas(64) CellOnCarrier {
 
 /// One carrier, in one direction.
 struct CarrierState {
-  CarrierState(const MacParams& mac, const CarrierParams& carrier);
-
-  IdArray<UeSlot, UeOnCarrier> ues;
-  IdArray<CellId, CellOnCarrier> cells;
+  IdSpan<UeSlot, UeOnCarrier> ues;
+  IdSpan<CellId, CellOnCarrier> cells;
   HarqState harq;
   std::array<CsiState, max_subframe_sets> csi;
-  IdArray<UeSlot, PowerControl> power_control;  ///< Empty in the downlink.
-  MutingState muting;
-  IdArray<CellId, std::vector<GrantOutcome>> outcomes;  ///< Of this step, if anybody observes them.
+  KeptMeasurements kept;
+  IdSpan<UeSlot, PowerControl> power_control;  ///< Empty in the downlink.
 };
 
 /// The entries of a job's measurements that are one cell's.
 struct MeasuredRange {
   int begin = 0;
   int end = 0;
+
+  [[nodiscard]] constexpr int count() const { return end - begin; }
 };
 
-/// All that changes in one direction's MAC. A copy goes on as its original does.
-struct MacState {
-  /// No UE has been admitted yet.
-  MacState(const MacParams& mac, const Scene& primary);
+/// Who is where in a job, on every carrier.
+struct RowState {
+  int* first_row;  ///< As in `JobRows`.
+  UeSlot* slot_in_row;
+  MeasurementPlan plan;
+  IdRows<CellId, MeasuredRange> measured;  ///< [`Subframe::place`]
+};
 
-  std::vector<UeSlot> slot_in_row;  ///< [row of a job]
+/// One direction of one drop, as the MAC's code sees it.
+struct alignas(16) MacView {
+  MacParams params;
+  RowState rows;
   BearerState bearers;
-  IdArray<CarrierId, CarrierState> carriers;
-  MeasurementPlan measurement_plan;
-  IdTable<CellId, MeasuredRange> measured;  ///< [TTI modulo `MacParams::measurement_depth`]
+  std::byte* rooms;  ///< See `SchedulingRoom`.
+  struct alignas(16) OnCarrier {
+    CarrierParams params;
+    CarrierState state;
+  };
+  std::array<OnCarrier, max_carriers> carriers;
 };
+
+/// Points the view's arrays into a block, or with an empty carver finds its size. Its parameters must be set. A `fresh`
+/// block gets the values of a MAC to which no UE has been admitted yet.
+void carve_state(Carver& block, const MacSetup& setup, MacView& view, bool fresh);
 
 }  // namespace ltemimo

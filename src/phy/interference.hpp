@@ -7,7 +7,8 @@
 namespace ltemimo {
 
 /// What one transmitter radiates on each PRB: Q = the sum of p W W^H over its grants there. As a job's first
-/// stage, it also finds the `UserSamples` of those of its users that have a grant or measure.
+/// stage, it also finds the `UserSamples` of those of its users that have a grant or measure, and lists the ones that
+/// are yet to be computed.
 template <class Real, int Tx, int Layers>
 struct TransmitCovariance {
   static constexpr int team_threads = 64;
@@ -42,9 +43,14 @@ struct TransmitCovariance {
  private:
   LTEMIMO_HOST_DEVICE void find_samples(int row) const {
     const Transmission& sent = job.input.transmissions[row];
-    if (!sent.measures && sent.prbs.empty()) return;
+    const bool active = sent.measures || !sent.prbs.empty();
     const int user = job.user_in[row];
-    job.workspace.samples[user] = samples_at(job.channel, job.direction, user, job.input.header->tti);
+    const int tti = job.input.header->tti;
+    if (active) job.workspace.samples[user] = samples_at(job.channel, job.direction, user, tti);
+    if (!job.fades_on_demand) return;
+    const SampleList& list = job.workspace.on_demand;
+    list.samples[row] = {active && job.channel.clocks[user].on_demand() ? user : Sample::nobody, tti};
+    if (row == 0) *list.count = job.channel.size.users;
   }
 
   LTEMIMO_HOST_DEVICE static void add_reference_signals(Hermitian<Real, Tx>& q, const CellRadio& cell) {
@@ -194,7 +200,7 @@ struct SumInterference {
   template <bool Even>
   [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb, Place next) const {
     Hermitian<Real, Rx> sum{};
-    for_each_active(receiver, share, prb, next, [&](int transmitter, const Matrix<Real, Rx, Tx>& h) {
+    for_each_link(receiver, share, prb, next, [&](int transmitter, const Matrix<Real, Rx, Tx>& h) {
       if constexpr (Even) {
         add_outer(sum, h, job.sent_mw<Real>(transmitter, prb) * job.cells[transmitter].port_share);
       } else {
@@ -205,9 +211,9 @@ struct SumInterference {
     return sum;
   }
 
-  /// Calls `use(transmitter, matrix)`, in order, for the links of the share whose transmitters are not silent.
+  /// Calls `use(transmitter, matrix)`, in order, for the links of the share. The uplink skips silent transmitters.
   template <class Use>
-  LTEMIMO_HOST_DEVICE void for_each_active(int receiver, int share, int prb, Place next, const Use& use) const {
+  LTEMIMO_HOST_DEVICE void for_each_link(int receiver, int share, int prb, Place next, const Use& use) const {
     const Incoming* links = job.incoming + job.incoming_begin[receiver];
     const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
     const auto is_active = [&](int i) { return any(job.sent_mw<Real>(links[i].transmitter, prb) > Real{0.0F}); };

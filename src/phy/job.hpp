@@ -10,11 +10,13 @@
 #include "core/carver.hpp"
 #include "core/complex.hpp"
 #include "core/ids.hpp"
+#include "core/portable_math.hpp"
 #include "core/random.hpp"
 #include "core/units.hpp"
 #include "fading/interpolation.hpp"
 #include "lte/block_rules.hpp"
 #include "lte/codebook.hpp"
+#include "lte/transport_block.hpp"
 #include "scenario/dimensions.hpp"
 
 namespace ltemimo {
@@ -41,8 +43,29 @@ struct Transmission {
 };
 
 /// Takes a legal grant.
-[[nodiscard]] Transmission make_transmission(Direction direction, const BlockRules& rules, const Grant& grant,
-                                             float prb_power_mw);
+[[nodiscard]] LTEMIMO_HOST_DEVICE Transmission make_transmission(Direction direction, const BlockRules& rules,
+                                                                 const Grant& grant, float prb_power_mw) {
+  const auto byte = [](int value) { return static_cast<std::uint8_t>(value); };
+  // A handset's antennas cannot take over each other's power.
+  const int sharing = direction == Direction::downlink ? sent_layers(grant) : grant.rank;
+  Transmission sent{
+      .prbs = grant.prbs,
+      .precoder_mw = prb_power_mw * static_cast<float>(grant.rank) / static_cast<float>(sharing),
+      .capture = 0,
+      .first_prb = byte(grant.prbs.first()),
+      .last_prb = byte(grant.prbs.last()),
+      .prb_count = byte(grant.prbs.size()),
+      .rank = byte(grant.rank),
+      .layer_mask = byte(((1 << sent_layers(grant)) - 1) << (grant.sends(0) ? 0 : codeword_layers(grant.rank, 0))),
+      .modulation = {},
+      .measures = false,
+      .pmi = grant.pmi};
+  for (int codeword = 0; codeword < max_codewords; ++codeword) {
+    if (!grant.sends(codeword)) continue;
+    sent.modulation[codeword] = byte(modulation_index(rules.mcs[grant.mcs[codeword]].bits_per_symbol));
+  }
+  return sent;
+}
 
 /// A user that reports CSI or sounds.
 struct Measurement {
@@ -52,13 +75,22 @@ struct Measurement {
 };
 
 /// With a log-normal error of this deviation.
-[[nodiscard]] Measurement make_measurement(Direction direction, DropSeed seed, int tti, UeId user, float prb_mw,
-                                           Decibel error);
+[[nodiscard]] LTEMIMO_HOST_DEVICE Measurement make_measurement(Direction direction, DropSeed seed, int tti, UeId user,
+                                                               float prb_mw, Decibel error) {
+  if (error.db == 0) return {user, prb_mw, 1};
+  const Purpose purpose =
+      direction == Direction::downlink ? Purpose::downlink_measurement : Purpose::uplink_measurement;
+  // Box and Muller.
+  RandomStream random{seed, purpose, user, tti};
+  const float radius = square_root(-2 * ln_2 * portable_log2(static_cast<float>(random.uniform())));
+  const float normal = radius * portable_cos_turns(static_cast<float>(random.uniform()));
+  return {user, prb_mw, portable_exp2(static_cast<float>(error.db) * log2_per_db * normal)};
+}
 
 struct JobInput {
-  JobHeader* header;
-  Transmission* transmissions;  ///< [row], see `JobRows`.
-  Measurement* measured;
+  PerDrop<JobHeader> header;
+  PerDrop<Transmission> transmissions;  ///< [row], see `JobRows`.
+  PerDrop<Measurement> measured;
 };
 
 struct Decoded {
@@ -73,12 +105,12 @@ struct CapturedPrb {
 };
 
 struct JobOutput {
-  Decoded* decoded;    ///< [row]
-  Decoded* cancelled;  ///< [row]: each of two codewords without the other. Only from a SIC receiver.
-  CsiReport* reports;  ///< [measured]; in the uplink only from several transmit antennas.
-  float* snr_per_mw;   ///< [measured][sounded codeword][padded PRB]; uplink only, like the next.
-  float* sinr_per_mw;
-  CapturedPrb* captured;  ///< A grant's PRBs follow each other.
+  PerDrop<Decoded> decoded;    ///< [row]
+  PerDrop<Decoded> cancelled;  ///< [row]: each of two codewords without the other. Only from a SIC receiver.
+  PerDrop<CsiReport> reports;  ///< [measured]; in the uplink only from several transmit antennas.
+  PerDrop<float> snr_per_mw;   ///< [measured][sounded codeword][padded PRB]; uplink only, like the next.
+  PerDrop<float> sinr_per_mw;
+  PerDrop<CapturedPrb> captured;  ///< A grant's PRBs follow each other.
 };
 
 /// A job's buffers on the host.
@@ -90,14 +122,15 @@ struct JobRecord {
 /// What the stages of one job hand to each other.
 
 struct JobWorkspace {
-  float* tx_covariance;  ///< [transmitter][padded PRB] of Hermitian matrices, in mW.
-  float* tx_mw;          ///< [transmitter][padded PRB]: their traces. The other `DistantRows` follow.
-  float* distant;        ///< [receiver][padded PRB]: the last of those.
+  PerDrop<float> tx_covariance;  ///< [transmitter][padded PRB] of Hermitian matrices, in mW.
+  PerDrop<float> tx_mw;          ///< [transmitter][padded PRB]: their traces. The other `DistantRows` follow.
+  PerDrop<float> distant;        ///< [receiver][padded PRB]: the last of those.
   /// [receiver][padded PRB] of Hermitian matrices: noise, and other cells and their users. The downlink has as many
   /// rows again for CSI.
-  float* rx_covariance;
-  float* whitened;       ///< [measured][padded PRB] of `Whitened`, if it is `whitened_in_workspace`.
-  UserSamples* samples;  ///< [user]
+  PerDrop<float> rx_covariance;
+  PerDrop<float> whitened;       ///< [measured][padded PRB] of `Whitened`, if it is `whitened_in_workspace`.
+  PerDrop<UserSamples> samples;  ///< [user]
+  SampleList on_demand;          ///< [row]: of the users whose fading is computed in the job.
 };
 
 /// Larger channels would not fit a thread block's shared memory.
@@ -113,7 +146,7 @@ struct JobCapacity {
   int captured_prbs = 0;
 };
 
-/// Where each array lies in the three buffers of a job. A buffer must be aligned to 64 bytes.
+/// The arrays of one drop and carrier in the three buffers of a job.
 class JobShape {
  public:
   JobShape(const Dimensions& size, Direction direction, JobCapacity capacity)
@@ -121,19 +154,12 @@ class JobShape {
 
   [[nodiscard]] const JobCapacity& capacity() const { return capacity_; }
 
-  [[nodiscard]] JobInput input(std::byte* buffer) const;
-  [[nodiscard]] JobOutput output(std::byte* buffer) const;
-  [[nodiscard]] JobWorkspace workspace(std::byte* buffer) const;
-
-  [[nodiscard]] std::size_t input_bytes() const;
-  [[nodiscard]] std::size_t output_bytes() const;
+  JobInput input(Carver& buffer) const;
+  JobOutput output(Carver& buffer) const;
+  JobWorkspace workspace(Carver& buffer) const;
   [[nodiscard]] std::size_t workspace_bytes() const;
 
  private:
-  JobInput carve_input(Carver& buffer) const;
-  JobOutput carve_output(Carver& buffer) const;
-  JobWorkspace carve_workspace(Carver& buffer) const;
-
   Dimensions size_;
   Direction direction_;
   JobCapacity capacity_;

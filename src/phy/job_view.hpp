@@ -47,18 +47,19 @@ struct DirectionView {
   float distortion;  ///< EVM squared.
   CsiMode csi_mode;
   int max_rank;
+  bool fades_on_demand;  ///< For any user.
   ChannelView channel;
   const PhyTables* tables;
   const PrecoderColumn* precoder_columns;
-  const CellRadio* cells;
-  const int* first_row;  ///< As in `JobRows`, like the next two.
-  const int* user_in;
-  const int* row_of;
-  const Incoming* incoming;
-  const std::size_t* incoming_begin;  ///< [receiver], and one more.
-  const float* distant_gain;          ///< As in `DistantLinks`, like the next two.
-  const RowTerm* row_terms;
-  const int* first_row_term;
+  PerDrop<const CellRadio> cells;
+  PerDrop<const int> first_row;  ///< As in `JobRows`, like the next two.
+  PerDrop<const int> user_in;
+  PerDrop<const int> row_of;
+  PerDrop<const Incoming> incoming;
+  PerDrop<const std::size_t> incoming_begin;  ///< [receiver], and one more.
+  PerDrop<const float> distant_gain;          ///< As in `DistantLinks`, like the next two.
+  PerDrop<const RowTerm> row_terms;
+  PerDrop<const int> first_row_term;
 };
 
 struct JobView : DirectionView {

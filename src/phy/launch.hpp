@@ -37,23 +37,19 @@ void with_antennas(const Dimensions& size, Direction direction, const Use& use) 
 }
 
 template <class Launcher>
-void launch_fading(const Launcher& launcher, const FadingView& view, std::byte* input, int max_samples) {
-  const ChannelView& channel = view.channel;
-  for (const Direction direction : directions) {
-    if (!channel.size.enabled[direction]) continue;
-    ChannelView own = channel;
-    if (direction == Direction::uplink && channel.own_uplink_rays) {
-      own.link_rays += view.uplink_rays;
-      ++own.paths;
-    }
-    with_antennas(channel.size, direction, [&]<int AtCell, int AtUser>() {
-      using Real = typename Launcher::Real;
-      const SumRays<Real, AtUser, AtCell> stage{own, direction, fading_list(input, max_samples, direction)};
-      if (view.strides == nullptr) return launcher.run(stage, max_samples * channel.size.links);
-      launcher.run(SumChangingRays<Real, AtUser, AtCell>{stage, view.strides, view.blends},
-                   max_samples * channel.size.links);
-    });
+void launch_fading(const Launcher& launcher, const FadingView& view, Direction direction, const SampleList& list) {
+  ChannelView channel = view.channel;
+  if (direction == Direction::uplink && channel.own_uplink_rays) {
+    channel.link_rays = channel.link_rays.after(view.uplink_rays);
+    channel.paths = channel.paths.after(1);
   }
+  with_antennas(channel.size, direction, [&]<int AtCell, int AtUser>() {
+    using Real = typename Launcher::Real;
+    const SumRays<Real, AtUser, AtCell> stage{channel, direction, list};
+    const int most = list.capacity * channel.size.links;
+    if (view.strides == nullptr) return launcher.run(stage, most);
+    launcher.run(SumChangingRays<Real, AtUser, AtCell>{stage, view.strides, view.blends}, most);
+  });
 }
 
 template <class Launcher>
@@ -63,7 +59,7 @@ void launch_distant(const Launcher& launcher, const JobView& job) {
   const auto sum = [&](RowRange range) {
     if (size.districts > 1) launcher.run(SumRows<typename Launcher::Real>{job, range}, range.count);
   };
-  const auto start_of = [&](RowRange range) { return job.workspace.tx_mw + job.at(range.first, 0); };
+  const auto start_of = [&](RowRange range) { return job.workspace.tx_mw.after(job.at(range.first, 0)); };
   if (job.downlink()) sum(rows.districts);
   sum(rows.sources);
   launcher.multiply({job.distant_gain, start_of(rows.sources), start_of(rows.products),
@@ -73,30 +69,43 @@ void launch_distant(const Launcher& launcher, const JobView& job) {
   sum(rows.received);
 }
 
+/// Calls `use<Of, Rx, Tx>()` for the job's direction and antennas.
+template <class Use>
+void with_link(const JobView& job, const Use& use) {
+  constexpr Direction down = Direction::downlink;
+  constexpr Direction up = Direction::uplink;
+  if (job.downlink()) {
+    with_antennas<down>(job.channel.size, [&]<int Tx, int Rx>() { use.template operator()<down, Rx, Tx>(); });
+  } else {
+    with_antennas<up>(job.channel.size, [&]<int Rx, int Tx>() { use.template operator()<up, Rx, Tx>(); });
+  }
+}
+
+/// A job's first stages. The fading that it needs on demand comes next.
+template <class Launcher>
+void launch_transmitters(const Launcher& launcher, const JobView& job) {
+  const Dimensions& size = job.channel.size;
+  with_link(job, [&]<Direction Of, int Rx, int Tx>() {
+    launcher.run(TransmitCovariance<typename Launcher::Real, Tx, std::min(Rx, Tx)>{job}, size.transmitters(Of));
+  });
+  if (size.has_distant_links()) launch_distant(launcher, job);
+}
+
 template <Direction Of, int Rx, int Tx, class Launcher>
 void launch_receivers_of(const Launcher& launcher, const JobView& job) {
   using Real = typename Launcher::Real;
-  const Dimensions& size = job.channel.size;
-  launcher.run(TransmitCovariance<Real, Tx, std::min(Rx, Tx)>{job}, size.transmitters(job.direction));
-  if (size.has_distant_links()) launch_distant(launcher, job);
   if constexpr (Lanes<Real>::count > 1 && Of == Direction::uplink) {
     launcher.run(SpreadInterference<Real, Rx, Tx>{job, launcher.threads()}, launcher.threads());
   } else {
     const SumInterference<Real, Of, Rx, Tx> sum{job};
     launcher.run(sum, sum.items());
   }
-  launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, size.users);
+  launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, job.channel.size.users);
 }
 
 template <class Launcher>
 void launch_receivers(const Launcher& launcher, const JobView& job) {
-  constexpr Direction down = Direction::downlink;
-  constexpr Direction up = Direction::uplink;
-  if (job.downlink()) {
-    with_antennas<down>(job.channel.size, [&]<int Tx, int Rx>() { launch_receivers_of<down, Rx, Tx>(launcher, job); });
-  } else {
-    with_antennas<up>(job.channel.size, [&]<int Rx, int Tx>() { launch_receivers_of<up, Rx, Tx>(launcher, job); });
-  }
+  with_link(job, [&]<Direction Of, int Rx, int Tx>() { launch_receivers_of<Of, Rx, Tx>(launcher, job); });
 }
 
 /// Follows `launch_receivers`.

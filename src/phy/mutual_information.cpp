@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/search.hpp"
-
 namespace ltemimo {
 namespace {
 
@@ -44,15 +42,6 @@ double bit_information(int bits_per_axis, double snr_linear) {
 }
 
 }  // namespace
-
-float InformationTable::log2_sinr_for(int modulation, float information) const {
-  const auto value = [&](const PerModulation& row) { return row.of[modulation]; };
-  if (information <= value(rows[0])) return lowest_octave + std::log2(std::max(information, 1e-20F) / value(rows[0]));
-  const float reachable = std::min(information, value(rows[points - 1]));
-  const PerModulation* above = rows + first_failing(points, [&](int row) { return value(rows[row]) < reachable; });
-  const float shortfall = std::max(value(*above) - information, 0.0F) / (value(*above) - value(above[-1]));
-  return lowest_octave + (static_cast<float>(above - rows) - shortfall) / points_per_octave;
-}
 
 const InformationTable& information_table() {
   static const InformationTable table = [] {

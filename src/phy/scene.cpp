@@ -13,14 +13,35 @@
 namespace ltemimo {
 namespace {
 
-template <class T>
-const T* share(Memory& memory, const T* data, std::size_t count) {
-  return count == 0 ? nullptr : reinterpret_cast<const T*>(memory.share(std::as_bytes(std::span{data, count})));
+/// `array_of(scene)` for each scene; null if all are empty.
+template <class ArrayOf>
+auto share_each(SceneMemory& memory, std::span<const Scene* const> scenes, const ArrayOf& array_of) {
+  using Element = std::remove_reference_t<decltype(*array_of(*scenes.front()).data())>;
+  std::vector<std::span<const std::byte>> arrays;
+  for (const Scene* scene : scenes) {
+    const auto& array = array_of(*scene);
+    arrays.push_back(std::as_bytes(std::span{array.data(), array.size()}));
+  }
+  if (std::ranges::all_of(arrays, &std::span<const std::byte>::empty)) return PerDrop<const Element>{};
+  return memory.share_each(arrays).as<const Element>();
 }
 
-template <class Array>
-auto share(Memory& memory, const Array& array) {
-  return share(memory, array.data(), array.size());
+/// Without its sizes and pointers.
+DirectionView stage_settings(const Scenario& scenario, Direction direction) {
+  const DirectionSettings& link = link_settings(scenario, direction);
+  DirectionView view{};
+  view.direction = direction;
+  view.receiver = link.receiver;
+  view.estimation = estimation_of(link);
+  view.distortion = static_cast<float>(std::pow(link.evm_pct.value() / 100, 2));
+  view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
+  view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));
+  view.channel.identity = scenario.channel.fading == Fading::identity;
+  const bool delay_line = is_delay_line(scenario.channel.fading);
+  view.channel.cell_cross = !delay_line && scenario.cells.antenna.polarisation == Polarisation::cross;
+  view.channel.user_cross = !delay_line && scenario.users.polarisation == Polarisation::cross;
+  view.channel.own_uplink_rays = ray_copies(scenario) > 1;
+  return view;
 }
 
 PhyTables make_tables(const Scenario& scenario, Direction direction) {
@@ -46,6 +67,21 @@ Estimation estimation_of(const DirectionSettings& link) {
           static_cast<float>(link.covariance_samples.value_or(0))};
 }
 
+bool same_stage_settings(const Scenario& a, const Scenario& b) {
+  const auto settings = [](const Scenario& scenario, Direction direction) {
+    const DirectionView view = stage_settings(scenario, direction);
+    const ChannelView& channel = view.channel;
+    return std::tuple{
+        view.receiver, view.estimation.pilots, view.estimation.covariance_samples, view.distortion, view.csi_mode,
+        view.max_rank, channel.identity, channel.cell_cross, channel.user_cross, channel.own_uplink_rays,
+        // What `make_tables` starts from.
+        &codebook_of(scenario, direction, direction == Direction::downlink ? 2 : scenario.users.tx_antennas),
+        &cqi_table_of(scenario, direction)};
+  };
+  return std::ranges::all_of(directions,
+                             [&](Direction direction) { return settings(a, direction) == settings(b, direction); });
+}
+
 Scene::Scene(RadioEnvironment environment, int window, ThreadPool& threads, const CellSelection& select_cell)
     : environment_{std::move(environment)},
       grid_{scenario(), window},
@@ -67,26 +103,6 @@ Scene::Scene(const Scene& original)
       tables_{original.tables_} {
   if (original.changing_) changing_ = std::make_unique<ChangingChannel>(*original.changing_, environment_, channel_);
   derive_tables();
-}
-
-/// Without its pointers.
-DirectionView Scene::settings_of(Direction direction) const {
-  const Scenario& scenario = environment_.scenario();
-  const DirectionSettings& link = link_settings(scenario, direction);
-  DirectionView view{};
-  view.direction = direction;
-  view.receiver = link.receiver;
-  view.estimation = estimation_of(link);
-  view.distortion = static_cast<float>(std::pow(link.evm_pct.value() / 100, 2));
-  view.csi_mode = direction == Direction::downlink ? scenario.downlink.csi_mode : CsiMode::subband_cqi;
-  view.max_rank = std::min(link.max_rank, layer_limit(scenario, direction));
-  view.channel.size = channel_.size;
-  view.channel.identity = scenario.channel.fading == Fading::identity;
-  const bool delay_line = is_delay_line(scenario.channel.fading);
-  view.channel.cell_cross = !delay_line && scenario.cells.antenna.polarisation == Polarisation::cross;
-  view.channel.user_cross = !delay_line && scenario.users.polarisation == Polarisation::cross;
-  view.channel.own_uplink_rays = ray_copies(scenario) > 1;
-  return view;
 }
 
 void Scene::derive_tables() {
@@ -144,38 +160,57 @@ void Scene::list_incoming(Direction direction) {
   for_each_link([&](int receiver, const Incoming& link) { incoming.links[incoming.next[receiver]++] = link; });
 }
 
-SceneViews Scene::place(Memory& memory) const {
-  PerDirection<DirectionView> views{settings_of(Direction::downlink), settings_of(Direction::uplink)};
-  ChannelView channel = views.downlink.channel;
-  channel.clocks = share(memory, channel_.clocks);
-  channel.links = share(memory, channel_.links);
-  channel.link_rays = share(memory, channel_.link_rays);
-  channel.paths = share(memory, channel_.paths.data(), channel_.path_count);
-  for (const Direction direction : directions) {
-    channel.responses[direction] = memory.allocate(grid_.total_slots() * slot_bytes(channel_.size, direction));
-  }
-  const PrecoderColumn* columns = share(memory, precoder_columns());
-  const CellRadio* cells = share(memory, cells_);
-  const int* first_row = share(memory, job_rows_.first_row);
-  const int* user_in = share(memory, job_rows_.user_in);
-  const int* row_of = share(memory, job_rows_.row_of);
+SceneViews Scene::place(std::span<const Scene* const> scenes, SceneMemory& memory) {
+  const Scene& first = *scenes.front();
+  const auto each = [&](const auto& array_of) { return share_each(memory, scenes, array_of); };
+  const auto of_channel = [&](auto array) { return each([&](const Scene& s) -> auto& { return s.channel_.*array; }); };
+  const auto of_rows = [&](auto array) { return each([&](const Scene& s) -> auto& { return s.job_rows_.*array; }); };
 
+  ChannelView channel = stage_settings(first.scenario(), Direction::downlink).channel;
+  channel.size = first.channel_.size;
+  channel.clocks = of_channel(&CarrierChannel::clocks);
+  channel.links = of_channel(&CarrierChannel::links);
+  channel.link_rays = of_channel(&CarrierChannel::link_rays);
+  channel.paths = each([](const Scene& s) { return std::span(s.channel_.paths.data(), s.channel_.path_count); });
+  std::int64_t slots = 0;
+  bool fades_on_demand = false;
+  for (const Scene* scene : scenes) {
+    slots = std::max(slots, scene->grid_.total_slots());
+    fades_on_demand = fades_on_demand || std::ranges::any_of(scene->channel_.clocks, &SampleClock::on_demand);
+  }
+  for (const Direction direction : directions)
+    channel.responses[direction] = memory.allocate_each(slots * slot_bytes(channel.size, direction), scenes.size());
+
+  const PrecoderColumn* columns = memory.share_table(precoder_columns());
+  const auto cells = each([](const Scene& s) -> auto& { return s.cells_; });
+  const auto first_row = of_rows(&JobRows::first_row);
+  const auto user_in = of_rows(&JobRows::user_in);
+  const auto row_of = of_rows(&JobRows::row_of);
+  PerDirection<DirectionView> views{};
   for (const Direction direction : directions) {
-    DirectionView& view = views[direction];
+    const auto of_incoming = [&](auto array) {
+      return each([&](const Scene& s) -> auto& { return s.incoming_[direction].*array; });
+    };
+    const auto of_distant = [&](auto array) {
+      return each([&](const Scene& s) -> auto& { return s.channel_.distant[direction].*array; });
+    };
+    DirectionView& view = views[direction] = stage_settings(first.scenario(), direction);
+    view.fades_on_demand = fades_on_demand;
     view.channel = channel;
-    view.tables = share(memory, &tables_[direction], 1);
+    view.tables = memory.share_table(std::span{&first.tables_[direction], 1});
     view.precoder_columns = columns;
     view.cells = cells;
     view.first_row = first_row;
     view.user_in = user_in;
     view.row_of = row_of;
-    view.incoming = share(memory, incoming_[direction].links);
-    view.incoming_begin = share(memory, incoming_[direction].begin);
-    view.distant_gain = share(memory, channel_.distant[direction].gain);
-    view.row_terms = share(memory, channel_.distant[direction].terms);
-    view.first_row_term = share(memory, channel_.distant[direction].first_term);
+    view.incoming = of_incoming(&IncomingLinks::links);
+    view.incoming_begin = of_incoming(&IncomingLinks::begin);
+    view.distant_gain = of_distant(&DistantLinks::gain);
+    view.row_terms = of_distant(&DistantLinks::terms);
+    view.first_row_term = of_distant(&DistantLinks::first_term);
   }
-  return {{channel, channel_.link_rays.size() / 2, share(memory, channel_.strides), share(memory, channel_.blends)},
+  return {{channel, first.channel_.link_rays.size() / 2, of_channel(&CarrierChannel::strides),
+           of_channel(&CarrierChannel::blends)},
           views};
 }
 

@@ -12,6 +12,10 @@ namespace ltemimo {
 
 [[nodiscard]] Estimation estimation_of(const DirectionSettings& link);
 
+/// Whether the stages take the same settings and tables from both, so that one launch can serve their drops. Each
+/// scenario has one carrier.
+[[nodiscard]] bool same_stage_settings(const Scenario& a, const Scenario& b);
+
 struct SceneViews {
   FadingView fading;
   PerDirection<DirectionView> jobs;
@@ -45,8 +49,8 @@ class Scene {
   [[nodiscard]] Network& network() { return channel_.network; }
   [[nodiscard]] const JobRows& job_rows() const { return job_rows_; }
 
-  /// Puts the scene into `memory`, with room for the channel's samples.
-  [[nodiscard]] SceneViews place(Memory& memory) const;
+  /// Puts one carrier of each drop of a batch into `memory`, with room for the channels' samples.
+  [[nodiscard]] static SceneViews place(std::span<const Scene* const> scenes, SceneMemory& memory);
 
   /// The most that it shares, and what it allocates, without making one.
   [[nodiscard]] static double shared_bytes(const Scenario& scenario, const Dimensions& size, int sites);
@@ -62,7 +66,6 @@ class Scene {
   /// What follows from the cells and the explicit links, in place.
   void derive_tables();
   void list_incoming(Direction direction);
-  [[nodiscard]] DirectionView settings_of(Direction direction) const;
 
   RadioEnvironment environment_;
   TimeGrid grid_;

@@ -12,6 +12,8 @@ namespace ltemimo {
 struct LinkAntennas {
   int user = 0;
   int cell = 0;
+
+  bool operator==(const LinkAntennas&) const = default;
 };
 
 /// How many districts of cells a district of users hears cell by cell: its own, and those round it.
@@ -28,6 +30,8 @@ struct Dimensions {
   PerDirection<LinkAntennas> antennas{};
   PerDirection<bool> enabled{};
   PerDirection<bool> cancels{};  ///< The receivers are SIC.
+
+  bool operator==(const Dimensions&) const = default;
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool has_distant_links() const { return links < cells; }
   [[nodiscard]] int district_users() const { return divide_up(users, districts); }

@@ -11,11 +11,11 @@ namespace {
 constexpr std::array issue_orders{IssueOrder::interleaved, IssueOrder::uplink_first, IssueOrder::grouped};
 
 /// Does on the CPU what a GPU's streams may: it holds jobs back, and runs them late and in any order.
-/// Until a job has run, its output is rubbish.
+/// Until a job has run, its output is rubbish. Jobs that are `chained` by their MAC keep their order within a queue.
 class Shuffler final : public Executor {
  public:
-  Shuffler(std::unique_ptr<Executor> inner, unsigned seed, int& overtakes)
-      : inner_{std::move(inner)}, random_{seed}, overtakes_{overtakes} {}
+  Shuffler(std::unique_ptr<Executor> inner, bool chained, unsigned seed, int& overtakes)
+      : inner_{std::move(inner)}, chained_{chained}, random_{seed}, overtakes_{overtakes} {}
 
   [[nodiscard]] bool runs_by_itself() const override { return true; }
 
@@ -29,23 +29,24 @@ class Shuffler final : public Executor {
     while (std::ranges::find(held_, &job) != held_.end()) run_one();
   }
 
-  void refresh(const Changes& changes) override {
+  [[nodiscard]] SceneMemory& memory() override {
     EXPECT_TRUE(held_.empty());
-    inner_->refresh(changes);
+    return inner_->memory();
   }
 
   [[nodiscard]] const JobLog& log() const override { return inner_->log(); }
 
  private:
   void run_one() {
-    const auto chosen =
-        random_() % 2 == 0 ? held_.end() - 1 : held_.begin() + static_cast<int>(random_() % held_.size());
+    auto chosen = random_() % 2 == 0 ? held_.end() - 1 : held_.begin() + static_cast<int>(random_() % held_.size());
+    if (chained_) chosen = std::ranges::find(held_, (*chosen)->queue, &Job::queue);
     overtakes_ += chosen == held_.begin() ? 0 : 1;
     inner_->submit(**chosen);
     held_.erase(chosen);
   }
 
   std::unique_ptr<Executor> inner_;
+  bool chained_;
   std::mt19937 random_;
   int& overtakes_;
   std::vector<const Job*> held_;
@@ -68,16 +69,22 @@ class CopyingMemory final : public SceneMemory {
     return copy;
   }
 
-  void refresh(std::span<const std::span<const std::byte>> parts) override {
-    for (const std::span<const std::byte> part : parts) {
-      const auto& [original, copy] = *std::prev(copies_.upper_bound(part.data()));
-      const auto offset = static_cast<std::size_t>(part.data() - original);
-      ASSERT_LE(offset + part.size(), copy.size());
-      std::ranges::copy(part, copy.data() + offset);
-    }
+  void refresh(Parts parts) override {
+    for (const std::span<const std::byte> part : parts) std::ranges::copy(part, copy_of(part).begin());
+  }
+
+  void fetch(std::span<const std::span<std::byte>> parts) override {
+    for (const std::span<std::byte> part : parts) std::ranges::copy(copy_of(part), part.begin());
   }
 
  private:
+  std::span<std::byte> copy_of(std::span<const std::byte> part) {
+    const auto& [original, copy] = *std::prev(copies_.upper_bound(part.data()));
+    const auto offset = static_cast<std::size_t>(part.data() - original);
+    if (offset + part.size() > copy.size()) throw std::out_of_range{"It was never shared."};
+    return copy.subspan(offset, part.size());
+  }
+
   struct alignas(64) Line {
     std::byte bytes[64];
   };
@@ -92,10 +99,15 @@ std::string shuffled_users_csv(const Scenario& scenario, IssueOrder order, unsig
   ThreadPool threads{1};
   const auto shuffler = [&](const Workload& workload, const EngineOptions& options, ThreadPool& /*macs*/) {
     return std::make_unique<Shuffler>(
-        make_cpu_executor_in(std::make_unique<CopyingMemory>(), workload, options, threads), ++seed, overtakes);
+        make_cpu_executor_in(std::make_unique<CopyingMemory>(), workload, options, threads),
+        workload.runs_mac(Direction::downlink), ++seed, overtakes);
   };
-  ClosedLoop loop{
-      scenario, {.engine = {.threads = std::array{1, 2, 5}[(seed + seed / 3) % 3], .issue_order = order}}, 0, shuffler};
+  ClosedLoop loop{scenario,
+                  {.engine = {.threads = std::array{1, 2, 5}[(seed + seed / 3) % 3],
+                              .issue_order = order,
+                              .mac_on_host = seed % 2 == 0}},
+                  0,
+                  shuffler};
   while (loop.now() < scenario.run.warmup_ms + scenario.run.duration_ms) loop.step();
   loop.finish();
   EXPECT_GT(overtakes, 20);

@@ -2,10 +2,12 @@
 
 #include <random>
 
+#include "core/buffer.hpp"
 #include "core/random.hpp"
 #include "core/search.hpp"
-#include "mac/link_adaptation/mcs_selector.hpp"
+#include "mac/link_adaptation/mcs_tables.hpp"
 #include "mac/scheduling/bid_table.hpp"
+#include "mac/team.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
@@ -38,7 +40,9 @@ TEST(McsSelector, ChoosesAsASearchFromTheTopDoes) {
   const auto below = [&](int count) { return static_cast<int>(random() % count); };
   const DirectionSettings settings{};
   for (const BlockRules& rules : varied_block_rules()) {
-    const McsSelector selector{Direction::uplink, rules, settings, 25, ordinary_elements_per_prb, 2};
+    const McsTables tables{
+        {Direction::uplink, rules, settings.max_mcs, settings.bler_target, 25, ordinary_elements_per_prb, 2}};
+    const McsSelector selector = tables.selector();
     for (int trial = 0; trial < 4000; ++trial) {
       const int layers = 1 + below(2);
       const int prbs = 1 + below(25);
@@ -63,7 +67,8 @@ TEST(McsSelector, ChoosesAsASearchFromTheTopDoes) {
 TEST(McsSelector, DecodesWhenTheDrawExceedsTheErrorProbability) {
   RandomStream random{{5}, Purpose::payload, 0};
   for (const BlockRules& rules : varied_block_rules()) {
-    const McsSelector selector{Direction::uplink, rules, {}, 25, ordinary_elements_per_prb, 2};
+    const McsTables tables{{Direction::uplink, rules, mcs_count, 0.1, 25, ordinary_elements_per_prb, 2}};
+    const McsSelector selector = tables.selector();
     for (int trial = 0; trial < 20000; ++trial) {
       const int mcs = random.below(mcs_count);
       const int layers = 1 + random.below(2);
@@ -89,14 +94,16 @@ TEST(BidTable, ServesTheHighestBidAndKnowsItsRivals) {
   for (int trial = 0; trial < 500; ++trial) {
     const int prbs = 1 + below(56);
     PrbSet open = PrbSet::run(0, prbs) - PrbSet::run(below(prbs), below(4));
-    std::vector<std::vector<float>> bits(1 + below(12), std::vector<float>(prbs));
-    std::vector<BidRow<7>> rows(bits.size());
-    std::vector<const BidRow<7>*> waiting(bits.size());
-    BidTable<7> table{open, rows, waiting};
+    std::vector<std::vector<float>> bits(1 + below(12), std::vector<float>(56));
     for (std::vector<float>& row : bits) {
       for (float& each : row) each = static_cast<float>(1 + below(20));  // So few values that bids are often equal.
-      table.enter(row, 2);
     }
+    Buffer<std::byte> memory{4096};
+    Carver room{memory.data()};
+    const BidTable table{room, static_cast<int>(bits.size()), prbs};
+    table.enter(
+        OneThread{}, open, [&](int bidder) { return bits[bidder].data(); }, [](int /*bidder*/) { return 2.0F; });
+
     for (std::size_t turn = 0; turn < bits.size() && !open.empty(); ++turn) {
       int winner = 0;
       int peak_prb = open.first();
@@ -106,8 +113,8 @@ TEST(BidTable, ServesTheHighestBidAndKnowsItsRivals) {
             std::tie(winner, peak_prb) = std::pair{bidder, prb};
         }
       }
-      ASSERT_THAT(table.take_highest(false), ::testing::FieldsAre(winner, peak_prb));
-      const std::vector<float> won = std::exchange(bits[winner], std::vector<float>(prbs));
+      ASSERT_THAT(table.take_highest(OneThread{}, false), ::testing::FieldsAre(winner, peak_prb));
+      const std::vector<float> won = std::exchange(bits[winner], std::vector<float>(56));
       for (int prb = -1; prb <= prbs; ++prb) {
         if (!open.contains(prb)) {
           ASSERT_LT(table.lead(prb), 0);
@@ -120,8 +127,8 @@ TEST(BidTable, ServesTheHighestBidAndKnowsItsRivals) {
         ASSERT_NEAR(table.lead(prb), 2 * won[prb] - rival, precision * std::max(2 * won[prb], rival));
         ASSERT_EQ(table.lead(prb) == 0, 2 * won[prb] == rival);
       }
-      const int count = 1 + below(5);
-      table.close(peak_prb, count);
+      const int count = std::min(1 + below(5), prbs - peak_prb);
+      table.close(OneThread{}, peak_prb, count);
       open -= PrbSet::run(peak_prb, count);
     }
   }

@@ -4,8 +4,8 @@
 
 namespace ltemimo::LTEMIMO_INSTRUCTIONS {
 
-void run_fading(ThreadPool& threads, const FadingView& view, std::byte* input, int max_samples) {
-  launch_fading(CpuLauncher{threads}, view, input, max_samples);
+void run_fading(ThreadPool& threads, const FadingView& view, Direction direction, const SampleList& list) {
+  launch_fading(CpuLauncher{threads}, view, direction, list);
 }
 
 }  // namespace ltemimo::LTEMIMO_INSTRUCTIONS

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <ltemimo/scheduler.hpp>
 
 #include "mac/bearers/bearer_state.hpp"
@@ -10,53 +11,125 @@ namespace ltemimo {
 /// A view of one UE's data of one direction, on all carriers. It goes with the UE from cell to cell.
 class Bearer {
  public:
-  Bearer(const MacParams& mac, BearerState& state, UeSlot slot)
+  LTEMIMO_HOST_DEVICE Bearer(const MacParams& mac, const BearerState& state, UeSlot slot)
       : mac_{mac}, state_{state}, slot_{slot}, own_{state.bearers[slot]} {}
 
-  /// Once, at the start.
-  void open(UeId ue, CellId cell) const;
+  [[nodiscard]] LTEMIMO_HOST_DEVICE UeId ue() const { return own_.ue; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool has_queue() const { return own_.has_queue; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE UserTally& tally() const { return own_.tally; }
 
-  [[nodiscard]] UeId ue() const { return own_.ue; }
-  [[nodiscard]] const TrafficSettings& traffic() const { return *mac_.traffic[slot_]; }
-  [[nodiscard]] bool has_queue() const { return own_.has_queue; }
-  [[nodiscard]] bool is_idle() const { return has_queue() && flow().queue.packets().empty(); }
-  [[nodiscard]] UserTally& tally() const { return own_.tally; }
+  /// For one that has a queue: takes in its news, and asks for an uplink grant. The result is what was too old.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Payload begin_step(const QueueNews& news, int now) const {
+    Backlog& own = backlog();
+    const Payload discarded{{own.repeat_sent, std::max(own.repeat_sent, news.repeat_discard_end)},
+                            {own.sent, std::max(own.sent, news.discard_end)}};
+    own.end = news.end;
+    own.repeat_end = news.repeat_end;
+    own.sent = discarded.fresh.end;
+    own.repeat_sent = discarded.repeated.end;
+    if (discarded.bits() > 0) count(discarded.bits(), own_.tally.dropped_bits, now);
+    if (!mac_.downlink() && now >= own_.usable_from) request_grant(now);
+    return discarded;
+  }
 
-  /// It must have a queue, as for the next.
-  void push(int bytes, Tti now) const;
-  /// Takes in its own traffic, discards what is too old, and asks for an uplink grant.
-  void begin_step(Tti now) const;
-  void end_step(float fairness_weight) const;
+  /// Moves the average that schedulers divide by.
+  LTEMIMO_HOST_DEVICE void end_step() const {
+    constexpr float least_bits = 1e-6F;
+    own_.average_bits =
+        at_least(own_.average_bits + mac_.fairness_weight * (static_cast<float>(own_.granted_bits) - own_.average_bits),
+                 least_bits);
+    own_.granted_bits = 0;
+  }
 
   /// As far as the cell knows.
-  [[nodiscard]] std::int64_t queued_bits(Tti now) const {
-    return now < own_.usable_from ? 0 : has_queue() ? known_bits(now) : endless_bits;
+  [[nodiscard]] LTEMIMO_HOST_DEVICE std::int64_t queued_bits(int now) const {
+    if (now < own_.usable_from) return 0;
+    if (!has_queue()) return endless_bits;
+    const Backlog& own = backlog();
+    const std::int64_t end = mac_.downlink() ? own.end : own.known_end;
+    return std::max<std::int64_t>(end - own.sent, 0) + own.repeat_end - own.repeat_sent;
   }
-  /// Fills in all but the radio's part. It must have `queued_bits`.
-  void describe(Candidate& candidate, Tti now) const;
 
-  [[nodiscard]] Payload take(int block_bits, Tti now) const;
+  /// Fills in all but the radio's part, and the age of the queue's head, which only the host knows.
+  LTEMIMO_HOST_DEVICE void describe(Candidate& candidate, int now) const {
+    candidate.user = own_.ue;
+    candidate.average_bits_per_tti = own_.average_bits;
+    candidate.guaranteed_bits_per_tti = own_.guaranteed_bits;
+    candidate.queued_bits = queued_bits(now);
+    candidate.delay_budget_ms = own_.delay_budget_ms;
+  }
+
+  /// Up to `block_bits`: first of what has come back, and then new ones.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Payload take(int block_bits) const {
+    Payload payload = Payload::filling(block_bits);
+    if (has_queue()) {
+      Backlog& own = backlog();
+      payload.repeated = {own.repeat_sent, std::min(own.repeat_sent + block_bits, own.repeat_end)};
+      payload.fresh = {own.sent, std::min(own.sent + block_bits - payload.repeated.size(), own.end)};
+      own.repeat_sent = payload.repeated.end;
+      own.sent = payload.fresh.end;
+      own.reported_end = payload.report = own.end;
+    } else {
+      own_.tally.offered_bits += block_bits;
+    }
+    own_.granted_bits += static_cast<int>(payload.bits());
+    return payload;
+  }
+
   // Each payload comes back through one of these. `tti` is when it was last sent.
-  void deliver(const Payload& payload, Tti tti) const;
-  /// `known_at` is when the sender learns of it. A handover forwards even what would not be sent again.
-  void give_up(const Payload& payload, Tti tti, Tti known_at, bool forwarded) const;
+  LTEMIMO_HOST_DEVICE void deliver(const Payload& payload, Tti tti) const {
+    count(payload.bits(), own_.tally.delivered_bits, tti);
+    if (has_queue()) backlog().known_end = std::max(backlog().known_end, payload.report);
+  }
+  /// A handover forwards even what would not be sent again.
+  LTEMIMO_HOST_DEVICE void give_up(const Payload& payload, Tti tti, bool forwarded) const {
+    if (!has_queue() || !(forwarded || own_.retransmits)) count(payload.bits(), own_.tally.dropped_bits, tti);
+    if (has_queue()) backlog().reported_end = backlog().known_end;
+  }
 
   /// The new cell knows nothing of the uplink's queue.
-  void move_to(CellId cell, Tti usable_from) const;
+  void move_to(CellId cell, Tti usable_from) const {
+    own_.cell = cell;
+    own_.usable_from = usable_from;
+    if (!has_queue()) return;
+    backlog().known_end = backlog().reported_end = 0;
+    backlog().request_heard_at = -1;
+  }
 
  private:
-  [[nodiscard]] Flow& flow() const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Backlog& backlog() const {
     LTEMIMO_EXPECT(has_queue());
-    return state_.flows[slot_];
+    return state_.backlogs[slot_];
   }
-  [[nodiscard]] std::int64_t known_bits(Tti now) const;
-  void request_grant(Tti now) const;
-  void count(std::int64_t bits, std::int64_t UserTally::*fate, Tti tti) const;
-  void release_packets(Tti tti) const;
-  void end_packet(const PacketQueue::Packet& packet, Tti tti) const;
+
+  /// TS 36.321 §5.4.4: a user with data that no report covers asks at its next turn, and gets room for a report.
+  LTEMIMO_HOST_DEVICE void request_grant(int now) const {
+    Backlog& own = backlog();
+    if (own.end == own.sent || std::max(own.known_end, own.reported_end) > own.sent) {
+      own.request_heard_at = -1;
+      return;
+    }
+    if (own.request_heard_at < 0) {
+      const int period_ms = mac_.scheduling_request_period_ms;
+      const int turn = now + (period_ms - (now % period_ms + own_.ue) % period_ms) % period_ms;
+      own.request_heard_at = mac_.frame.next(Direction::uplink, turn) + fdd_timing.feedback_ms;
+    }
+    if (now < own.request_heard_at) return;
+    constexpr std::int64_t first_grant_bits = 400;  // Enough for a frame of speech.
+    own.known_end = std::min(own.sent + first_grant_bits, own.end);
+    own.request_heard_at = -1;
+  }
+
+  LTEMIMO_HOST_DEVICE void count(std::int64_t bits, std::int64_t& fate, Tti tti) const {
+    if (tti >= mac_.warmup_ms) {
+      fate += bits;
+    } else {
+      own_.tally.offered_bits -= bits;
+    }
+  }
 
   const MacParams& mac_;
-  BearerState& state_;
+  const BearerState& state_;
   UeSlot slot_;
   UeBearer& own_;
 };

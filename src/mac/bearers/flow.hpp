@@ -8,26 +8,29 @@
 
 namespace ltemimo {
 
+/// What has come to one user's queue. Its `UserTally` says what became of it.
+struct ArrivalTally {
+  std::int64_t offered_bits = 0;  ///< All that ever came, less what found the queue full before the measured TTIs.
+  // These count the measured TTIs.
+  std::int64_t arrived_bits = 0;
+  std::int64_t dropped_bits = 0;  ///< For want of room.
+  std::int64_t files = 0;         ///< The packets that came at random.
+  double squared_file_bits = 0;   ///< Their sum is the variance of `arrived_bits`.
+};
+
 /// One user's packets of one direction. A full buffer has none.
 struct Flow {
   PacketQueue queue{};
   std::optional<TrafficSource> source{};
   std::int64_t packets = 0;
-  // The uplink's stream, as far as the cell knows of it and as buffer status reports under way will tell.
-  std::int64_t known_end = 0;
-  std::int64_t reported_end = 0;
-  std::optional<Tti> request_heard_at{};
+  ArrivalTally arrivals{};
+
   // Of the measured packets.
   std::int64_t delivered = 0;
   std::int64_t lost = 0;
   std::int64_t late = 0;
   double total_delay_ms = 0;
   double total_mbps = 0;
-
-  /// Those that are in no block.
-  [[nodiscard]] std::int64_t waiting_bits() const {
-    return queue.end() - queue.sent() + queue.repeat_bits(std::numeric_limits<Tti>::max());
-  }
 
   /// `end` is the TTI after the last whose outcome is in. The ages of the packets that still wait are added to
   /// `delays`.

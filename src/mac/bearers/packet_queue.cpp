@@ -5,72 +5,77 @@
 namespace ltemimo {
 
 void PacketQueue::push(std::int64_t number, std::int64_t bits, Tti arrival) {
-  packets_.push({number, {end_, end_ + bits}, arrival, bits, false});
-  end_ += bits;
+  packets_.push({number, {news_.end, news_.end + bits}, arrival, bits, false});
+  news_.end += bits;
 }
 
-std::size_t PacketQueue::index_of(std::int64_t bit) const {
+std::size_t PacketQueue::packet_of(std::int64_t bit) const {
   const std::span<const Packet> all = packets();
   return std::ranges::upper_bound(all, bit, {}, [](const Packet& packet) { return packet.bits.end; }) - all.begin();
 }
 
-std::int64_t PacketQueue::repeat_bits(Tti tti) const {
-  std::int64_t bits = 0;
-  for (const Repeat& repeat : repeats_.items()) {
-    if (repeat.known_at > tti) break;
-    bits += repeat.bits.size();
+std::size_t PacketQueue::repeat_of(std::int64_t bit) const {
+  const std::span<const Repeat> all = repeats_.items();
+  return std::ranges::upper_bound(all, bit, {}, [](const Repeat& repeat) { return repeat.place.end; }) - all.begin();
+}
+
+const QueueNews& PacketQueue::news_at(Tti now, std::optional<Tti> oldest) {
+  for (const Repeat& repeat : repeats_.items().subspan(repeat_of(news_.repeat_end))) {
+    if (repeat.known_at > now) break;
+    news_.repeat_end = repeat.place.end;
   }
-  return bits;
+  if (oldest) mark_old(*oldest);
+  return news_;
 }
 
-Tti PacketQueue::head_arrival(Tti tti) const {
-  return packets()[index_of(repeat_bits(tti) > 0 ? repeats_.items().front().bits.begin : sent_)].arrival;
-}
-
-Payload PacketQueue::take(int bits, Tti tti) {
-  Payload payload{.report = end_};
-  if (!repeats_.empty() && repeats_.front().known_at <= tti) {
-    BitRange& rest = repeats_.front().bits;
-    payload.repeated = {rest.begin, std::min(rest.begin + bits, rest.end)};
-    rest.begin = payload.repeated.end;
-    if (rest.size() == 0) repeats_.pop();
-  }
-  payload.fresh = {sent_, std::min(sent_ + bits - payload.repeated.size(), end_)};
-  sent_ = payload.fresh.end;
-  return payload;
-}
-
-void PacketQueue::repeat(BitRange bits, Tti known_at) {
-  if (bits.size() > 0) repeats_.push({bits, known_at});
-}
-
-void PacketQueue::settle(BitRange bits, bool lost) {
-  if (bits.size() == 0) return;
-  for (Packet& packet : packets_.items().subspan(index_of(bits.begin))) {
-    if (packet.bits.begin >= bits.end) break;
-    packet.open_bits -= std::min(packet.bits.end, bits.end) - std::max(packet.bits.begin, bits.begin);
-    packet.lost = packet.lost || lost;
-  }
-}
-
-std::int64_t PacketQueue::discard_before(Tti tti) {
+void PacketQueue::mark_old(Tti oldest) {
   const std::span<const Packet> all = packets();
-  if (all.empty() || all.front().arrival >= tti) return 0;
-  const std::int64_t limit = std::prev(std::ranges::lower_bound(all, tti, {}, &Packet::arrival))->bits.end;
-  std::int64_t dropped = 0;
-  const auto drop = [&](std::int64_t& begin, std::int64_t end) {
-    const BitRange old{begin, std::clamp(limit, begin, end)};
-    settle(old, true);
-    dropped += old.size();
-    begin = old.end;
-  };
-  drop(sent_, end_);
-  for (; !repeats_.empty(); repeats_.pop()) {
-    BitRange& bits = repeats_.front().bits;
-    drop(bits.begin, bits.end);
-    if (bits.size() > 0) break;
+  if (all.empty() || all.front().arrival >= oldest) return;
+  news_.discard_end = std::prev(std::ranges::lower_bound(all, oldest, {}, &Packet::arrival))->bits.end;
+  for (const Repeat& repeat : repeats_.items().subspan(repeat_of(news_.repeat_discard_end))) {
+    if (repeat.place.end > news_.repeat_end) return;
+    if (repeat.open_bits == 0) continue;
+    news_.repeat_discard_end =
+        repeat.place.begin + std::clamp<std::int64_t>(news_.discard_end - repeat.first_bit, 0, repeat.place.size());
+    if (news_.repeat_discard_end < repeat.place.end) return;
   }
-  return dropped;
+}
+
+Tti PacketQueue::head_arrival(const Backlog& backlog) const {
+  if (backlog.repeat_sent == backlog.repeat_end) return packets()[packet_of(backlog.sent)].arrival;
+  const Repeat& head = repeats_.items()[repeat_of(backlog.repeat_sent)];
+  return packets()[packet_of(head.first_bit + backlog.repeat_sent - head.place.begin)].arrival;
+}
+
+template <class Use>
+void PacketQueue::take_back(const Payload& payload, const Use& use) {
+  for (BitRange rest = payload.repeated; rest.size() > 0;) {
+    Repeat& repeat = repeats_.items()[repeat_of(rest.begin)];
+    const std::int64_t first_bit = repeat.first_bit + rest.begin - repeat.place.begin;
+    const std::int64_t bits = std::min(rest.end, repeat.place.end) - rest.begin;
+    repeat.open_bits -= bits;
+    rest.begin += bits;
+    use(BitRange{first_bit, first_bit + bits});
+  }
+  while (!repeats_.empty() && repeats_.front().open_bits == 0) repeats_.pop();
+  if (payload.fresh.size() > 0) use(payload.fresh);
+}
+
+void PacketQueue::repeat(const Payload& payload, Tti known_at) {
+  take_back(payload, [&](BitRange bits) {
+    repeats_.push({{repeated_bits_, repeated_bits_ + bits.size()}, bits.begin, known_at, bits.size()});
+    repeated_bits_ += bits.size();
+  });
+}
+
+void PacketQueue::settle(const Payload& payload, bool lost) {
+  take_back(payload, [&](BitRange bits) {
+    for (Packet& packet : packets_.items().subspan(packet_of(bits.begin))) {
+      if (packet.bits.begin >= bits.end) break;
+      packet.open_bits -= std::min(packet.bits.end, bits.end) - std::max(packet.bits.begin, bits.begin);
+      packet.lost = packet.lost || lost;
+    }
+  });
 }
 
 }  // namespace ltemimo

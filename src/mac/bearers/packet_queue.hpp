@@ -1,36 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <ltemimo/radio.hpp>
+#include <optional>
 #include <span>
-#include <vector>
 
 #include "core/fifo.hpp"
+#include "mac/bearers/bearer_state.hpp"
 
 namespace ltemimo {
 
-/// Bits of a queue's stream, in which packets follow each other with no gaps.
-struct BitRange {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-
-  [[nodiscard]] std::int64_t size() const { return end - begin; }
-};
-
-/// What one transport block carries. The rest of it is padding.
-struct Payload {
-  BitRange repeated{};
-  BitRange fresh{};
-  std::int64_t report = 0;  ///< In the uplink, where the stream ended when the block was made.
-
-  /// What a full buffer puts into a block.
-  [[nodiscard]] static Payload filling(int block_bits) { return {.fresh = {0, block_bits}}; }
-
-  [[nodiscard]] int bits() const { return static_cast<int>(repeated.size() + fresh.size()); }
-};
-
 /// One user's packets of one direction, cut into blocks and put together again in order, as RLC does it.
-/// It has no headers.
+/// It has no headers. In the stream of new bits, packets follow each other with no gaps.
 class PacketQueue {
  public:
   struct Packet {
@@ -45,24 +24,22 @@ class PacketQueue {
 
   /// Those that have not ended, and those that wait for them.
   [[nodiscard]] std::span<const Packet> packets() const { return packets_.items(); }
-  [[nodiscard]] std::int64_t end() const { return end_; }
-  /// Everything before this has been in a block, or was discarded.
-  [[nodiscard]] std::int64_t sent() const { return sent_; }
 
-  /// Bits that have come back, and whose loss is known by `tti`.
-  [[nodiscard]] std::int64_t repeat_bits(Tti tti) const;
+  /// Takes in the losses that are known by `now`, and marks the packets that came before `oldest` as too old.
+  const QueueNews& news_at(Tti now, std::optional<Tti> oldest);
+  /// Whether some loss has yet to become known.
+  [[nodiscard]] bool awaits_news() const { return news_.repeat_end < repeated_bits_; }
+
+  /// Those that are in no block.
+  [[nodiscard]] std::int64_t waiting_bits(const Backlog& backlog) const {
+    return news_.end - backlog.sent + repeated_bits_ - backlog.repeat_sent;
+  }
   /// When the packet of the next bit to go arrived. There must be one.
-  [[nodiscard]] Tti head_arrival(Tti tti) const;
+  [[nodiscard]] Tti head_arrival(const Backlog& backlog) const;
 
-  /// Up to `bits`: first of what has come back, and then new ones.
-  [[nodiscard]] Payload take(int bits, Tti tti);
-
-  // Each bit that was taken goes to one of these.
-  void repeat(BitRange bits, Tti known_at);
-  void settle(BitRange bits, bool lost);
-
-  /// Drops what is waiting of the packets that arrived before `tti`. The result is how many bits that was.
-  std::int64_t discard_before(Tti tti);
+  // Each bit that the MAC has taken or discarded goes to one of these.
+  void repeat(const Payload& payload, Tti known_at);
+  void settle(const Payload& payload, bool lost);
 
   /// Calls `use(packet)` for each that has ended, in order, and forgets it.
   template <class Use>
@@ -71,17 +48,27 @@ class PacketQueue {
   }
 
  private:
+  /// One piece of the stream of repeats.
   struct Repeat {
-    BitRange bits;
+    BitRange place;          ///< In that stream.
+    std::int64_t first_bit;  ///< In the stream of new bits.
     Tti known_at;
+    std::int64_t open_bits;  ///< That have not come back from the MAC.
   };
 
-  [[nodiscard]] std::size_t index_of(std::int64_t bit) const;
+  // Those that hold this bit of their stream, or else the next ones.
+  [[nodiscard]] std::size_t packet_of(std::int64_t bit) const;
+  [[nodiscard]] std::size_t repeat_of(std::int64_t bit) const;
+
+  /// Calls `use(bits)` for its pieces as they lie in the stream of new bits.
+  template <class Use>
+  void take_back(const Payload& payload, const Use& use);
+  void mark_old(Tti oldest);
 
   Fifo<Packet> packets_;
   Fifo<Repeat> repeats_;
-  std::int64_t sent_ = 0;
-  std::int64_t end_ = 0;
+  std::int64_t repeated_bits_ = 0;
+  QueueNews news_;
 };
 
 }  // namespace ltemimo

@@ -19,6 +19,9 @@ class TrafficSource {
     for (; next_ms_ <= static_cast<double>(tti); advance()) use(next_bytes_);
   }
 
+  /// When the next one comes; infinite if none does.
+  [[nodiscard]] double next_ms() const { return next_ms_; }
+
   /// That one source makes in this time; for speech and a trace, the most.
   [[nodiscard]] static double mean_packets(const TrafficSettings& settings, double time_ms);
 

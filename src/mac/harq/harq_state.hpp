@@ -2,8 +2,9 @@
 
 #include "core/id_array.hpp"
 #include "lte/transport_block.hpp"
-#include "mac/bearers/packet_queue.hpp"
+#include "mac/bearers/bearer_state.hpp"
 #include "phy/error_model.hpp"
+#include "phy/job.hpp"
 
 namespace ltemimo {
 
@@ -27,49 +28,69 @@ struct alignas(32) HarqSender {
   int first_tti = 0;
   float power_factor = 1;
   UeSlot partner{};  ///< The UE that has the same PRBs, if any.
-  int job_row = 0;   ///< In its latest job.
+
   int prb_count = 0;
   float prb_power_mw = 0;
   int elements = 0;
   std::array<TransportBlock, max_codewords> blocks{};
 
-  [[nodiscard]] double power_mw() const { return static_cast<double>(prb_power_mw) * prb_count; }
-  [[nodiscard]] int layers(int codeword) const { return codeword_layers(rank, codeword); }
-  [[nodiscard]] int sent_layers() const {
+  [[nodiscard]] constexpr double power_mw() const { return static_cast<double>(prb_power_mw) * prb_count; }
+  [[nodiscard]] constexpr int layers(int codeword) const { return codeword_layers(rank, codeword); }
+  [[nodiscard]] constexpr int sent_layers() const {
     return (blocks[0].pending ? layers(0) : 0) + (blocks[1].pending ? layers(1) : 0);
+  }
+  [[nodiscard]] constexpr int coded_bits(const BlockRules& rules, int codeword) const {
+    return ltemimo::coded_bits(rules.mcs[blocks[codeword].mcs], layers(codeword), elements);
+  }
+
+  /// Of its latest transmission.
+  [[nodiscard]] constexpr Grant grant(UeId ue, CarrierId carrier) const {
+    return {.user = ue,
+            .carrier = carrier,
+            .prbs = prbs,
+            .rank = rank,
+            .pmi = pmi,
+            .mcs = {blocks[0].mcs, blocks[1].mcs},
+            .only_codeword = sent_layers() < rank ? std::optional{blocks[1].pending ? 1 : 0} : std::optional<int>{}};
   }
 };
 
-/// The receiving half, which is written 4 ms later, when the job's output is in. Each array is [codeword].
-struct alignas(32) HarqReceiver {
-  std::array<Received, max_codewords> soft_buffer{};
-  std::array<float, max_codewords> olla_step_db{};  ///< What a first transmission teaches, until the cell has heard.
-  std::array<bool, max_codewords> ended{};          ///< By the latest transmission: decoded, or given up.
+/// What a receiver made of one transmission. Each array is [codeword].
+struct Hearing {
+  Decoded heard{};
+  std::array<bool, max_codewords> decoded{};
+  std::int8_t taken_out = -1;  ///< The codeword that SIC took out before it heard the other.
 };
 
-// Fetching processes is much of what a TTI costs.
-static_assert(sizeof(HarqSender) + sizeof(HarqReceiver) == 128);
+/// The receiving half, which the end of a job writes, and the step 4 ms later reads. Each array is [codeword].
+struct alignas(16) HarqReceiver {
+  std::array<Received, max_codewords> soft_buffer{};
+  std::array<float, max_codewords> olla_step_db{};  ///< What a first transmission teaches, until the cell has heard.
+  Hearing latest{};
+  std::array<bool, max_codewords> ended{};  ///< By the latest transmission: decoded, or given up.
+};
 
 /// One cell's HARQ processes of one number. They all go out in the same TTIs.
 struct HarqProcessSet {
-  Tti tti = -1;  ///< The latest that they were scheduled for.
-  Tti acknowledged_at = -1;
-  bool received = false;  ///< Whether the receiving halves have had that TTI.
+  int tti = -1;  ///< The latest that they were scheduled for.
+  int acknowledged_at = -1;
+  int subframe_set = 0;
+  bool received = false;  ///< Whether a step has taken in what the receiving halves made of that TTI.
   int count = 0;          ///< Of those in use.
 
   /// Whether a block of one of them has yet to end, as far as either half knows.
-  [[nodiscard]] bool is_open(const HarqSender& sender, const HarqReceiver& receiver, int codeword) const {
+  [[nodiscard]] constexpr bool is_open(const HarqSender& sender, const HarqReceiver& receiver, int codeword) const {
     return sender.blocks[codeword].pending && !(received && receiver.ended[codeword]);
   }
 };
 
 /// One carrier's HARQ processes, in one direction. See `HarqEntity`.
 struct HarqState {
-  IdTable<int, HarqSender> senders;  ///< [process number][slot], like the next two.
-  IdTable<int, HarqReceiver> receivers;
-  IdTable<int, std::array<Payload, max_codewords>> payloads;  ///< What the blocks hold. A full buffer's need no record.
-  IdTable<CellId, HarqProcessSet> sets;                       ///< [process number]
-  IdTable<CellId, UeSlot> in_use;  ///< [process number][`MacParams::most_grants`], in the order of their start.
+  IdRows<int, HarqSender> senders;  ///< [process number][slot], like the next two.
+  IdRows<int, HarqReceiver> receivers;
+  IdRows<int, std::array<Payload, max_codewords>> payloads;  ///< What the blocks hold. A full buffer's need no record.
+  IdRows<CellId, HarqProcessSet> sets;                       ///< [process number]
+  IdRows<CellId, UeSlot> in_use;  ///< [process number][`MacParams::most_grants`], in the order of their start.
 };
 
 }  // namespace ltemimo

@@ -2,14 +2,166 @@
 
 // What the sending halves of a cell's HARQ processes do.
 
-#include "mac/cell_view.hpp"
+#include <numeric>
+
+#include "mac/harq/harq_entity.hpp"
+#include "mac/link_adaptation/csi_store.hpp"
+#include "phy/job.hpp"
 
 namespace ltemimo {
 
-/// After the cell's scheduler has run for `tti`, at `now`: settles each grant's power, precoder, MCS and blocks.
-void fill_grants(const CellView& cell, Tti now, Tti tti);
+/// After the cell's scheduler has run for a subframe, settles each grant's power, precoder, MCS and blocks.
+class GrantFiller {
+ public:
+  LTEMIMO_HOST_DEVICE GrantFiller(const CellView& cell, int now, const Subframe& subframe)
+      : cell_{cell},
+        mac_{cell.mac},
+        now_{now},
+        subframe_{subframe},
+        harq_{cell, subframe.process},
+        csi_{cell, subframe.set} {}
 
-/// Writes the cell's rows of the job of `tti`. The array is the whole job's.
-void write_transmissions(const CellView& cell, Tti tti, Transmission* transmissions);
+  template <class Team, class Host>
+  LTEMIMO_HOST_DEVICE void fill_all(const Team& team, const Host& host) const {
+    team.for_each(harq_.set().count, [&](int i) { set_up(harq_.in_use(i)); });
+    team.for_each(harq_.set().count, [&](int i) {
+      const UeSlot slot = harq_.in_use(i);
+      HarqSender& process = harq_.sender(slot);
+      CodewordInformation expected{};
+      if (process.takes_data && !process.fixed_mcs) {
+        const float offset_log2 =
+            offset_log2_of(slot, process) + host.muting_offset_log2(cell_, slot, process.prbs, subframe_.tti);
+        expected = csi_.expected_information(slot, process.prbs, offset_log2);
+      }
+      fill(slot, process, expected);
+      cell_.state.ues[slot].granted = false;
+    });
+  }
+
+ private:
+  [[nodiscard]] LTEMIMO_HOST_DEVICE int elements_of(const HarqSender& process) const {
+    if (mac_.downlink())
+      return mac_.frame.downlink_elements(cell_.params.overhead, cell_.carrier.carrier, process.prbs, subframe_.tti,
+                                          process.rank);
+    const int period_ms = mac_.sounding_period_ms;
+    const int since_srs_due_ms = (subframe_.tti + period_ms - cell_.params.sounding_phase) % period_ms;
+    return process.prb_count * pusch_elements_per_prb(since_srs_due_ms < subframe_.gap_ms);
+  }
+
+  /// Settles its resource elements, power and precoder in this TTI.
+  LTEMIMO_HOST_DEVICE void set_up(UeSlot slot) const {
+    HarqSender& process = harq_.sender(slot);
+    const int prbs = process.prb_count = process.prbs.size();
+    const bool is_new = subframe_.tti == process.first_tti;
+    if (mac_.target_sinr && is_new) cell_.state.power_control[slot].command(*mac_.target_sinr, prbs);
+    process.elements = elements_of(process);
+    process.prb_power_mw = cell_.prb_power_mw(slot, prbs) * process.power_factor;
+    if (process.partner.exists() && mac_.downlink()) process.prb_power_mw /= 2;
+    // A retransmission keeps its rank. If the user has since reported another, its precoder stays too.
+    const bool report_applies = csi_.rank(slot) == process.rank;
+    if (report_applies) process.pmi = csi_.pmi(slot);
+    // New data rides only beside a block that the scheduler allocated, or two codewords could hold the PRBs by turns.
+    const auto allocated = [&](const TransportBlock& block) {
+      return block.pending && block.first_tti == process.first_tti;
+    };
+    process.takes_data = is_new || (report_applies && !process.fixed_mcs &&
+                                    (allocated(process.blocks[0]) || allocated(process.blocks[1])));
+  }
+
+  /// Of the SINR that it will meet, over what was measured.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float offset_log2_of(UeSlot slot, const HarqSender& process) const {
+    const UeOnCarrier& ue = cell_.state.ues[slot];
+    float offset_log2 = ue.olla[subframe_.set].offset_log2();
+    if (process.partner.exists()) {
+      offset_log2 +=
+          ue.paired_olla.offset_log2() +
+          (csi_.may_pair(slot, process.partner) ? csi_.paired_offset_log2(slot, process.partner, process.prbs) : -1);
+    }
+    if (process.power_factor != 1) offset_log2 += portable_log2(process.power_factor);
+    return offset_log2;
+  }
+
+  /// Settles what each codeword carries.
+  LTEMIMO_HOST_DEVICE void fill(UeSlot slot, HarqSender& process, const CodewordInformation& expected) const {
+    const Bearer bearer = cell_.bearer(slot);
+    int possible_bits = 0;
+    LTEMIMO_ROLLED
+    for (int codeword = 0; codeword < codeword_count(process.rank); ++codeword) {
+      TransportBlock& block = process.blocks[codeword];
+      if (!block.pending && process.takes_data && bearer.queued_bits(now_) > 0) {
+        const PerModulation first = expected[0];  // Copies, which a GPU keeps in registers.
+        const PerModulation second = expected[1];
+        possible_bits += start_block(slot, process, codeword, codeword == 0 ? first : second);
+      }
+      if (block.pending) ++block.transmissions;
+    }
+    LTEMIMO_ENSURE(process.sent_layers() > 0);
+    if (subframe_.tti == process.first_tti && (bearer.has_queue() || mac_.rules.bits_per_tti != unlimited_bits))
+      note_yield(slot, process, possible_bits);
+  }
+
+  /// The OLLA and the limits on the MCS stand between a report and a block.
+  LTEMIMO_HOST_DEVICE void note_yield(UeSlot slot, const HarqSender& process, int possible_bits) const {
+    Candidate promise;
+    csi_.describe(slot, promise);
+    if (process.sent_layers() < process.rank || process.prb_count > promise.full_power_prbs) return;
+    const PrbSet prbs = process.prbs;
+    float promised_bits = 0;
+    for (int prb = prbs.first(), last = prbs.last(); prb <= last; ++prb) {
+      const float bits = promise.bits_per_prb[prb];
+      promised_bits += prbs.contains(prb) ? bits : 0;
+    }
+    // A grant that is too small for a queue costs a TTI, and one that is too large for a category costs PRBs.
+    const float most = mac_.rules.bits_per_tti == unlimited_bits ? 1 : 2;
+    float& yield = cell_.state.ues[slot].yield;
+    yield = (yield + at_most(static_cast<float>(possible_bits) / promised_bits, most)) / 2;
+  }
+
+  /// The result is the size that the block would have had without a category.
+  LTEMIMO_HOST_DEVICE int start_block(UeSlot slot, HarqSender& process, int codeword, PerModulation expected) const {
+    const McsSelector& selector = cell_.carrier.mcs_selector;
+    const int layers = process.layers(codeword);
+    const int prbs = mac_.frame.table_prbs(mac_.direction, subframe_.tti, process.prb_count);
+    const int most_bits = mac_.rules.bits_per_tti / codeword_count(process.rank);
+    const int ceiling = selector.ceiling(layers, prbs, process.elements, most_bits);
+    int mcs = process.fixed_mcs ? process.blocks[codeword].mcs
+                                : selector.select(layers, prbs, process.elements, expected, ceiling);
+    while (selector.block_bits(mcs, layers, prbs) > most_bits && mcs > 0) --mcs;  // A scheduler's own choice.
+    const int bits = selector.block_bits(mcs, layers, prbs);
+    process.blocks[codeword] = {.bits = bits,
+                                .first_tti = subframe_.tti,
+                                .mcs = static_cast<std::uint8_t>(mcs),
+                                .table_prbs = static_cast<std::uint8_t>(prbs),
+                                .pending = true,
+                                .at_ceiling = mcs == ceiling};
+    harq_.keep_payload(slot, codeword, cell_.bearer(slot).take(bits));
+    if (mcs < ceiling || process.fixed_mcs || mac_.rules.bits_per_tti == unlimited_bits) return bits;
+    const int unlimited = selector.ceiling(layers, prbs, process.elements, unlimited_bits);
+    return selector.block_bits(selector.select(layers, prbs, process.elements, expected, unlimited), layers, prbs);
+  }
+
+  const CellView& cell_;
+  const MacParams& mac_;
+  int now_;
+  const Subframe& subframe_;
+  HarqEntity harq_;
+  CsiStore csi_;
+};
+
+/// Writes the cell's rows of the subframe's job. The array is the whole job's.
+template <class Team>
+LTEMIMO_HOST_DEVICE void write_transmissions(const Team& team, const CellView& cell, const Subframe& sent,
+                                             Transmission* transmissions) {
+  team.for_each(cell.users, [&](int i) { transmissions[cell.first_row + i] = {}; });
+  if (!HarqEntity::sent_in(cell, sent)) return;
+  const HarqEntity harq{cell, sent.process};
+  team.for_each(harq.set().count, [&](int i) {
+    const UeSlot slot = harq.in_use(i);
+    const HarqSender& process = harq.sender(slot);
+    transmissions[cell.state.ues[slot].job_row] =
+        make_transmission(cell.mac.direction, cell.mac.rules, process.grant(cell.bearer(slot).ue(), cell.carrier.id),
+                          process.prb_power_mw);
+  });
+}
 
 }  // namespace ltemimo

@@ -16,13 +16,26 @@ struct UeCsi {
 
 /// The latest CSI reports or soundings (SRS) of one subframe set. See `CsiStore`.
 struct CsiState {
-  IdArray<UeSlot, UeCsi> ues;
-  IdTable<UeSlot, float> bits_per_prb;  ///< [PRB], padded in the uplink.
+  IdSpan<UeSlot, UeCsi> ues;
+  IdRows<UeSlot, float> bits_per_prb;  ///< [PRB], padded in the uplink.
   // The downlink's.
-  IdArray<UeSlot, std::array<PerSubband, max_codewords>> cqi;
+  IdSpan<UeSlot, std::array<PerSubband, max_codewords>> cqi;
   // The uplink's.
-  IdTable<UeSlot, float> sinr_per_mw;        ///< [codeword][padded PRB]
-  IdArray<UeSlot, float> interference_loss;  ///< SNR / SINR
+  IdRows<UeSlot, float> sinr_per_mw;        ///< [codeword][padded PRB]
+  IdSpan<UeSlot, float> interference_loss;  ///< SNR / SINR
+};
+
+/// A report or a sounding, between its job and the step that learns of it.
+struct KeptMeasurement {
+  UeSlot slot{};                ///< Of nobody once the UE has left the cell.
+  float interference_loss = 1;  ///< In the uplink, SNR / SINR over the band.
+  CsiReport report{};           ///< In the uplink, only from several transmit antennas.
+};
+
+/// Those of one carrier's latest TTIs, by `Subframe::place`.
+struct KeptMeasurements {
+  IdRows<int, KeptMeasurement> entries;  ///< [place][entry of the job]
+  IdRows<int, float> soundings;          ///< [place][entry of the job][codeword][padded PRB], for 1 mW.
 };
 
 }  // namespace ltemimo

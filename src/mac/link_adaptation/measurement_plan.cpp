@@ -1,51 +1,56 @@
 #include "mac/link_adaptation/measurement_plan.hpp"
 
 #include <algorithm>
+#include <numeric>
+
+#include "mac/setup.hpp"
 
 namespace ltemimo {
+namespace {
 
-MeasurementPlan::MeasurementPlan(const MacParams& mac, const Scene& scene)
-    : period_ms_{mac.downlink() ? mac.scenario.downlink.csi_period_ms : mac.scenario.uplink.sounding_period_ms} {
-  for (Tti tti = 0; tti < mac.pattern_ms(); ++tti) {
-    const int gap_ms = std::min(mac.measuring_gap_ms(tti), period_ms_);
-    if (std::ranges::count(gaps_ms_, gap_ms) == 0) gaps_ms_.push_back(gap_ms);
-  }
-  lists_.resize(gaps_ms_.size() * period_ms_);
-  renew(mac, scene);
-}
+std::size_t list_count(const MacTiming& timing) { return timing.gaps_ms().size() * timing.period_ms(); }
 
-void MeasurementPlan::renew(const MacParams& mac, const Scene& scene) {
-  const JobRows& job_rows = scene.job_rows();
-  for (Measuring& list : lists_) list.rows.clear();
-  for (int row = 0; row < std::ssize(job_rows.user_in); ++row) {
-    const int user = job_rows.user_in[row];
-    const CellId cell{scene.channel().network.users[user].cell};
+/// Calls `use(list, cell, row)` for each entry, from the last row to the first.
+template <class Use>
+void for_each_turn(const MacSetup& setup, const Scene& scene, const Use& use) {
+  const std::vector<int>& user_in = scene.job_rows().user_in;
+  const std::span<const int> gaps_ms = setup.timing.gaps_ms();
+  const int period_ms = setup.timing.period_ms();
+  for (auto row = static_cast<int>(user_in.size()); row-- > 0;) {
+    const int cell = scene.channel().network.users[user_in[row]].cell;
     // Where rows can change, a user's turn must not change with them.
-    const int report_phase = mac.scenario.handover.enabled.value() ? user : row;
-    const int phase = mac.downlink() ? report_phase : mac.carriers[primary_carrier].cells[cell].sounding_phase;
-    for (std::size_t kind = 0; kind < gaps_ms_.size(); ++kind) {
-      for (int late_ms = 0; late_ms < gaps_ms_[kind]; ++late_ms)
-        lists_[kind * period_ms_ + (phase + late_ms) % period_ms_].rows.push_back(row);
+    const int report_phase = setup.scenario.handover.enabled.value() ? user_in[row] : row;
+    const int phase = setup.params.downlink() ? report_phase : setup.cells[cell].sounding_phase;
+    for (std::size_t kind = 0; kind < gaps_ms.size(); ++kind) {
+      for (int late_ms = 0; late_ms < gaps_ms[kind]; ++late_ms)
+        use(kind * period_ms + (phase + late_ms) % period_ms, cell, row);
     }
   }
-  for (auto& [rows, first_of_cell] : lists_) {
-    first_of_cell.clear();
-    for (const int first_row : job_rows.first_row)
-      first_of_cell.push_back(static_cast<int>(std::ranges::lower_bound(rows, first_row) - rows.begin()));
-  }
 }
 
-const MeasurementPlan::Measuring& MeasurementPlan::at(const MacParams& mac, Tti tti) const {
-  const auto kind = std::ranges::find(gaps_ms_, std::min(mac.measuring_gap_ms(tti), period_ms_)) - gaps_ms_.begin();
-  return lists_[kind * period_ms_ + tti % period_ms_];
+}  // namespace
+
+std::size_t MeasurementPlan::row_count(const MacTiming& timing, int users) {
+  return std::size_t{1} * users * std::reduce(timing.gaps_ms().begin(), timing.gaps_ms().end());
 }
 
-int MeasurementPlan::most(const MacParams& mac) const {
+std::size_t MeasurementPlan::first_count(const MacTiming& timing, int cells) { return list_count(timing) * cells + 1; }
+
+void MeasurementPlan::renew(const MacSetup& setup, const Scene& scene) const {
+  const int cells = setup.params.cells;
+  const std::span ends{first, first_count(setup.timing, cells)};
+  std::ranges::fill(ends, 0);
+  for_each_turn(setup, scene, [&](std::size_t list, int cell, int /*row*/) { ++ends[list * cells + cell]; });
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  for_each_turn(setup, scene, [&](std::size_t list, int cell, int row) { rows[--ends[list * cells + cell]] = row; });
+}
+
+int MeasurementPlan::most(const MacSetup& setup, const Scene& scene) {
   // Any number of users may come to cells that sound together.
-  if (!mac.downlink() && mac.scenario.handover.enabled.value()) return mac.slots.count();
-  std::size_t most = 0;
-  for (const Measuring& list : lists_) most = std::max(most, list.rows.size());
-  return static_cast<int>(most);
+  if (!setup.params.downlink() && setup.scenario.handover.enabled.value()) return setup.slots.count();
+  std::vector<int> counts(list_count(setup.timing));
+  for_each_turn(setup, scene, [&](std::size_t list, int /*cell*/, int /*row*/) { ++counts[list]; });
+  return std::ranges::max(counts);
 }
 
 }  // namespace ltemimo

@@ -1,31 +1,27 @@
 #pragma once
 
-#include "mac/params.hpp"
+#include <cstddef>
 
 namespace ltemimo {
 
-/// Which users report CSI or sound in which TTI.
-class MeasurementPlan {
- public:
-  /// Those of one job.
-  struct Measuring {
-    std::vector<int> rows;           ///< Of the job, rising.
-    std::vector<int> first_of_cell;  ///< [cell], and one more: an index into those.
-  };
+class MacTiming;
+class Scene;
+struct MacSetup;
 
-  MeasurementPlan(const MacParams& mac, const Scene& scene);
+/// Which users report CSI or sound in which TTI: a list of a job's rows for each `MacStep::measuring_list`.
+struct MeasurementPlan {
+  int* rows;   ///< List by list, and rising within each.
+  int* first;  ///< [list][cell], and one more: an index into those.
 
-  /// After users have changed cell.
-  void renew(const MacParams& mac, const Scene& scene);
+  // The lengths of the two.
+  [[nodiscard]] static std::size_t row_count(const MacTiming& timing, int users);
+  [[nodiscard]] static std::size_t first_count(const MacTiming& timing, int cells);
 
-  [[nodiscard]] const Measuring& at(const MacParams& mac, Tti tti) const;
+  /// At the start, and after users have changed cell.
+  void renew(const MacSetup& setup, const Scene& scene) const;
+
   /// The most users that measure in one job.
-  [[nodiscard]] int most(const MacParams& mac) const;
-
- private:
-  int period_ms_;
-  std::vector<int> gaps_ms_;      // Those that `MacParams::measuring_gap_ms` gives.
-  std::vector<Measuring> lists_;  // [gap][TTI modulo the period]
+  [[nodiscard]] static int most(const MacSetup& setup, const Scene& scene);
 };
 
 }  // namespace ltemimo

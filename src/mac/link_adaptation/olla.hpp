@@ -1,9 +1,6 @@
 #pragma once
 
-#include <ltemimo/scenario.hpp>
-#include <numbers>
-
-#include "core/lanes.hpp"
+#include "mac/params.hpp"
 
 namespace ltemimo {
 
@@ -11,12 +8,10 @@ namespace ltemimo {
 /// target says.
 class Olla {
  public:
-  [[nodiscard]] float offset_log2() const {
-    return offset_db_ * (std::numbers::ln10_v<float> / std::numbers::ln2_v<float> / 10);
-  }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float offset_log2() const { return offset_db_ * log2_per_db; }
 
   /// What the fate of a first transmission calls for.
-  [[nodiscard]] static float step_db(const DirectionSettings& settings, bool at_ceiling, bool decoded) {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE static float step_db(const MacParams& settings, bool at_ceiling, bool decoded) {
     // The steps up and down cancel exactly at the target. A success at the top of the table says nothing of whether
     // more would have worked.
     const double steps =
@@ -24,7 +19,7 @@ class Olla {
     return static_cast<float>(steps * settings.outer_loop_step_db);
   }
 
-  void move(float step_db) {
+  LTEMIMO_HOST_DEVICE void move(float step_db) {
     // Downwards it must span the whole table: a report can catch a strong interferer in a null that the data then
     // misses.
     constexpr float lowest_db = -30;
@@ -33,7 +28,7 @@ class Olla {
   }
 
   /// Forgets this share of what it has learnt.
-  void relax(float share) { offset_db_ -= share * offset_db_; }
+  LTEMIMO_HOST_DEVICE void relax(float share) { offset_db_ -= share * offset_db_; }
 
  private:
   float offset_db_ = 0;

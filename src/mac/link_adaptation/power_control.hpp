@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ltemimo/scenario.hpp>
 
+#include "core/portable_math.hpp"
 #include "core/units.hpp"
 
 namespace ltemimo {
@@ -23,23 +24,26 @@ class PowerControl {
     loss_ = coupling_loss;
   }
 
-  [[nodiscard]] float max_mw() const { return max_mw_; }
-  [[nodiscard]] float prb_mw(int prbs) const { return std::min(wanted_prb_mw_, max_mw_ / static_cast<float>(prbs)); }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float max_mw() const { return max_mw_; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float prb_mw(int prbs) const {
+    return std::min(wanted_prb_mw_, max_mw_ / static_cast<float>(prbs));
+  }
 
   /// Takes in a transmission's SINR. It is kept for 1 mW, so that commands still under way are not given twice.
-  void observe(float sinr_linear, float prb_mw) {
-    constexpr double filter_weight = 0.1;
-    const double db = to_db(sinr_linear / prb_mw);
-    sinr_db_at_1_mw_ = std::lerp(sinr_db_at_1_mw_.value_or(db), db, filter_weight);
+  LTEMIMO_HOST_DEVICE void observe(float sinr_linear, float prb_mw) {
+    constexpr float filter_weight = 0.1F;
+    const float db = portable_log2(sinr_linear / prb_mw) / log2_per_db;
+    sinr_db_at_1_mw_ = has_heard_ ? std::lerp(sinr_db_at_1_mw_, db, filter_weight) : db;
+    has_heard_ = true;
   }
 
   /// The command that goes with a grant: -1, 0, 1 or 3 dB. A user at full power ignores those that raise it.
-  void command(Decibel target_sinr, int prbs) {
-    if (!sinr_db_at_1_mw_) return;
-    const double shortfall_db = target_sinr.db - *sinr_db_at_1_mw_ - to_db(wanted_prb_mw_);
+  LTEMIMO_HOST_DEVICE void command(Decibel target_sinr, int prbs) {
+    if (!has_heard_) return;
+    const double shortfall_db = target_sinr.db - sinr_db_at_1_mw_ - portable_log2(wanted_prb_mw_) / log2_per_db;
     const int step_db = shortfall_db > 2.5 ? 3 : shortfall_db > 0.5 ? 1 : shortfall_db < -0.5 ? -1 : 0;
     if (step_db < 0 || wanted_prb_mw_ * static_cast<float>(prbs) < max_mw_)
-      wanted_prb_mw_ *= static_cast<float>(to_linear(step_db));
+      wanted_prb_mw_ *= portable_exp2(static_cast<float>(step_db) * log2_per_db);
   }
 
  private:
@@ -47,7 +51,8 @@ class PowerControl {
   float wanted_prb_mw_ = 0;
   double alpha_ = 0;
   Decibel loss_;
-  std::optional<double> sinr_db_at_1_mw_;
+  float sinr_db_at_1_mw_ = 0;
+  bool has_heard_ = false;
 };
 
 }  // namespace ltemimo

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <ltemimo/scheduler.hpp>
-
-#include "mac/cell_view.hpp"
+#include "fading/carrier_channel.hpp"
+#include "mac/params.hpp"
+#include "mac/scheduling/muting_state.hpp"
 
 namespace ltemimo {
 
@@ -11,12 +12,11 @@ namespace ltemimo {
 /// a while. Calls for different sites may run side by side.
 class Muting {
  public:
-  /// Any cell of the carrier will do.
-  explicit Muting(const CellView& cell)
-      : channel_{cell.channel}, most_bits_per_prb_{cell.carrier.most_bits_per_prb}, state_{cell.state.muting} {}
+  Muting(const CarrierChannel& channel, const CarrierParams& carrier, MutingState& state)
+      : channel_{channel}, most_bits_per_prb_{carrier.most_bits_per_prb}, state_{state} {}
 
   /// One cell of a site, before it schedules.
-  struct alignas(64) Contender {
+  struct Contender {
     CellId cell;
     PrbSet* free;
     std::span<Candidate> candidates;

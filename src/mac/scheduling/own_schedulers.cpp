@@ -5,13 +5,14 @@
 
 namespace ltemimo {
 
-OwnSchedulers::OwnSchedulers(const MacParams& mac, const SchedulerFactory& factory) : carriers_{mac.carriers.size()} {
+OwnSchedulers::OwnSchedulers(const MacSetup& setup, const SchedulerFactory& factory)
+    : carriers_{setup.params.carriers} {
   if (!factory) return;
-  for (const CellId cell : mac.carriers[primary_carrier].cells.ids()) {
-    for (const CarrierParams& carrier : mac.carriers) {
+  for (const CellId cell : IdsBelow<CellId>{setup.params.cells}) {
+    for (const CarrierId carrier : IdsBelow<CarrierId>{carriers_}) {
+      const int zones = setup.cells[std::size_t{1} * carrier * setup.params.cells + cell].zone_count;
       for (int zone = 0; zone < max_zones; ++zone)
-        schedulers_.push_back(zone < carrier.cells[cell].zone_count ? factory({mac.drop->seed.drop, cell, carrier.id})
-                                                                    : nullptr);
+        schedulers_.push_back(zone < zones ? factory({setup.drop->seed.drop, cell, carrier}) : nullptr);
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include <ltemimo/scheduler.hpp>
 
-#include "mac/params.hpp"
+#include "mac/setup.hpp"
 
 namespace ltemimo {
 
@@ -10,7 +10,7 @@ namespace ltemimo {
 class OwnSchedulers {
  public:
   /// `factory` may be empty.
-  OwnSchedulers(const MacParams& mac, const SchedulerFactory& factory);
+  OwnSchedulers(const MacSetup& setup, const SchedulerFactory& factory);
   /// @throws Error if one of them has no `clone`.
   OwnSchedulers(const OwnSchedulers& original);
   OwnSchedulers& operator=(const OwnSchedulers&) = delete;

@@ -1,31 +1,46 @@
 #include <random>
 
-#include "mac/scheduling/by_priority.hpp"
+#include "core/buffer.hpp"
+#include "mac/scheduling/downlink_by_priority.hpp"
 #include "mac/scheduling/grant_rules.hpp"
 #include "mac/scheduling/round_robin.hpp"
+#include "mac/scheduling/uplink_by_priority.hpp"
+#include "mac/team.hpp"
 #include "support/fixtures.hpp"
 
 namespace ltemimo::testing {
 namespace {
 
-std::unique_ptr<Scheduler> make_scheduler(const DirectionSettings& settings, Direction direction, int prbs, int users) {
-  struct InTurn : Scheduler {
-    void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
-      state.schedule(opportunity, allocations);
-    }
-    RoundRobin state;
-  };
-  if (settings.scheduler == SchedulerKind::round_robin) return std::make_unique<InTurn>();
-  return make_priority_scheduler(settings, direction, prbs, users);
-}
+/// The scenario's scheduler, behind the public interface.
+class BuiltIn final : public Scheduler {
+ public:
+  explicit BuiltIn(const DirectionSettings& settings)
+      : cost_{settings.scheduler, static_cast<float>(settings.fairness_exponent.value_or(1))} {}
+
+  void schedule(const Opportunity& opportunity, std::vector<Allocation>& allocations) override {
+    std::vector<Portion> shares(opportunity.candidates.size());
+    const Carver room{room_.data()};
+    shares.resize(cost_.kind == SchedulerKind::round_robin ? round_robin_.schedule(opportunity, shares.data())
+                  : opportunity.direction == Direction::downlink
+                      ? DownlinkByPriority::schedule(OneThread{}, cost_, opportunity, room, shares.data())
+                      : UplinkByPriority::schedule(OneThread{}, cost_, opportunity, room, shares.data()));
+    for (const Portion& share : shares)
+      allocations.push_back({opportunity.candidates[share.candidate].user, share.prbs});
+  }
+
+ private:
+  Cost cost_;
+  RoundRobin round_robin_;
+  Buffer<std::byte> room_{1 << 16};
+};
 
 /// An opportunity with the storage behind it.
 struct Offer {
   Offer(Direction direction, double bandwidth_mhz, int users) : bits(users) {
     const Carrier carrier = make_carrier(bandwidth_mhz);
     for (int user = 0; user < users; ++user) {
-      bits[user].assign(carrier.prbs, 100);
-      candidates.push_back({user, 1000, bits[user], carrier.prbs, carrier.prbs});
+      bits[user].assign(padded_prbs(carrier), 100);
+      candidates.push_back({user, 1000, std::span{bits[user]}.first(carrier.prbs), carrier.prbs, carrier.prbs});
     }
     opportunity = {direction, 0, 0, carrier.prbs, carrier.rbg_prbs, carrier.subband_prbs, carrier.all(), candidates};
   }
@@ -63,8 +78,8 @@ TEST(Schedulers, KeepTheRulesOnRandomOpportunities) {
       opportunity.free -= PrbSet::run(unit * (1 + below(opportunity.prbs / unit)), unit * below(3));
 
     PrbSet used;
-    for (const PrbSet prbs : offer.shares(*make_scheduler({.scheduler = static_cast<SchedulerKind>(trial / 2 % 5)},
-                                                          direction, offer.opportunity.prbs, 30)))
+    for (const PrbSet prbs : offer.shares(
+             *std::make_unique<BuiltIn>(DirectionSettings{.scheduler = static_cast<SchedulerKind>(trial / 2 % 5)})))
       used |= prbs;
     ASSERT_TRUE(direction == Direction::downlink ? used == opportunity.free : !used.empty());
   }
@@ -76,9 +91,9 @@ TEST(ProportionalFair, GivesEachPartOfTheBandToWhoeverGainsMostAgainstTheirAvera
     std::fill_n(offer.bits[0].begin(), 18, 250);
     std::ranges::fill(offer.bits[1], 400);
     offer.candidates[1].average_bits_per_tti = 2000;
-    EXPECT_THAT(offer.shares(*make_scheduler({.scheduler = SchedulerKind::proportional_fair}, direction,
-                                             offer.opportunity.prbs, 2)),
-                ::testing::ElementsAre(PrbSet::run(0, 18), PrbSet::run(18, 32)));
+    EXPECT_THAT(
+        offer.shares(*std::make_unique<BuiltIn>(DirectionSettings{.scheduler = SchedulerKind::proportional_fair})),
+        ::testing::ElementsAre(PrbSet::run(0, 18), PrbSet::run(18, 32)));
   }
 }
 
@@ -88,16 +103,15 @@ TEST(ProportionalFair, StopsSpreadingAPowerLimitedUser) {
   std::ranges::fill(offer.bits[0], 4 * 144);
   std::ranges::fill(offer.bits[1], 210);
   offer.candidates[0].full_power_prbs = 2;
-  EXPECT_THAT(offer.shares(*make_scheduler({.scheduler = SchedulerKind::proportional_fair}, Direction::uplink,
-                                           offer.opportunity.prbs, 2)),
-              ::testing::ElementsAre(PrbSet::run(0, 5), PrbSet::run(5, 45)));
+  EXPECT_THAT(
+      offer.shares(*std::make_unique<BuiltIn>(DirectionSettings{.scheduler = SchedulerKind::proportional_fair})),
+      ::testing::ElementsAre(PrbSet::run(0, 5), PrbSet::run(5, 45)));
 }
 
 TEST(RoundRobinScheduler, SharesEqually) {
   for (const Direction direction : {Direction::downlink, Direction::uplink}) {
     Offer offer{direction, 10, 7};
-    const auto scheduler =
-        make_scheduler({.scheduler = SchedulerKind::round_robin}, direction, offer.opportunity.prbs, 7);
+    const auto scheduler = std::make_unique<BuiltIn>(DirectionSettings{.scheduler = SchedulerKind::round_robin});
     std::vector<int> prbs(7);
     for (Tti& tti = offer.opportunity.tti = 1; tti <= 7 * 200; ++tti) {
       const std::vector<PrbSet> shares = offer.shares(*scheduler);
@@ -110,8 +124,7 @@ TEST(RoundRobinScheduler, SharesEqually) {
 TEST(RoundRobinScheduler, KeepsUplinkUsersInTheirPlacesRoundARetransmission) {
   Offer offer{Direction::uplink, 10, 11};
   offer.opportunity.tti = 1;
-  const auto scheduler =
-      make_scheduler({.scheduler = SchedulerKind::round_robin}, Direction::uplink, offer.opportunity.prbs, 11);
+  const auto scheduler = std::make_unique<BuiltIn>(DirectionSettings{.scheduler = SchedulerKind::round_robin});
   std::vector<PrbSet> places = offer.shares(*scheduler);
   std::vector<Candidate> others{offer.opportunity.candidates.begin(), offer.opportunity.candidates.end()};
   others.erase(others.begin() + 3);

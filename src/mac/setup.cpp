@@ -1,8 +1,12 @@
-#include "mac/params.hpp"
+#include "mac/setup.hpp"
 
 #include <algorithm>
 
 #include "lte/transport_block.hpp"
+#include "mac/link_adaptation/measurement_plan.hpp"
+#include "mac/scheduling/scheduling_room.hpp"
+#include "mac/state.hpp"
+#include "scenario/fields.hpp"
 #include "scenario/link_rules.hpp"
 #include "scenario/population.hpp"
 
@@ -58,7 +62,8 @@ CellParams make_cell(const Scene& scene, const CarrierParams& carrier, Direction
   if (direction == Direction::uplink) return params;
 
   params.overhead = downlink_overhead(scenario, cell.ports);
-  params.codebook = &codebook_of(scenario, direction, cell.ports);
+  for (int rank = 1; rank <= max_paired_layers; ++rank)
+    params.first_column[rank - 1] = codebook_of(scenario, direction, cell.ports).column(rank, 0);
   const CqiTable& table = cqi_table_of(scenario, direction);
   const double most = carrier.most_bits_per_prb / static_cast<float>(params.overhead.elements_per_prb(1));
   // A user in coverage that reports CQI 0 is in a fade, and HARQ can get a block through that.
@@ -68,16 +73,13 @@ CellParams make_cell(const Scene& scene, const CarrierParams& carrier, Direction
   return params;
 }
 
-CarrierParams make_carrier_params(const MacParams& mac, const Scene& scene) {
-  const Scenario& scenario = mac.scenario;
+CarrierParams make_carrier_params(const MacParams& mac, const Scenario& scenario, const Scene& scene) {
   const Carrier& carrier = scene.channel().size.carrier;
   const int control_prbs = mac.downlink() ? 0 : scenario.uplink.control_prbs.value();
   CarrierParams params{.id = scene.environment().carrier(),
                        .carrier = carrier,
+                       .padded_prbs = padded_prbs(carrier),
                        .data_prbs = PrbSet::run(control_prbs / 2, carrier.prbs - control_prbs),
-                       .mcs_selector = {mac.direction, mac.rules, mac.settings, carrier.prbs,
-                                        most_elements_per_prb(scenario, scene.channel().network, mac.direction),
-                                        most_codeword_layers(scenario, mac.direction)},
                        .most_bits_per_prb = most_bits_per_prb(scene.scenario(), mac.direction, carrier.prbs)};
   for (int prb = 0; prb < carrier.prbs; ++prb)
     params.subband_of[prb] = static_cast<std::uint8_t>(prb / carrier.subband_prbs);
@@ -91,74 +93,97 @@ CarrierParams make_carrier_params(const MacParams& mac, const Scene& scene) {
     const BlockFormat lowest = block_format(Direction::uplink, 0, 1, carrier.prbs, carrier.prbs * elements);
     params.lowest_sinr = std::exp2(information_table().log2_sinr_for(0, required_information(lowest, 0.1)));
   }
-  for (const CellId cell : scene.environment().cells()) params.cells.add(make_cell(scene, params, mac.direction, cell));
   return params;
+}
+
+MacParams make_mac_params(const Drop& drop, const Dimensions& size, Direction direction) {
+  const Scenario& scenario = drop.scenario;
+  const DirectionSettings& settings = link_settings(scenario, direction);
+  const bool uplink = direction == Direction::uplink;
+  static_assert(max_carriers == 1 + max_secondary_carriers);
+  return {.direction = direction,
+          .frame = frame_of(scenario),
+          .rules = block_rules(scenario, direction),
+          .seed = drop.seed,
+          .cells = size.cells,
+          .carriers = carriers_of(scenario, direction),
+          .subframe_sets = uplink || scenario.coordination.blank_subframes.empty() ? 1 : 2,
+          .warmup_ms = scenario.run.warmup_ms,
+          .scheduler = settings.scheduler,
+          .fairness_exponent = static_cast<float>(settings.fairness_exponent.value_or(1)),
+          .fairness_weight = static_cast<float>(1 / settings.fairness_window_ms),
+          .max_grants = settings.max_grants.value_or(std::numeric_limits<int>::max()),
+          .multi_user = settings.multi_user,
+          .max_transmissions = settings.max_transmissions,
+          .cancels = settings.receiver == Receiver::mmse_sic,
+          .bler_target = settings.bler_target,
+          .outer_loop_step_db = settings.outer_loop_step_db,
+          .measurement_error = Decibel{settings.measurement_error_db.value()},
+          .full_power_mw = static_cast<float>(Dbm{scenario.users.power_dbm}.mw()),
+          .target_sinr = uplink ? std::optional<Decibel>{scenario.uplink.target_sinr_db} : std::nullopt,
+          .sounding_period_ms = scenario.uplink.sounding_period_ms,
+          .sounded_codewords = sounded_codewords(size),
+          .average_interference = uplink && scenario.uplink.average_interference,
+          .scheduling_request_period_ms = scenario.uplink.scheduling_request_period_ms};
 }
 
 }  // namespace
 
-MacParams::MacParams(SharedDrop of_drop, std::span<const Scene* const> scenes, Direction of_direction)
+MacSetup::MacSetup(SharedDrop of_drop, std::span<const Scene* const> scenes, Direction direction)
     : drop{std::move(of_drop)},
       scenario{drop->scenario},
-      direction{of_direction},
-      settings{link_settings(scenario, direction)},
-      frame{frame_of(scenario)},
-      rules{block_rules(scenario, direction)},
-      subframe_sets{downlink() && !scenario.coordination.blank_subframes.empty() ? 2 : 1},
-      mutes{downlink() && scenario.coordination.muting},
-      full_power_mw{static_cast<float>(Dbm{scenario.users.power_dbm}.mw())},
-      target_sinr{downlink() ? std::nullopt : scenario.uplink.target_sinr_db},
-      measurement_depth{measurement_lags_ms(scenario, direction).second + 1},
+      timing{scenario, direction},
       slots{scenes.front()->job_rows()},
-      traffic{slots.count()} {
+      params{make_mac_params(*drop, scenes.front()->channel().size, direction)},
+      traffic{slots.count()},
+      mutes{params.downlink() && scenario.coordination.muting} {
+  const DirectionSettings& settings = link_settings(scenario, direction);
   const std::vector<User>& users = scenes.front()->channel().network.users;
   for (const UeId ue : IdsBelow<UeId>{slots.count()})
     traffic[slots.of(ue)] = &traffic_of(scenario, users[ue].group, direction);
   for (int group = -1; group < std::ssize(scenario.group); ++group) {
-    const TrafficSettings& own = traffic_of_group(*this, group);
-    if (group >= 0 && &own == &settings.traffic) continue;
-    has_packets = has_packets || own.model != TrafficModel::full_buffer;
+    const TrafficSettings& own = traffic_of_group(group);
+    if ((group >= 0 && &own == &settings.traffic) || own.model == TrafficModel::full_buffer) continue;
+    params.has_packets = true;
+    discards = discards || own.discard_ms;
     if (own.model == TrafficModel::ftp1) file_groups.push_back(group);
   }
+
   for (const Scene* scene : scenes) {
-    const Carrier& carrier = carriers[carriers.add(make_carrier_params(*this, *scene))].carrier;
-    most_grants = std::max(most_grants, std::min(slots.count(), (settings.multi_user ? 2 : 1) * carrier.prbs));
+    const CarrierParams& carrier = carriers.emplace_back(make_carrier_params(params, scenario, *scene));
+    const int prbs = carrier.carrier.prbs;
+    mcs_tables.push_back(McsTables::shared({direction, params.rules, settings.max_mcs, settings.bler_target, prbs,
+                                            most_elements_per_prb(scenario, scene->channel().network, direction),
+                                            most_codeword_layers(scenario, direction)}));
+    for (const CellId cell : scene->environment().cells()) cells.push_back(make_cell(*scene, carrier, direction, cell));
+    params.most_grants = std::max(params.most_grants, std::min(slots.count(), (settings.multi_user ? 2 : 1) * prbs));
   }
+  most_measured = MeasurementPlan::most(*this, *scenes.front());
+
   for (const SiteId site : drop->deployment.sites.ids()) {
-    const std::span<const CellId> cells = scenes.front()->environment().cells_of(site);
-    for (const CellId cell : cells) {
-      if (!mutes || cell == cells.front()) first_of_group.push_back(static_cast<int>(grouped_cells.size()));
+    const std::span<const CellId> of_site = scenes.front()->environment().cells_of(site);
+    for (const CellId cell : of_site) {
+      if (!mutes || cell == of_site.front()) first_of_group.push_back(static_cast<int>(grouped_cells.size()));
       grouped_cells.push_back(cell);
     }
   }
   first_of_group.push_back(static_cast<int>(grouped_cells.size()));
 }
 
-int MacParams::measuring_gap_ms(Tti tti) const {
-  if (!scenario.carrier.tdd_config && subframe_sets == 1) return 1;
-  if (!frame.carries(direction, tti)) return 0;
-  const Tti later = tti + pattern_ms();
-  int gap = 1;
-  while (!frame.carries(direction, later - gap) || subframe_set(later - gap) != subframe_set(tti)) ++gap;
-  return gap;
+const TrafficSettings& MacSetup::traffic_of_group(int group) const {
+  return traffic_of(scenario, group < 0 ? std::nullopt : std::optional{group}, params.direction);
 }
 
-/// In TDD, a report waits for an uplink subframe as an acknowledgement does.
-int measurement_lag_ms(const Scenario& scenario, const Frame& frame, Direction direction, Tti tti) {
-  if (direction == Direction::uplink) return scenario.uplink.sounding_delay_ms - fdd_timing.uplink_grant_ms;
-  return std::max(scenario.downlink.csi_delay_ms, scenario.carrier.tdd_config ? frame.feedback_ms(direction, tti) : 0);
-}
-
-std::pair<int, int> measurement_lags_ms(const Scenario& scenario, Direction direction) {
-  const Frame frame = frame_of(scenario);
-  std::array<int, Frame::subframes> lags{};
-  for (int n = 0; n < Frame::subframes; ++n)
-    lags[n] = measurement_lag_ms(scenario, frame, direction, frame.next(direction, n));
-  return {std::ranges::min(lags), std::ranges::max(lags)};
-}
-
-const TrafficSettings& traffic_of_group(const MacParams& mac, int group) {
-  return traffic_of(mac.scenario, group < 0 ? std::nullopt : std::optional{group}, mac.direction);
+double mac_bytes_per_user(const Scenario& scenario, Direction direction) {
+  const Dimensions size = dimensions_of(scenario);
+  const std::size_t row_bytes = sizeof(float) * padded_prbs(size.carrier);
+  const std::size_t sounding_bytes = direction == Direction::uplink ? sounded_codewords(size) * row_bytes : 0;
+  constexpr std::size_t process_bytes = sizeof(HarqSender) + sizeof(HarqReceiver) + max_codewords * sizeof(Payload);
+  const MacParams room{.direction = direction, .multi_user = link_settings(scenario, direction).multi_user};
+  return static_cast<double>(frame_of(scenario).processes(direction) * process_bytes + max_subframe_sets * row_bytes +
+                             sounding_bytes +
+                             MacTiming{scenario, direction}.kept_ttis() * (sizeof(KeptMeasurement) + sounding_bytes) +
+                             SchedulingRoom::all_bytes(room, 1));
 }
 
 }  // namespace ltemimo

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "mac/mac_job.hpp"
+#include "mac/state.hpp"
+
+namespace ltemimo::cuda {
+
+/// One direction's MAC of every drop, on the device.
+struct PlacedMacs {
+  const MacView* views;  ///< [drop]
+  int drops;
+  int cells;
+  int carriers;
+};
+
+// The two stages of mac/cell_step.hpp, with a warp for each cell.
+void step_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream);
+void conclude_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream);
+
+}  // namespace ltemimo::cuda

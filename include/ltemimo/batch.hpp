@@ -1,0 +1,59 @@
+#pragma once
+
+#include <ltemimo/simulation.hpp>
+#include <memory>
+#include <span>
+
+#pragma GCC visibility push(default)
+namespace ltemimo {
+
+/// One drop of one scenario.
+struct BatchEntry {
+  Scenario scenario;
+  int drop = 0;
+};
+
+/// Many drops, advanced together. On a GPU they share one set of streams, and each job does the work of all of them.
+/// A drop's results are those of its own `Simulation`, to the bit, whatever it is batched with.
+/// Each function is as in `Simulation`, and `entry` counts the drops from 0. `on_tti` is called for each in turn.
+class SimulationBatch {
+ public:
+  static constexpr int max_size = 65'535;
+
+  /// So many drops of one scenario, from `first_drop` on. @throws InputError, DeviceError
+  SimulationBatch(const Scenario& scenario, int drops, SimulationOptions options = {}, int first_drop = 0);
+  /// Their scenarios must have one shape: the same counts of cells, users and antennas, bandwidth, timing and
+  /// receivers. Places, powers, tilts, schedulers and traffic may differ. @throws InputError naming what may not;
+  /// DeviceError.
+  explicit SimulationBatch(std::span<const BatchEntry> entries, SimulationOptions options = {});
+  SimulationBatch(SimulationBatch&&) noexcept;
+  SimulationBatch& operator=(SimulationBatch&&) noexcept;
+  ~SimulationBatch();
+
+  [[nodiscard]] int size() const;
+  [[nodiscard]] const Network& network(int entry) const;
+  [[nodiscard]] const Platform& platform() const;
+  [[nodiscard]] Tti now() const;
+
+  void step();
+
+  std::int64_t push_packet(int entry, Direction direction, int user, int bytes);
+  void add_waypoint(int entry, int user, const Waypoint& waypoint);
+  void adjust_cell(int entry, int cell, const CellAdjustment& adjustment);
+
+  [[nodiscard]] SimulationBatch clone() const;
+  [[nodiscard]] SimulationBatch clone(std::function<void(const TtiOutcome&)> on_tti) const;
+
+  void finish();
+
+  /// Its `timing` is that of the whole batch.
+  [[nodiscard]] Results results(int entry) const;
+
+ private:
+  struct State;
+  explicit SimulationBatch(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ltemimo
+#pragma GCC visibility pop

@@ -1,0 +1,121 @@
+#include "engine/simulated_drop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ltemimo/errors.hpp>
+
+#include "propagation/warnings.hpp"
+#include "rrc/cell_selection.hpp"
+#include "scenario/population.hpp"
+
+namespace ltemimo {
+
+SimulatedDrop::SimulatedDrop(Scenario scenario, int drop, int window, ThreadPool& threads)
+    : drop_{make_drop(std::move(scenario), drop)} {
+  for (const CarrierId carrier : drop_->deployment.cells.ids()) {
+    const CellSelection selection = carrier == primary_carrier ? select_cell : cells_beside(network());
+    scenes_.push_back(std::make_shared<Scene>(RadioEnvironment{drop_, carrier, threads}, window, threads, selection));
+    channels_.push_back(&scenes_.back()->channel());
+  }
+  merge_coverage();
+  scenes_.front()->network().warnings = warnings_of(drop_->scenario);
+  if (channel_changes(drop_->scenario)) mobility_.emplace(*scenes_.front());
+}
+
+SimulatedDrop::SimulatedDrop(const SimulatedDrop& original)
+    : drop_{original.drop_}, coverage_{original.coverage_}, mobility_{original.mobility_} {
+  for (const std::shared_ptr<Scene>& scene : original.scenes_) {
+    scenes_.push_back(mobility_ ? std::make_shared<Scene>(*scene) : scene);
+    channels_.push_back(&scenes_.back()->channel());
+  }
+  for (const Direction direction : directions) {
+    if (original.macs_[direction])
+      macs_[direction] = std::make_unique<NetworkMac>(*original.macs_[direction], scenes_of(direction));
+  }
+}
+
+void SimulatedDrop::start_macs(const SimulationOptions& options, int entry, int threads) {
+  const PerDirection<const SchedulerFactory*> factories{&options.downlink_scheduler, &options.uplink_scheduler};
+  for (const Direction direction : directions) {
+    if (!link_settings(scenario(), direction).enabled) continue;
+    const SchedulerFactory& own = *factories[direction];
+    const auto for_this_entry = [&](SchedulerPlace place) {
+      place.entry = entry;
+      return own(place);
+    };
+    macs_[direction] = std::make_unique<NetworkMac>(drop_, scenes_of(direction), direction,
+                                                    own ? for_this_entry : SchedulerFactory{}, threads);
+  }
+}
+
+void SimulatedDrop::start_auditors(const SimulationOptions& options, const chain::DeviceFactory& make_link,
+                                   ThreadPool& threads, const SimulatedDrop* original) {
+  for (const Direction direction : directions) {
+    if (!macs_[direction] || options.audit_fraction == 0) continue;
+    constexpr int audit_streams = 2;
+    auditors_[direction] =
+        std::make_unique<Auditor>(scenario(), *scenes_.front(), number(), direction, options.audit_fraction,
+                                  make_link(options.engine, audit_streams, threads));
+    if (original != nullptr) auditors_[direction]->resume(*original->auditors_[direction]);
+  }
+}
+
+std::vector<const Scene*> SimulatedDrop::scenes_of(Direction direction) const {
+  std::vector<const Scene*> scenes(carriers_of(scenario(), direction));
+  for (std::size_t carrier = 0; carrier < scenes.size(); ++carrier) scenes[carrier] = scenes_[carrier].get();
+  return scenes;
+}
+
+void SimulatedDrop::merge_coverage() {
+  for (const CarrierChannel* secondary : std::span{channels_}.subspan(1))
+    add_coverage(*secondary, scenes_.front()->network());
+}
+
+std::int64_t SimulatedDrop::push_packet(Direction direction, UeId user, int bytes, Tti now) {
+  if (!macs_[direction])
+    throw InputError{fmt::format("A packet was pushed, but {}.enabled is false.", name_of(direction))};
+  return macs_[direction]->push_packet(user, bytes, now);
+}
+
+void SimulatedDrop::add_waypoint(UeId user, const Waypoint& waypoint) {
+  if (!mobility_) throw InputError{R"(Nobody follows a track. Set the user's movement to "track".)"};
+  mobility_->add_waypoint(user, waypoint);
+}
+
+void SimulatedDrop::adjust_cell(CellId cell, const CellAdjustment& adjustment) {
+  if (!scenario().handover.enabled.value())
+    throw InputError{"handover.enabled is false, and users could not leave a cell that changes. Set it to true.",
+                     "handover.enabled"};
+  mobility_->adjust_cell(cell, adjustment);
+}
+
+void SimulatedDrop::update(Tti now, ThreadPool& threads) {
+  changes_.clear();
+  mobility_->update(now, scenes_, macs_.downlink.get(), threads, changes_);
+  merge_coverage();
+  if (now >= scenario().run.warmup_ms) coverage_.add(channels_);
+  for (const Direction direction : directions) {
+    if (!macs_[direction]) continue;
+    macs_[direction]->follow_scenes(now, mobility_->changes(), [this](const CellChange& change) {
+      return Handover::interruption_ms(scenario().handover, change);
+    });
+  }
+}
+
+DropRecord SimulatedDrop::record(Tti measured_ttis) const {
+  DropRecord record{.drop = number(),
+                    .network = network(),
+                    .ttis = measured_ttis,
+                    .channel = channels_.front(),
+                    .mobility = mobility(),
+                    .coverage = coverage_};
+  for (const Direction direction : directions) {
+    record.macs[direction] = mac(direction);
+    if (auditors_[direction]) record.audits[direction] = &auditors_[direction]->tally();
+  }
+  if (coverage_.empty()) record.coverage.add(channels_);
+  return record;
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,146 @@
+#pragma once
+
+// The MAC's two stages, for one cell in one direction, on every carrier. team.hpp says what a team is.
+// `step_cell` comes before the PHY of its TTI, and after the step before it. `conclude_cell` follows that PHY.
+
+#include "mac/harq/decoding.hpp"
+#include "mac/harq/feedback.hpp"
+#include "mac/link_adaptation/measuring.hpp"
+#include "mac/scheduling/cell_scheduler.hpp"
+
+namespace ltemimo {
+
+/// In the place of `HostParts`, where there are none.
+struct NoHostParts {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE static float head_delay_ms(const CellView& /*cell*/, UeSlot /*slot*/, int /*now*/) {
+    return 0;
+  }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE static int schedule(const CellView& /*cell*/, int /*zone*/,
+                                                        const Opportunity& /*opportunity*/, Portion* /*shares*/) {
+    return -1;
+  }
+  LTEMIMO_HOST_DEVICE static void check(const CellView& /*cell*/, const Opportunity& /*opportunity*/,
+                                        const Portion* /*shares*/, int /*count*/) {}
+  LTEMIMO_HOST_DEVICE static void note_reports(const CellView& /*cell*/, const Subframe& /*measured*/,
+                                               const KeptMeasurement* /*kept*/, int /*count*/) {}
+  [[nodiscard]] LTEMIMO_HOST_DEVICE static float muting_offset_log2(const CellView& /*cell*/, UeSlot /*slot*/,
+                                                                    PrbSet /*prbs*/, int /*tti*/) {
+    return 0;
+  }
+};
+
+/// The PHY's matrices have pushed a cell's data out of the caches since its last step. It is asked for all at once.
+template <class Team>
+LTEMIMO_HOST_DEVICE void prefetch_cell(const Team& team, const CellView& cell, const MacStep& step) {
+  const CarrierState& state = cell.state;
+  const Subframe& scheduled = step.scheduled_count > 0 ? step.scheduled[0] : step.sent;
+  const int processes[]{step.answered.process, scheduled.process, step.sent.process};
+  team.once([&] {
+    prefetch_near(&cell.params);
+    prefetch_near(&state.cells[cell.id].on);
+    prefetch_near(state.harq.sets[cell.id].data(), state.harq.sets.width);
+    prefetch_near(cell.rows.measured[cell.id].data(), cell.rows.measured.width);
+    prefetch_near(cell.rows.plan.first + std::ptrdiff_t{step.measuring_list} * cell.mac.cells + cell.id, 2);
+    for (const int number : processes) {
+      if (number >= 0) prefetch_near(&state.harq.in_use[cell.id][number * cell.mac.most_grants]);
+    }
+  });
+  team.for_each(cell.users, [&](int i) {
+    const UeSlot slot = cell.served()[i];
+    const CsiState& csi = state.csi[scheduled.set];
+    prefetch_near(&state.ues[slot]);
+    prefetch_near(&cell.bearers.bearers[slot]);
+    prefetch_near(&csi.ues[slot]);
+    prefetch_near(csi.bits_per_prb[slot].data(), csi.bits_per_prb.width);
+    cell.mac.downlink() ? prefetch_near(&csi.cqi[slot]) : prefetch_near(&state.power_control[slot]);
+    if (cell.mac.has_packets) prefetch_near(&cell.bearers.backlogs[slot]);
+    for (const int number : processes) {
+      if (number < 0) continue;
+      prefetch_near(&state.harq.senders[number][slot]);
+      prefetch_near(&state.harq.receivers[number][slot]);
+    }
+  });
+}
+
+/// Takes in the feedback and the queues' news.
+template <class Team, class Host>
+LTEMIMO_HOST_DEVICE void begin_cell_step(const Team& team, const Host& host, const MacView& mac, const MacJob& job,
+                                         const MacStep& step, CellId id) {
+  LTEMIMO_ROLLED
+  for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
+    const CellView cell{mac, id, carrier};
+    prefetch_cell(team, cell, step);
+    take_in_blocks(team, cell, step.answered);
+    acknowledge(team, cell, step.now());
+    LTEMIMO_ROLLED
+    for (int i = 0; i < step.learnt_count; ++i) learn_measurements(team, cell, step.learnt[i], host);
+  }
+  if (!mac.params.has_packets) return;
+  const CellView cell{mac, id};
+  team.for_each(cell.users, [&](int i) {
+    const UeSlot slot = cell.served()[i];
+    const Bearer bearer = cell.bearer(slot);
+    const Payload discarded = bearer.has_queue() ? bearer.begin_step(job.news[slot], step.now()) : Payload{};
+    if (job.discarded.first != nullptr) job.discarded[slot] = discarded;
+  });
+}
+
+/// Moves the averages, and writes the cell's part of the PHY's input.
+template <class Team>
+LTEMIMO_HOST_DEVICE void end_cell_step(const Team& team, const MacView& mac, const MacJob& job, const MacStep& step,
+                                       CellId id) {
+  LTEMIMO_ROLLED
+  for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
+    const CellView cell{mac, id, carrier};
+    if (carrier == 0) team.for_each(cell.users, [&](int i) { cell.bearer(cell.served()[i]).end_step(); });
+    const JobInput& input = job.carriers[carrier].phy.input;
+    write_transmissions(team, cell, step.sent, input.transmissions);
+    request_measurements(team, cell, step, input);
+  }
+}
+
+template <class Team, class Host>
+LTEMIMO_HOST_DEVICE void step_cell(const Team& team, const Host& host, const MacView& mac, const MacJob& job,
+                                   const MacStep& step, CellId id, SchedulingRoom& room) {
+  begin_cell_step(team, host, mac, job, step, id);
+  LTEMIMO_ROLLED
+  for (int i = 0; i < step.scheduled_count; ++i) {
+    LTEMIMO_ROLLED
+    for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
+      const CellView cell{mac, id, carrier};
+      CellScheduler{team, host, cell, SchedulingRoom::of(cell, mac.rooms, &room), step.now(), step.scheduled[i]}
+          .schedule();
+    }
+  }
+  end_cell_step(team, mac, job, step, id);
+}
+
+/// The part of `conclude_cell` that writes the job's output. It may be repeated until the TTI has been answered.
+template <class Team>
+LTEMIMO_HOST_DEVICE void report_cell(const Team& team, const MacView& mac, const MacJob& job, const Subframe& sent,
+                                     CellId id) {
+  LTEMIMO_ROLLED
+  for (int carrier = 0; carrier < mac.params.carriers; ++carrier)
+    report_blocks(team, {mac, id, carrier}, sent, job.carriers[carrier].receptions);
+  if (job.reports.first == nullptr) return;
+  const MeasuredRange own = mac.rows.measured[id][sent.place];
+  team.for_each(own.count(), [&](int i) {
+    job.reports[own.begin + i] = mac.carriers[0].state.kept.entries[sent.place][own.begin + i].report;
+  });
+  if (id + 1 == mac.params.cells) team.once([&] { *job.report_count = own.end; });
+}
+
+/// Takes all that the MAC needs from the PHY's output.
+template <class Team>
+LTEMIMO_HOST_DEVICE void conclude_cell(const Team& team, const MacView& mac, const MacJob& job, const Subframe& sent,
+                                       CellId id) {
+  LTEMIMO_ROLLED
+  for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
+    const CellView cell{mac, id, carrier};
+    decode_blocks(team, cell, sent, job.carriers[carrier].phy.output);
+    keep_measurements(team, cell, sent, job.carriers[carrier].phy.output);
+  }
+  report_cell(team, mac, job, sent, id);
+}
+
+}  // namespace ltemimo

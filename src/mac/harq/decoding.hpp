@@ -1,0 +1,106 @@
+#pragma once
+
+// The receiving halves of a cell's HARQ processes decide which blocks decode. They do so at the end of their own job,
+// beside later steps, so they write to nothing but themselves and the job's output.
+
+#include "mac/harq/harq_entity.hpp"
+#include "mac/mac_job.hpp"
+
+namespace ltemimo {
+
+/// One grant's blocks.
+class BlockDecoder {
+ public:
+  LTEMIMO_HOST_DEVICE BlockDecoder(const CellView& cell, const HarqEntity& harq, UeSlot slot)
+      : cell_{cell}, slot_{slot}, process_{harq.sender(slot)}, receiver_{harq.receiver(slot)} {}
+
+  LTEMIMO_HOST_DEVICE void decode(const JobOutput& output) const {
+    const int row = cell_.state.ues[slot_].job_row;
+    Hearing& latest = receiver_.latest = {.heard = output.decoded[row]};
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      // New data is indicated.
+      if (process_.blocks[codeword].transmissions == 1) receiver_.soft_buffer[codeword] = {};
+    }
+    // SIC takes out the first codeword that decodes by itself.
+    if (cell_.mac.cancels && process_.blocks[0].pending && process_.blocks[1].pending) {
+      LTEMIMO_ROLLED
+      for (int codeword = 0; codeword < max_codewords; ++codeword) {
+        if (latest.taken_out >= 0 || !decodes(codeword)) continue;
+        latest.taken_out = static_cast<std::int8_t>(codeword);
+        latest.heard.information[1 - codeword] = output.cancelled[row].information[1 - codeword];
+        latest.heard.sinr_linear[1 - codeword] = output.cancelled[row].sinr_linear[1 - codeword];
+      }
+    }
+    LTEMIMO_ROLLED
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      if (process_.blocks[codeword].pending) combine(codeword);
+    }
+  }
+
+ private:
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Received with_latest(int codeword) const {
+    Received received = receiver_.soft_buffer[codeword];
+    received.add(process_.coded_bits(cell_.mac.rules, codeword), receiver_.latest.heard.information[codeword]);
+    return received;
+  }
+
+  /// Whether the block would, with the latest transmission.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool decodes(int codeword) const {
+    const TransportBlock& block = process_.blocks[codeword];
+    // A block has one draw for all its transmissions: it decodes once its error probability has fallen below that.
+    const auto draw = [&] {
+      const Purpose purpose = cell_.mac.downlink() ? Purpose::downlink_decoding : Purpose::uplink_decoding;
+      const int entity = cell_.bearer(slot_).ue() * max_codewords + codeword;
+      return RandomStream{cell_.mac.seed.in_round(cell_.carrier.id), purpose, entity, block.first_tti}.uniform();
+    };
+    return cell_.carrier.mcs_selector.decodes(block.mcs, process_.layers(codeword), block.table_prbs,
+                                              with_latest(codeword), draw);
+  }
+
+  /// Adds the latest transmission to the soft buffer.
+  LTEMIMO_HOST_DEVICE void combine(int codeword) const {
+    const TransportBlock& block = process_.blocks[codeword];
+    const bool success = receiver_.latest.decoded[codeword] = decodes(codeword);
+    receiver_.soft_buffer[codeword] = with_latest(codeword);
+    if (block.transmissions == 1 && !process_.fixed_mcs)
+      receiver_.olla_step_db[codeword] = Olla::step_db(cell_.mac, block.at_ceiling, success);
+    receiver_.ended[codeword] = success || block.transmissions >= cell_.mac.max_transmissions;
+  }
+
+  const CellView& cell_;
+  UeSlot slot_;
+  const HarqSender& process_;
+  HarqReceiver& receiver_;
+};
+
+template <class Team>
+LTEMIMO_HOST_DEVICE void decode_blocks(const Team& team, const CellView& cell, const Subframe& sent,
+                                       const JobOutput& output) {
+  if (!HarqEntity::sent_in(cell, sent)) return;
+  const HarqEntity harq{cell, sent.process};
+  team.for_each(harq.set().count, [&](int i) { BlockDecoder{cell, harq, harq.in_use(i)}.decode(output); });
+}
+
+/// Tells the host of them. It reads only the state, and may be repeated until a step has taken them in.
+template <class Team>
+LTEMIMO_HOST_DEVICE void report_blocks(const Team& team, const CellView& cell, const Subframe& sent,
+                                       const Receptions& to) {
+  if (to.counts.first == nullptr) return;
+  const int count = HarqEntity::sent_in(cell, sent) ? HarqEntity{cell, sent.process}.set().count : 0;
+  team.once([&] { to.counts[cell.id] = count; });
+  team.for_each(count, [&](int i) {
+    const HarqEntity harq{cell, sent.process};
+    const UeSlot slot = harq.in_use(i);
+    const HarqSender& sender = harq.sender(slot);
+    const HarqReceiver& receiver = harq.receiver(slot);
+    if (to.grants.first != nullptr) to.grants[cell.first_row + i] = {sender, cell.bearer(slot).ue(), receiver.latest};
+    if (to.fates.first == nullptr) return;
+    to.fates[cell.first_row + i] = {
+        slot,
+        {sender.blocks[0].pending && receiver.ended[0], sender.blocks[1].pending && receiver.ended[1]},
+        receiver.latest.decoded,
+        {harq.payload(slot, 0), harq.payload(slot, 1)}};
+  });
+}
+
+}  // namespace ltemimo

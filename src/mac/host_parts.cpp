@@ -1,0 +1,75 @@
+#include "mac/host_parts.hpp"
+
+#include <algorithm>
+
+#include "mac/cell_step.hpp"
+#include "mac/scheduling/grant_rules.hpp"
+#include "mac/team.hpp"
+
+namespace ltemimo {
+namespace {
+
+/// Each cell finds its candidates on the way down, and schedules on the way up. In between, the site decides.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a site has cells.
+void schedule_site(const MacView& mac, const HostParts& host, int carrier, int now, const Subframe& subframe,
+                   std::span<Muting::Contender> site, std::size_t next) {
+  if (next == site.size()) return host.muting[carrier].decide(subframe.tti, site);
+  const CellView cell{mac, site[next].cell, carrier};
+  const OneThread team;
+  CellScheduler scheduler{team, host, cell, SchedulingRoom::of(cell, mac.rooms, nullptr), now, subframe};
+  site[next] = {cell.id, &scheduler.free(), scheduler.candidates()};
+  schedule_site(mac, host, carrier, now, subframe, site, next + 1);
+  scheduler.schedule();
+}
+
+}  // namespace
+
+int HostParts::schedule(const CellView& cell, int zone, const Opportunity& opportunity, Portion* shares) const {
+  if (own_schedulers == nullptr) return -1;
+  const std::span<const std::unique_ptr<Scheduler>> own = own_schedulers->of(cell.id, cell.carrier.id);
+  if (own.empty() || !own[zone]) return -1;
+  allocations->clear();
+  own[zone]->schedule(opportunity, *allocations);
+  check_allocations(opportunity, *allocations, cell.mac.rules);
+  std::ranges::transform(*allocations, shares, [&](const Allocation& allocation) {
+    const auto found = std::ranges::lower_bound(opportunity.candidates, allocation.user, {}, &Candidate::user);
+    return Portion{allocation.prbs, static_cast<int>(found - opportunity.candidates.begin()),
+                   allocation.mcs.value_or(-1)};
+  });
+  return static_cast<int>(allocations->size());
+}
+
+void HostParts::check([[maybe_unused]] const CellView& cell, [[maybe_unused]] const Opportunity& opportunity,
+                      [[maybe_unused]] const Portion* shares, [[maybe_unused]] int count) {
+#ifndef NDEBUG
+  std::array<Allocation, max_prbs> made;
+  for (int i = 0; i < count; ++i) made.at(i) = {opportunity.candidates[shares[i].candidate].user, shares[i].prbs};
+  check_allocations(opportunity, std::span{made}.first(count), cell.mac.rules);
+#endif
+}
+
+void step_on_cpu(const MacView& mac, const MacJob& job, CellId cell, const HostParts& host) {
+  vectorised([&] {
+    SchedulingRoom room;
+    step_cell(OneThread{}, host, mac, job, *job.step, cell, room);
+  });
+}
+
+void conclude_on_cpu(const MacView& mac, const MacJob& job, CellId cell) {
+  vectorised([&] { conclude_cell(OneThread{}, mac, job, job.step->sent, cell); });
+}
+
+void step_site_on_cpu(const MacView& mac, const MacJob& job, std::span<const CellId> cells, const HostParts& host,
+                      std::span<Muting::Contender> scratch) {
+  const MacStep& step = *job.step;
+  const std::span site = scratch.first(cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) site[i].cell = cells[i];
+  for (const CellId cell : cells) begin_cell_step(OneThread{}, host, mac, job, step, cell);
+  for (const Subframe& subframe : std::span{step.scheduled}.first(step.scheduled_count)) {
+    for (int carrier = 0; carrier < mac.params.carriers; ++carrier)
+      schedule_site(mac, host, carrier, step.now(), subframe, site, 0);
+  }
+  for (const CellId cell : cells) end_cell_step(OneThread{}, mac, job, step, cell);
+}
+
+}  // namespace ltemimo

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "mac/bearers/packet_accounts.hpp"
+#include "mac/scheduling/demand.hpp"
+#include "mac/scheduling/muting.hpp"
+#include "mac/scheduling/own_schedulers.hpp"
+
+namespace ltemimo {
+
+/// What a cell's step can have only on the host: a driver's schedulers, the ages of packets, and coordinated muting,
+/// which is too rare to be worth a GPU's time. Each part may be absent.
+struct HostParts {
+  const OwnSchedulers* own_schedulers = nullptr;
+  std::vector<Allocation>* allocations = nullptr;  ///< Scratch for those.
+  const PacketAccounts* packets = nullptr;
+  std::span<Muting> muting{};  ///< [carrier]
+
+  [[nodiscard]] float head_delay_ms(const CellView& cell, UeSlot slot, int now) const {
+    if (packets == nullptr || !cell.bearer(slot).has_queue()) return 0;
+    return static_cast<float>(now - packets->flow(slot).queue.head_arrival(cell.bearers.backlogs[slot]));
+  }
+
+  /// The result is the count of shares, or negative if the zone is left to the scenario's scheduler.
+  /// LTEMIMO_HOST_DEVICEthrows GrantError
+  [[nodiscard, gnu::noinline]] int schedule(const CellView& cell, int zone, const Opportunity& opportunity,
+                                            Portion* shares) const;
+
+  /// For our own schedulers, the rules of an `Allocation` are a contract.
+  static void check(const CellView& cell, const Opportunity& opportunity, const Portion* shares, int count);
+
+  void note_reports(const CellView& cell, const Subframe& measured, const KeptMeasurement* kept, int count) const {
+    if (muting.empty() || measured.set != 0) return;
+    for (const KeptMeasurement& each : std::span(kept, count)) {
+      if (each.slot.exists()) muting[cell.carrier.id].note_report(cell.bearer(each.slot).ue(), measured.tti);
+    }
+  }
+
+  [[nodiscard]] float muting_offset_log2(const CellView& cell, UeSlot slot, PrbSet prbs, int tti) const {
+    return muting.empty() ? 0 : muting[cell.carrier.id].offset_log2(cell.bearer(slot).ue(), prbs, tti);
+  }
+};
+
+// The MAC's two stages on the calling thread, as cell_step.hpp has them.
+void step_on_cpu(const MacView& mac, const MacJob& job, CellId cell, const HostParts& host = {});
+void conclude_on_cpu(const MacView& mac, const MacJob& job, CellId cell);
+
+/// The first of those for a site's cells, which mute for each other.
+void step_site_on_cpu(const MacView& mac, const MacJob& job, std::span<const CellId> cells, const HostParts& host,
+                      std::span<Muting::Contender> scratch);
+
+}  // namespace ltemimo

@@ -1,0 +1,104 @@
+#pragma once
+
+#include "core/matrix.hpp"
+#include "mac/cell_view.hpp"
+
+namespace ltemimo {
+
+using CodewordInformation = std::array<PerModulation, max_codewords>;
+
+/// What a `CsiStore` makes of CSI reports.
+struct DownlinkCsi {
+  const CellView& cell;
+  const CsiState& csi;
+
+  template <class Team>
+  LTEMIMO_HOST_DEVICE void learn(const Team& team, const KeptMeasurement* kept, int count) const {
+    const Carrier& carrier = cell.carrier.carrier;
+    const int subbands = carrier.subbands();
+    team.for_each(count * subbands, [&](int i) {
+      const UeSlot slot = kept[i / subbands].slot;
+      const CsiReport& report = kept[i / subbands].report;
+      const int subband = i % subbands;
+      if (!slot.exists()) return;
+      UeCsi& ue = csi.ues[slot];
+      const int rank = report.rank;
+      if (subband == 0) {
+        ue.rank = static_cast<std::uint8_t>(rank);
+        ue.full_power_prbs = ue.useful_prbs = static_cast<std::uint8_t>(carrier.prbs);
+      }
+      ue.pmi[subband] = report.pmi[subband];
+      float efficiency = 0;
+      for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
+        const std::uint8_t cqi = csi.cqi[slot][codeword][subband] = report.cqi[codeword][subband];
+        efficiency += static_cast<float>(codeword_layers(rank, codeword)) * cell.params.served_efficiency[cqi];
+      }
+      const float bits = efficiency * static_cast<float>(cell.params.overhead.elements_per_prb(rank));
+      float* bits_per_prb = csi.bits_per_prb[slot].data();
+      const int end = std::min((subband + 1) * carrier.subband_prbs, carrier.prbs);
+      for (int prb = subband * carrier.subband_prbs; prb < end; ++prb) bits_per_prb[prb] = bits;
+    });
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE CodewordInformation expected_information(UeSlot slot, PrbSet prbs,
+                                                                             float offset_log2) const {
+    const bool has_two = csi.ues[slot].rank > 1;
+    const auto& cqi = csi.cqi[slot];
+    const auto information = [&](int level) {
+      return cell.mac.bler->information.at_log2(cell.carrier.cqi_log2_sinr[level] + offset_log2);
+    };
+    CodewordInformation mean{};
+    for_each_subband(prbs, [&](int subband, float share) {
+      mean[0].add(information(cqi[0][subband]), share);
+      if (has_two) mean[1].add(information(cqi[1][subband]), share);
+    });
+    return mean;
+  }
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool may_pair(int rank, int other_rank) const {
+    return std::max(rank, other_rank) <= max_paired_layers && rank + other_rank <= cell.params.overhead.csi_rs_ports;
+  }
+
+  /// Each gets half of the power. A layer whose channel lies along its own precoder also hears the partner's, which
+  /// leaves s / 2 / (1 + leak s / 2) of a reported SINR s. What the PMI's coarseness lets through is for the OLLA.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float paired_offset_log2(UeSlot slot, UeSlot partner, PrbSet prbs) const {
+    float offset = 0;
+    for_each_subband(prbs, [&](int subband, float share) {
+      const float sinr = portable_exp2(cell.carrier.cqi_log2_sinr[csi.cqi[slot][0][subband]]);
+      offset -= share * portable_log2(2 + leak(csi.ues[slot], csi.ues[partner], subband) * sinr);
+    });
+    return offset;
+  }
+
+ private:
+  /// Calls `use(subband, share)` with each subband's share of `prbs`.
+  template <class Use>
+  LTEMIMO_HOST_DEVICE void for_each_subband(PrbSet prbs, const Use& use) const {
+    const float prb_weight = 1 / static_cast<float>(prbs.size());
+    while (!prbs.empty()) {
+      const int subband = cell.carrier.subband_of[prbs.first()];
+      const PrbSet part = prbs & cell.carrier.subbands[subband];
+      use(subband, prb_weight * static_cast<float>(part.size()));
+      prbs -= part;
+    }
+  }
+
+  /// rank x |W^H V|^2: what precoder V sends along one layer of W, over what W itself does.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float leak(const UeCsi& own, const UeCsi& partner, int subband) const {
+    const auto precoder = [&](const UeCsi& ue) {
+      return cell.mac.precoder_columns + (cell.params.first_column[ue.rank - 1] + ue.pmi[subband] * ue.rank);
+    };
+    const PrecoderColumn* w = precoder(own);
+    const PrecoderColumn* v = precoder(partner);
+    float sum = 0;
+    for (int j = 0; j < partner.rank; ++j) {
+      for (int i = 0; i < own.rank; ++i) {
+        sum += abs_squared(
+            dot<max_ports>([&](int port) { return conj(w[i].at[port]); }, [&](int port) { return v[j].at[port]; }));
+      }
+    }
+    return sum * static_cast<float>(own.rank);
+  }
+};
+
+}  // namespace ltemimo

@@ -1,0 +1,85 @@
+#pragma once
+
+// The way of a CSI report or a sounding: into a job, out of it, and some steps later into the `CsiStore`.
+
+#include "mac/link_adaptation/csi_store.hpp"
+#include "mac/mac_step.hpp"
+#include "phy/job.hpp"
+
+namespace ltemimo {
+
+/// Lists the cell's UEs that measure in the step's job. The transmissions must have been written.
+template <class Team>
+LTEMIMO_HOST_DEVICE void request_measurements(const Team& team, const CellView& cell, const MacStep& step,
+                                              const JobInput& input) {
+  const MacParams& mac = cell.mac;
+  const MeasurementPlan& plan = cell.rows.plan;
+  const int* first = plan.first + std::ptrdiff_t{step.measuring_list} * mac.cells;
+  const int start = first[0];
+  const MeasuredRange own{first[cell.id] - start, first[cell.id + 1] - start};
+  team.once([&] {
+    cell.rows.measured[cell.id][step.sent.place] = own;
+    if (cell.id == 0) *input.header = {step.now(), first[mac.cells] - start, mac.multi_user};
+  });
+  team.for_each(own.count(), [&](int i) {
+    const int row = plan.rows[start + own.begin + i];
+    const UeSlot slot = cell.rows.slot_in_row[row];
+    // A sounding assumes an equal share of the band. Each carrier has errors of its own.
+    const int share_prbs = mac.downlink() ? 1 : divide_up(cell.carrier.data_prbs.size(), cell.users);
+    input.transmissions[row].measures = true;
+    input.measured[own.begin + i] =
+        make_measurement(mac.direction, mac.seed.in_round(cell.carrier.id), step.now(), cell.bearer(slot).ue(),
+                         cell.prb_power_mw(slot, share_prbs), mac.measurement_error);
+    cell.state.kept.entries[step.sent.place][own.begin + i].slot = slot;
+  });
+}
+
+/// Where the rows of an entry start, in a job's output or among those that are kept.
+[[nodiscard]] LTEMIMO_HOST_DEVICE std::ptrdiff_t sounding_start(const CellView& cell, int entry, int codeword = 0) {
+  return (std::ptrdiff_t{entry} * cell.mac.sounded_codewords + codeword) * cell.carrier.padded_prbs;
+}
+
+/// SNR / SINR, averaged over the PRBs that carry data and over the codewords of this rank.
+[[nodiscard]] LTEMIMO_HOST_DEVICE float interference_loss(const CellView& cell, const JobOutput& output, int entry,
+                                                          int rank) {
+  float sum = 0;
+  for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
+    const float* snr = output.snr_per_mw + sounding_start(cell, entry, codeword);
+    const float* sinr = output.sinr_per_mw + sounding_start(cell, entry, codeword);
+    sum += sum_over(cell.carrier.data_prbs, [&](int prb) { return snr[prb] / at_least(sinr[prb], 1e-30F); });
+  }
+  return at_least(sum / static_cast<float>(cell.carrier.data_prbs.size() * codeword_count(rank)), 1);
+}
+
+/// Takes them from the job's output, which the next job on its stream will overwrite.
+template <class Team>
+LTEMIMO_HOST_DEVICE void keep_measurements(const Team& team, const CellView& cell, const Subframe& sent,
+                                           const JobOutput& output) {
+  const MacParams& mac = cell.mac;
+  const MeasuredRange own = cell.rows.measured[cell.id][sent.place];
+  team.for_each(own.count(), [&](int i) {
+    KeptMeasurement& kept = cell.state.kept.entries[sent.place][own.begin + i];
+    if (mac.downlink() || mac.sounded_codewords > 1) kept.report = output.reports[own.begin + i];
+    if (mac.average_interference)
+      kept.interference_loss = interference_loss(cell, output, own.begin + i, kept.report.rank);
+  });
+  if (mac.downlink()) return;
+  const std::ptrdiff_t start = sounding_start(cell, own.begin);
+  const float* from = (mac.average_interference ? output.snr_per_mw : output.sinr_per_mw) + start;
+  float* to = cell.state.kept.soundings[sent.place].data() + start;
+  team.for_each(static_cast<int>(sounding_start(cell, own.count())), [&](int i) { to[i] = from[i]; });
+}
+
+template <class Team, class Host>
+LTEMIMO_HOST_DEVICE void learn_measurements(const Team& team, const CellView& cell, const Subframe& measured,
+                                            const Host& host) {
+  const MeasuredRange own = cell.rows.measured[cell.id][measured.place];
+  if (own.count() == 0) return;
+  const KeptMeasurement* kept = &cell.state.kept.entries[measured.place][own.begin];
+  const float* soundings =
+      cell.mac.downlink() ? nullptr : &cell.state.kept.soundings[measured.place][sounding_start(cell, own.begin)];
+  CsiStore{cell, measured.set}.learn(team, kept, soundings, own.count());
+  host.note_reports(cell, measured, kept, own.count());
+}
+
+}  // namespace ltemimo

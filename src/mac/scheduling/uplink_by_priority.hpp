@@ -1,0 +1,112 @@
+#pragma once
+
+#include "lte/carrier.hpp"
+#include "mac/scheduling/bid_table.hpp"
+#include "mac/scheduling/demand.hpp"
+
+namespace ltemimo {
+
+/// The downlink's metric under SC-FDMA's rule of one run for each user. The highest peak that is left starts a run,
+/// which grows to either side for as long as no waiting user would make more of the next PRB.
+class UplinkByPriority {
+  struct Bidder {
+    float weight;
+    int wanted_prbs;
+    int fillable_prbs;
+  };
+
+ public:
+  [[nodiscard]] static constexpr std::size_t bytes_per_user(int padded_prbs) {
+    return sizeof(Bidder) + BidTable::bytes_per_bidder(padded_prbs);
+  }
+
+  /// As `DownlinkByPriority::schedule`. Each `bits_per_prb` must be padded to whole tiles.
+  template <class Team>
+  LTEMIMO_HOST_DEVICE static int schedule(const Team& team, Cost cost, const Opportunity& opportunity, Carver room,
+                                          Portion* shares) {
+    const Candidate* candidates = opportunity.candidates.data();
+    const auto users = static_cast<int>(opportunity.candidates.size());
+    auto* bidders = room.take<Bidder>(users);
+    team.for_each(users, [&](int i) {
+      const int wanted = wanted_prbs(candidates[i]);
+      bidders[i] = {1 / cost(candidates[i]), wanted, fillable_prbs(candidates[i], wanted)};
+    });
+    const BidTable bids{room, users, opportunity.prbs};
+    bids.enter(
+        team, opportunity.free, [&](int i) { return candidates[i].bits_per_prb.data(); },
+        [&](int i) { return bidders[i].weight; });
+
+    int count = 0;
+    PrbSet free = opportunity.free;
+    for (; count < std::min(users, opportunity.max_allocations) && !free.empty(); ++count) {
+      const BidTable::Peak peak = bids.take_highest(team, count + 1 == opportunity.max_allocations);
+      const Run run = grow(peak.prb, candidates[peak.bidder], bidders[peak.bidder], bids);
+      const PrbSet prbs = PrbSet::run(run.first, run.count);
+      team.once([&] { shares[count] = {prbs, peak.bidder}; });
+      bids.close(team, run.first, run.count);
+      free -= prbs;
+    }
+    team.once([&] {
+      PrbSet rest = free;
+      for (int i = 0; i < count && !rest.empty(); ++i)
+        fill_gaps(shares[i].prbs, bidders[shares[i].candidate].wanted_prbs, rest);
+    });
+    return count;
+  }
+
+ private:
+  struct Run {
+    int first;
+    int count;
+  };
+
+  /// What the PRB that makes `count` adds, beyond `full_power_prbs`.
+  /// At full power P the run carries n log2(1 + s P / n), and this is its slope.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE static float marginal_bid(const Candidate& candidate, float weight, int prb,
+                                                              int count) {
+    const auto elements = static_cast<float>(pusch_elements_per_prb(false) * candidate.rank);
+    const float sinr = (portable_exp2(candidate.bits_per_prb[prb] / elements) - 1) *
+                       static_cast<float>(candidate.full_power_prbs) / static_cast<float>(count);
+    return weight * elements * (portable_log2(1 + sinr) - sinr / (1 + sinr) * std::numbers::log2e_v<float>);
+  }
+
+  /// From its peak, to the largest legal size that it wins.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE static Run grow(int peak_prb, const Candidate& candidate, Bidder bidder,
+                                                    const BidTable& bids) {
+    Run won{peak_prb, 1};
+    Run legal = won;
+    // Sums stand in for branches, which could not be predicted.
+    const auto extend = [&](float lead_below, float lead_above) {
+      if (at_least(lead_below, lead_above) < 0) return false;
+      won = {won.first - static_cast<int>(lead_below > lead_above), won.count + 1};
+      legal = legal_uplink_counts().contains(won.count) ? won : legal;
+      return true;
+    };
+    for (const int full_power = std::min(bidder.fillable_prbs, candidate.full_power_prbs); won.count < full_power;) {
+      if (!extend(bids.lead(won.first - 1), bids.lead(won.first + won.count))) return legal;
+    }
+    const auto thinned_lead = [&](int prb) {
+      return bids.lead(prb) < 0 ? -1 : marginal_bid(candidate, bidder.weight, prb, won.count + 1) - bids.rival_bid(prb);
+    };
+    for (float below = 0, above = 0; won.count < bidder.fillable_prbs;) {
+      // A side that has lost once stays lost, since a longer run only lowers the bid.
+      if (below >= 0) below = thinned_lead(won.first - 1);
+      if (above >= 0) above = thinned_lead(won.first + won.count);
+      if (!extend(below, above)) break;
+    }
+    return legal;
+  }
+
+  /// Takes the free PRBs beside the run, as far as a legal size allows.
+  LTEMIMO_HOST_DEVICE static void fill_gaps(PrbSet& run, int most_prbs, PrbSet& free) {
+    const int first = run.first();
+    const int size = run.size();
+    const int above = run_length(free, first + size);
+    const int below = first - 1 - (PrbSet::run(0, first) - free).last();
+    const int count = legal_count_up_to(std::min(below + size + above, most_prbs));
+    run = PrbSet::run(first - std::min(below, count - size), count);
+    free -= run;
+  }
+};
+
+}  // namespace ltemimo
