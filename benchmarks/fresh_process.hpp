@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <ltemimo/ltemimo.hpp>
 
+#include <sched.h>
 #include "cuda/cuda_executor.hpp"
 
 namespace ltemimo::benchmarks {
@@ -56,13 +57,22 @@ inline RunCost sample_here(const Scenario& scenario, const EngineOptions& engine
           static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
+/// Holds the process to the last so many of the cores that it may use, as `taskset` would.
+inline void keep_to_cores(int count) {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  for (int core = 0; CPU_COUNT(&cores) > count; ++core) CPU_CLR(core, &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
+}
+
 /// The caller must not have started CUDA, or its child could not.
-inline RunCost sample_in_child(const Scenario& scenario, const EngineOptions& engine) {
+inline RunCost sample_in_child(const Scenario& scenario, const EngineOptions& engine, int cores = CPU_SETSIZE) {
   auto* shared =
       static_cast<RunCost*>(mmap(nullptr, sizeof(RunCost), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   std::fflush(stdout);
   const pid_t child = shared == MAP_FAILED ? -1 : fork();
   if (child == 0) {
+    keep_to_cores(cores);
     *shared = sample_here(scenario, engine);
     _exit(0);
   }

@@ -3,7 +3,6 @@
 // Run it from the project's root.
 
 #include <cmath>
-#include <cstdlib>
 
 #include "benchmarks/fresh_process.hpp"
 #include "core/thread_pool.hpp"
@@ -25,8 +24,12 @@ struct Case {
   std::vector<std::string> settings{};
   Limits limits{};
   std::string file = "scenarios/reference.toml";
+  int cores = CPU_SETSIZE;
+  int ttis = 0;  // 0 for the back end's usual number.
   RunCosts samples{};
 };
+
+const std::vector<std::string> default_impairments{"downlink.impairments=true", "uplink.impairments=true"};
 
 std::vector<Case> cases_for(Backend backend) {
   // Everybody drives straight on and is handed over, and has files in both directions.
@@ -41,26 +44,40 @@ std::vector<Case> cases_for(Backend backend) {
     if (available_cores() >= 16) cases.push_back({"16-threads", {.threads = 16}});
     return cases;
   }
-  return {{"4+4", {}, {}, {.us_per_tti = 100, .setup_s = 0.2}},
-          {"1+1", {.downlink_streams = 1, .uplink_streams = 1}},
-          {"single-launches", {.launch_mode = LaunchMode::single}},
-          {"32-queues"},
-          {"4-threads", {.threads = 4}},
-          {"1-thread", {.threads = 1}},
-          {"8-ports", {}, {"cells.ports=8", "downlink.transmission_mode=9"}},
-          {"120-kmh", {}, {"users.speed_kmh=120"}, {.us_per_tti = 400}},
-          {"moving", {}, moving, {.us_per_tti = 500}},
-          {"metropolis", {}, {}, {.us_per_tti = 1000, .setup_s = 10, .mib = 16 * 1024}, metropolis}};
+  const std::string reference = "scenarios/reference.toml";
+  const auto on_two_cores = [&](std::string name, std::vector<std::string> settings, std::optional<double> us_per_tti,
+                                EngineOptions engine = {}) {
+    return Case{std::move(name), engine, std::move(settings), {us_per_tti}, reference, 2};
+  };
+  return {on_two_cores("4+4", {}, 50),
+          on_two_cores("impairments", default_impairments, 75),
+          on_two_cores("sic", {"downlink.receiver=mmse_sic", "uplink.receiver=mmse_sic"}, 75),
+          on_two_cores("multi-user",
+                       {"downlink.transmission_mode=9", "downlink.multi_user=true", "uplink.multi_user=true"}, 75),
+          on_two_cores("120-kmh", {"users.speed_kmh=120"}, 160),
+          on_two_cores("8-ports", {"cells.ports=8", "downlink.transmission_mode=9"}, 200),
+          on_two_cores("1+1", {}, {}, {.downlink_streams = 1, .uplink_streams = 1}),
+          on_two_cores("single-launches", {}, {}, {.launch_mode = LaunchMode::single}),
+          on_two_cores("polling", {}, {}, {.completion = Completion::polling}),
+          on_two_cores("host-mac", {}, {}, {.mac_on_host = true}),
+          {"host-mac-all-cores", {.mac_on_host = true}},
+          {"all-cores"},
+          {"moving", {}, moving, {.us_per_tti = 500}, reference, CPU_SETSIZE, 2000},
+          {"metropolis", {}, {}, {.us_per_tti = 600, .mib = 16 * 1024}, metropolis, 2, 1000},
+          {"moving-metropolis",
+           {},
+           {"users.speed_kmh=30", "users.movement=line"},
+           {.us_per_tti = 1500, .mib = 16 * 1024},
+           metropolis,
+           CPU_SETSIZE,
+           200}};
 }
 
 void take_sample(Case& run, Backend backend, int ttis) {
   Scenario scenario = load_scenario(run.file, run.settings);
-  scenario.run.duration_ms = ttis;
+  scenario.run.duration_ms = run.ttis > 0 ? run.ttis : ttis;
   run.engine.backend = backend;
-  const bool more_queues = run.name == "32-queues";
-  if (more_queues) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
-  run.samples.push_back(sample_in_child(scenario, run.engine));
-  if (more_queues) unsetenv("CUDA_DEVICE_MAX_CONNECTIONS");
+  run.samples.push_back(sample_in_child(scenario, run.engine, run.cores));
 }
 
 /// The one-sided Mann-Whitney test at the 1% level, by its normal approximation. It needs five samples of each.
@@ -111,12 +128,12 @@ int main(int argc, char** argv) try {
   for (int process = 0; process < processes; ++process) {
     for (Case& run : cases) take_sample(run, backend, ttis);
   }
-  fmt::print("Medians of {} processes of {} TTIs\n{:<18}{:>10}{:>18}{:>11}{:>11}{:>10}{:>10}{:>10}\n", processes, ttis,
-             "", "us/TTI", "range", "DL p50 us", "UL p50 us", "set-up s", "host MiB", "GPU MiB");
+  fmt::print("Medians of {} processes\n{:<20}{:>10}{:>18}{:>11}{:>11}{:>10}{:>10}{:>10}\n", processes, "", "us/TTI",
+             "range", "DL p50 us", "UL p50 us", "set-up s", "host MiB", "GPU MiB");
   for (const Case& run : cases) {
     const RunCosts& all = run.samples;
     const std::vector<double> times = all.sorted(&RunCost::us_per_tti);
-    fmt::print("{:<18}{:>10.0f}{:>18}{:>11.0f}{:>11.0f}{:>10.2f}{:>10.0f}{:>10.0f}\n", run.name,
+    fmt::print("{:<20}{:>10.0f}{:>18}{:>11.0f}{:>11.0f}{:>10.2f}{:>10.0f}{:>10.0f}\n", run.name,
                all.median(&RunCost::us_per_tti), fmt::format("{:.0f} to {:.0f}", times.front(), times.back()),
                all.median(&RunCost::downlink_p50_us), all.median(&RunCost::uplink_p50_us),
                all.median(&RunCost::setup_s), all.median(&RunCost::host_mib), all.median(&RunCost::gpu_mib));

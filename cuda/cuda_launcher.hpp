@@ -14,8 +14,9 @@ struct CudaLauncher {
   using Real = float;
 
   cudaStream_t stream;
-  cublasHandle_t blas;  ///< Bound to the stream. Null if nothing is multiplied.
-  unsigned drops = 1;   ///< Each has a row of the grid. See `PerDrop`.
+  cublasHandle_t blas;       ///< Bound to the stream. Null if nothing is multiplied.
+  unsigned drops = 1;        ///< Each has a row of the grid. See `PerDrop`.
+  int filling_priority = 0;  ///< Of the kernels that fill the GPU. 0 is the lowest, and they count down.
 
   /// Defined in run_stage.cuh.
   template <class Stage>
@@ -26,7 +27,7 @@ struct CudaLauncher {
   // These are instantiated in a file each, so that they compile side by side.
   void fading(const FadingView& view, Direction direction, const SampleList& list) const;
   void transmitters(const JobView& job) const;
-  void receivers(const JobView& job) const;
+  void receivers(const JobView& job, const JobShape& shape) const;
   void measurements(const JobView& job, const JobShape& shape) const;
 };
 

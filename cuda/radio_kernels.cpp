@@ -59,10 +59,10 @@ void RadioKernels::enqueue(Direction direction, std::deque<Lane>& lanes, const S
     const JobView view{views.jobs[direction], phy.input, phy.output, layout.workspace(lane.workspace, carrier)};
     if (view.channel.size.has_distant_links() && !lane.blas) lane.blas.emplace(context.stream);  // In its first run.
     const CudaLauncher launcher{context.stream, lane.blas ? lane.blas->handle() : nullptr,
-                                static_cast<unsigned>(workload_.drops())};
+                                static_cast<unsigned>(workload_.drops()), -1};
     launcher.transmitters(view);
     if (view.fades_on_demand) launcher.fading(views.fading, direction, view.workspace.on_demand);
-    launcher.receivers(view);
+    launcher.receivers(view, layout.shapes()[carrier]);
     launcher.measurements(view, layout.shapes()[carrier]);
   }
   if (runs_mac) conclude_cells(macs_[direction], job, context.stream);

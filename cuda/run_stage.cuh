@@ -31,7 +31,14 @@ void CudaLauncher::run(const Stage& stage, int max_items) const {
   // Enough to fill the largest GPU several times over. Blocks beyond the job's items cost time too.
   constexpr unsigned max_blocks = 16384;
   const dim3 grid(std::min<unsigned>(max_items, divide_up(max_blocks, drops)), drops);
-  if (max_items > 0) run_stage<<<grid, Stage::team_threads, 0, stream>>>(stage);
+  if (max_items == 0) return;
+  // The blocks of a kernel that fills the GPU start after those of other jobs' small ones, which would wait long.
+  constexpr unsigned filling_threads = 32768;
+  cudaLaunchAttribute priority{.id = cudaLaunchAttributePriority, .val = {.priority = filling_priority}};
+  const cudaLaunchConfig_t launch{grid,      Stage::team_threads,
+                                  0,         stream,
+                                  &priority, grid.x * drops * Stage::team_threads > filling_threads ? 1U : 0U};
+  cudaLaunchKernelEx(&launch, run_stage<Stage>, stage);
 }
 
 }  // namespace ltemimo::cuda

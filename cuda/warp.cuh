@@ -3,12 +3,27 @@
 #include <ltemimo/prb_set.hpp>
 
 #include "core/lanes.hpp"
+#include "cuda/quad.cuh"
+#include "mac/slice.hpp"
 
 namespace ltemimo::cuda {
 
-/// The MAC's team on a GPU: a block of one warp. mac/team.hpp says what each function does.
+/// The MAC's team on a GPU: the first warp of a block. Any others help only `in_parts`. mac/team.hpp says what each
+/// function does.
 struct Warp {
-  using Real = float;
+  using Real = Quad;
+
+  template <class Work>
+  __host__ __device__ __forceinline__ void in_parts(int fixed, const Work& work) const {
+#ifdef __CUDA_ARCH__
+    const int warps = blockDim.y;
+    LTEMIMO_ROLLED
+    for (int turn = threadIdx.y; turn < max(warps, fixed + 1); turn += warps)
+      work(min(turn, fixed), Slice{max(turn - fixed, 0), max(warps - fixed, 1)});
+    __syncthreads();
+    if (threadIdx.y > 0) asm volatile("exit;");
+#endif
+  }
 
   template <class Body>
   __host__ __device__ __forceinline__ void for_each(int count, const Body& body) const {

@@ -127,7 +127,8 @@ Owned<cudaGraphExec_t> capture_graph(cudaStream_t stream, const std::function<vo
   }
   require(end_capture(), "recording a graph");
   cudaGraphExec_t executable = nullptr;
-  require(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0), "instantiating a graph");
+  require(cudaGraphInstantiateWithFlags(&executable, graph.get(), cudaGraphInstantiateFlagUseNodePriority),
+          "instantiating a graph");
   return Owned<cudaGraphExec_t>{executable};
 }
 

@@ -110,7 +110,7 @@ class Messenger {
 /// The messenger and the function are called on the thread of `sweep`.
 struct SweepOptions {
   EngineOptions engine{};  ///< `threads` are shared among the runs of this process.
-  int side_by_side = 0;    ///< Runs at once in this process. 0: as many as threads and memory allow, up to 16 on a GPU.
+  int side_by_side = 0;  ///< Runs at once in this process, each by itself. 0: as many as fit, and on a GPU in batches.
   Messenger* messenger = nullptr;
   std::function<bool(const SweepProgress&)> on_progress{};  ///< Many times a second. False stops the sweep.
   /// A process that is silent for this long is taken for dead, and others do its runs. They may last any time.

@@ -37,12 +37,6 @@ bool has_libraries(Backend wanted) {
 /// The stride of a `PerDrop` has 32 bits.
 constexpr std::int64_t most_batched_bytes = std::numeric_limits<std::uint32_t>::max();
 
-double drops_that_fit(const Footprint& one, const Platform& platform) {
-  const double on_host = available_host_bytes() / static_cast<double>(one.host_memory_bytes);
-  if (platform.backend != Backend::cuda) return on_host;
-  return std::min(on_host, static_cast<double>(cuda::free_device_bytes()) / static_cast<double>(one.memory_bytes));
-}
-
 void require_room(const Dimensions& size, double needed_bytes, double available_bytes, const char* kind,
                   const char* more_remedies) {
   if (needed_bytes <= available_bytes) return;
@@ -174,6 +168,12 @@ void log_network(const Network& network, int drop, const Platform& platform) {
 void require_simulation_options(const SimulationOptions& options) {
   if (options.pace != 0) require_range("The pace", options.pace, 0.001, 1000);
   require_range("The audit's fraction", options.audit_fraction, 0, 1);
+}
+
+double drops_that_fit(const Footprint& one, const Platform& platform) {
+  const double on_host = available_host_bytes() / static_cast<double>(one.host_memory_bytes);
+  if (platform.backend != Backend::cuda) return on_host;
+  return std::min(on_host, static_cast<double>(cuda::free_device_bytes()) / static_cast<double>(one.memory_bytes));
 }
 
 void require_room_for_batch(const Scenario& scenario, const SimulationOptions& options, const Platform& platform,

@@ -35,6 +35,9 @@ void log_network(const Network& network, int drop, const Platform& platform);
 /// @throws InputError
 void require_simulation_options(const SimulationOptions& options);
 
+/// How many drops of this footprint there is memory for.
+[[nodiscard]] double drops_that_fit(const Footprint& one, const Platform& platform);
+
 /// For so many drops of a resolved scenario at once. @throws InputError
 void require_room_for_batch(const Scenario& scenario, const SimulationOptions& options, const Platform& platform,
                             int drops);

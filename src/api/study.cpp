@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <ltemimo/study.hpp>
 
+#include <ltemimo/batch.hpp>
 #include "api/preparation.hpp"
 #include "api/run_drops.hpp"
 #include "core/host/machine.hpp"
 #include "cuda/cuda_executor.hpp"
+#include "engine/batch_shape.hpp"
 #include "study/dispatch.hpp"
 #include "study/paired_results.hpp"
 #include "study/study_files.hpp"
@@ -25,27 +27,74 @@ void take_own_gpu(const Messenger::Place& place) try {
 } catch (const NoGpuError&) {  // `choose_platform` decides what follows from that.
 }
 
-/// A run's MAC is serial in part, so several runs on few threads each do more than one on all.
-int runs_side_by_side(const study::Plan& plan, const EngineOptions& engine, const Platform& platform,
-                      const Messenger::Place& place) {
+SimulationOptions options_of(const StudyVariant& variant, const EngineOptions& engine) {
+  return {
+      .engine = engine, .downlink_scheduler = variant.downlink_scheduler, .uplink_scheduler = variant.uplink_scheduler};
+}
+
+/// [variant]: the first variant that it can be batched with.
+std::vector<int> kinds_of_variants(const study::Plan& plan) {
+  // One whose MAC must run on the host would take the others' there too.
+  const auto plain_facts = [](const Scenario& scenario) {
+    return std::tuple{scenario.run.duration_ms, scenario.coordination.muting,
+                      scenario.downlink.scheduler == SchedulerKind::delay_aware,
+                      scenario.uplink.scheduler == SchedulerKind::delay_aware};
+  };
+  std::vector<int> kinds;
+  for (const Scenario& own : plan.scenarios) {
+    const auto first = std::ranges::find_if(plan.scenarios, [&](const Scenario& other) {
+      return plain_facts(own) == plain_facts(other) && !shape_difference(own, other);
+    });
+    kinds.push_back(static_cast<int>(first - plan.scenarios.begin()));
+  }
+  return kinds;
+}
+
+/// For so many runs. Their set-up is serial in part, so several batches on few threads each do more than one on all.
+study::Workers::Batching plan_batches(const study::Plan& plan, const SweepOptions& options, const EngineOptions& engine,
+                                      const Platform& platform, const Messenger::Place& place, int runs) {
+  if (options.side_by_side > 0) return {.threads = std::min(options.side_by_side, runs)};
   // With this many, an enqueue call already spends most of its time waiting for the others'.
   constexpr int most_on_gpu = 16;
   const bool gpu = platform.backend == Backend::cuda;
-  double run_bytes = 1;
-  double host_bytes = 1;
+  double fitting = std::min(runs, gpu ? engine.threads / divide_up(engine.threads, most_on_gpu) : engine.threads);
+  std::vector<std::optional<Footprint>> sizes;
   for (const Scenario& scenario : plan.scenarios) {
     try {
-      const Footprint size = check(scenario, engine);
-      run_bytes = std::max(run_bytes, static_cast<double>(size.memory_bytes));
-      host_bytes = std::max(host_bytes, static_cast<double>(size.host_memory_bytes));
+      const Footprint& size = sizes.emplace_back().emplace(check(scenario, engine));
+      fitting = std::min(fitting, 0.8 * drops_that_fit(size, platform) / place.machine_processes);
     } catch (const InputError&) {  // Its runs will report that.
     }
   }
-  double room = available_host_bytes() / host_bytes;
-  if (gpu) room = std::min(room, static_cast<double>(cuda::free_device_bytes()) / run_bytes);
-  const double fitting = 0.8 * room / place.machine_processes;
-  const int most = gpu ? engine.threads / divide_up(engine.threads, most_on_gpu) : engine.threads;
-  return static_cast<int>(std::clamp<double>(fitting, 1, most));
+  const int threads = std::max(static_cast<int>(fitting), 1);
+  int most_runs = divide_up(runs, threads);
+  for (int variant = 0; variant < plan.variants(); ++variant) {
+    const bool steps = sizes[variant] && plan.scenarios[variant].run.duration_ms > 0;
+    most_runs =
+        std::min(most_runs, steps ? drops_per_batch(*sizes[variant], options_of(plan.study.variants[variant], engine),
+                                                    platform, threads * place.machine_processes)
+                                  : 1);
+  }
+  if (most_runs == 1) return {.threads = threads};
+  return {threads, most_runs,
+          [&plan, kinds = kinds_of_variants(plan)](int run) { return kinds[plan.variant_of(run)]; }};
+}
+
+std::vector<Results> run_together(const study::Plan& plan, std::span<const int> runs, const EngineOptions& engine,
+                                  const std::atomic<bool>& stop) {
+  const int variant = plan.variant_of(runs.front());
+  SimulationOptions options = options_of(plan.study.variants[variant], engine);
+  options.on_progress = [&stop](const Progress&) { return !stop; };
+  if (runs.size() == 1) return {run_drops(plan.scenarios[variant], options, plan.drop_of(runs.front()))};
+  std::vector<BatchEntry> entries;
+  for (const int run : runs) entries.push_back({plan.scenarios[plan.variant_of(run)], plan.drop_of(run)});
+  SimulationBatch batch{entries, options};
+  const RunSettings& length = plan.scenarios[variant].run;
+  while (batch.now() < length.warmup_ms + length.duration_ms && !stop) batch.step();
+  batch.finish();
+  std::vector<Results> results;
+  while (std::ssize(results) < batch.size()) results.push_back(batch.results(static_cast<int>(results.size())));
+  return results;
 }
 
 }  // namespace
@@ -68,19 +117,13 @@ StudyResults sweep(const Study& study, const std::filesystem::path& directory, c
   engine.completion = Completion::polling;  // One thread of the driver would run the callbacks of every run.
   engine.threads = threads_for_sweep(engine, platform, place);
   const int due = store ? static_cast<int>(std::ranges::count_if(store->records(), std::logical_not{})) : plan.runs();
-  const int size =
-      std::min(options.side_by_side > 0 ? options.side_by_side : runs_side_by_side(plan, engine, platform, place),
-               std::max(divide_up(due, place.processes), 1));
-  engine.threads = std::max(engine.threads / size, 1);
-  study::Workers workers{size, [&](int run, const std::atomic<bool>& stop) {
+  const study::Workers::Batching batching =
+      plan_batches(plan, options, engine, platform, place, std::max(divide_up(due, place.processes), 1));
+  engine.threads = std::max(engine.threads / batching.threads, 1);
+
+  study::Workers workers{batching, [&](std::span<const int> runs, const std::atomic<bool>& stop) {
                            if (on_gpu) cuda::use_gpu(gpu);
-                           const StudyVariant& variant = study.variants[plan.variant_of(run)];
-                           return run_drops(plan.scenarios[plan.variant_of(run)],
-                                            {.engine = engine,
-                                             .downlink_scheduler = variant.downlink_scheduler,
-                                             .uplink_scheduler = variant.uplink_scheduler,
-                                             .on_progress = [&stop](const Progress&) { return !stop; }},
-                                            plan.drop_of(run));
+                           return run_together(plan, runs, engine, stop);
                          }};
   if (!store) {
     StudyResults none;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <numbers>
+#include <type_traits>
 
 #ifdef __CUDACC__
 #define LTEMIMO_HOST_DEVICE __host__ __device__ __forceinline__
@@ -138,22 +139,29 @@ LTEMIMO_HOST_DEVICE void prefetch_each(const T&... values) {
   (prefetch(values), ...);
 }
 
-/// On either: the lines of `count` values, for the very next thing that the thread does.
+/// For what is read once. A GPU copies it past its caches, which then keep the code and the MAC's state.
 template <class T>
-LTEMIMO_HOST_DEVICE void prefetch_near(const T* values, int count = 1) {
-  const auto fetch = [](const char* byte) {
+LTEMIMO_HOST_DEVICE decltype(auto) read_once(const T& value) {
 #ifdef __CUDA_ARCH__
-    asm volatile("prefetch.L1 [%0];" ::"l"(byte));
+  using Word = std::conditional_t<alignof(T) >= 16, uint4, std::conditional_t<alignof(T) == 8, uint2, unsigned>>;
+  Word words[sizeof(T) / sizeof(Word)];
+  LTEMIMO_UNROLL
+  for (unsigned i = 0; i < sizeof(T) / sizeof(Word); ++i) words[i] = __ldcs(reinterpret_cast<const Word*>(&value) + i);
+  T copy;
+  memcpy(&copy, words, sizeof copy);
+  return copy;
 #else
-    __builtin_prefetch(byte);
-    asm volatile("");
+  return (value);
 #endif
-  };
-  constexpr int step_bytes = 64;
-  const auto* first = reinterpret_cast<const char*>(values);
-  const auto* last = reinterpret_cast<const char*>(values + count) - 1;
-  for (; first < last; first += step_bytes) fetch(first);
-  fetch(last);
+}
+
+template <class Real>
+LTEMIMO_HOST_DEVICE Real load_once(const float* from) {
+  if constexpr (Lanes<Real>::count == 1) {
+    return read_once(*from);
+  } else {
+    return Lanes<Real>::load(from);
+  }
 }
 
 inline constexpr int warp_threads = 32;
@@ -168,6 +176,15 @@ LTEMIMO_HOST_DEVICE void add_across_warp([[maybe_unused]] Floats& value, [[maybe
     LTEMIMO_UNROLL
     for (unsigned i = 0; i < sizeof value / sizeof(float); ++i) parts[i] += __shfl_xor_sync(~0U, parts[i], stride);
   }
+#endif
+}
+
+/// Every thread of the warp must call it.
+LTEMIMO_HOST_DEVICE bool any_in_warp(bool condition) {
+#ifdef __CUDA_ARCH__
+  return __any_sync(~0U, condition);
+#else
+  return condition;
 #endif
 }
 

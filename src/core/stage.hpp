@@ -13,7 +13,7 @@
 // and a thread block with a barrier on the GPU. All that lies outside these calls is run by every thread of the team.
 // The order of each sum is fixed by the stage, so results do not depend on how items are spread over threads.
 //
-// A launcher has the lane type `Real`, `run(stage, max_items)`, and `multiply(product)`.
+// A launcher has the lane type `Real`,  `run(stage, max_items)`, and `multiply(product)`.
 
 namespace ltemimo {
 

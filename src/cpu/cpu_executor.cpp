@@ -98,7 +98,7 @@ class CpuExecutor final : public Executor {
                          layout.workspace(workspaces_[direction], carrier)};
       stages_.transmitters(threads_, view);
       if (view.fades_on_demand) stages_.fading(threads_, views.fading, direction, view.workspace.on_demand);
-      stages_.receivers(threads_, view);
+      stages_.receivers(threads_, view, layout.shapes()[carrier]);
       stages_.measurements(threads_, view, layout.shapes()[carrier]);
     }
     for_each_cell([&](CellId cell) { conclude_on_cpu(mac, own, cell); });

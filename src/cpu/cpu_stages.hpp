@@ -10,15 +10,15 @@
 namespace ltemimo {
 
 using RunFading = void(ThreadPool& threads, const FadingView& view, Direction direction, const SampleList& list);
-using RunStages = void(ThreadPool& threads, const JobView& job);
-using RunMeasurements = void(ThreadPool& threads, const JobView& job, const JobShape& shape);
+using RunTransmitters = void(ThreadPool& threads, const JobView& job);
+using RunReceivers = void(ThreadPool& threads, const JobView& job, const JobShape& shape);
 using RunMap = void(ThreadPool& threads, const MapView& map);
 
 struct CpuStages {
   RunFading* fading;
-  RunStages* transmitters;
-  RunStages* receivers;
-  RunMeasurements* measurements;
+  RunTransmitters* transmitters;
+  RunReceivers* receivers;
+  RunReceivers* measurements;
   RunMap* map;
 };
 
@@ -28,17 +28,17 @@ struct CpuStages {
 // Each has a file in cpu/stages, so that they compile side by side.
 namespace avx2 {
 RunFading run_fading;
-RunStages run_transmitters;
-RunStages run_receivers;
-RunMeasurements run_measurements;
+RunTransmitters run_transmitters;
+RunReceivers run_receivers;
+RunReceivers run_measurements;
 RunMap run_map;
 }  // namespace avx2
 
 namespace portable {
 RunFading run_fading;
-RunStages run_transmitters;
-RunStages run_receivers;
-RunMeasurements run_measurements;
+RunTransmitters run_transmitters;
+RunReceivers run_receivers;
+RunReceivers run_measurements;
 RunMap run_map;
 }  // namespace portable
 

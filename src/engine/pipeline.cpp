@@ -21,7 +21,8 @@ Pipeline::Pipeline(Workload parts, const PipelineShape& shape, const EngineOptio
     int& most = workload_.max_samples.emplace_back();
     for (const Scene* scene : drops) {
       int samples = 0;
-      for (const SampleClock& clock : scene->channel().clocks) samples += clock.samples_for(epoch_ms_);
+      for (const SampleClock& clock : scene->channel().clocks)
+        samples += clock.on_demand() ? 0 : clock.samples_for(epoch_ms_);
       most = std::max(most, samples);
       next_sample_.resize(next_sample_.size() + scene->channel().size.users);
     }

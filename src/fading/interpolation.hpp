@@ -39,7 +39,12 @@ class Interpolator {
   }
 
   LTEMIMO_HOST_DEVICE void fetch(const UserSamples& user, int rank) const {
-    if (rank < precise_links) {
+    if constexpr (Lanes<Real>::count == 1) {
+      // The threads of a tile's PRBs share out its bytes.
+      const int byte = pack_ * (link_tile_offset(Rx * Tx, rank + 1) - link_tile_offset(Rx * Tx, rank)) / tile_prbs;
+      prefetch_on_gpu(tile(user, 0, rank).start[byte], tile(user, 1, rank).start[byte],
+                      tile(user, 2, rank).start[byte]);
+    } else if (rank < precise_links) {
       loop<1>(0, spline_samples, [&](int i) { prefetch(tile(user, i, rank).precise()); });
     } else {
       loop<1>(0, spline_samples, [&](int i) { prefetch(tile(user, i, rank).packed()); });
@@ -55,9 +60,9 @@ class Interpolator {
 
   LTEMIMO_HOST_DEVICE void read_precise(const UserSamples& user, int rank, Matrix<Real, Rx, Tx>& h) const {
     using Held = Loaded<Real, Matrix<Real, Rx, Tx>>;
-    Held first = tile(user, 0, rank).precise()[pack_];
-    Held second = tile(user, 1, rank).precise()[pack_];
-    Held third = tile(user, 2, rank).precise()[pack_];
+    Held first = read_once(tile(user, 0, rank).precise()[pack_]);
+    Held second = read_once(tile(user, 1, rank).precise()[pack_]);
+    Held third = read_once(tile(user, 2, rank).precise()[pack_]);
     const auto sum = [&](const Real& a, const Real& b, const Real& c) {
       return a * user.weights[0] + b * user.weights[1] + c * user.weights[2];
     };

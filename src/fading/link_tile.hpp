@@ -76,8 +76,8 @@ struct PackedGroup {
     Real scales[Count];
     LTEMIMO_UNROLL
     for (int k = 0; k < Count; ++k) {
-      if constexpr (Lanes<Real>::count == 1) copies[k] = groups[k]->bytes[pack];
-      scales[k] = groups[k]->step[pack] * weights[k];
+      if constexpr (Lanes<Real>::count == 1) copies[k] = read_once(groups[k]->bytes[pack]);
+      scales[k] = read_once(groups[k]->step[pack]) * weights[k];
     }
     LTEMIMO_UNROLL
     for (int word = 0; word < words; ++word) {

@@ -141,7 +141,7 @@ struct SumRays {
           if (&next.path != &path)
             prefetch_each(next.path.doppler[direction][i], next.path.phases[direction][i],
                           next.path.cross_amplitude[i]);
-          return phasor(Lanes<Real>::load(rays.link.column_step_turns + i));
+          return phasor(load_once<Real>(rays.link.column_step_turns + i));
         };
         if (renews) scratch.rays.renew(pack * rays_per_tap, rays_per_tap, make_terms);
         scratch.column_steps.renew(0, rays_per_tap, make_column_step);
@@ -217,9 +217,8 @@ struct SumRays {
   /// Equation 7.5-22, with each end's antennas in the order of their positions, a pair's polarisations side by side.
   LTEMIMO_HOST_DEVICE void add_ray(Crossing crossing, const RayTerms& terms, const Complex<Real>& column_step,
                                    const LinkRays& link, int ray, Antennas<Real>& sum) const {
-    using L = Lanes<Real>;
-    const Real theta = L::load(link.theta + ray) * terms.emphasis;
-    const Real phi = L::load(link.phi + ray) * terms.emphasis;
+    const Real theta = load_once<Real>(link.theta + ray) * terms.emphasis;
+    const Real phi = load_once<Real>(link.phi + ray) * terms.emphasis;
 
     Antennas<Real> h;
     const auto start_row = [&](int row, const Complex<Real>& from_theta, const Complex<Real>& from_phi) {

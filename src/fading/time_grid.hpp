@@ -57,9 +57,9 @@ struct SampleClock {
             {0.5F * (0.5F - t) * (0.5F - t), 0.75F - t * t, 0.5F * (0.5F + t) * (0.5F + t)}};
   }
 
-  /// How many samples so many TTIs in a row can need ahead of them.
+  /// How many samples so many TTIs in a row can need.
   [[nodiscard]] int samples_for(int ttis) const {
-    return on_demand() ? 0 : divide_up(ttis - 1, period_ms) + spline_samples;
+    return on_demand() ? ttis : divide_up(ttis - 1, period_ms) + spline_samples;
   }
 };
 

@@ -27,9 +27,12 @@ struct Carrier {
 
   /// Whether resource allocation type 0 can grant them, TS 36.213 §7.1.6.1.
   [[nodiscard]] constexpr bool in_whole_groups(PrbSet granted) const {
-    for (int first = 0; first < prbs; first += rbg_prbs) {
-      const PrbSet group = PrbSet::run(first, rbg_prbs) & all();
-      if (granted.overlaps(group) && !granted.contains(group)) return false;
+    // Each of its runs must start and end with a group.
+    for (PrbSet rest = granted & all(); !rest.empty();) {
+      const int first = rest.first();
+      const int end = (PrbSet::run(first, PrbSet::capacity) - rest).first();
+      if (first % rbg_prbs != 0 || (end % rbg_prbs != 0 && end != prbs)) return false;
+      rest -= PrbSet::run(0, end);
     }
     return true;
   }

@@ -6,7 +6,9 @@
 #include "mac/harq/decoding.hpp"
 #include "mac/harq/feedback.hpp"
 #include "mac/link_adaptation/measuring.hpp"
+#include "mac/prefetch.hpp"
 #include "mac/scheduling/cell_scheduler.hpp"
+#include "mac/slice.hpp"
 
 namespace ltemimo {
 
@@ -29,52 +31,26 @@ struct NoHostParts {
   }
 };
 
-/// The PHY's matrices have pushed a cell's data out of the caches since its last step. It is asked for all at once.
-template <class Team>
-LTEMIMO_HOST_DEVICE void prefetch_cell(const Team& team, const CellView& cell, const MacStep& step) {
-  const CarrierState& state = cell.state;
-  const Subframe& scheduled = step.scheduled_count > 0 ? step.scheduled[0] : step.sent;
-  const int processes[]{step.answered.process, scheduled.process, step.sent.process};
-  team.once([&] {
-    prefetch_near(&cell.params);
-    prefetch_near(&state.cells[cell.id].on);
-    prefetch_near(state.harq.sets[cell.id].data(), state.harq.sets.width);
-    prefetch_near(cell.rows.measured[cell.id].data(), cell.rows.measured.width);
-    prefetch_near(cell.rows.plan.first + std::ptrdiff_t{step.measuring_list} * cell.mac.cells + cell.id, 2);
-    for (const int number : processes) {
-      if (number >= 0) prefetch_near(&state.harq.in_use[cell.id][number * cell.mac.most_grants]);
-    }
-  });
-  team.for_each(cell.users, [&](int i) {
-    const UeSlot slot = cell.served()[i];
-    const CsiState& csi = state.csi[scheduled.set];
-    prefetch_near(&state.ues[slot]);
-    prefetch_near(&cell.bearers.bearers[slot]);
-    prefetch_near(&csi.ues[slot]);
-    prefetch_near(csi.bits_per_prb[slot].data(), csi.bits_per_prb.width);
-    cell.mac.downlink() ? prefetch_near(&csi.cqi[slot]) : prefetch_near(&state.power_control[slot]);
-    if (cell.mac.has_packets) prefetch_near(&cell.bearers.backlogs[slot]);
-    for (const int number : processes) {
-      if (number < 0) continue;
-      prefetch_near(&state.harq.senders[number][slot]);
-      prefetch_near(&state.harq.receivers[number][slot]);
-    }
-  });
-}
-
 /// Takes in the feedback and the queues' news.
 template <class Team, class Host>
 LTEMIMO_HOST_DEVICE void begin_cell_step(const Team& team, const Host& host, const MacView& mac, const MacJob& job,
                                          const MacStep& step, CellId id) {
-  LTEMIMO_ROLLED
-  for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
-    const CellView cell{mac, id, carrier};
-    prefetch_cell(team, cell, step);
-    take_in_blocks(team, cell, step.answered);
-    acknowledge(team, cell, step.now());
+  team.in_parts(2, [&](int part, Slice slice) {
     LTEMIMO_ROLLED
-    for (int i = 0; i < step.learnt_count; ++i) learn_measurements(team, cell, step.learnt[i], host);
-  }
+    for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
+      const CellView cell{mac, id, carrier};
+      if (part == 0) {
+        prefetch_cell(team, cell, step);
+        acknowledge(team, cell, step.now());
+      } else if (part == 1) {
+        take_in_blocks(team, cell, step.answered);
+      } else {
+        if (slice.index == 0 && carrier == 0) prefetch_information(team, mac.params);
+        LTEMIMO_ROLLED
+        for (int i = 0; i < step.learnt_count; ++i) learn_measurements(team, cell, step.learnt[i], slice, host);
+      }
+    }
+  });
   if (!mac.params.has_packets) return;
   const CellView cell{mac, id};
   team.for_each(cell.users, [&](int i) {
@@ -134,12 +110,15 @@ LTEMIMO_HOST_DEVICE void report_cell(const Team& team, const MacView& mac, const
 template <class Team>
 LTEMIMO_HOST_DEVICE void conclude_cell(const Team& team, const MacView& mac, const MacJob& job, const Subframe& sent,
                                        CellId id) {
-  LTEMIMO_ROLLED
-  for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
-    const CellView cell{mac, id, carrier};
-    decode_blocks(team, cell, sent, job.carriers[carrier].phy.output);
-    keep_measurements(team, cell, sent, job.carriers[carrier].phy.output);
-  }
+  team.in_parts(1, [&](int part, Slice slice) {
+    if (part == 1 && slice.index == 0) prefetch_information(team, mac.params);
+    LTEMIMO_ROLLED
+    for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
+      const CellView cell{mac, id, carrier};
+      const JobOutput& output = job.carriers[carrier].phy.output;
+      part == 0 ? decode_blocks(team, cell, sent, output) : keep_measurements(team, cell, sent, slice, output);
+    }
+  });
   report_cell(team, mac, job, sent, id);
 }
 

@@ -82,7 +82,8 @@ struct MacParams {
   int max_transmissions = 0;
   bool cancels = false;  ///< The receivers are SIC.
   double bler_target = 0;
-  double outer_loop_step_db = 0;
+  float olla_down_db = 0;  ///< After a NACK.
+  float olla_up_db = 0;    ///< After an ACK. The two cancel exactly at the target.
   Decibel measurement_error{};
 
   float full_power_mw = 0;               ///< Of a user.

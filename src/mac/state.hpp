@@ -13,6 +13,7 @@
 #include "mac/link_adaptation/power_control.hpp"
 #include "mac/params.hpp"
 #include "mac/scheduling/round_robin.hpp"
+#include "mac/slice.hpp"
 
 namespace ltemimo {
 
@@ -50,6 +51,9 @@ struct MeasuredRange {
   int end = 0;
 
   [[nodiscard]] constexpr int count() const { return end - begin; }
+  [[nodiscard]] constexpr MeasuredRange part(Slice slice) const {
+    return {begin + slice.begin(count()), begin + slice.end(count())};
+  }
 };
 
 /// Who is where in a job, on every carrier.

@@ -9,11 +9,19 @@
 #include <algorithm>
 #include "core/pack.hpp"
 #include "core/stage.hpp"
+#include "mac/slice.hpp"
 
 namespace ltemimo {
 
 struct OneThread : Alone {
   using Real = Pack;
+
+  /// Calls `work(part, slice)` for the parts up to `fixed`, which must not depend on each other. A GPU may give each
+  /// a warp of its own, and cut the last into slices for several.
+  template <class Work>
+  void in_parts(int fixed, const Work& work) const {
+    for (int part = 0; part <= fixed; ++part) work(part, Slice{0, 1});
+  }
 
   /// One member calls `body()`, when all have come this far. All get its result, which is an `int` or nothing.
   template <class Body>

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "core/portable_math.hpp"
-#include "core/search.hpp"
 #include "core/units.hpp"
 #include "lte/block_rules.hpp"
 #include "lte/transport_block.hpp"
@@ -44,15 +43,18 @@ struct BlerTables {
   /// Rising values, between which the curves are interpolated.
   struct Axis {
     static constexpr int capacity = 16;
+    alignas(16) float values[capacity];
     int size;
-    float values[capacity];
 
     struct Place {
       int below;
       float weight;
     };
     [[nodiscard]] LTEMIMO_HOST_DEVICE Place locate(float value) const {
-      const int below = first_failing(size - 2, [&](int i) { return values[i + 1] < value; });
+      int below = 0;
+      LTEMIMO_UNROLL
+      for (int i = 1; i < capacity - 1; ++i)
+        below += static_cast<int>(i < size - 1) & static_cast<int>(values[i] < value);
       return {below, at_most(at_least((value - values[below]) / (values[below + 1] - values[below]), 0), 1)};
     }
   };
@@ -61,6 +63,7 @@ struct BlerTables {
   Axis rates;
   Axis lengths;
   DecoderFit fits[modulation_count * Axis::capacity * Axis::capacity];  ///< [modulation][length][rate]
+  float least_gap;                                                      ///< Of those.
   // The standard normal distribution at even steps.
   double tails[2 * middle_step + 2];
   double densities[2 * middle_step + 2];

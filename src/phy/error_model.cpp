@@ -38,6 +38,7 @@ DecoderFit fit_through(const BlerTables& tables, const ErrorCurve& curve) {
 BlerTables make_bler_tables() {
   BlerTables tables{};
   tables.information = information_table();
+  tables.least_gap = HUGE_VALF;
   std::string text =
 #include <stdexcept>
 #include "error_curves.inc"
@@ -51,7 +52,8 @@ BlerTables make_bler_tables() {
                          curve.coded_bits >> curve.snr_50_db >> curve.snr_10_db;) {
     extend_axis(tables.rates, static_cast<float>(curve.code_rate));
     extend_axis(tables.lengths, BlerTables::length_scale(std::sqrt(static_cast<float>(curve.block_bits))));
-    *next++ = fit_through(tables, curve);
+    *next = fit_through(tables, curve);
+    tables.least_gap = std::min(tables.least_gap, next++->gap);
   }
   for (int step = 0; step < std::ssize(tables.tails); ++step) {
     const double score = static_cast<double>(step - BlerTables::middle_step) / BlerTables::steps_per_score;

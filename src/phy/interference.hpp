@@ -95,149 +95,25 @@ LTEMIMO_HOST_DEVICE Real white_noise(const JobView& job, int receiver, int prb) 
   return Lanes<Real>::load(job.workspace.distant + job.at(receiver, prb)) + 1.0F;
 }
 
-/// A receiver's covariance, tile by tile: R = (1 + distant) I + the sum of H Q H^H over its explicit links.
-/// A user that reports CSI gets a second one, in which each Q is the same power spread evenly over the ports. Its
-/// neighbours will have changed their precoders before the report is used, and that is their mean.
-/// On the CPU, the uplink has `SpreadInterference` in its place.
-template <class Real, Direction Of, int Rx, int Tx>
-struct SumInterference {
-  /// A cell hears many times as many links as a user does, and has more warps to share them out.
-  static constexpr int warps = Lanes<Real>::count > 1 ? 1 : Of == Direction::downlink ? 2 : 8;
-  static constexpr int team_threads = warps * warp_threads;
-  static constexpr int lanes = Lanes<Real>::count;
-  static constexpr int packs = tile_prbs / lanes;
-  /// CUDA threads share out the links of one PRB.
-  static constexpr int shares = lanes == 1 ? team_threads / packs : 1;
-
-  struct Scratch {
-    Hermitian<Real, Rx> partial[warps][packs];
-  };
-
-  JobView job;
-
-  /// An item is one tile, or a whole receiver where there are enough of those to fill a GPU. Most have nothing to hear.
-  static constexpr int enough_receivers = 4096;
-  int items_per_receiver = job.channel.size.receivers(job.direction) > enough_receivers ? 1 : tile_count(job.carrier());
-
-  [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const {
-    return job.channel.size.receivers(job.direction) * items_per_receiver;
+/// A receiver's covariance is R = (1 + distant) I + the sum of H Q H^H over its explicit links.
+/// A user that reports CSI gets a second, `Even` one, in which each Q is the same power spread evenly over the ports.
+/// Its neighbours will have changed their precoders before the report is used, and that is their mean.
+template <bool Even, class Real, int Rx, int Tx>
+LTEMIMO_HOST_DEVICE void add_interferer(Hermitian<Real, Rx>& sum, const JobView& job, int transmitter, int prb,
+                                        const Matrix<Real, Rx, Tx>& h) {
+  if constexpr (Even) {
+    add_outer(sum, h, job.sent_mw<Real>(transmitter, prb) * job.cells[transmitter].port_share);
+  } else {
+    Loaded<Real, Hermitian<Real, Tx>> q = job.tx_covariance<Real, Tx>(transmitter, prb);
+    add_sandwich(sum, h, q);
   }
+}
 
-  template <class Team>
-  LTEMIMO_HOST_DEVICE void run(const Team& team, Scratch& scratch, int item) const {
-    const int receiver = item / items_per_receiver;
-    const PrbSet all = PrbSet::run(0, job.carrier().prbs);
-    const Demand demand = demand_of(receiver);
-    for (int tile = item % items_per_receiver; tile < tile_count(job.carrier()); tile += items_per_receiver) {
-      const int first_prb = tile * tile_prbs;
-      if (!demand.covers(tile)) continue;
-      const Place next = lanes > 1 ? place_after({receiver, tile}) : Place{};
-      if constexpr (Of == Direction::downlink) {
-        if (demand.measures) sum_tile<true>(team, scratch, receiver, first_prb, all, next);
-      }
-      if (demand.data.overlaps(PrbSet::run(first_prb, tile_prbs)))
-        sum_tile<false>(team, scratch, receiver, first_prb, demand.data, demand.measures ? Place{} : next);
-    }
-  }
-
- private:
-  /// Where a receiver needs its covariances.
-  struct Demand {
-    PrbSet data;
-    bool measures;
-
-    [[nodiscard]] LTEMIMO_HOST_DEVICE bool covers(int tile) const {
-      return measures || data.overlaps(PrbSet::run(tile * tile_prbs, tile_prbs));
-    }
-  };
-
-  struct Place {
-    int receiver = -1;  ///< Negative for none.
-    int tile = 0;
-  };
-
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Demand demand_of(int receiver) const {
-    if constexpr (Of == Direction::uplink) {
-      // A cell that has users listens everywhere.
-      const bool has_users = job.first_row[receiver] < job.first_row[receiver + 1];
-      return {has_users ? PrbSet::run(0, job.carrier().prbs) : PrbSet{}, false};
-    } else {
-      const Transmission& sent = job.input.transmissions[job.row_of[receiver]];
-      return {sent.prbs, sent.measures};
-    }
-  }
-
-  /// The next tile that will be summed. A CPU would wait for its matrices, so it asks for them meanwhile.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Place place_after(Place place) const {
-    for (int tile = place.tile + 1; place.receiver < job.channel.size.users; ++place.receiver, tile = 0) {
-      for (const Demand demand = demand_of(place.receiver); tile < tile_count(job.carrier()); ++tile) {
-        if (demand.covers(tile)) return {place.receiver, tile};
-      }
-    }
-    return {};
-  }
-
-  template <bool Even, class Team>
-  LTEMIMO_HOST_DEVICE void sum_tile(const Team& team, Scratch& scratch, int receiver, int first_prb, PrbSet wanted,
-                                    Place next) const {
-    team.for_each(shares * packs, [&](int i) {
-      const int prb = first_prb + i % packs * lanes;
-      Hermitian<Real, Rx> sum{};
-      if (touches<Real>(wanted, prb)) sum = sum_share<Even>(receiver, i / packs, prb, next);
-      add_across_warp(sum, packs);
-      if (i % warp_threads < packs) scratch.partial[i / warp_threads][i % packs] = sum;
-    });
-    team.for_each(packs, [&](int pack) {
-      const int prb = first_prb + pack * lanes;
-      if (!touches<Real>(wanted, prb)) return;
-      Hermitian<Real, Rx> r = scratch.partial[0][pack];
-      for (int warp = 1; warp < warps; ++warp) r += scratch.partial[warp][pack];
-      r.add_to_diagonal(white_noise<Real>(job, receiver, prb));
-      job.rx_covariance<Real, Rx>(Even ? job.measuring_row(receiver) : receiver, prb) = r;
-    });
-  }
-
-  template <bool Even>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE Hermitian<Real, Rx> sum_share(int receiver, int share, int prb, Place next) const {
-    Hermitian<Real, Rx> sum{};
-    for_each_link(receiver, share, prb, next, [&](int transmitter, const Matrix<Real, Rx, Tx>& h) {
-      if constexpr (Even) {
-        add_outer(sum, h, job.sent_mw<Real>(transmitter, prb) * job.cells[transmitter].port_share);
-      } else {
-        Loaded<Real, Hermitian<Real, Tx>> q = job.tx_covariance<Real, Tx>(transmitter, prb);
-        add_sandwich(sum, h, q);
-      }
-    });
-    return sum;
-  }
-
-  /// Calls `use(transmitter, matrix)`, in order, for the links of the share. The uplink skips silent transmitters.
-  template <class Use>
-  LTEMIMO_HOST_DEVICE void for_each_link(int receiver, int share, int prb, Place next, const Use& use) const {
-    const Incoming* links = job.incoming + job.incoming_begin[receiver];
-    const auto count = static_cast<int>(job.incoming_begin[receiver + 1] - job.incoming_begin[receiver]);
-    const auto is_active = [&](int i) { return any(job.sent_mw<Real>(links[i].transmitter, prb) > Real{0.0F}); };
-    const Interpolator<Real, Rx, Tx> channel{job.channel, prb};
-    if constexpr (Of == Direction::uplink) {
-      // Most users are silent on a given PRB.
-      for_each_wanted(
-          divide_up(count - share, shares), [&](int turn) { return is_active(share + turn * shares); },
-          [&](int turn) {
-            const Incoming link = links[share + turn * shares];
-            use(link.transmitter, channel.link(job.workspace.samples[link.user], link.rank));
-          });
-    } else {
-      // Link i has the rank i + 1, so its matrices are read without waiting for anything else. Few cells are silent.
-      const UserSamples user = job.workspace.samples[receiver];
-      const UserSamples next_user = job.workspace.samples[next.receiver < 0 ? receiver : next.receiver];
-      const Interpolator<Real, Rx, Tx> next_tile{job.channel, next.tile * tile_prbs};
-      LTEMIMO_ROLLED
-      for (int i = share; i < count; i += shares) {
-        if (next.receiver >= 0) next_tile.fetch(next_user, i + 1);
-        use(links[i].transmitter, channel.link(user, i + 1));
-      }
-    }
-  }
-};
+/// Stores a receiver's covariance, from the sum over its links.
+template <bool Even, class Real, int Rx>
+LTEMIMO_HOST_DEVICE void store_covariance(Hermitian<Real, Rx>& sum, const JobView& job, int receiver, int prb) {
+  sum.add_to_diagonal(white_noise<Real>(job, receiver, prb));
+  job.rx_covariance<Real, Rx>(Even ? job.measuring_row(receiver) : receiver, prb) = sum;
+}
 
 }  // namespace ltemimo

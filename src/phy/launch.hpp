@@ -9,6 +9,7 @@
 #include "phy/post_equaliser_sinr.hpp"
 #include "phy/report_csi.hpp"
 #include "phy/spread_interference.hpp"
+#include "phy/sum_interference.hpp"
 
 namespace ltemimo {
 
@@ -92,20 +93,27 @@ void launch_transmitters(const Launcher& launcher, const JobView& job) {
 }
 
 template <Direction Of, int Rx, int Tx, class Launcher>
-void launch_receivers_of(const Launcher& launcher, const JobView& job) {
+void launch_receivers_of(const Launcher& launcher, const JobView& job, int most_measured) {
   using Real = typename Launcher::Real;
+  const Dimensions& size = job.channel.size;
+  const int tiles = tile_count(size.carrier);
   if constexpr (Lanes<Real>::count > 1 && Of == Direction::uplink) {
     launcher.run(SpreadInterference<Real, Rx, Tx>{job, launcher.threads()}, launcher.threads());
+  } else if constexpr (Lanes<Real>::count > 1) {
+    launcher.run(SumInterferenceByUser<Real, Rx, Tx>{job}, size.users * tiles);
+  } else if constexpr (Of == Direction::uplink) {
+    launcher.run(SumInterferenceByCell<Rx, Tx>{job}, size.cells * tiles);
   } else {
-    const SumInterference<Real, Of, Rx, Tx> sum{job};
-    launcher.run(sum, sum.items());
+    launcher.run(SumInterferenceByTile<Rx, Tx>{job}, (size.cells + most_measured) * tiles);
   }
-  launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, job.channel.size.users);
+  launcher.run(PostEqualiserSinr<Real, Rx, Tx>{job}, size.users);
 }
 
 template <class Launcher>
-void launch_receivers(const Launcher& launcher, const JobView& job) {
-  with_link(job, [&]<Direction Of, int Rx, int Tx>() { launch_receivers_of<Of, Rx, Tx>(launcher, job); });
+void launch_receivers(const Launcher& launcher, const JobView& job, const JobShape& shape) {
+  with_link(job, [&]<Direction Of, int Rx, int Tx>() {
+    launch_receivers_of<Of, Rx, Tx>(launcher, job, shape.capacity().measured);
+  });
 }
 
 /// Follows `launch_receivers`.

@@ -4,6 +4,10 @@
 #include <future>
 #include <list>
 
+#include <deque>
+#include <map>
+#include <span>
+#include <vector>
 #include "study/metrics.hpp"
 
 namespace ltemimo::study {
@@ -15,49 +19,45 @@ struct RunEnd {
   std::string text;  ///< Its record, or the cause of its failure. Empty if it was stopped.
 };
 
-/// The runs that one process has under way, each on a thread of its own.
+/// The runs that one process has under way. They go in batches of one kind, each on a thread of its own.
 class Workers {
  public:
-  /// It must return soon after `stop` is set.
-  using Work = std::function<Results(int run, const std::atomic<bool>& stop)>;
+  /// It gives the results of each run, and must return soon after `stop` is set.
+  using Work = std::function<std::vector<Results>(std::span<const int> runs, const std::atomic<bool>& stop)>;
 
-  Workers(int size, Work work) : size_{size}, work_{std::move(work)} {}
+  struct Batching {
+    int threads = 1;
+    int most_runs = 1;  ///< In one batch.
+    std::function<int(int run)> kind_of = [](int /*run*/) { return 0; };
+  };
+
+  Workers(Batching batching, Work work) : batching_{std::move(batching)}, work_{std::move(work)} {}
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers() { stop(); }
 
-  [[nodiscard]] bool has_room() const { return std::ssize(running_) < size_; }
-  [[nodiscard]] bool is_idle() const { return running_.empty(); }
+  [[nodiscard]] bool has_room() const { return held_ < batching_.threads * batching_.most_runs; }
+  [[nodiscard]] bool is_idle() const { return held_ == 0; }
 
-  void start(int run) {
-    running_.push_back(std::async(std::launch::async, [this, run]() -> RunEnd {
-      try {
-        const Results results = work_(run, stop_);
-        return {run, false, results.partial ? "" : to_json(record_of(results))};
-      } catch (const std::exception& error) {
-        return {run, true, error.what()};
-      }
-    }));
-  }
-
-  /// It does not wait.
-  [[nodiscard]] std::optional<RunEnd> take_ended() {
-    for (auto each = running_.begin(); each != running_.end(); ++each) {
-      if (each->wait_for(std::chrono::seconds{0}) != std::future_status::ready) continue;
-      RunEnd end = each->get();
-      running_.erase(each);
-      return end;
-    }
-    return std::nullopt;
-  }
+  void start(int run);
+  /// It does not wait. Batches that are not full start from here, so it must be called again and again.
+  [[nodiscard]] std::optional<RunEnd> take_ended();
 
   void stop() { stop_ = true; }
 
  private:
-  int size_;
+  void launch(bool even_if_short);
+  [[nodiscard]] std::vector<RunEnd> run_batch(std::span<const int> runs) const;
+
+  Batching batching_;
   Work work_;
   std::atomic<bool> stop_{false};
-  std::list<std::future<RunEnd>> running_;  // Last, since its destructor waits for threads that use the others.
+  int held_ = 0;                             // Started, and not yet taken.
+  std::map<int, std::vector<int>> waiting_;  // By kind.
+  std::chrono::steady_clock::time_point last_start_;
+  std::deque<RunEnd> ended_;
+  std::list<std::future<std::vector<RunEnd>>>
+      running_;  // Last, since its destructor waits for threads that use the others.
 };
 
 }  // namespace ltemimo::study

@@ -1,32 +1,10 @@
-#include <fmt/format.h>
-
 #include <future>
 
 #include "support/fixtures.hpp"
+#include "support/outcome_log.hpp"
 
 namespace ltemimo::testing {
 namespace {
-
-/// A line for each TTI, with all that an observer sees.
-using Log = std::vector<std::string>;
-
-std::function<void(const TtiOutcome&)> write_to(Log& log) {
-  return [&log](const TtiOutcome& outcome) {
-    std::string& line = log.emplace_back(fmt::format("{}:", outcome.tti));
-    for (const auto grants : {outcome.downlink, outcome.uplink}) {
-      for (const auto& [grant, cell, blocks] : grants) {
-        line += fmt::format(" {} {} {} {} {} {}", grant.user, cell, grant.carrier, grant.prbs.first(),
-                            grant.prbs.size(), *grant.power_dbm);
-        for (const BlockOutcome& block : blocks)
-          line += fmt::format(" {} {} {} {}", block.bits, block.transmission, block.decoded, block.sinr_db);
-      }
-    }
-    for (const CsiReport& report : outcome.csi) line += fmt::format(" r{} {}", report.user, report.wideband_cqi[0]);
-    for (const PacketOutcome& packet : outcome.packets)
-      line += fmt::format(" p{} {} {}", packet.user, packet.number, packet.end);
-    for (const CellChange& change : outcome.cell_changes) line += fmt::format(" h{} {}", change.user, change.to);
-  };
-}
 
 using Steering = std::function<void(Simulation&)>;
 
@@ -103,6 +81,23 @@ TEST_P(EachBackend, ACloneGoesOnInTddAndInAnyIssueOrder) {
   scenario.carrier.tdd_config = 1;
   scenario.uplink.scheduler = SchedulerKind::round_robin;
   expect_clones_to_go_on(scenario, {.engine = {.backend = GetParam(), .issue_order = IssueOrder::grouped}}, 70, 17);
+}
+
+TEST_P(EachBackend, ACloneGoesOnWhereverTheMacRunsAndAnObserverMayComeLate) {
+  const Scenario scenario = moving_traffic();
+  Log expected;
+  Simulation alone{scenario, {.engine = engine(), .on_tti = write_to(expected)}};
+  play_to(alone, 60);
+  for (const bool on_host : {false, true}) {
+    const EngineOptions placed{.backend = GetParam(), .mac_on_host = on_host};
+    expect_clones_to_go_on(scenario, {.engine = placed}, 60, 11);
+    Simulation unwatched{scenario, {.engine = placed}};
+    while (unwatched.now() < 32) unwatched.step();
+    Log late;
+    Simulation watched = unwatched.clone(write_to(late));
+    play_to(watched, 60);
+    EXPECT_TRUE(std::ranges::equal(late, std::span{expected}.subspan(28)));
+  }
 }
 
 TEST_P(EachBackend, ACloneOfAStillNetworkGoesOnWithEveryOptionOfTheRadio) {

@@ -98,6 +98,21 @@ TEST_P(EachBackend, ClosedLoopPowerControlReachesItsTargetFromEitherSide) {
   }
 }
 
+TEST_P(EachBackend, ClosedLoopPowerHoldsItsTargetWhileOnlyTheSecondCodewordIsSent) {
+  Scenario scenario = flat_link_at(20);
+  scenario.run = {.duration_ms = 600, .warmup_ms = 0};
+  scenario.users.antennas = scenario.users.tx_antennas = scenario.cells.rx_antennas = 2;
+  scenario.uplink.target_sinr_db = 12;
+  // Half of these blocks fail, and no new data rides beside a fixed MCS.
+  const Trace seen = trace(scenario, {.engine = engine(), .uplink_scheduler = fixed_grant(PrbSet::run(10, 2), 21)});
+  int second_alone = 0;
+  for (const std::vector<GrantOutcome>& grants : std::span{seen.uplink}.last(400)) {
+    second_alone += grants.at(0).grant.only_codeword == 1 ? 1 : 0;
+    ASSERT_NEAR(grants[0].blocks[grants[0].grant.only_codeword.value_or(0)].sinr_db, 12, 0.51);
+  }
+  EXPECT_GT(second_alone, 10);
+}
+
 TEST_P(EachBackend, InterferenceOverThermalAndThePowerLimitFollowTheLinkBudget) {
   // Each user is three times as far from the other cell as from its own, and arrives there at 30 dB over the noise.
   Scenario scenario = flat_link_at(30);

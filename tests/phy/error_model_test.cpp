@@ -70,16 +70,25 @@ TEST(ErrorModel, NeverBeatsShannonAndNeverRisesWithSnr) {
   }
 }
 
+TEST(ErrorModel, HasTheTailOfTheNormalDistribution) {
+  for (int step = -7000; step <= 7000; ++step) {
+    const float score = static_cast<float>(step) / 1000;
+    const double exact = std::erfc(score / std::numbers::sqrt2) / 2;
+    ASSERT_NEAR(bler_tables().tail(score), exact, 1e-9 * exact) << score;
+  }
+}
+
 TEST(ErrorModel, ComparesWithABoundAsItsProbabilityDoes) {
   for (int mcs = 0; mcs < mcs_count; ++mcs) {
     for (const int prbs : {1, 6, 100}) {
-      const BlerCurve curve{block_format(Direction::downlink, mcs, 2, prbs, 120 * prbs)};
+      const BlerCurve curve{bler_tables(), block_format(Direction::downlink, mcs, 2, prbs, 120 * prbs)};
       for (int step = 0; step <= 2000; ++step) {
         const float information = static_cast<float>(step) / 2000;
-        const double bler = curve.error_probability(information);
+        const double bler = curve.error_probability(bler_tables(), information);
         for (const double bound : {0x1p-33, 1e-3, 0.1, 0.5, 0.99, 1 - 0x1p-33, 0.99 * bler, 1.01 * bler}) {
           if (bound < 0x1p-33) continue;  // The lowest draw.
-          ASSERT_EQ(curve.errs_less_than(bound, information), bler < bound) << mcs << ' ' << prbs << ' ' << bound;
+          ASSERT_EQ(curve.errs_less_than(bler_tables(), bound, information), bler < bound)
+              << mcs << ' ' << prbs << ' ' << bound;
         }
       }
     }

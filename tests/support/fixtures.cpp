@@ -114,6 +114,14 @@ Scenario living_districts() {
   return scenario;
 }
 
+Scenario moving_traffic() {
+  Scenario scenario = living_network();
+  scenario.coordination.muting = false;
+  scenario.group[0].downlink = {.model = TrafficModel::video, .rate_kbps = 4000, .discard_ms = 15};
+  scenario.downlink.max_transmissions = 2;
+  return scenario;
+}
+
 Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
   Scenario scenario = ideal();
   scenario.layout.sites = 1;

@@ -48,6 +48,9 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
 /// The same on 61 sites, with districts and neighbour lists. Its fast users leave their districts within the run.
 [[nodiscard]] Scenario living_districts();
 
+/// `living_network` without what keeps the MAC on the host, and with packets that grow too old.
+[[nodiscard]] Scenario moving_traffic();
+
 /// Three sectors at 30 dBm on 15 PRBs, and eight users.
 [[nodiscard]] Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas);
 

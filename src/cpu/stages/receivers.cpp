@@ -6,6 +6,8 @@ namespace ltemimo::LTEMIMO_INSTRUCTIONS {
 
 void run_transmitters(ThreadPool& threads, const JobView& job) { launch_transmitters(CpuLauncher{threads}, job); }
 
-void run_receivers(ThreadPool& threads, const JobView& job) { launch_receivers(CpuLauncher{threads}, job); }
+void run_receivers(ThreadPool& threads, const JobView& job, const JobShape& shape) {
+  launch_receivers(CpuLauncher{threads}, job, shape);
+}
 
 }  // namespace ltemimo::LTEMIMO_INSTRUCTIONS

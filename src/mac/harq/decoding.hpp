@@ -14,38 +14,45 @@ class BlockDecoder {
   LTEMIMO_HOST_DEVICE BlockDecoder(const CellView& cell, const HarqEntity& harq, UeSlot slot)
       : cell_{cell}, slot_{slot}, process_{harq.sender(slot)}, receiver_{harq.receiver(slot)} {}
 
-  LTEMIMO_HOST_DEVICE void decode(const JobOutput& output) const {
+  /// Takes the latest transmission from the job's output.
+  LTEMIMO_HOST_DEVICE void hear(const JobOutput& output) const {
     const int row = cell_.state.ues[slot_].job_row;
     Hearing& latest = receiver_.latest = {.heard = output.decoded[row]};
-    for (int codeword = 0; codeword < max_codewords; ++codeword) {
-      // New data is indicated.
-      if (process_.blocks[codeword].transmissions == 1) receiver_.soft_buffer[codeword] = {};
-    }
     // SIC takes out the first codeword that decodes by itself.
     if (cell_.mac.cancels && process_.blocks[0].pending && process_.blocks[1].pending) {
       LTEMIMO_ROLLED
       for (int codeword = 0; codeword < max_codewords; ++codeword) {
-        if (latest.taken_out >= 0 || !decodes(codeword)) continue;
+        if (latest.taken_out >= 0 || !decodes(codeword, with_latest(codeword))) continue;
         latest.taken_out = static_cast<std::int8_t>(codeword);
         latest.heard.information[1 - codeword] = output.cancelled[row].information[1 - codeword];
         latest.heard.sinr_linear[1 - codeword] = output.cancelled[row].sinr_linear[1 - codeword];
       }
     }
-    LTEMIMO_ROLLED
-    for (int codeword = 0; codeword < max_codewords; ++codeword) {
-      if (process_.blocks[codeword].pending) combine(codeword);
-    }
+  }
+
+  /// Adds that to the soft buffer.
+  LTEMIMO_HOST_DEVICE void combine(int codeword) const {
+    const TransportBlock block = process_.blocks[codeword];
+    if (!block.pending) return;
+    const Received received = with_latest(codeword);
+    const bool success = decodes(codeword, received);
+    receiver_.latest.decoded[codeword] = success;
+    receiver_.soft_buffer[codeword] = received;
+    if (block.transmissions == 1 && !process_.fixed_mcs)
+      receiver_.olla_step_db[codeword] = Olla::step_db(cell_.mac, block.at_ceiling, success);
+    receiver_.ended[codeword] = success || block.transmissions >= cell_.mac.max_transmissions;
   }
 
  private:
   [[nodiscard]] LTEMIMO_HOST_DEVICE Received with_latest(int codeword) const {
     Received received = receiver_.soft_buffer[codeword];
+    if (process_.blocks[codeword].transmissions == 1) received = {};  // New data is indicated.
+
     received.add(process_.coded_bits(cell_.mac.rules, codeword), receiver_.latest.heard.information[codeword]);
     return received;
   }
 
-  /// Whether the block would, with the latest transmission.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE bool decodes(int codeword) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool decodes(int codeword, Received received) const {
     const TransportBlock& block = process_.blocks[codeword];
     // A block has one draw for all its transmissions: it decodes once its error probability has fallen below that.
     const auto draw = [&] {
@@ -53,18 +60,7 @@ class BlockDecoder {
       const int entity = cell_.bearer(slot_).ue() * max_codewords + codeword;
       return RandomStream{cell_.mac.seed.in_round(cell_.carrier.id), purpose, entity, block.first_tti}.uniform();
     };
-    return cell_.carrier.mcs_selector.decodes(block.mcs, process_.layers(codeword), block.table_prbs,
-                                              with_latest(codeword), draw);
-  }
-
-  /// Adds the latest transmission to the soft buffer.
-  LTEMIMO_HOST_DEVICE void combine(int codeword) const {
-    const TransportBlock& block = process_.blocks[codeword];
-    const bool success = receiver_.latest.decoded[codeword] = decodes(codeword);
-    receiver_.soft_buffer[codeword] = with_latest(codeword);
-    if (block.transmissions == 1 && !process_.fixed_mcs)
-      receiver_.olla_step_db[codeword] = Olla::step_db(cell_.mac, block.at_ceiling, success);
-    receiver_.ended[codeword] = success || block.transmissions >= cell_.mac.max_transmissions;
+    return cell_.carrier.mcs_selector.decodes(block.mcs, process_.layers(codeword), block.table_prbs, received, draw);
   }
 
   const CellView& cell_;
@@ -78,7 +74,11 @@ LTEMIMO_HOST_DEVICE void decode_blocks(const Team& team, const CellView& cell, c
                                        const JobOutput& output) {
   if (!HarqEntity::sent_in(cell, sent)) return;
   const HarqEntity harq{cell, sent.process};
-  team.for_each(harq.set().count, [&](int i) { BlockDecoder{cell, harq, harq.in_use(i)}.decode(output); });
+  const int count = harq.set().count;
+  team.for_each(count, [&](int i) { BlockDecoder{cell, harq, harq.in_use(i)}.hear(output); });
+  team.for_each(count * max_codewords, [&](int i) {
+    BlockDecoder{cell, harq, harq.in_use(i / max_codewords)}.combine(i % max_codewords);
+  });
 }
 
 /// Tells the host of them. It reads only the state, and may be repeated until a step has taken them in.

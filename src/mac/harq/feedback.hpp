@@ -67,7 +67,6 @@ template <class Team>
 LTEMIMO_HOST_DEVICE void acknowledge(const Team& team, const CellView& cell, int now) {
   const std::span<const HarqProcessSet> sets = cell.state.harq.sets[cell.id];
   const auto take_acks = [&](int number) {
-    LTEMIMO_EXPECT(sets[number].received);
     const HarqEntity harq{cell, number};
     team.for_each(sets[number].count, [&](int i) {
       const UeSlot slot = harq.in_use(i);

@@ -21,21 +21,31 @@ class GrantFiller {
         harq_{cell, subframe.process},
         csi_{cell, subframe.set} {}
 
+  /// The block that a codeword would start, if it has data.
+  struct Choice {
+    TransportBlock block;
+    int possible_bits;  ///< Its size without a category.
+  };
+
+  /// `choices` has room for every codeword of every grant.
   template <class Team, class Host>
-  LTEMIMO_HOST_DEVICE void fill_all(const Team& team, const Host& host) const {
-    team.for_each(harq_.set().count, [&](int i) { set_up(harq_.in_use(i)); });
-    team.for_each(harq_.set().count, [&](int i) {
-      const UeSlot slot = harq_.in_use(i);
-      HarqSender& process = harq_.sender(slot);
-      CodewordInformation expected{};
-      if (process.takes_data && !process.fixed_mcs) {
+  LTEMIMO_HOST_DEVICE void fill_all(const Team& team, const Host& host, Choice* choices) const {
+    const int count = harq_.set().count;
+    team.for_each(count, [&](int i) { set_up(harq_.in_use(i)); });
+    team.for_each(count * max_codewords, [&](int i) {
+      const UeSlot slot = harq_.in_use(i / max_codewords);
+      const HarqSender& process = harq_.sender(slot);
+      const int codeword = i % max_codewords;
+      if (!is_free(process, codeword)) return;
+      PerModulation expected{};
+      if (!process.fixed_mcs) {
         const float offset_log2 =
             offset_log2_of(slot, process) + host.muting_offset_log2(cell_, slot, process.prbs, subframe_.tti);
-        expected = csi_.expected_information(slot, process.prbs, offset_log2);
+        expected = csi_.expected_information(slot, codeword, process.prbs, offset_log2);
       }
-      fill(slot, process, expected);
-      cell_.state.ues[slot].granted = false;
+      choices[i] = choose(process, codeword, expected);
     });
+    team.for_each(count, [&](int i) { fill(harq_.in_use(i), choices + std::ptrdiff_t{i} * max_codewords); });
   }
 
  private:
@@ -81,20 +91,29 @@ class GrantFiller {
     return offset_log2;
   }
 
+  /// For a new block.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE static bool is_free(const HarqSender& process, int codeword) {
+    return codeword < codeword_count(process.rank) && !process.blocks[codeword].pending && process.takes_data;
+  }
+
   /// Settles what each codeword carries.
-  LTEMIMO_HOST_DEVICE void fill(UeSlot slot, HarqSender& process, const CodewordInformation& expected) const {
+  LTEMIMO_HOST_DEVICE void fill(UeSlot slot, const Choice* choices) const {
+    HarqSender& process = harq_.sender(slot);
     const Bearer bearer = cell_.bearer(slot);
     int possible_bits = 0;
     LTEMIMO_ROLLED
-    for (int codeword = 0; codeword < codeword_count(process.rank); ++codeword) {
-      TransportBlock& block = process.blocks[codeword];
-      if (!block.pending && process.takes_data && bearer.queued_bits(now_) > 0) {
-        const PerModulation first = expected[0];  // Copies, which a GPU keeps in registers.
-        const PerModulation second = expected[1];
-        possible_bits += start_block(slot, process, codeword, codeword == 0 ? first : second);
+    for (int codeword = 0; codeword < max_codewords; ++codeword) {
+      TransportBlock block = process.blocks[codeword];
+      if (is_free(process, codeword) && bearer.queued_bits(now_) > 0) {
+        block = choices[codeword].block;
+        possible_bits += choices[codeword].possible_bits;
+        harq_.keep_payload(slot, codeword, bearer.take(block.bits));
       }
-      if (block.pending) ++block.transmissions;
+      if (!block.pending) continue;
+      ++block.transmissions;
+      process.blocks[codeword] = block;
     }
+    cell_.state.ues[slot].granted = false;
     LTEMIMO_ENSURE(process.sent_layers() > 0);
     if (subframe_.tti == process.first_tti && (bearer.has_queue() || mac_.rules.bits_per_tti != unlimited_bits))
       note_yield(slot, process, possible_bits);
@@ -117,8 +136,8 @@ class GrantFiller {
     yield = (yield + at_most(static_cast<float>(possible_bits) / promised_bits, most)) / 2;
   }
 
-  /// The result is the size that the block would have had without a category.
-  LTEMIMO_HOST_DEVICE int start_block(UeSlot slot, HarqSender& process, int codeword, PerModulation expected) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Choice choose(const HarqSender& process, int codeword,
+                                                  PerModulation expected) const {
     const McsSelector& selector = cell_.carrier.mcs_selector;
     const int layers = process.layers(codeword);
     const int prbs = mac_.frame.table_prbs(mac_.direction, subframe_.tti, process.prb_count);
@@ -128,16 +147,17 @@ class GrantFiller {
                                 : selector.select(layers, prbs, process.elements, expected, ceiling);
     while (selector.block_bits(mcs, layers, prbs) > most_bits && mcs > 0) --mcs;  // A scheduler's own choice.
     const int bits = selector.block_bits(mcs, layers, prbs);
-    process.blocks[codeword] = {.bits = bits,
-                                .first_tti = subframe_.tti,
-                                .mcs = static_cast<std::uint8_t>(mcs),
-                                .table_prbs = static_cast<std::uint8_t>(prbs),
-                                .pending = true,
-                                .at_ceiling = mcs == ceiling};
-    harq_.keep_payload(slot, codeword, cell_.bearer(slot).take(bits));
-    if (mcs < ceiling || process.fixed_mcs || mac_.rules.bits_per_tti == unlimited_bits) return bits;
+    const TransportBlock block{.bits = bits,
+                               .first_tti = subframe_.tti,
+                               .mcs = static_cast<std::uint8_t>(mcs),
+                               .table_prbs = static_cast<std::uint8_t>(prbs),
+                               .pending = true,
+                               .at_ceiling = mcs == ceiling};
+
+    if (mcs < ceiling || process.fixed_mcs || mac_.rules.bits_per_tti == unlimited_bits) return {block, bits};
     const int unlimited = selector.ceiling(layers, prbs, process.elements, unlimited_bits);
-    return selector.block_bits(selector.select(layers, prbs, process.elements, expected, unlimited), layers, prbs);
+    return {block,
+            selector.block_bits(selector.select(layers, prbs, process.elements, expected, unlimited), layers, prbs)};
   }
 
   const CellView& cell_;

@@ -34,10 +34,10 @@ class CsiStore {
   [[nodiscard]] LTEMIMO_HOST_DEVICE const PerSubband& pmi(UeSlot slot) const { return csi_.ues[slot].pmi; }
 
   /// For each coded bit on `prbs` at the UE's rank, if the SINR is 2^offset times what was measured.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE CodewordInformation expected_information(UeSlot slot, PrbSet prbs,
-                                                                             float offset_log2) const {
-    return cell_.mac.downlink() ? reports().expected_information(slot, prbs, offset_log2)
-                                : srs().expected_information(slot, prbs, offset_log2);
+  [[nodiscard]] LTEMIMO_HOST_DEVICE PerModulation expected_information(UeSlot slot, int codeword, PrbSet prbs,
+                                                                       float offset_log2) const {
+    return cell_.mac.downlink() ? reports().expected_information(slot, codeword, prbs, offset_log2)
+                                : srs().expected_information(slot, codeword, prbs, offset_log2);
   }
 
   /// Whether the two may share PRBs.

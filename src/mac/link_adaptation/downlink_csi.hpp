@@ -5,8 +5,6 @@
 
 namespace ltemimo {
 
-using CodewordInformation = std::array<PerModulation, max_codewords>;
-
 /// What a `CsiStore` makes of CSI reports.
 struct DownlinkCsi {
   const CellView& cell;
@@ -40,17 +38,12 @@ struct DownlinkCsi {
     });
   }
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE CodewordInformation expected_information(UeSlot slot, PrbSet prbs,
-                                                                             float offset_log2) const {
-    const bool has_two = csi.ues[slot].rank > 1;
-    const auto& cqi = csi.cqi[slot];
-    const auto information = [&](int level) {
-      return cell.mac.bler->information.at_log2(cell.carrier.cqi_log2_sinr[level] + offset_log2);
-    };
-    CodewordInformation mean{};
+  [[nodiscard]] LTEMIMO_HOST_DEVICE PerModulation expected_information(UeSlot slot, int codeword, PrbSet prbs,
+                                                                       float offset_log2) const {
+    const PerSubband& cqi = csi.cqi[slot][codeword];
+    PerModulation mean{};
     for_each_subband(prbs, [&](int subband, float share) {
-      mean[0].add(information(cqi[0][subband]), share);
-      if (has_two) mean[1].add(information(cqi[1][subband]), share);
+      mean.add(cell.mac.bler->information.at_log2(cell.carrier.cqi_log2_sinr[cqi[subband]] + offset_log2), share);
     });
     return mean;
   }

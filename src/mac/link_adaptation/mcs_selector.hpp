@@ -23,8 +23,10 @@ class McsSelector {
     // Fewer elements can only put schemes out of reach.
     const auto meets_target = [&](int mcs) {
       const Mcs& scheme = rules_.mcs[mcs];
-      return errs_less_than(target_, mcs, layers, prbs, coded_bits(scheme, layers, elements),
-                            information.at(modulation_index(scheme.bits_per_symbol)));
+      const int coded = coded_bits(scheme, layers, elements);
+      const float available = information.at(modulation_index(scheme.bits_per_symbol));
+      return !is_hopeless(block_bits(mcs, layers, prbs), coded, available) &&
+             errs_less_than(target_, mcs, layers, prbs, coded, available);
     };
     while (highest(set) > 0 && !meets_target(highest(set))) set ^= 1U << highest(set);
     return safer_twin(set) != 0 && meets_target(highest(set) - 1) ? highest(set) - 1 : highest(set);
@@ -88,21 +90,35 @@ class McsSelector {
   [[nodiscard]] LTEMIMO_HOST_DEVICE McsSet within_reach(int layers, int prbs, const PerModulation& information) const {
     const PerModulation* rungs = required(layers, prbs);
     McsSet reached[modulation_count]{};
-    for (int rung = 0; rung < rungs_; ++rung) {
-      const PerModulation least = rungs[rung];
+    for (int first = 0; first < rungs_; first += rungs_at_once) {
       LTEMIMO_UNROLL
-      for (int m = 0; m < modulation_count; ++m)
-        reached[m] |= static_cast<McsSet>(information.of[m] >= least.of[m]) << rung;
+      for (int rung = 0; rung < rungs_at_once; ++rung) {
+        const PerModulation least = rungs[first + rung];
+        LTEMIMO_UNROLL
+        for (int m = 0; m < modulation_count; ++m)
+          reached[m] |= information.of[m] >= least.of[m] ? 1U << rung << first : 0;
+      }
     }
     return reached[0] | reached[1] << first_mcs_[1] | reached[2] << first_mcs_[2] | reached[3] << first_mcs_[3];
   }
 
+  /// Whether its margin is below every decoder's gap, so that it fails more often than not. That is quick to tell.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool is_hopeless(int bits, int coded_bits, float information) const {
+    const auto carried = static_cast<float>(bits);
+    const auto spare = static_cast<float>(coded_bits - bits);
+    return spare < 2 * carried && rules_.soft_bits >= coded_bits &&
+           information * spare < hopeless_odds_ * (1 - information) * carried;
+  }
+
   /// Its index in the tables, or -1 if they do not have this format.
   [[nodiscard]] LTEMIMO_HOST_DEVICE int find(int mcs, int layers, int prbs, int coded_bits) const {
-    for (int i = row(layers, prbs) * mcs_count + mcs; i < pages_ * page_size_; i += page_size_) {
-      if (coded_bits == schemes_[i].coded_bits) return i;
+    int found = -1;
+    LTEMIMO_UNROLL
+    for (int page = most_pages - 1; page >= 0; --page) {
+      const int i = std::min(page, pages_ - 1) * page_size_ + row(layers, prbs) * mcs_count + mcs;
+      found = coded_bits == schemes_[i].coded_bits ? i : found;
     }
-    return -1;
+    return found;
   }
 
   [[nodiscard]] LTEMIMO_NEVER_INLINE bool errs_less_than(double bound, int mcs, int layers, int prbs, int coded_bits,
@@ -119,13 +135,16 @@ class McsSelector {
   BlockRules rules_{Direction::downlink};
   int max_mcs_ = 0;
   double target_ = 0;
+  float hopeless_odds_ = 0;  // exp(the least gap); 0 if even that would meet the target.
   int elements_per_prb_ = 0;
   int max_layers_ = 0;
   McsSet twins_ = 0;  // Those that carry the same block as the one below.
   // Rung n has the nth scheme of each modulation, so that one comparison tries all four.
-  int rungs_ = 0;
+  static constexpr int rungs_at_once = 12;
+  int rungs_ = 0;  // A multiple of that.
   std::array<int, modulation_count> first_mcs_{};
   // The pages are an ordinary subframe, two of them combined, and in the uplink one with a sounding.
+  static constexpr int most_pages = 3;
   int pages_ = 0;
   int page_size_ = 0;
 

@@ -13,6 +13,7 @@ McsTables::McsTables(const Purpose& purpose) : purpose_{purpose} {
   made.rules_ = rules;
   made.max_mcs_ = std::min(purpose.max_mcs, rules.top_mcs);
   made.target_ = purpose.bler_target;
+  made.hopeless_odds_ = purpose.bler_target < 0.5 ? std::exp(bler_tables().least_gap) : 0;
   made.elements_per_prb_ = purpose.elements_per_prb;
   made.max_layers_ = purpose.max_layers;
   made.page_size_ = purpose.carrier_prbs * purpose.max_layers * mcs_count;
@@ -21,7 +22,7 @@ McsTables::McsTables(const Purpose& purpose) : purpose_{purpose} {
   for (int mcs = 0; mcs <= made.max_mcs_; ++mcs) {
     if (mcs > 0 && modulation_of(mcs) != modulation_of(mcs - 1)) made.first_mcs_[modulation_of(mcs)] = mcs;
     if (mcs > 0 && rules.mcs[mcs].tbs_index == rules.mcs[mcs - 1].tbs_index) made.twins_ |= 1U << mcs;
-    made.rungs_ = std::max(made.rungs_, rung_of(mcs) + 1);
+    if (rung_of(mcs) == made.rungs_) made.rungs_ += McsSelector::rungs_at_once;
   }
 
   constexpr float never = 2;

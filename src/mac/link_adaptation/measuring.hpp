@@ -40,40 +40,44 @@ LTEMIMO_HOST_DEVICE void request_measurements(const Team& team, const CellView& 
 }
 
 /// SNR / SINR, averaged over the PRBs that carry data and over the codewords of this rank.
-[[nodiscard]] LTEMIMO_HOST_DEVICE float interference_loss(const CellView& cell, const JobOutput& output, int entry,
-                                                          int rank) {
+[[nodiscard]] LTEMIMO_HOST_DEVICE float interference_loss(const CellView& cell, const float* losses, int rank) {
   float sum = 0;
-  for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
-    const float* snr = output.snr_per_mw + sounding_start(cell, entry, codeword);
-    const float* sinr = output.sinr_per_mw + sounding_start(cell, entry, codeword);
-    sum += sum_over(cell.carrier.data_prbs, [&](int prb) { return snr[prb] / at_least(sinr[prb], 1e-30F); });
-  }
+  for (int codeword = 0; codeword < codeword_count(rank); ++codeword)
+    sum += sum_over(cell.carrier.data_prbs, losses + sounding_start(cell, 0, codeword));
   return at_least(sum / static_cast<float>(cell.carrier.data_prbs.size() * codeword_count(rank)), 1);
 }
 
 /// Takes them from the job's output, which the next job on its stream will overwrite.
 template <class Team>
-LTEMIMO_HOST_DEVICE void keep_measurements(const Team& team, const CellView& cell, const Subframe& sent,
+LTEMIMO_HOST_DEVICE void keep_measurements(const Team& team, const CellView& cell, const Subframe& sent, Slice slice,
                                            const JobOutput& output) {
   const MacParams& mac = cell.mac;
-  const MeasuredRange own = cell.rows.measured[cell.id][sent.place];
-  team.for_each(own.count(), [&](int i) {
-    KeptMeasurement& kept = cell.state.kept.entries[sent.place][own.begin + i];
-    if (mac.downlink() || mac.sounded_codewords > 1) kept.report = output.reports[own.begin + i];
-    if (mac.average_interference)
-      kept.interference_loss = interference_loss(cell, output, own.begin + i, kept.report.rank);
-  });
+  const MeasuredRange own = cell.rows.measured[cell.id][sent.place].part(slice);
+  const std::span<KeptMeasurement> kept = cell.state.kept.entries[sent.place];
+  if (mac.downlink() || mac.sounded_codewords > 1)
+    team.for_each(own.count(), [&](int i) { kept[own.begin + i].report = output.reports[own.begin + i]; });
   if (mac.downlink()) return;
-  const std::ptrdiff_t start = sounding_start(cell, own.begin);
-  const float* from = (mac.average_interference ? output.snr_per_mw : output.sinr_per_mw) + start;
-  float* to = cell.state.kept.soundings[sent.place].data() + start;
-  team.for_each(static_cast<int>(sounding_start(cell, own.count())), [&](int i) { to[i] = from[i]; });
+
+  using Real = typename Team::Real;
+  float* soundings = cell.state.kept.soundings[sent.place].data();
+  team.for_each(static_cast<int>(sounding_start(cell, own.count())) / Lanes<Real>::count, [&](int pack) {
+    const std::ptrdiff_t at = sounding_start(cell, own.begin) + pack * Lanes<Real>::count;
+    const Real snr = Lanes<Real>::load(output.snr_per_mw + at);
+    const Real sinr = Lanes<Real>::load(output.sinr_per_mw + at);
+    store(soundings + at, mac.average_interference ? snr : sinr);
+    store(output.sinr_per_mw + at, snr / at_least(sinr, 1e-30F));  // Nobody reads the SINR after this.
+  });
+  team.for_each(mac.average_interference ? own.count() : 0, [&](int i) {
+    KeptMeasurement& entry = kept[own.begin + i];
+    entry.interference_loss =
+        interference_loss(cell, output.sinr_per_mw + sounding_start(cell, own.begin + i), entry.report.rank);
+  });
 }
 
 template <class Team, class Host>
 LTEMIMO_HOST_DEVICE void learn_measurements(const Team& team, const CellView& cell, const Subframe& measured,
-                                            const Host& host) {
-  const MeasuredRange own = cell.rows.measured[cell.id][measured.place];
+                                            Slice slice, const Host& host) {
+  const MeasuredRange own = cell.rows.measured[cell.id][measured.place].part(slice);
   if (own.count() == 0) return;
   const KeptMeasurement* kept = &cell.state.kept.entries[measured.place][own.begin];
   const float* soundings =

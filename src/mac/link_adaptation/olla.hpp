@@ -12,11 +12,8 @@ class Olla {
 
   /// What the fate of a first transmission calls for.
   [[nodiscard]] LTEMIMO_HOST_DEVICE static float step_db(const MacParams& settings, bool at_ceiling, bool decoded) {
-    // The steps up and down cancel exactly at the target. A success at the top of the table says nothing of whether
-    // more would have worked.
-    const double steps =
-        decoded ? static_cast<int>(!at_ceiling) * settings.bler_target / (1 - settings.bler_target) : -1;
-    return static_cast<float>(steps * settings.outer_loop_step_db);
+    // A success at the top of the table says nothing of whether more would have worked.
+    return decoded ? at_ceiling ? 0 : settings.olla_up_db : -settings.olla_down_db;
   }
 
   LTEMIMO_HOST_DEVICE void move(float step_db) {

@@ -1,27 +1,28 @@
 #pragma once
 
-#include "mac/link_adaptation/downlink_csi.hpp"
+#include "fading/link_tile.hpp"
+#include "mac/cell_view.hpp"
 #include "phy/receiver.hpp"
 
 namespace ltemimo {
 
-/// The sum of `value(prb)` over one run of PRBs, in eight parts that do not wait for each other.
-template <class Value>
-[[nodiscard]] LTEMIMO_HOST_DEVICE float sum_over(PrbSet run, const Value& value) {
-  constexpr int parts = 8;
+/// The sum of a padded row over one run of PRBs, in parts that do not wait for each other.
+[[nodiscard]] LTEMIMO_HOST_DEVICE float sum_over(PrbSet run, const float* row) {
+  struct alignas(16) Tile {
+    float at[tile_prbs];
+  };
   const int first = run.first();
   const int last = run.last();
-  float sums[parts]{};
-  for (int start = 0; start <= last; start += parts) {
+  Tile sums{};
+  for (int start = 0; start <= last; start += tile_prbs) {
+    Tile terms;
+    memcpy(&terms, __builtin_assume_aligned(row + start, alignof(Tile)), sizeof terms);
     LTEMIMO_UNROLL
-    for (int i = 0; i < parts; ++i) {
-      const float term = value(std::clamp(start + i, first, last));
-      sums[i] += start + i >= first && start + i <= last ? term : 0;
-    }
+    for (int i = 0; i < tile_prbs; ++i) sums.at[i] += start + i >= first && start + i <= last ? terms.at[i] : 0;
   }
   float sum = 0;
   LTEMIMO_UNROLL
-  for (const float part : sums) sum += part;
+  for (const float part : sums.at) sum += part;
   return sum;
 }
 
@@ -52,14 +53,10 @@ struct UplinkCsi {
     });
   }
 
-  [[nodiscard]] LTEMIMO_HOST_DEVICE CodewordInformation expected_information(UeSlot slot, PrbSet prbs,
-                                                                             float offset_log2) const {
-    const float factor = portable_exp2(offset_log2);
-    const auto information = [&](int codeword) {
-      return cell.mac.bler->information.at_log2(
-          portable_log2(at_least(expected_sinr(slot, prbs, codeword, factor), 1e-20F)));
-    };
-    return {information(0), csi.ues[slot].rank > 1 ? information(1) : PerModulation{}};
+  [[nodiscard]] LTEMIMO_HOST_DEVICE PerModulation expected_information(UeSlot slot, int codeword, PrbSet prbs,
+                                                                       float offset_log2) const {
+    const float sinr = expected_sinr(slot, prbs, codeword, portable_exp2(offset_log2));
+    return cell.mac.bler->information.at_log2(portable_log2(at_least(sinr, 1e-20F)));
   }
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool may_pair(int rank, int other_rank) const {
@@ -114,8 +111,7 @@ struct UplinkCsi {
     const PowerControl& power = cell.state.power_control[slot];
     float sum = 0;
     for (int codeword = 0; codeword < codeword_count(ue.rank); ++codeword) {
-      const float* sinr_per_mw = &csi.sinr_per_mw[slot][row(codeword)];
-      sum += sum_over(cell.carrier.carrier.all(), [&](int prb) { return sinr_per_mw[prb]; });
+      sum += sum_over(cell.carrier.carrier.all(), &csi.sinr_per_mw[slot][row(codeword)]);
     }
     sum /= static_cast<float>(codeword_count(ue.rank));
     const auto all = static_cast<float>(cell.carrier.carrier.prbs);

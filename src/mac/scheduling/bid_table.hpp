@@ -17,7 +17,7 @@ namespace ltemimo {
 class BidTable {
  public:
   struct Peak {
-    int bidder;
+    int bidder;  ///< Negative if no PRB is open.
     int prb;
   };
 
@@ -37,15 +37,13 @@ class BidTable {
   template <class Team, class Rates, class Weight>
   LTEMIMO_HOST_DEVICE void enter(const Team& team, PrbSet open, const Rates& rates, const Weight& weight) const {
     using Real = typename Team::Real;
-    for_each_pack(team, [&](int prb) {
-      Real highest{0.0F};
-      for (int bidder = 0; bidder < bidders_; ++bidder) {
-        const Real bid = tagged_bid(Lanes<Real>::load(rates(bidder) + prb) * weight(bidder), prb);
-        store(row(bidder) + prb, bid);
-        highest = at_least(bid, highest);
-      }
-      store(highest_ + prb, highest);
+    const int packs = divide_up(prbs_, Lanes<Real>::count);
+    team.for_each(bidders_ * packs, [&](int i) {
+      const int bidder = i / packs;
+      const int prb = i % packs * Lanes<Real>::count;
+      store(row(bidder) + prb, tagged_bid(Lanes<Real>::load(rates(bidder) + prb) * weight(bidder), prb));
     });
+    for_each_pack(team, [&](int prb) { store(highest_ + prb, highest_of<Real>(bidders_, prb)); });
     team.for_each(width_ + 2, [&](int i) {
       const int prb = i - 1;
       leads_[prb] = -1;
@@ -54,11 +52,12 @@ class BidTable {
   }
 
   /// Takes out the bidder with the highest bid for an open PRB; of equal bids, the lowest PRB's first bidder.
-  /// There must be a bidder and an open PRB. Those who are left are its rivals, unless it is `the_last` to be served.
+  /// There must be a bidder. Those who are left are its rivals, unless it is `the_last` to be served.
   template <class Team>
   LTEMIMO_HOST_DEVICE Peak take_highest(const Team& team, bool the_last) const {
     using Real = typename Team::Real;
     const int top = team.most(width_, [&](int prb) { return rank_key(highest_[prb]); });
+    if (top == 0) return {-1, 0};
     const int peak_prb = ~top & (PrbSet::capacity - 1);
     const int winner = team.first(bidders_, [&](int bidder) { return rank_key(row(bidder)[peak_prb]) == top; });
     const int rivals = the_last ? 0 : bidders_;
@@ -67,8 +66,7 @@ class BidTable {
       const auto open = Lanes<Real>::load(highest_ + prb) > zero;
       const Real own = Lanes<Real>::load(row(winner) + prb);
       store(row(winner) + prb, zero);
-      Real highest = zero;
-      for (int rival = 0; rival < rivals; ++rival) highest = at_least(Lanes<Real>::load(row(rival) + prb), highest);
+      const Real highest = highest_of<Real>(rivals, prb);
       store(highest_ + prb, select(open, highest, zero));
       store(leads_ + prb, select(open, own - highest, Real{-1.0F}));
     });
@@ -86,7 +84,23 @@ class BidTable {
   }
 
  private:
-  [[nodiscard]] LTEMIMO_HOST_DEVICE float* row(int bidder) const { return bids_ + std::ptrdiff_t{bidder} * width_; }
+  [[nodiscard]] LTEMIMO_HOST_DEVICE float* row(int bidder) const {
+    return bids_ + static_cast<std::ptrdiff_t>(bidder * width_);
+  }
+
+  /// Of the first so many bidders. Their bids are read several at a time.
+  template <class Real>
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Real highest_of(int bidders, int prb) const {
+    constexpr int at_once = Lanes<Real>::count < tile_prbs ? 5 : 1;
+    Real highest{0.0F};
+    LTEMIMO_ROLLED
+    for (int first = 0; first < bidders; first += at_once) {
+      LTEMIMO_UNROLL
+      for (int i = 0; i < at_once; ++i)
+        highest = at_least(Lanes<Real>::load(row(std::min(first + i, bidders - 1)) + prb), highest);
+    }
+    return highest;
+  }
 
   template <class Team, class Use>
   LTEMIMO_HOST_DEVICE void for_each_pack(const Team& team, const Use& use) const {

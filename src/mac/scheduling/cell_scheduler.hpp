@@ -51,7 +51,9 @@ class CellScheduler {
       allocate(zone, free_ & (first == 0 ? zones[zone].prbs | zones[0].prbs : zones[zone].prbs), first,
                (is_last ? count_ : first_zone_count_) - first);
     }
-    GrantFiller{cell_, now_, subframe_}.fill_all(team_, host_);
+    static_assert(max_codewords * sizeof(GrantFiller::Choice) <= UplinkByPriority::bytes_per_user(tile_prbs));
+    GrantFiller{cell_, now_, subframe_}.fill_all(team_, host_,
+                                                 room_.take<GrantFiller::Choice>(cell_.users, max_codewords));
   }
 
  private:

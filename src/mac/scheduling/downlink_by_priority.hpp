@@ -11,53 +11,68 @@ namespace ltemimo {
 class DownlinkByPriority {
   struct Bidder {
     Demand demand;
+    float cost;
     int share;  ///< Negative until it has one.
     bool waits;
-    int keys[max_subbands];
+  };
+  struct Subband {
+    PrbSet free;
+    int leader;  ///< The first of those with the highest priority there.
   };
 
  public:
-  static constexpr std::size_t bytes_per_user = sizeof(Bidder);
+  static constexpr std::size_t bytes_per_user = sizeof(Bidder) + sizeof(int) * max_subbands;
+  static constexpr std::size_t fixed_bytes = sizeof(Subband) * max_subbands;
 
   /// As `Scheduler::schedule`. `shares` has room for every candidate, and the result is their count.
   template <class Team>
   LTEMIMO_HOST_DEVICE static int schedule(const Team& team, Cost cost, const Opportunity& opportunity, Carver room,
                                           Portion* shares) {
+    const Candidate* candidates = opportunity.candidates.data();
     const auto users = static_cast<int>(opportunity.candidates.size());
+    const int subband_count = divide_up(opportunity.prbs, opportunity.subband_prbs);
     auto* bidders = room.take<Bidder>(users);
-    team.for_each(users, [&](int i) {
-      const Candidate& candidate = opportunity.candidates[i];
-      Bidder& bidder = bidders[i];
-      bidder.demand = Demand{candidate};
-      bidder.share = -1;
-      bidder.waits = true;
-      const float own_cost = cost(candidate);
-      for (int subband = 0, prb = 0; prb < opportunity.prbs; ++subband, prb += opportunity.subband_prbs)
-        bidder.keys[subband] = rank_key(candidate.bits_per_prb[prb] / own_cost) + 1;
+    auto* subbands = room.take<Subband>(subband_count);
+    int* keys = room.take<int>(subband_count, users);
+    team.for_each(users, [&](int i) { bidders[i] = {Demand{candidates[i]}, cost(candidates[i]), -1, true}; });
+    team.for_each(subband_count * users, [&](int i) {
+      const int user = i % users;
+      const int prb = i / users * opportunity.subband_prbs;
+      keys[i] = rank_key(candidates[user].bits_per_prb[prb] / bidders[user].cost) + 1;
+    });
+    team.for_each(subband_count, [&](int subband) {
+      int leader = 0;
+      for (int user = 0, highest = 0; user < users; ++user) {
+        const int key = keys[subband * users + user];
+        leader = key > highest ? user : leader;
+        highest = std::max(highest, key);
+      }
+      subbands[subband] = {PrbSet::run(subband * opportunity.subband_prbs, opportunity.subband_prbs) & opportunity.free,
+                           leader};
     });
 
     int count = 0;
-    for (int subband = 0, prb = 0; prb < opportunity.prbs; ++subband, prb += opportunity.subband_prbs) {
-      const auto key = [&](int i) {
-        return bidders[i].waits && (bidders[i].share >= 0 || count < opportunity.max_allocations)
-                   ? bidders[i].keys[subband]
-                   : 0;
-      };
-      for (PrbSet free = PrbSet::run(prb, opportunity.subband_prbs) & opportunity.free; !free.empty();) {
-        const int highest = team.most(users, key);
-        if (highest == 0) break;
-        const int index = team.first(users, [&](int i) { return key(i) == highest; });
-        Bidder& winner = bidders[index];
+    const auto may_win = [&](const Bidder& bidder) {
+      return bidder.waits && (bidder.share >= 0 || count < opportunity.max_allocations);
+    };
+    for (int subband = 0; subband < subband_count; ++subband) {
+      const auto key = [&](int user) { return may_win(bidders[user]) ? keys[subband * users + user] : 0; };
+      for (auto [free, index] = subbands[subband]; !free.empty();) {
+        if (!may_win(bidders[index])) {
+          const int highest = team.most(users, key);
+          if (highest == 0) break;
+          index = team.first(users, [&](int user) { return key(user) == highest; });
+        }
+        Bidder winner = bidders[index];
         const bool has_none = winner.share < 0;
-        const int share = has_none ? count++ : winner.share;
-        Demand demand = winner.demand;
-        const PrbSet prbs = fill_groups(opportunity, opportunity.candidates[index], free, demand, has_none);
+        const PrbSet prbs = fill_groups(opportunity, candidates[index], free, winner.demand, has_none);
         free -= prbs;
+        if (has_none) winner.share = count++;
+        winner.waits = winner.demand.wanted > 0 && free.empty();
+        const Portion portion{has_none ? prbs : shares[winner.share].prbs | prbs, index};
         team.once([&] {
-          winner.demand = demand;
-          winner.share = share;
-          winner.waits = demand.wanted > 0 && free.empty();
-          shares[share] = {has_none ? prbs : shares[share].prbs | prbs, index};
+          bidders[portion.candidate] = winner;
+          shares[winner.share] = portion;
         });
       }
     }

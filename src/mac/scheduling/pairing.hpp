@@ -11,8 +11,9 @@ namespace ltemimo {
 /// their expected rates over their averages. The pair that gains most goes first.
 class Pairing {
   struct Offer {
-    int pair;  ///< Its first's place among those who have PRBs, times the count of bidders, plus its second.
-    int key;   ///< Of its gain; 0 if it has none.
+    int pair;        ///< Its first's place among those who have PRBs, times the count of bidders, plus its second.
+    int key;         ///< Of its gain; 0 if it has none.
+    float worth[2];  ///< To its first and to its second.
   };
 
  public:
@@ -53,8 +54,22 @@ class Pairing {
     const int offered = team.gather(
         firsts * count, [&](int pair) { return may_pair(first_of(pair), second_of(pair)) ? pair : -1; },
         [&](int pair, int place) { offers[place].pair = pair; });
+    team.for_each(2 * offered, [&](int i) {
+      const Bidder& a = first_of(offers[i / 2].pair);
+      const Bidder& b = second_of(offers[i / 2].pair);
+      const Bidder& own = i % 2 == 0 ? a : b;
+      const PrbSet prbs = joined(a.prbs, b.prbs);
+      const float offset_log2 = csi_.paired_offset_log2(own.slot, i % 2 == 0 ? b.slot : a.slot, prbs);
+      offers[i / 2].worth[i % 2] = worth(own, prbs, offset_log2 + own.paired_offset_log2);
+    });
+    // A pair holds its PRBs a second time if either of the two fails.
+    const double target = cell_.mac.bler_target;
+    const auto harq_factor = static_cast<float>((1 + target) / (2 - (1 - target) * (1 - target)));
     team.for_each(offered, [&](int i) {
-      offers[i].key = rank_key(at_least(gain(first_of(offers[i].pair), second_of(offers[i].pair)), 0));
+      Offer& offer = offers[i];
+      const float gain =
+          harq_factor * (offer.worth[0] + offer.worth[1]) - first_of(offer.pair).worth - second_of(offer.pair).worth;
+      offer.key = rank_key(at_least(gain, 0));
     });
 
     const auto key = [&](int i) { return offers[i].key; };
@@ -64,7 +79,7 @@ class Pairing {
       team.once([&] {
         Bidder& a = first_of(best);
         Bidder& b = second_of(best);
-        a.prbs = b.prbs = legal_union(a.prbs, b.prbs);
+        a.prbs = b.prbs = joined(a.prbs, b.prbs);
         a.partner = b.slot;
         b.partner = a.slot;
       });
@@ -78,42 +93,33 @@ class Pairing {
  private:
   /// The first has PRBs. If both have, the pair counts in one order only.
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool may_pair(const Bidder& a, const Bidder& b) const {
-    return (&b > &a || b.prbs.empty()) && csi_.may_pair(a.slot, b.slot) && !legal_union(a.prbs, b.prbs).empty();
-  }
-
-  [[nodiscard]] LTEMIMO_HOST_DEVICE float gain(const Bidder& a, const Bidder& b) const {
-    // A pair holds its PRBs a second time if either of the two fails.
-    const double target = cell_.mac.bler_target;
-    const auto harq_factor = static_cast<float>((1 + target) / (2 - (1 - target) * (1 - target)));
-    const PrbSet prbs = legal_union(a.prbs, b.prbs);
-    float together = 0;
-    LTEMIMO_ROLLED
-    for (int side = 0; side < 2; ++side) {
-      const Bidder& own = side == 0 ? a : b;
-      const float offset_log2 = csi_.paired_offset_log2(own.slot, side == 0 ? b.slot : a.slot, prbs);
-      together += worth(own, prbs, offset_log2 + own.paired_offset_log2);
-    }
-    return harq_factor * together - a.worth - b.worth;
+    return (&b > &a || b.prbs.empty()) && csi_.may_pair(a.slot, b.slot) && may_join(a.prbs | b.prbs);
   }
 
   /// The bits that link adaptation would send, over the user's average.
   [[nodiscard]] LTEMIMO_HOST_DEVICE float worth(const Bidder& bidder, PrbSet prbs, float offset_log2) const {
     const McsSelector& selector = cell_.carrier.mcs_selector;
     const int rank = csi_.rank(bidder.slot);
-    const CodewordInformation information =
-        csi_.expected_information(bidder.slot, prbs, bidder.offset_log2 + offset_log2);
-    float bits = selector.expected_bits(codeword_layers(rank, 0), prbs.size(), information[0]);
-    if (rank > 1) bits += selector.expected_bits(codeword_layers(rank, 1), prbs.size(), information[1]);
+    float bits = 0;
+    LTEMIMO_ROLLED
+    for (int codeword = 0; codeword < codeword_count(rank); ++codeword) {
+      bits += selector.expected_bits(
+          codeword_layers(rank, codeword), prbs.size(),
+          csi_.expected_information(bidder.slot, codeword, prbs, bidder.offset_log2 + offset_log2));
+    }
     return at_most(bits, bidder.queued_bits) / bidder.average_bits_per_tti;
   }
 
-  /// Empty if no grant could hold them. The uplink gives up PRBs to reach a legal count.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE PrbSet legal_union(PrbSet a, PrbSet b) const {
+  /// Whether one grant could hold them.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool may_join(PrbSet both) const {
+    return both.contiguous() || (cell_.mac.downlink() && cell_.carrier.carrier.in_whole_groups(both));
+  }
+
+  /// The uplink gives up PRBs to reach a legal count.
+  [[nodiscard]] LTEMIMO_HOST_DEVICE PrbSet joined(PrbSet a, PrbSet b) const {
     const PrbSet both = a | b;
-    if (both.contiguous())
-      return cell_.mac.downlink() ? both : PrbSet::run(both.first(), legal_count_up_to(both.size()));
-    if (cell_.mac.downlink() && cell_.carrier.carrier.in_whole_groups(both)) return both;
-    return {};
+    if (cell_.mac.downlink()) return both;
+    return PrbSet::run(both.first(), legal_count_up_to(both.size()));
   }
 
   const CellView& cell_;

@@ -28,7 +28,7 @@ struct SchedulingRoom {
  private:
   /// With the padding of seven arrays.
   static constexpr std::size_t cell_bytes = BidTable::fixed_bytes + 7 * Carver::alignment;
-  static_assert(cell_bytes % Carver::alignment == 0);
+  static_assert(cell_bytes % Carver::alignment == 0 && DownlinkByPriority::fixed_bytes <= BidTable::fixed_bytes);
 
   /// Pairing comes after the scheduler, and takes over its room.
   [[nodiscard]] static constexpr std::size_t bytes_per_user(const MacParams& mac, int padded_prbs, int granted) {

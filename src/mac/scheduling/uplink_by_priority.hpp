@@ -9,10 +9,17 @@ namespace ltemimo {
 /// The downlink's metric under SC-FDMA's rule of one run for each user. The highest peak that is left starts a run,
 /// which grows to either side for as long as no waiting user would make more of the next PRB.
 class UplinkByPriority {
+  struct Run {
+    int first;
+    int count;
+
+    [[nodiscard]] constexpr PrbSet prbs() const { return PrbSet::run(first, count); }
+  };
   struct Bidder {
     float weight;
     int wanted_prbs;
     int fillable_prbs;
+    Run run{};
   };
 
  public:
@@ -37,29 +44,27 @@ class UplinkByPriority {
         [&](int i) { return bidders[i].weight; });
 
     int count = 0;
-    PrbSet free = opportunity.free;
-    for (; count < std::min(users, opportunity.max_allocations) && !free.empty(); ++count) {
+    for (; count < std::min(users, opportunity.max_allocations); ++count) {
       const BidTable::Peak peak = bids.take_highest(team, count + 1 == opportunity.max_allocations);
+      if (peak.bidder < 0) break;
       const Run run = grow(peak.prb, candidates[peak.bidder], bidders[peak.bidder], bids);
-      const PrbSet prbs = PrbSet::run(run.first, run.count);
-      team.once([&] { shares[count] = {prbs, peak.bidder}; });
+      team.once([&] {
+        bidders[peak.bidder].run = run;
+        shares[count].candidate = peak.bidder;
+      });
       bids.close(team, run.first, run.count);
-      free -= prbs;
     }
+    const auto bidder_of = [&](int share) -> Bidder& { return bidders[shares[share].candidate]; };
+    const PrbSet gaps = opportunity.free - team.join(count, [&](int i) { return bidder_of(i).run.prbs(); });
     team.once([&] {
-      PrbSet rest = free;
-      for (int i = 0; i < count && !rest.empty(); ++i)
-        fill_gaps(shares[i].prbs, bidders[shares[i].candidate].wanted_prbs, rest);
+      PrbSet rest = gaps;
+      for (int i = 0; i < count && !rest.empty(); ++i) fill_gaps(bidder_of(i).run, bidder_of(i).wanted_prbs, rest);
     });
+    team.for_each(count, [&](int i) { shares[i] = {bidder_of(i).run.prbs(), shares[i].candidate}; });
     return count;
   }
 
  private:
-  struct Run {
-    int first;
-    int count;
-  };
-
   /// What the PRB that makes `count` adds, beyond `full_power_prbs`.
   /// At full power P the run carries n log2(1 + s P / n), and this is its slope.
   [[nodiscard]] LTEMIMO_HOST_DEVICE static float marginal_bid(const Candidate& candidate, float weight, int prb,
@@ -98,14 +103,13 @@ class UplinkByPriority {
   }
 
   /// Takes the free PRBs beside the run, as far as a legal size allows.
-  LTEMIMO_HOST_DEVICE static void fill_gaps(PrbSet& run, int most_prbs, PrbSet& free) {
-    const int first = run.first();
-    const int size = run.size();
-    const int above = run_length(free, first + size);
-    const int below = first - 1 - (PrbSet::run(0, first) - free).last();
-    const int count = legal_count_up_to(std::min(below + size + above, most_prbs));
-    run = PrbSet::run(first - std::min(below, count - size), count);
-    free -= run;
+  LTEMIMO_HOST_DEVICE static void fill_gaps(Run& run, int most_prbs, PrbSet& free) {
+    if (!free.contains(run.first - 1) && !free.contains(run.first + run.count)) return;
+    const int above = run_length(free, run.first + run.count);
+    const int below = run.first - 1 - (PrbSet::run(0, run.first) - free).last();
+    const int count = legal_count_up_to(std::min(below + run.count + above, most_prbs));
+    run = {run.first - std::min(below, count - run.count), count};
+    free -= run.prbs();
   }
 };
 
