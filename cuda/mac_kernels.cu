@@ -5,11 +5,12 @@
 namespace ltemimo::cuda {
 namespace {
 
-constexpr int most_warps = 4;
+constexpr int stepping_warps = 6;
+constexpr int concluding_warps = 4;
 
 /// A few cells leave the GPU empty, and what counts is how soon each is done. Many need all the room that there is.
-dim3 block_of(const PlacedMacs& macs) {
-  constexpr int few_cells = 256;
+dim3 block_of(const PlacedMacs& macs, int most_warps) {
+  constexpr int few_cells = 128;
   const int warps = macs.cells * macs.drops <= few_cells ? most_warps : 1;
   return dim3(warp_threads, warps);
 }
@@ -48,7 +49,7 @@ struct Nearby {
   __device__ const MacView& the_view() const { return *reinterpret_cast<const MacView*>(view); }
 };
 
-__global__ void __launch_bounds__(most_warps* warp_threads)
+__global__ void __launch_bounds__(stepping_warps* warp_threads, 2)
     step_mac(const PlacedMacs macs, const __grid_constant__ MacJob job) {
   __shared__ Nearby nearby;
   __shared__ SchedulingRoom room;
@@ -57,7 +58,7 @@ __global__ void __launch_bounds__(most_warps* warp_threads)
     step_cell(Warp{}, NoHostParts{}, nearby.the_view(), job, nearby.the_step(), CellId(blockIdx.x), room);
 }
 
-__global__ void __launch_bounds__(most_warps* warp_threads)
+__global__ void __launch_bounds__(concluding_warps* warp_threads)
     conclude_mac(const PlacedMacs macs, const __grid_constant__ MacJob job) {
   __shared__ Nearby nearby;
   nearby.load(macs, job);
@@ -67,11 +68,11 @@ __global__ void __launch_bounds__(most_warps* warp_threads)
 }  // namespace
 
 void step_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream) {
-  step_mac<<<dim3(macs.cells, macs.drops), block_of(macs), 0, stream>>>(macs, job);
+  step_mac<<<dim3(macs.cells, macs.drops), block_of(macs, stepping_warps), 0, stream>>>(macs, job);
 }
 
 void conclude_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream) {
-  conclude_mac<<<dim3(macs.cells, macs.drops), block_of(macs), 0, stream>>>(macs, job);
+  conclude_mac<<<dim3(macs.cells, macs.drops), block_of(macs, concluding_warps), 0, stream>>>(macs, job);
 }
 
 }  // namespace ltemimo::cuda

@@ -35,6 +35,9 @@ struct Lanes<Quad> {
 };
 
 LTEMIMO_HOST_DEVICE void store(float* to, Quad value) { *reinterpret_cast<Quad*>(to) = value; }
+LTEMIMO_HOST_DEVICE float lane_max(Quad value) {
+  return fmaxf(fmaxf(value.at[0], value.at[1]), fmaxf(value.at[2], value.at[3]));
+}
 
 LTEMIMO_HOST_DEVICE Quad operator+(Quad a, Quad b) {
   return Quad::of([&](int i) { return a.at[i] + b.at[i]; });

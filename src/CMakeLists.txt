@@ -36,6 +36,8 @@ ltemimo_layer(engine SOURCES engine/*.cpp USES ltemimo_link ltemimo_mac ltemimo_
 ltemimo_layer(cpu SOURCES cpu/*.cpp USES ltemimo_engine)
 ltemimo_layer(cpu_portable SOURCES cpu/stages/*.cpp USES ltemimo_phy)
 target_compile_definitions(ltemimo_cpu_portable PRIVATE LTEMIMO_ONLY_PORTABLE)
+# AddressSanitizer checks every access of these long functions anyway.
+target_compile_options(ltemimo_cpu_portable PRIVATE $<$<CONFIG:Sanitize>:-fno-sanitize=pointer-overflow>)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_BUILD_TYPE MATCHES "^(Rel.*|MinSizeRel|)$")
   ltemimo_layer(cpu_avx2 SOURCES cpu/stages/*.cpp USES ltemimo_phy)
   target_compile_definitions(ltemimo_cpu_avx2 PRIVATE LTEMIMO_ONLY_AVX2)

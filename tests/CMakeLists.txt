@@ -22,7 +22,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/cuda/[a-z_]+.cpp$|/allocation_test.cpp$")
 ltemimo_test(ltemimo_tests ${sources} support/oracle.cpp)
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Lint")
-  set_target_properties(ltemimo_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
+  set_target_properties(ltemimo_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
 endif()
 
 ltemimo_test(allocation_tests engine/allocation_test.cpp)

@@ -31,24 +31,32 @@ struct NoHostParts {
   }
 };
 
+/// Writes the cell's part of the PHY's input.
+template <class Team>
+LTEMIMO_HOST_DEVICE void write_job(const Team& team, const CellView& cell, const MacStep& step, const MacJob& job) {
+  const JobInput& input = job.carriers[cell.carrier.id].phy.input;
+  write_transmissions(team, cell, step.sent, input.transmissions);
+  request_measurements(team, cell, step, input);
+}
+
 /// Takes in the feedback and the queues' news.
 template <class Team, class Host>
 LTEMIMO_HOST_DEVICE void begin_cell_step(const Team& team, const Host& host, const MacView& mac, const MacJob& job,
                                          const MacStep& step, CellId id) {
-  team.in_parts(2, [&](int part, Slice slice) {
+  enum Part { prefetching, acknowledging, counting, writing, learning };
+  team.in_parts(learning, [&](int part, Slice slice) {
+    if (part == acknowledging) prefetch_information(mac.params);
     LTEMIMO_ROLLED
     for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
       const CellView cell{mac, id, carrier};
-      if (part == 0) {
-        prefetch_cell(team, cell, step);
-        acknowledge(team, cell, step.now());
-      } else if (part == 1) {
-        take_in_blocks(team, cell, step.answered);
-      } else {
-        if (slice.index == 0 && carrier == 0) prefetch_information(team, mac.params);
-        LTEMIMO_ROLLED
-        for (int i = 0; i < step.learnt_count; ++i) learn_measurements(team, cell, step.learnt[i], slice, host);
-      }
+      if (part == prefetching && step.scheduled_count > 0) prefetch_cell(cell, step.scheduled[0]);
+      if (part == acknowledging) acknowledge(team, cell, step.now());
+      if (part == counting) take_in_blocks(team, cell, step.answered);
+      // The uplink's grants were made in an earlier step.
+      if (part == writing && !mac.params.downlink()) write_job(team, cell, step, job);
+      if (part != learning) continue;
+      LTEMIMO_ROLLED
+      for (int i = 0; i < step.learnt_count; ++i) learn_measurements(team, cell, step.learnt[i], slice, host);
     }
   });
   if (!mac.params.has_packets) return;
@@ -61,18 +69,15 @@ LTEMIMO_HOST_DEVICE void begin_cell_step(const Team& team, const Host& host, con
   });
 }
 
-/// Moves the averages, and writes the cell's part of the PHY's input.
+/// Moves the averages, and sends the downlink's grants.
 template <class Team>
 LTEMIMO_HOST_DEVICE void end_cell_step(const Team& team, const MacView& mac, const MacJob& job, const MacStep& step,
                                        CellId id) {
+  const CellView primary{mac, id};
+  team.for_each(primary.users, [&](int i) { primary.bearer(primary.served()[i]).end_step(); });
+  if (!mac.params.downlink()) return;
   LTEMIMO_ROLLED
-  for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
-    const CellView cell{mac, id, carrier};
-    if (carrier == 0) team.for_each(cell.users, [&](int i) { cell.bearer(cell.served()[i]).end_step(); });
-    const JobInput& input = job.carriers[carrier].phy.input;
-    write_transmissions(team, cell, step.sent, input.transmissions);
-    request_measurements(team, cell, step, input);
-  }
+  for (int carrier = 0; carrier < mac.params.carriers; ++carrier) write_job(team, {mac, id, carrier}, step, job);
 }
 
 template <class Team, class Host>
@@ -111,7 +116,7 @@ template <class Team>
 LTEMIMO_HOST_DEVICE void conclude_cell(const Team& team, const MacView& mac, const MacJob& job, const Subframe& sent,
                                        CellId id) {
   team.in_parts(1, [&](int part, Slice slice) {
-    if (part == 1 && slice.index == 0) prefetch_information(team, mac.params);
+    if (part == 1 && slice.index == 0) prefetch_information(mac.params);
     LTEMIMO_ROLLED
     for (int carrier = 0; carrier < mac.params.carriers; ++carrier) {
       const CellView cell{mac, id, carrier};

@@ -99,7 +99,8 @@ MacView NetworkMac::view_of(const Places& places, bool fresh) const {
   MacView view{};
   view.params = setup_->params;
   view.params.bler = table_in(places.memory, std::span{&bler_tables(), 1});
-  view.params.precoder_columns = table_in(places.memory, precoder_columns());
+  if (view.params.multi_user && view.params.downlink())
+    view.params.precoder_leaks = table_in(places.memory, precoder_leaks());
   view.rooms = places.rooms;
   for (const CarrierId carrier : carriers()) {
     CarrierParams& params = view.carriers[carrier].params = setup_->carriers[carrier];

@@ -8,9 +8,9 @@
 #include "core/id_array.hpp"
 #include "core/random.hpp"
 #include "core/units.hpp"
-#include "lte/codebook.hpp"
 #include "lte/frame.hpp"
 #include "mac/link_adaptation/mcs_selector.hpp"
+#include "mac/link_adaptation/precoder_leaks.hpp"
 #include "scenario/reuse.hpp"
 
 namespace ltemimo {
@@ -19,8 +19,6 @@ namespace ltemimo {
 inline constexpr int max_subframe_sets = 2;
 inline constexpr int max_zones = 2;
 inline constexpr int max_carriers = 5;
-/// That mode 9 gives each user of a pair.
-inline constexpr int max_paired_layers = 2;
 
 /// One cell, in one direction.
 struct CellParams {
@@ -31,7 +29,7 @@ struct CellParams {
 
   // The downlink's.
   DownlinkOverhead overhead{};
-  std::array<int, max_paired_layers> first_column{};   ///< [rank - 1]: of its codebook, in `precoder_columns`.
+  LeakIndex leaks{};
   std::array<float, max_cqi + 1> served_efficiency{};  ///< [CQI]
 
   // The uplink's.
@@ -54,6 +52,7 @@ struct CarrierParams {
 
   /// [CQI]: log2 of the SINR halfway to the next CQI's threshold. The two ends are as wide as their neighbours.
   std::array<float, max_cqi + 1> cqi_log2_sinr{};
+  std::array<float, max_cqi + 1> cqi_sinr{};  ///< The same, linear.
 
   // The uplink's.
   float most_bits_per_element = 0;
@@ -94,7 +93,7 @@ struct MacParams {
   int scheduling_request_period_ms = 0;
 
   const BlerTables* bler = nullptr;
-  const PrecoderColumn* precoder_columns = nullptr;
+  const float* precoder_leaks = nullptr;  ///< Only for multi-user MIMO in the downlink.
 
   [[nodiscard]] constexpr bool downlink() const { return direction == Direction::downlink; }
 };

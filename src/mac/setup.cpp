@@ -62,8 +62,7 @@ CellParams make_cell(const Scene& scene, const CarrierParams& carrier, Direction
   if (direction == Direction::uplink) return params;
 
   params.overhead = downlink_overhead(scenario, cell.ports);
-  for (int rank = 1; rank <= max_paired_layers; ++rank)
-    params.first_column[rank - 1] = codebook_of(scenario, direction, cell.ports).column(rank, 0);
+  params.leaks = leak_index(cell.ports);
   const CqiTable& table = cqi_table_of(scenario, direction);
   const double most = carrier.most_bits_per_prb / static_cast<float>(params.overhead.elements_per_prb(1));
   // A user in coverage that reports CQI 0 is in a fade, and HARQ can get a block through that.
@@ -86,6 +85,7 @@ CarrierParams make_carrier_params(const MacParams& mac, const Scenario& scenario
   for (int subband = 0; subband < carrier.subbands(); ++subband) params.subbands[subband] = carrier.subband(subband);
   if (mac.downlink()) {
     params.cqi_log2_sinr = cqi_log2_sinr(cqi_table_of(scenario, mac.direction));
+    std::ranges::transform(params.cqi_log2_sinr, params.cqi_sinr.begin(), portable_exp2);
   } else {
     const int elements = pusch_elements_per_prb(false);
     params.most_bits_per_element = std::min(static_cast<float>(mac.rules.mcs.back().bits_per_symbol * max_code_rate),

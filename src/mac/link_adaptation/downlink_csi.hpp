@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/matrix.hpp"
 #include "mac/cell_view.hpp"
 
 namespace ltemimo {
@@ -55,10 +54,13 @@ struct DownlinkCsi {
   /// Each gets half of the power. A layer whose channel lies along its own precoder also hears the partner's, which
   /// leaves s / 2 / (1 + leak s / 2) of a reported SINR s. What the PMI's coarseness lets through is for the OLLA.
   [[nodiscard]] LTEMIMO_HOST_DEVICE float paired_offset_log2(UeSlot slot, UeSlot partner, PrbSet prbs) const {
+    const UeCsi& own = csi.ues[slot];
+    const UeCsi& other = csi.ues[partner];
+    const LeakIndex leaks = cell.params.leaks;
     float offset = 0;
     for_each_subband(prbs, [&](int subband, float share) {
-      const float sinr = portable_exp2(cell.carrier.cqi_log2_sinr[csi.cqi[slot][0][subband]]);
-      offset -= share * portable_log2(2 + leak(csi.ues[slot], csi.ues[partner], subband) * sinr);
+      const float leak = cell.mac.precoder_leaks[leaks.of(own.rank, own.pmi[subband], other.rank, other.pmi[subband])];
+      offset -= share * portable_log2(2 + leak * cell.carrier.cqi_sinr[csi.cqi[slot][0][subband]]);
     });
     return offset;
   }
@@ -74,23 +76,6 @@ struct DownlinkCsi {
       use(subband, prb_weight * static_cast<float>(part.size()));
       prbs -= part;
     }
-  }
-
-  /// rank x |W^H V|^2: what precoder V sends along one layer of W, over what W itself does.
-  [[nodiscard]] LTEMIMO_HOST_DEVICE float leak(const UeCsi& own, const UeCsi& partner, int subband) const {
-    const auto precoder = [&](const UeCsi& ue) {
-      return cell.mac.precoder_columns + (cell.params.first_column[ue.rank - 1] + ue.pmi[subband] * ue.rank);
-    };
-    const PrecoderColumn* w = precoder(own);
-    const PrecoderColumn* v = precoder(partner);
-    float sum = 0;
-    for (int j = 0; j < partner.rank; ++j) {
-      for (int i = 0; i < own.rank; ++i) {
-        sum += abs_squared(
-            dot<max_ports>([&](int port) { return conj(w[i].at[port]); }, [&](int port) { return v[j].at[port]; }));
-      }
-    }
-    return sum * static_cast<float>(own.rank);
   }
 };
 

@@ -22,13 +22,15 @@ class BidTable {
   };
 
   [[nodiscard]] static constexpr std::size_t bytes_per_bidder(int padded_prbs) { return sizeof(float) * padded_prbs; }
-  static constexpr std::size_t fixed_bytes = sizeof(float) * (2 * max_padded_prbs + 2 * tile_prbs);
+  /// Rows are read so many at a time. Those that fill up the last are zero.
+  static constexpr int rows_at_once = 4;
+  static constexpr std::size_t fixed_bytes = sizeof(float) * ((rows_at_once + 2) * max_padded_prbs + 2 * tile_prbs);
 
   LTEMIMO_HOST_DEVICE BidTable(Carver& room, int bidders, int prbs)
       : bidders_{bidders},
         prbs_{prbs},
         width_{divide_up(prbs, tile_prbs) * tile_prbs},
-        bids_{room.take<float>(bidders, width_)},
+        bids_{room.take<float>(bidders + rows_at_once - 1, width_)},
         highest_{room.take<float>(width_)},
         leads_{room.take<float>(width_ + 2 * tile_prbs) + tile_prbs} {}
 
@@ -43,7 +45,10 @@ class BidTable {
       const int prb = i % packs * Lanes<Real>::count;
       store(row(bidder) + prb, tagged_bid(Lanes<Real>::load(rates(bidder) + prb) * weight(bidder), prb));
     });
-    for_each_pack(team, [&](int prb) { store(highest_ + prb, highest_of<Real>(bidders_, prb)); });
+    for_each_pack(team, [&](int prb) {
+      for (int i = 0; i < rows_at_once - 1; ++i) store(row(bidders_ + i) + prb, Real{0.0F});
+      store(highest_ + prb, highest_of<Real>(bidders_, prb));
+    });
     team.for_each(width_ + 2, [&](int i) {
       const int prb = i - 1;
       leads_[prb] = -1;
@@ -56,7 +61,9 @@ class BidTable {
   template <class Team>
   LTEMIMO_HOST_DEVICE Peak take_highest(const Team& team, bool the_last) const {
     using Real = typename Team::Real;
-    const int top = team.most(width_, [&](int prb) { return rank_key(highest_[prb]); });
+    const int top = team.most(divide_up(prbs_, Lanes<Real>::count), [&](int pack) {
+      return rank_key(lane_max(Lanes<Real>::load(highest_ + pack * Lanes<Real>::count)));
+    });
     if (top == 0) return {-1, 0};
     const int peak_prb = ~top & (PrbSet::capacity - 1);
     const int winner = team.first(bidders_, [&](int bidder) { return rank_key(row(bidder)[peak_prb]) == top; });
@@ -88,16 +95,15 @@ class BidTable {
     return bids_ + static_cast<std::ptrdiff_t>(bidder * width_);
   }
 
-  /// Of the first so many bidders. Their bids are read several at a time.
+  /// Of all bidders, or of none.
   template <class Real>
   [[nodiscard]] LTEMIMO_HOST_DEVICE Real highest_of(int bidders, int prb) const {
-    constexpr int at_once = Lanes<Real>::count < tile_prbs ? 5 : 1;
     Real highest{0.0F};
+    const float* bids = bids_ + prb;
     LTEMIMO_ROLLED
-    for (int first = 0; first < bidders; first += at_once) {
-      LTEMIMO_UNROLL
-      for (int i = 0; i < at_once; ++i)
-        highest = at_least(Lanes<Real>::load(row(std::min(first + i, bidders - 1)) + prb), highest);
+    for (int first = 0; first < bidders; first += rows_at_once, bids += rows_at_once * width_) {
+      const auto of = [&](int i) { return Lanes<Real>::load(bids + i * width_); };
+      highest = at_least(at_least(at_least(of(0), of(1)), at_least(of(2), of(3))), highest);
     }
     return highest;
   }

@@ -79,27 +79,31 @@ class UplinkByPriority {
   [[nodiscard]] LTEMIMO_HOST_DEVICE static Run grow(int peak_prb, const Candidate& candidate, Bidder bidder,
                                                     const BidTable& bids) {
     Run won{peak_prb, 1};
-    Run legal = won;
+    std::uint32_t moves = 0;  // A bit for each of the latest steps, set if it went down.
     // Sums stand in for branches, which could not be predicted.
     const auto extend = [&](float lead_below, float lead_above) {
       if (at_least(lead_below, lead_above) < 0) return false;
-      won = {won.first - static_cast<int>(lead_below > lead_above), won.count + 1};
-      legal = legal_uplink_counts().contains(won.count) ? won : legal;
+      const bool down = lead_below > lead_above;
+      won = {won.first - static_cast<int>(down), won.count + 1};
+      moves = 2 * moves + static_cast<std::uint32_t>(down);
       return true;
     };
-    for (const int full_power = std::min(bidder.fillable_prbs, candidate.full_power_prbs); won.count < full_power;) {
-      if (!extend(bids.lead(won.first - 1), bids.lead(won.first + won.count))) return legal;
+    const int full_power = std::min(bidder.fillable_prbs, candidate.full_power_prbs);
+    while (won.count < full_power && extend(bids.lead(won.first - 1), bids.lead(won.first + won.count))) {
     }
     const auto thinned_lead = [&](int prb) {
       return bids.lead(prb) < 0 ? -1 : marginal_bid(candidate, bidder.weight, prb, won.count + 1) - bids.rival_bid(prb);
     };
-    for (float below = 0, above = 0; won.count < bidder.fillable_prbs;) {
+    for (float below = 0, above = 0; won.count >= full_power && won.count < bidder.fillable_prbs;) {
       // A side that has lost once stays lost, since a longer run only lowers the bid.
       if (below >= 0) below = thinned_lead(won.first - 1);
       if (above >= 0) above = thinned_lead(won.first + won.count);
       if (!extend(below, above)) break;
     }
-    return legal;
+    constexpr int always_legal = 6;
+    if (won.count <= always_legal) return won;
+    const int legal = legal_count_up_to(won.count);
+    return {won.first + bit_count(moves & ((1U << (won.count - legal)) - 1)), legal};
   }
 
   /// Takes the free PRBs beside the run, as far as a legal size allows.
