@@ -30,36 +30,37 @@ StreamPool::Kernels RadioKernels::fading() const {
 }
 
 StreamPool::Kernels RadioKernels::phy(Direction direction, int streams) {
-  std::deque<Lane>& lanes = pools_.emplace_back();
+  std::deque<OfStream>& pool = pools_.emplace_back();
   const bool runs_mac = workload_.runs_mac(direction);
-  while (std::ssize(lanes) < streams) {
-    lanes.emplace_back(memory_.allocate(workload_.layouts[direction].value().workspace_bytes()),
-                       runs_mac ? memory_.allocate_zeros(workload_.inner_bytes(direction)) : nullptr,
-                       runs_mac && streams > 1 ? create_untimed_event() : nullptr);
+  while (std::ssize(pool) < streams) {
+    pool.emplace_back(memory_.allocate(workload_.layouts[direction].value().workspace_bytes()),
+                      runs_mac ? memory_.allocate_zeros(workload_.inner_bytes(direction)) : nullptr,
+                      runs_mac && streams > 1 ? create_untimed_event() : nullptr);
   }
-  return [this, direction, &lanes](const StreamContext& context) {
-    enqueue(direction, lanes, context);
+  return [this, direction, &pool](const StreamContext& context) {
+    enqueue(direction, pool, context);
     return cudaGetLastError();
   };
 }
 
-void RadioKernels::enqueue(Direction direction, std::deque<Lane>& lanes, const StreamContext& context) const {
-  Lane& lane = lanes[context.index];
+void RadioKernels::enqueue(Direction direction, std::deque<OfStream>& pool, const StreamContext& context) const {
+  OfStream& own = pool[context.index];
   const JobLayout& layout = workload_.layouts[direction].value();
-  const MacJob job = layout.job(workload_.buffers(direction, context.input, context.output, lane.inner));
+  const MacJob job = layout.job(workload_.buffers(direction, context.input, context.output, own.inner));
   const bool runs_mac = workload_.runs_mac(direction);
-  if (lane.stepped)
-    wait_across_jobs(context.stream, lanes[(context.index + lanes.size() - 1) % lanes.size()].stepped.get());
+  if (own.stepped)
+    wait_across_jobs(context.stream, pool[(context.index + pool.size() - 1) % pool.size()].stepped.get());
   if (runs_mac) step_cells(macs_[direction], job, context.stream);
-  if (lane.stepped) record_across_jobs(context.stream, lane.stepped.get());
+  if (own.stepped) record_across_jobs(context.stream, own.stepped.get());
 
+  constexpr int above_the_fading = -1;
   for (int carrier = 0; carrier < std::ssize(layout.shapes()); ++carrier) {
     const SceneViews& views = carriers_[carrier];
     const JobRecord& phy = job.carriers[carrier].phy;
-    const JobView view{views.jobs[direction], phy.input, phy.output, layout.workspace(lane.workspace, carrier)};
-    if (view.channel.size.has_distant_links() && !lane.blas) lane.blas.emplace(context.stream);  // In its first run.
-    const CudaLauncher launcher{context.stream, lane.blas ? lane.blas->handle() : nullptr,
-                                static_cast<unsigned>(workload_.drops()), -1};
+    const JobView view{views.jobs[direction], phy.input, phy.output, layout.workspace(own.workspace, carrier)};
+    if (view.channel.size.has_distant_links() && !own.blas) own.blas.emplace(context.stream);  // In its first run.
+    const CudaLauncher launcher{context.stream, own.blas ? own.blas->handle() : nullptr,
+                                static_cast<unsigned>(workload_.drops()), above_the_fading};
     launcher.transmitters(view);
     if (view.fades_on_demand) launcher.fading(views.fading, direction, view.workspace.on_demand);
     launcher.receivers(view, layout.shapes()[carrier]);

@@ -26,20 +26,20 @@ class RadioKernels {
 
  private:
   /// What one stream of a pool has for itself.
-  struct Lane {
+  struct OfStream {
     std::byte* workspace;
     std::byte* inner;
     Owned<cudaEvent_t> stepped;  ///< Its latest job's MAC has run.
     std::optional<Blas> blas{};
   };
 
-  void enqueue(Direction direction, std::deque<Lane>& lanes, const StreamContext& context) const;
+  void enqueue(Direction direction, std::deque<OfStream>& pool, const StreamContext& context) const;
 
   Workload workload_;
   DeviceMemory memory_;
   std::vector<SceneViews> carriers_;
   PerDirection<PlacedMacs> macs_{};
-  std::deque<std::deque<Lane>> pools_;
+  std::deque<std::deque<OfStream>> pools_;
 };
 
 }  // namespace ltemimo::cuda

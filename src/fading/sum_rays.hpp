@@ -145,16 +145,11 @@ struct SumRays {
         };
         if (renews) scratch.rays.renew(pack * rays_per_tap, rays_per_tap, make_terms);
         scratch.column_steps.renew(0, rays_per_tap, make_column_step);
-        // A CUDA thread reads several rays at once, where their sums leave it the registers.
-        constexpr int at_once = lanes == 1 && UserAntennas * CellAntennas <= 8 ? 5 : 1;
-        for (int first = share * at_once; first < rays_per_tap && tap < taps; first += shares * at_once) {
-          LTEMIMO_UNROLL
-          for (int ray = first; ray < first + at_once; ++ray) {
-            const int i = ray_index(tap, ray);
-            prefetch_each(next.link.theta[i], next.link.phi[i], next.link.column_step_turns[i]);
-            add_ray(crossing, scratch.rays.at(pack * rays_per_tap, ray, make_terms),
-                    scratch.column_steps.at(0, ray, make_column_step), rays.link, i, sum);
-          }
+        for (int ray = share; ray < rays_per_tap && tap < taps; ray += shares) {
+          const int i = ray_index(tap, ray);
+          prefetch_each(next.link.theta[i], next.link.phi[i], next.link.column_step_turns[i]);
+          add_ray(crossing, scratch.rays.at(pack * rays_per_tap, ray, make_terms),
+                  scratch.column_steps.at(0, ray, make_column_step), rays.link, i, sum);
         }
       };
       // A GPU would spend a turn on each instruction of the branches that it does not take.

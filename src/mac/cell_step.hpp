@@ -18,11 +18,11 @@ struct NoHostParts {
     return 0;
   }
   [[nodiscard]] LTEMIMO_HOST_DEVICE static int schedule(const CellView& /*cell*/, int /*zone*/,
-                                                        const Opportunity& /*opportunity*/, Portion* /*shares*/) {
+                                                        const Opportunity& /*opportunity*/, Portion* /*portions*/) {
     return -1;
   }
   LTEMIMO_HOST_DEVICE static void check(const CellView& /*cell*/, const Opportunity& /*opportunity*/,
-                                        const Portion* /*shares*/, int /*count*/) {}
+                                        const Portion* /*portions*/, int /*count*/) {}
   LTEMIMO_HOST_DEVICE static void note_reports(const CellView& /*cell*/, const Subframe& /*measured*/,
                                                const KeptMeasurement* /*kept*/, int /*count*/) {}
   [[nodiscard]] LTEMIMO_HOST_DEVICE static float muting_offset_log2(const CellView& /*cell*/, UeSlot /*slot*/,

@@ -24,14 +24,14 @@ void schedule_site(const MacView& mac, const HostParts& host, int carrier, int n
 
 }  // namespace
 
-int HostParts::schedule(const CellView& cell, int zone, const Opportunity& opportunity, Portion* shares) const {
+int HostParts::schedule(const CellView& cell, int zone, const Opportunity& opportunity, Portion* portions) const {
   if (own_schedulers == nullptr) return -1;
   const std::span<const std::unique_ptr<Scheduler>> own = own_schedulers->of(cell.id, cell.carrier.id);
   if (own.empty() || !own[zone]) return -1;
   allocations->clear();
   own[zone]->schedule(opportunity, *allocations);
   check_allocations(opportunity, *allocations, cell.mac.rules);
-  std::ranges::transform(*allocations, shares, [&](const Allocation& allocation) {
+  std::ranges::transform(*allocations, portions, [&](const Allocation& allocation) {
     const auto found = std::ranges::lower_bound(opportunity.candidates, allocation.user, {}, &Candidate::user);
     return Portion{allocation.prbs, static_cast<int>(found - opportunity.candidates.begin()),
                    allocation.mcs.value_or(-1)};
@@ -40,10 +40,10 @@ int HostParts::schedule(const CellView& cell, int zone, const Opportunity& oppor
 }
 
 void HostParts::check([[maybe_unused]] const CellView& cell, [[maybe_unused]] const Opportunity& opportunity,
-                      [[maybe_unused]] const Portion* shares, [[maybe_unused]] int count) {
+                      [[maybe_unused]] const Portion* portions, [[maybe_unused]] int count) {
 #ifndef NDEBUG
   std::array<Allocation, max_prbs> made;
-  for (int i = 0; i < count; ++i) made.at(i) = {opportunity.candidates[shares[i].candidate].user, shares[i].prbs};
+  for (int i = 0; i < count; ++i) made.at(i) = {opportunity.candidates[portions[i].candidate].user, portions[i].prbs};
   check_allocations(opportunity, std::span{made}.first(count), cell.mac.rules);
 #endif
 }

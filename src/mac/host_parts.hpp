@@ -22,13 +22,13 @@ struct HostParts {
     return static_cast<float>(now - packets->flow(slot).queue.head_arrival(cell.bearers.backlogs[slot]));
   }
 
-  /// The result is the count of shares, or negative if the zone is left to the scenario's scheduler.
+  /// The result is the count of portions, or negative if the zone is left to the scenario's scheduler.
   /// LTEMIMO_HOST_DEVICEthrows GrantError
   [[nodiscard, gnu::noinline]] int schedule(const CellView& cell, int zone, const Opportunity& opportunity,
-                                            Portion* shares) const;
+                                            Portion* portions) const;
 
   /// For our own schedulers, the rules of an `Allocation` are a contract.
-  static void check(const CellView& cell, const Opportunity& opportunity, const Portion* shares, int count);
+  static void check(const CellView& cell, const Opportunity& opportunity, const Portion* portions, int count);
 
   void note_reports(const CellView& cell, const Subframe& measured, const KeptMeasurement* kept, int count) const {
     if (muting.empty() || measured.set != 0) return;

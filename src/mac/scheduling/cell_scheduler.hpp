@@ -23,7 +23,7 @@ class CellScheduler {
         csi_{cell, subframe.set},
         candidates_{room.take<Candidate>(cell.users)},
         slots_{room.take<UeSlot>(cell.users)},
-        shares_{room.take<Portion>(cell.users)},
+        portions_{room.take<Portion>(cell.users)},
         room_{room} {
     if (!sends_) return;
     keep_retransmissions();
@@ -125,11 +125,11 @@ class CellScheduler {
         cell_.mac.direction, subframe_.tti,        cell_.id, carrier.prbs,
         carrier.rbg_prbs,    carrier.subband_prbs, free,     {candidates_ + first, static_cast<std::size_t>(users)},
         cell_.carrier.id,    grants_left_};
-    int count = host_.schedule(cell_, zone, opportunity, shares_);
+    int count = host_.schedule(cell_, zone, opportunity, portions_);
     if (count < 0) count = schedule_built_in(zone, opportunity);
-    host_.check(cell_, opportunity, shares_, count);
+    host_.check(cell_, opportunity, portions_, count);
     team_.for_each(count, [&](int i) {
-      start_process(i, slots_[first + shares_[i].candidate], shares_[i].prbs, shares_[i].mcs, zone);
+      start_process(i, slots_[first + portions_[i].candidate], portions_[i].prbs, portions_[i].mcs, zone);
     });
     note_started(count);
     // Each pair may take one more grant, for a user that the scheduler left out.
@@ -138,10 +138,10 @@ class CellScheduler {
 
   LTEMIMO_HOST_DEVICE int schedule_built_in(int zone, const Opportunity& opportunity) const {
     if (cell_.mac.scheduler == SchedulerKind::round_robin)
-      return team_.once([&] { return cell_.state.cells[cell_.id].round_robin[zone].schedule(opportunity, shares_); });
+      return team_.once([&] { return cell_.state.cells[cell_.id].round_robin[zone].schedule(opportunity, portions_); });
     const Cost cost{cell_.mac.scheduler, cell_.mac.fairness_exponent};
-    return cell_.mac.downlink() ? DownlinkByPriority::schedule(team_, cost, opportunity, room_, shares_)
-                                : UplinkByPriority::schedule(team_, cost, opportunity, room_, shares_);
+    return cell_.mac.downlink() ? DownlinkByPriority::schedule(team_, cost, opportunity, room_, portions_)
+                                : UplinkByPriority::schedule(team_, cost, opportunity, room_, portions_);
   }
 
   LTEMIMO_HOST_DEVICE void start_process(int nth, UeSlot slot, PrbSet prbs, int mcs, int zone) const {
@@ -195,7 +195,7 @@ class CellScheduler {
   CsiStore csi_;
   Candidate* candidates_;  // Zone by zone.
   UeSlot* slots_;          // Beside those.
-  Portion* shares_;
+  Portion* portions_;
   Carver room_;  // What is left of it.
   int count_ = 0;
   int first_zone_count_ = 0;  // 0 if there is only one zone.

@@ -91,16 +91,16 @@ struct Demand {
 }
 
 /// Groups that nobody could fill go in turn to the users that stopped short of their category's limit.
-LTEMIMO_HOST_DEVICE void top_up(const Opportunity& opportunity, Portion* shares, int count) {
+LTEMIMO_HOST_DEVICE void top_up(const Opportunity& opportunity, Portion* portions, int count) {
   PrbSet free = opportunity.free;
-  for (int i = 0; i < count; ++i) free -= shares[i].prbs;
+  for (int i = 0; i < count; ++i) free -= portions[i].prbs;
   for (PrbSet before; free != before;) {
     before = free;
     for (int i = 0; i < count && !free.empty(); ++i) {
-      const Candidate& candidate = opportunity.candidates[shares[i].candidate];
-      if (candidate.queued_bits < candidate.max_bits || shares[i].prbs.size() >= candidate.useful_prbs) continue;
+      const Candidate& candidate = opportunity.candidates[portions[i].candidate];
+      if (candidate.queued_bits < candidate.max_bits || portions[i].prbs.size() >= candidate.useful_prbs) continue;
       const PrbSet group = lowest_group(opportunity, free);
-      shares[i].prbs |= group;
+      portions[i].prbs |= group;
       free -= group;
     }
   }

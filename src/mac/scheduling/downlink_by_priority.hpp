@@ -12,7 +12,7 @@ class DownlinkByPriority {
   struct Bidder {
     Demand demand;
     float cost;
-    int share;  ///< Negative until it has one.
+    int portion;  ///< Negative until it has one.
     bool waits;
   };
   struct Subband {
@@ -24,10 +24,10 @@ class DownlinkByPriority {
   static constexpr std::size_t bytes_per_user = sizeof(Bidder) + sizeof(int) * max_subbands;
   static constexpr std::size_t fixed_bytes = sizeof(Subband) * max_subbands;
 
-  /// As `Scheduler::schedule`. `shares` has room for every candidate, and the result is their count.
+  /// As `Scheduler::schedule`. `portions` has room for every candidate, and the result is their count.
   template <class Team>
   LTEMIMO_HOST_DEVICE static int schedule(const Team& team, Cost cost, const Opportunity& opportunity, Carver room,
-                                          Portion* shares) {
+                                          Portion* portions) {
     const Candidate* candidates = opportunity.candidates.data();
     const auto users = static_cast<int>(opportunity.candidates.size());
     const int subband_count = divide_up(opportunity.prbs, opportunity.subband_prbs);
@@ -53,7 +53,7 @@ class DownlinkByPriority {
 
     int count = 0;
     const auto may_win = [&](const Bidder& bidder) {
-      return bidder.waits && (bidder.share >= 0 || count < opportunity.max_allocations);
+      return bidder.waits && (bidder.portion >= 0 || count < opportunity.max_allocations);
     };
     for (int subband = 0; subband < subband_count; ++subband) {
       const auto key = [&](int user) { return may_win(bidders[user]) ? keys[subband * users + user] : 0; };
@@ -64,20 +64,20 @@ class DownlinkByPriority {
           index = team.first(users, [&](int user) { return key(user) == highest; });
         }
         Bidder winner = bidders[index];
-        const bool has_none = winner.share < 0;
+        const bool has_none = winner.portion < 0;
         const PrbSet prbs = fill_groups(opportunity, candidates[index], free, winner.demand, has_none);
         free -= prbs;
-        if (has_none) winner.share = count++;
+        if (has_none) winner.portion = count++;
         winner.waits = winner.demand.wanted > 0 && free.empty();
-        const Portion portion{has_none ? prbs : shares[winner.share].prbs | prbs, index};
+        const Portion grown{has_none ? prbs : portions[winner.portion].prbs | prbs, index};
         team.once([&] {
-          bidders[portion.candidate] = winner;
-          shares[winner.share] = portion;
+          bidders[grown.candidate] = winner;
+          portions[winner.portion] = grown;
         });
       }
     }
     if (opportunity.candidates.front().max_bits != unlimited_bits)
-      team.once([&] { top_up(opportunity, shares, count); });
+      team.once([&] { top_up(opportunity, portions, count); });
     return count;
   }
 };

@@ -12,8 +12,8 @@ namespace ltemimo {
 /// limited. What one does not need goes to the next. It is plain data, and part of a cell's state.
 class RoundRobin {
  public:
-  /// As `Scheduler::schedule`, on one thread. `shares` has room for every candidate, and the result is their count.
-  LTEMIMO_HOST_DEVICE int schedule(const Opportunity& opportunity, Portion* shares) {
+  /// As `Scheduler::schedule`, on one thread. `portions` has room for every candidate, and the result is their count.
+  LTEMIMO_HOST_DEVICE int schedule(const Opportunity& opportunity, Portion* portions) {
     const auto candidates = opportunity.candidates;
     const auto count = static_cast<int>(candidates.size());
     const int turns = std::min(count, opportunity.max_allocations);
@@ -34,12 +34,12 @@ class RoundRobin {
         Demand demand{candidate};
         prbs = fill_groups(opportunity, candidate, free, demand, true);
       }
-      shares[turn] = {prbs, index};
+      portions[turn] = {prbs, index};
       free -= prbs;
       if (!all_fit) pass(candidate.user);
     }
-    if (!uplink && candidates.front().max_bits != unlimited_bits) top_up(opportunity, shares, turn);
-    if (all_fit) hold_places(opportunity, shares, turn);
+    if (!uplink && candidates.front().max_bits != unlimited_bits) top_up(opportunity, portions, turn);
+    if (all_fit) hold_places(opportunity, portions, turn);
     return turn;
   }
 
@@ -74,14 +74,14 @@ class RoundRobin {
 
   /// While all fit, uplink users keep their places for a while. Retransmissions then leave no gaps, and a sounding
   /// meets the interferers that the data will. The first shares are the larger ones, and go to the others next.
-  LTEMIMO_HOST_DEVICE void hold_places(const Opportunity& opportunity, const Portion* shares, int count) {
+  LTEMIMO_HOST_DEVICE void hold_places(const Opportunity& opportunity, const Portion* portions, int count) {
     constexpr int spell_ms = 200;
     const Tti spell = (opportunity.tti + opportunity.cell) / spell_ms;
     if (spell_ == spell) return;
     spell_ = spell;
     int smaller = 1;
-    while (smaller < count && shares[smaller].prbs.size() >= shares[0].prbs.size()) ++smaller;
-    const auto user_of = [&](int share) { return opportunity.candidates[shares[share].candidate].user; };
+    while (smaller < count && portions[smaller].prbs.size() >= portions[0].prbs.size()) ++smaller;
+    const auto user_of = [&](int portion) { return opportunity.candidates[portions[portion].candidate].user; };
     next_user_ = smaller == count ? user_of(0) + 1 : user_of(smaller);
   }
 

@@ -30,7 +30,7 @@ class UplinkByPriority {
   /// As `DownlinkByPriority::schedule`. Each `bits_per_prb` must be padded to whole tiles.
   template <class Team>
   LTEMIMO_HOST_DEVICE static int schedule(const Team& team, Cost cost, const Opportunity& opportunity, Carver room,
-                                          Portion* shares) {
+                                          Portion* portions) {
     const Candidate* candidates = opportunity.candidates.data();
     const auto users = static_cast<int>(opportunity.candidates.size());
     auto* bidders = room.take<Bidder>(users);
@@ -50,17 +50,17 @@ class UplinkByPriority {
       const Run run = grow(peak.prb, candidates[peak.bidder], bidders[peak.bidder], bids);
       team.once([&] {
         bidders[peak.bidder].run = run;
-        shares[count].candidate = peak.bidder;
+        portions[count].candidate = peak.bidder;
       });
       bids.close(team, run.first, run.count);
     }
-    const auto bidder_of = [&](int share) -> Bidder& { return bidders[shares[share].candidate]; };
+    const auto bidder_of = [&](int portion) -> Bidder& { return bidders[portions[portion].candidate]; };
     const PrbSet gaps = opportunity.free - team.join(count, [&](int i) { return bidder_of(i).run.prbs(); });
     team.once([&] {
       PrbSet rest = gaps;
       for (int i = 0; i < count && !rest.empty(); ++i) fill_gaps(bidder_of(i).run, bidder_of(i).wanted_prbs, rest);
     });
-    team.for_each(count, [&](int i) { shares[i] = {bidder_of(i).run.prbs(), shares[i].candidate}; });
+    team.for_each(count, [&](int i) { portions[i] = {bidder_of(i).run.prbs(), portions[i].candidate}; });
     return count;
   }
 
