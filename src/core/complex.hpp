@@ -58,7 +58,11 @@ LTEMIMO_HOST_DEVICE Complex<Real> phasor(const Real& turns) {
 template <class Words>
 LTEMIMO_HOST_DEVICE auto fixed_phasor(const Words& phase) {
   Complex<decltype(to_turns(phase))> z;
+#ifdef __CUDA_ARCH__
+  __sincosf(to_signed(phase) * (two_pi * 0x1p-32F), &z.im, &z.re);  // The same, with one product for two.
+#else
   sin_cos_turns(to_turns(phase), z.im, z.re);
+#endif
   return z;
 }
 

@@ -45,15 +45,6 @@ struct ChannelView {
   /// [slot][tile][link] of `LinkTile`, in units that make the noise at one antenna 1 for 1 mW sent.
   PerDirection<PerDrop<std::byte>> responses;
 
-  /// The matrices of the PRBs from `prb`, one in each lane.
-  template <class Real, int Rows, int Cols>
-  [[nodiscard]] LTEMIMO_HOST_DEVICE LinkTile<Real, Rows, Cols> tile(Direction direction, int slot, int rank,
-                                                                    int prb) const {
-    const int entries = Rows * Cols;
-    return {slot_start(direction, slot) + tile_offset(entries, prb) + link_tile_offset(entries, rank),
-            pack_in_tile<Real>(prb)};
-  }
-
   [[nodiscard]] LTEMIMO_HOST_DEVICE std::byte* slot_start(Direction direction, int slot) const {
     return responses[direction] + slot * slot_bytes(size, direction);
   }

@@ -42,7 +42,7 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
       ExplicitLink link = channel.links[index];
       link.amplitude.downlink = link.amplitude.uplink =
           part.start[direction] + (part.end[direction] - part.start[direction]) * progress;
-      const typename Base::Destination to{clock.slot_of(sample.number), rank, number > 0};
+      const auto to = this->destination(clock.slot_of(sample.number), rank, number > 0);
       if (channel.identity) return this->write_identity(team, link, to);
 
       const PathRays& path = channel.paths[part.path];
@@ -53,7 +53,7 @@ struct SumChangingRays : SumRays<Real, UserAntennas, CellAntennas> {
         return typename Base::Doppler{east_rate * east + north_rate * north,
                                       east_rate * east_step + north_rate * north_step};
       };
-      this->find_taps(team, scratch, link, rays, clock.tti_of(sample.number), doppler, rays);
+      this->find_taps(team, scratch, link, rays, {clock.tti_of(sample.number), clock.on_demand()}, doppler, rays);
       this->transform(team, scratch, path, to);
     }
   }

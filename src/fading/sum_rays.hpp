@@ -39,6 +39,8 @@ struct SumRays {
   ChannelView channel;
   Direction direction;
   SampleList list;
+  int tile_bytes = link_tile_offset(UserAntennas * CellAntennas, channel.size.links);  ///< Of all of a user's links.
+  int slot_tiles = tile_count(channel.size.carrier);
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE int items() const { return *list.count * channel.size.links; }
 
@@ -51,7 +53,7 @@ struct SumRays {
     const int rank = rank_at(item);
     const ExplicitLink& link = channel.links[first + rank];
     const SampleClock clock = channel.clocks[sample.user];
-    const Destination to{clock.slot_of(sample.number), rank, false};
+    const Destination to = destination(clock.slot_of(sample.number), rank, false);
     if (channel.identity) return write_identity(team, link, to);
 
     const auto rays_of = [&](int of_rank) {
@@ -64,7 +66,7 @@ struct SumRays {
       return Doppler{per_tti * static_cast<std::uint32_t>(tti),
                      per_tti * static_cast<std::uint32_t>(clock.spacing_ms())};
     };
-    find_taps(team, scratch, link, rays_of(rank), tti, doppler, rays_of(rank_at(item + 1)));
+    find_taps(team, scratch, link, rays_of(rank), {tti, clock.on_demand()}, doppler, rays_of(rank_at(item + 1)));
     transform(team, scratch, path, to);
   }
 
@@ -85,8 +87,13 @@ struct SumRays {
     typename Lanes<Real>::Words step;
   };
 
+  struct Instant {
+    int tti;
+    bool on_demand;  ///< No spline goes through it, so its emphasis is 1.
+  };
+
   struct Destination {
-    int slot;
+    std::byte* first_tile;
     int rank;
     bool adds;  ///< To what is there.
   };
@@ -104,15 +111,22 @@ struct SumRays {
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE int packs_of_prbs() const { return divide_up(channel.size.carrier.prbs, lanes); }
 
-  LTEMIMO_HOST_DEVICE void write(const Destination& to, int prb, int group, Group& h) const {
-    channel.tile<Real, UserAntennas, CellAntennas>(direction, to.slot, to.rank, prb).write(to.rank, group, h, to.adds);
+  [[nodiscard]] LTEMIMO_HOST_DEVICE Destination destination(int slot, int rank, bool adds) const {
+    std::byte* start = channel.responses[direction] + std::ptrdiff_t{slot} * slot_tiles * tile_bytes;
+    return {start + link_tile_offset(UserAntennas * CellAntennas, rank), rank, adds};
   }
 
-  /// `doppler_of(ray)` is its `Doppler` at `tti`. The `next` rays are fetched meanwhile.
+  LTEMIMO_HOST_DEVICE void write(const Destination& to, int prb, int group, Group& h) const {
+    Tile{to.first_tile + std::ptrdiff_t{prb / tile_prbs} * tile_bytes, pack_in_tile<Real>(prb)}.write(to.rank, group, h,
+                                                                                                      to.adds);
+  }
+
+  /// `doppler_of(ray)` is its `Doppler` at that instant. The `next` rays are fetched meanwhile.
   template <class Team, class DopplerOf>
   LTEMIMO_HOST_DEVICE void find_taps(const Team& team, Scratch& scratch, const ExplicitLink& link, const Rays& rays,
-                                     int tti, const DopplerOf& doppler_of, const Rays& next) const {
+                                     Instant instant, const DopplerOf& doppler_of, const Rays& next) const {
     const PathRays& path = rays.path;
+    const int tti = instant.tti;
     const bool renews = lanes > 1 && (scratch.path != &path || scratch.tti != tti);
     if (renews) {
       scratch.path = &path;
@@ -132,9 +146,9 @@ struct SumRays {
       const int pack = thread - share * packs;
       const int tap = pack * lanes;
       Antennas<Real> sum{};
-      const auto sum_share = [&](Crossing crossing) {
+      const auto sum_share = [&](Crossing crossing, bool emphasised) {
         const auto make_terms = [&](int ray) {
-          return ray_terms(crossing, path, ray_index(tap, ray), doppler_of(ray_index(tap, ray)));
+          return ray_terms(crossing, path, ray_index(tap, ray), doppler_of(ray_index(tap, ray)), emphasised);
         };
         const auto make_column_step = [&](int ray) {
           const int i = ray_index(tap, ray);
@@ -154,7 +168,11 @@ struct SumRays {
       };
       // A GPU would spend a turn on each instruction of the branches that it does not take.
       const bool all_cross = lanes == 1 && channel.cell_cross && (channel.user_cross || UserAntennas == 1);
-      all_cross ? sum_share({true, true}) : sum_share({channel.cell_cross, channel.user_cross});
+      if (!all_cross) {
+        sum_share({channel.cell_cross, channel.user_cross}, true);
+      } else {
+        instant.on_demand ? sum_share({true, true}, false) : sum_share({true, true}, true);
+      }
       add_across_warp(sum, packs);
       if (share == 0 && tap < taps) store_taps(sum, link, path, tap, scratch.taps[pack]);
     });
@@ -196,14 +214,15 @@ struct SumRays {
   }
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE RayTerms ray_terms(Crossing crossing, const PathRays& path, int ray,
-                                                       const Doppler& doppler) const {
+                                                       const Doppler& doppler, bool emphasised) const {
     using L = Lanes<Real>;
     const auto phases = L::load(path.phases[direction] + ray);
     const auto coupling = [&](int byte) {
       return fixed_phasor((((phases << (8 * byte)) >> 24) << 24) + doppler.phase);
     };
     const Real cross = L::load(path.cross_amplitude + ray);
-    RayTerms terms{{{coupling(0), coupling(1) * cross}}, {}, spline_emphasis(to_turns(doppler.step))};
+    RayTerms terms{
+        {{coupling(0), coupling(1) * cross}}, {}, emphasised ? spline_emphasis(to_turns(doppler.step)) : Real{1.0F}};
     if constexpr (UserAntennas > 1) {
       if (crossing.user) {
         terms.coupling[1][0] = coupling(2) * cross;
