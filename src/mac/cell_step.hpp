@@ -54,9 +54,12 @@ LTEMIMO_HOST_DEVICE void begin_cell_step(const Team& team, const Host& host, con
       if (part == counting) take_in_blocks(team, cell, step.answered);
       // The uplink's grants were made in an earlier step.
       if (part == writing && !mac.params.downlink()) write_job(team, cell, step, job);
-      if (part != learning) continue;
+      // Two subframes may hold reports of one user, in different slices, and the newer must be learnt last.
+      const bool in_order = step.learnt_count > 1;
+      if (part != learning || (in_order && slice.index > 0)) continue;
       LTEMIMO_ROLLED
-      for (int i = 0; i < step.learnt_count; ++i) learn_measurements(team, cell, step.learnt[i], slice, host);
+      for (int i = 0; i < step.learnt_count; ++i)
+        learn_measurements(team, cell, step.learnt[i], in_order ? Slice{0, 1} : slice, host);
     }
   });
   if (!mac.params.has_packets) return;

@@ -23,7 +23,7 @@ struct HostParts {
   }
 
   /// The result is the count of portions, or negative if the zone is left to the scenario's scheduler.
-  /// LTEMIMO_HOST_DEVICEthrows GrantError
+  /// @throws GrantError
   [[nodiscard, gnu::noinline]] int schedule(const CellView& cell, int zone, const Opportunity& opportunity,
                                             Portion* portions) const;
 

@@ -18,7 +18,7 @@ class NetworkMac {
   /// once.
   NetworkMac(const SharedDrop& drop, std::vector<const Scene*> scenes, Direction direction,
              const SchedulerFactory& factory, int threads);
-  /// Between two steps, for the same scenes or their copies. LTEMIMO_HOST_DEVICEthrows Error as `OwnSchedulers` does.
+  /// Between two steps, for the same scenes or their copies. @throws Error as `OwnSchedulers` does.
   NetworkMac(const NetworkMac& original, std::vector<const Scene*> scenes);
   NetworkMac(const NetworkMac&) = delete;
   NetworkMac& operator=(const NetworkMac&) = delete;
@@ -43,7 +43,7 @@ class NetworkMac {
   /// The rest of a step, for one group, on the host.
   void step(int group, const MacJob& job, int thread);
 
-  /// The result is the packet's number. LTEMIMO_HOST_DEVICEthrows InputError if the user has a full buffer.
+  /// The result is the packet's number. @throws InputError if the user has a full buffer.
   std::int64_t push_packet(UeId user, int bytes, Tti now);
 
   /// Appends the grants of a job that was observed, and moves out the packets that have ended since the last call.

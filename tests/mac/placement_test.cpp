@@ -35,6 +35,16 @@ TEST_P(EachBackend, TheMacIsTheSameOnTheHostWithPacketsAndHandoverInAnyFrame) {
   }
 }
 
+TEST_P(EachBackend, TheMacIsTheSameOnTheHostWhenOneStepLearnsTwoReportsOfAUser) {
+  Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 2);
+  scenario.run = {.duration_ms = 60, .warmup_ms = 5};
+  scenario.users.count = 40;
+  scenario.users.speed_kmh = 60;
+  scenario.carrier.tdd_config = 5;
+  scenario.downlink.csi_period_ms = 2;
+  expect_the_same_on_the_host(scenario, GetParam());
+}
+
 /// Some cells have more users than a warp has threads, and than fit into a team's own room.
 TEST_P(EachBackend, SlowTheMacIsTheSameOnTheHostForEachSchedulerInCrowdedCells) {
   int turn = 0;
