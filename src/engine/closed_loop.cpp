@@ -88,12 +88,16 @@ void ClosedLoop::start_back_end(const ExecutorFactory& make_executor, const chai
     shape_.capacity[direction].measured = 0;
     shape_.exchange[direction] = MacExchange{.observed = observed};
   }
-  for_each_mac([&](int /*entry*/, Direction direction, NetworkMac& mac) {
+  for_each_mac([&](int entry, Direction direction, NetworkMac& mac) {
     const MacSetup& setup = mac.setup();
     mac_in_jobs_ = mac_in_jobs_ && !mac.needs_host();
     mac.packets().keep_outcomes(observed);
     workload.macs[direction].push_back(&mac);
     shape_.capacity[direction].measured = std::max(shape_.capacity[direction].measured, setup.most_measured);
+    if (audited) {
+      int& captured_prbs = shape_.capacity[direction].captured_prbs;
+      captured_prbs = std::max(captured_prbs, Auditor::captured_prbs(drop(entry).scenario(), direction));
+    }
     shape_.exchange[direction]->packets |= setup.params.has_packets;
     shape_.exchange[direction]->discards |= setup.discards;
     if (observed) outcomes_[direction].reserve(std::size_t{1} * setup.slots.count() * setup.params.carriers);

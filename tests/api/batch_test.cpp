@@ -48,6 +48,27 @@ TEST_P(EachBackend, SlowBatchedDropsKeepTheirDistrictsAndEightPorts) {
     expect_each_as_if_alone({{scenario, 1}, {scenario, 0}}, engine(), 45);
 }
 
+TEST_P(EachBackend, SlowAnAuditedBatchHasRoomForTheEntryThatPairsUsers) {
+  Scenario plain = one_site(Receiver::mmse_irc, 2, 2, 4);
+  plain.run = {.duration_ms = 6, .warmup_ms = 20};
+  plain.carrier.bandwidth_mhz = 1.4;
+  plain.uplink.control_prbs = 0;
+  plain.users.count = 18;
+  Scenario pairing = plain;
+  pairing.uplink.multi_user = true;
+  const SimulationOptions options{.engine = engine(), .audit_fraction = 1};
+  const std::vector<BatchEntry> entries{{plain}, {pairing}, {plain}};
+  SimulationBatch batch{entries, options};
+  while (batch.now() < 26) batch.step();
+  batch.finish();
+  for (const int entry : {1, 2}) {
+    const AuditRow together = batch.results(entry).audit.uplink.at(0);
+    const AuditRow alone = run(entries[entry].scenario, options).audit.uplink.at(0);
+    EXPECT_EQ(together.blocks, alone.blocks);
+    EXPECT_EQ(together.failures, alone.failures);
+  }
+}
+
 TEST_P(EachBackend, ARunOfManyDropsGivesWhatEachWouldAlone) {
   Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 2);
   scenario.run = {.duration_ms = 12, .warmup_ms = 4};
