@@ -76,7 +76,7 @@ study::Workers::Batching plan_batches(const study::Plan& plan, const SweepOption
                                   : 1);
   }
   if (most_runs == 1) return {.threads = threads};
-  return {threads, most_runs,
+  return {threads, most_runs, std::min(threads * most_runs, runs),
           [&plan, kinds = kinds_of_variants(plan)](int run) { return kinds[plan.variant_of(run)]; }};
 }
 

@@ -210,8 +210,7 @@ bool follow(const Plan& plan, Workers& workers, const SweepOptions& options) {
   for (; asked || (more && !stopped) || !workers.is_idle(); std::this_thread::sleep_for(poll_period)) {
     stopped = stopped || (options.on_progress && !options.on_progress({plan.runs()}));
     if (stopped) workers.stop();
-    while (const std::optional<RunEnd> end = asked ? std::nullopt : workers.take_ended())
-      tell({{"run", end->run}, {"failed", end->failed}, {"text", to_valid_utf8(end->text)}});
+
     if (const auto answer = asked ? messenger.receive() : std::nullopt) {
       asked = false;
       const int run = std::stoi(answer->text);
@@ -219,6 +218,8 @@ bool follow(const Plan& plan, Workers& workers, const SweepOptions& options) {
       if (run == ask_later) std::this_thread::sleep_for(10 * poll_period);
       if (run >= 0 && !stopped) workers.start(run);
     }
+    while (const std::optional<RunEnd> end = asked ? std::nullopt : workers.take_ended())
+      tell({{"run", end->run}, {"failed", end->failed}, {"text", to_valid_utf8(end->text)}});
     if (++silent_polls > most_silent_polls(options) && asked)
       throw Error{
           "Process 0 stopped answering. The runs that it has kept are safe, and the same command goes on from there."};

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <future>
 #include <list>
-
-#include <deque>
 #include <map>
 #include <span>
 #include <vector>
+
 #include "study/metrics.hpp"
 
 namespace ltemimo::study {
@@ -27,7 +27,8 @@ class Workers {
 
   struct Batching {
     int threads = 1;
-    int most_runs = 1;  ///< In one batch.
+    int most_runs = 1;                    ///< In one batch.
+    int most_held = threads * most_runs;  ///< In all batches. More would be taken from other processes.
     std::function<int(int run)> kind_of = [](int /*run*/) { return 0; };
   };
 
@@ -36,7 +37,7 @@ class Workers {
   Workers& operator=(const Workers&) = delete;
   ~Workers() { stop(); }
 
-  [[nodiscard]] bool has_room() const { return held_ < batching_.threads * batching_.most_runs; }
+  [[nodiscard]] bool has_room() const { return held_ < batching_.most_held; }
   [[nodiscard]] bool is_idle() const { return held_ == 0; }
 
   void start(int run);
