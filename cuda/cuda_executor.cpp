@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "core/away_from_core.hpp"
 #include "cuda/interrupt_core.hpp"
 #include "cuda/radio_kernels.hpp"
 #include "cuda/streams/hung_streams.hpp"
@@ -87,15 +88,30 @@ class CudaExecutor final : public Executor {
             resources_->kernels.phy(direction, log_.pools()[static_cast<int>(queue)].streams));
       }
     }
+    if (options.completion == Completion::callback) place_threads(workload, threads);
   }
 
   [[nodiscard]] bool runs_by_itself() const override { return true; }
-  void submit(const Job& job) override { (*resources_)[job.queue]->submit(job); }
-  void wait(const Job& job) override { (*resources_)[job.queue]->wait(job); }
+  void submit(const Job& job) override {
+    const AwayFromCore away{shunned_core_};
+    (*resources_)[job.queue]->submit(job);
+  }
+  void wait(const Job& job) override {
+    const AwayFromCore away{shunned_core_};
+    (*resources_)[job.queue]->wait(job);
+  }
   [[nodiscard]] SceneMemory& memory() override { return resources_->kernels.memory(); }
   [[nodiscard]] const JobLog& log() const override { return log_; }
 
  private:
+  void place_threads(const Workload& workload, ThreadPool& threads) {
+    if (const std::optional<int> core = vacate_interrupt_core(threads.threads() + 1)) return threads.keep_off(*core);
+    // No core is spare. But with the MAC in the jobs, one is enough for the enqueue calls and the callbacks.
+    if (!workload.macs.downlink.empty() || !workload.macs.uplink.empty())
+      shunned_core_ = vacate_interrupt_core(1).value_or(-1);
+  }
+
+  int shunned_core_ = -1;
   JobLog log_;
   std::unique_ptr<Resources, FreeUnlessHung> resources_;
 };
@@ -130,11 +146,7 @@ std::size_t free_device_bytes() {
 }
 
 std::unique_ptr<Executor> make_executor(const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
-  auto executor = std::make_unique<CudaExecutor>(workload, options, threads);
-  if (options.completion == Completion::callback) {
-    if (const std::optional<int> core = vacate_interrupt_core(threads.threads())) threads.keep_off(*core);
-  }
-  return executor;
+  return std::make_unique<CudaExecutor>(workload, options, threads);
 }
 
 }  // namespace ltemimo::cuda

@@ -1,10 +1,12 @@
 #include "cuda/interrupt_core.hpp"
 
+#include <fmt/format.h>
+#include <sched.h>
+
 #include <filesystem>
 #include <fstream>
 #include <string>
 
-#include <fmt/format.h>
 #include "core/interrupts.hpp"
 #include "core/thread_pool.hpp"
 #include "cuda/streams/resources.hpp"
@@ -28,10 +30,13 @@ std::set<std::string> interrupt_numbers() {
 
 }  // namespace
 
-std::optional<int> vacate_interrupt_core(int threads) {
+std::optional<int> vacate_interrupt_core(int other_cores) {
   std::ifstream interrupts{"/proc/interrupts"};
   int core = most_interrupted_core(interrupts, interrupt_numbers()).value_or(-1);
-  if (core < 0 || allowed_cores() < threads + 2) return std::nullopt;
+  cpu_set_t allowed;
+  if (core < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || !CPU_ISSET(core, &allowed) ||
+      CPU_COUNT(&allowed) <= other_cores)
+    return std::nullopt;
   std::error_code ignored;
   for (const auto& thread : std::filesystem::directory_iterator{"/proc/self/task", ignored}) {
     if (std::string name; std::getline(std::ifstream{thread.path() / "comm"}, name) && is_driver_thread(name))

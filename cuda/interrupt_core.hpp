@@ -1,11 +1,13 @@
 #pragma once
 
+// Callbacks come by interrupts, which can take their core for longer than a TTI and so hold up a whole step.
+
 #include <optional>
 
 namespace ltemimo::cuda {
 
-/// Callbacks come by interrupts, which can take their core for longer than a TTI and so hold up a whole step. If two
-/// cores are spare beside the caller's `threads`, this keeps the driver's threads off that one, and names it.
-[[nodiscard]] std::optional<int> vacate_interrupt_core(int threads);
+/// If this thread may use the core of the GPU's interrupts, and `other_cores` beside it, this keeps the driver's
+/// threads off that one, and names it.
+[[nodiscard]] std::optional<int> vacate_interrupt_core(int other_cores);
 
 }  // namespace ltemimo::cuda

@@ -33,9 +33,9 @@ StreamPool::Kernels RadioKernels::phy(Direction direction, int streams) {
   std::deque<OfStream>& pool = pools_.emplace_back();
   const bool runs_mac = workload_.runs_mac(direction);
   while (std::ssize(pool) < streams) {
-    pool.emplace_back(memory_.allocate(workload_.layouts[direction].value().workspace_bytes()),
-                      runs_mac ? memory_.allocate_zeros(workload_.inner_bytes(direction)) : nullptr,
-                      runs_mac && streams > 1 ? create_untimed_event() : nullptr);
+    pool.push_back({memory_.allocate(workload_.layouts[direction].value().workspace_bytes()),
+                    runs_mac ? memory_.allocate_zeros(workload_.inner_bytes(direction)) : nullptr,
+                    runs_mac && streams > 1 ? create_untimed_event() : nullptr});
   }
   return [this, direction, &pool](const StreamContext& context) {
     enqueue(direction, pool, context);

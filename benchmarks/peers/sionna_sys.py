@@ -167,7 +167,7 @@ def main() -> None:
         "--compile",
         nargs="*",
         choices=["step", "channel"],
-        default=["step", "channel"],
+        default=["step"],  # On a GPU, PyTorch 2.11 fails an assertion on strides in the compiled channel.
         help="the parts given to torch.compile; name none to run eagerly",
     )
     options = parser.parse_args()

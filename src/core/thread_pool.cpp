@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "core/away_from_core.hpp"
 #include "core/spin.hpp"
 
 namespace ltemimo {
@@ -48,10 +49,8 @@ void ThreadPool::stop() {
 
 void ThreadPool::leave_shunned_core(bool for_good) const {
   const int core = shunned_core_.load(std::memory_order_relaxed);
-  cpu_set_t allowed;
-  if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  bar_from_core(0, core);
-  if (!for_good) sched_setaffinity(0, sizeof allowed, &allowed);
+  if (for_good && core >= 0 && sched_getcpu() == core) bar_from_core(0, core);
+  if (!for_good) const AwayFromCore for_a_moment{core};
 }
 
 void ThreadPool::run(int count, Work body, Work errand) {

@@ -28,11 +28,11 @@ class Prefetcher {
 #endif
   }
 
-  LTEMIMO_HOST_DEVICE ~Prefetcher() {
 #ifdef __CUDA_ARCH__
+  __device__ ~Prefetcher() {
     if (seen_ == std::numeric_limits<int>::min()) __trap();  // It never is, but the compiler cannot know that.
-#endif
   }
+#endif
 
  private:
   [[maybe_unused]] int seen_ = 0;

@@ -100,7 +100,9 @@ TEST_P(EachBackend, ARunThatIsStoppedGivesWhatItMeasured) {
                                            return progress.total == 150 && progress.done < 35;
                                          }});
   EXPECT_TRUE(stopped.partial);
-  scenario.run = {.duration_ms = 25, .warmup_ms = 10};
+  // On a GPU the three drops are one batch, and each step is three TTIs.
+  scenario.run = GetParam() == Backend::cuda ? RunSettings{.duration_ms = 2, .warmup_ms = 10, .drops = 3}
+                                             : RunSettings{.duration_ms = 25, .warmup_ms = 10};
   EXPECT_EQ(users_csv(stopped), users_csv(run(scenario, {.engine = engine()})));
 }
 

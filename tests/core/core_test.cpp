@@ -4,6 +4,7 @@
 #include <random>
 #include <sstream>
 
+#include "core/away_from_core.hpp"
 #include "core/interrupts.hpp"
 #include "core/matrix.hpp"
 #include "core/pack.hpp"
@@ -99,6 +100,18 @@ TEST(ThreadPool, ShunningACoreLeavesTheCallersAffinityAlone) {
   pool.keep_off(sched_getcpu());
   pool.for_ranges(2, [](int /*begin*/, int /*end*/) {});
   EXPECT_EQ(available_cores(), cores);
+}
+
+TEST(ThreadPool, AThreadStaysAwayFromACoreOnlyForAWhile) {
+  const int cores = allowed_cores();
+  int fewest = cores;
+  // The thread may move by itself between the two looks at its core.
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    const AwayFromCore away{sched_getcpu()};
+    fewest = std::min(fewest, allowed_cores());
+  }
+  EXPECT_EQ(fewest, std::max(cores - 1, 1));
+  EXPECT_EQ(allowed_cores(), cores);
 }
 
 TEST(ThreadPool, AThreadIsBarredFromAnyCoreButItsLast) {
