@@ -124,7 +124,7 @@ class BlerCurve {
  public:
   LTEMIMO_HOST_DEVICE BlerCurve(const BlerTables& tables, const BlockFormat& format) {
     const Segmentation code = segment(format.bits);
-    if (code.total_bits > max_code_rate * format.coded_bits) return;
+    if (code.total_bits > max_code_rate * format.coded_bits || code.total_bits >= format.soft_bits) return;
     const auto total_bits = static_cast<float>(code.total_bits);
     // What the soft buffer cannot hold is as good as repeated.
     const float stored_rate = total_bits / static_cast<float>(format.soft_bits);

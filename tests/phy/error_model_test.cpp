@@ -104,6 +104,13 @@ TEST(ErrorModel, RefusesRatesAbove0932UntilRedundancyLowersThem) {
   EXPECT_EQ(soft.error_probability(), 0);
 }
 
+TEST(ErrorModel, ABlockThatIsLargerThanTheSoftBufferAlwaysFails) {
+  BlockFormat format = block_format(Direction::downlink, 10, 1, 50, 6000);
+  EXPECT_EQ(error_probability(format, 1), 0);
+  format.soft_bits = format.bits / 2;
+  EXPECT_EQ(error_probability(format, 1), 1);
+}
+
 TEST(ErrorModel, RepetitionGainsThreeDecibelsAndNewRedundancyMore) {
   EXPECT_NEAR(snr_10_db(full_band(0)) - snr_10_db(full_band(0), 2), 3.01, 0.05);
   EXPECT_NEAR(snr_10_db(full_band(0)) - snr_10_db(full_band(0), 4), 6.02, 0.05);
