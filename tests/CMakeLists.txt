@@ -80,7 +80,6 @@ foreach(kind IN ITEMS install archive deb fetch)
   set_tests_properties(package.${kind} PROPERTIES LABELS package SKIP_RETURN_CODE 77)
 endforeach()
 set_tests_properties(package.install package.archive package.deb PROPERTIES RESOURCE_LOCK install_manifest)
-set_tests_properties(package.fetch PROPERTIES COST 1000) # The longest starts first.
 
 # The lint preset's sources lie in the build tree, where clang-tidy looks for this folder's settings.
 configure_file(.clang-tidy .clang-tidy COPYONLY)

@@ -53,8 +53,8 @@ case $1 in
     cp -r CMakeLists.txt cmake cuda include src "$work/repository"
     git -C "$work/repository" add .
     git -C "$work/repository" -c user.name=test -c user.email=test@example.invalid commit -q -m "Snapshot"
-    # Unoptimised and with no machine code for a GPU, it builds in a fraction of the time.
-    builds_with_cmake -DLTEMIMO_GIT_URL="file://$work/repository" -DCMAKE_BUILD_TYPE=None \
-      -DCMAKE_CUDA_ARCHITECTURES=75-virtual
+    mapfile -t settings < <(sed -nE 's/^(CMAKE_BUILD_TYPE|LTEMIMO_CUDA|LTEMIMO_MPI):/-D&/p' "$2/CMakeCache.txt")
+    builds_with_cmake -DLTEMIMO_GIT_URL="file://$work/repository" "${settings[@]}" -DCMAKE_CUDA_ARCHITECTURES=75-virtual \
+      -DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="$PWD/tests/package/reuse_object;$2"
     ;;
 esac
