@@ -1,4 +1,4 @@
-# The text of a source file, with the project's headers that it includes pasted in.
+# The text of a source file, with the project's headers that it includes pasted in, each once.
 function(ltemimo_read_whole path result)
   cmake_path(ABSOLUTE_PATH path BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
@@ -6,9 +6,14 @@ function(ltemimo_read_whole path result)
   string(REPLACE "#pragma once\n" "" text "${text}")
   while(text MATCHES "#include \"([^\"]+)\"\n")
     set(line "${CMAKE_MATCH_0}")
-    ltemimo_read_whole("${CMAKE_MATCH_1}" header)
+    set(header "")
+    if(NOT CMAKE_MATCH_1 IN_LIST pasted)
+      list(APPEND pasted "${CMAKE_MATCH_1}")
+      ltemimo_read_whole("${CMAKE_MATCH_1}" header)
+    endif()
     string(REPLACE "${line}" "${header}" text "${text}")
   endwhile()
+  set(pasted "${pasted}" PARENT_SCOPE)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 

@@ -14,7 +14,7 @@ foreach(file IN LISTS libraries command)
     set(copy "${package}/bin/${name}")
     set(search "$ORIGIN/../lib")
   elseif(name MATCHES "^libltemimo")
-    # cuBLAS and cuFFT are opened when a GPU is first used: from the build's toolkit, or from NVIDIA's own wheels.
+    # CUDA's libraries are opened when they are first used: from the build's toolkit, or from NVIDIA's own wheels.
     execute_process(COMMAND "${patchelf}" --print-rpath "${file}" OUTPUT_VARIABLE toolkit OUTPUT_STRIP_TRAILING_WHITESPACE)
     string(REGEX MATCHALL "[^:]+" search "$ORIGIN:$ORIGIN/../../nvidia/cu13/lib:${toolkit}")
     list(JOIN search ":" search)

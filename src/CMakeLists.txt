@@ -84,6 +84,7 @@ ltemimo_layer(calibration SOURCES calibration/*.cpp USES ltemimo_output ltemimo_
 ltemimo_embed(ltemimo_calibration calibration_script src/output/pages/calibration.js)
 ltemimo_layer(driver_check COLD SOURCES driver_check/*.cpp USES ltemimo_study)
 ltemimo_embed(ltemimo_driver_check series_script src/output/pages/series.js)
+ltemimo_embed(ltemimo_driver_check calls_reproducer cuda/probes/reproducer/calls.cu)
 ltemimo_embed(ltemimo_driver_check controls_reproducer cuda/probes/reproducer/controls.cu)
 ltemimo_embed(ltemimo_driver_check streams_reproducer cuda/probes/reproducer/streams.cu)
 add_subdirectory(../cuda/probes ../cuda/probes)

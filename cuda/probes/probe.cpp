@@ -5,20 +5,20 @@
 #include "cuda/cuda_executor.hpp"
 #include "cuda/interrupt_core.hpp"
 #include "cuda/probes/callback_order.hpp"
+#include "cuda/probes/calls.hpp"
 #include "cuda/probes/card.hpp"
 #include "cuda/probes/case_runner.hpp"
 #include "cuda/probes/kernels.hpp"
 #include "cuda/probes/replay.hpp"
+#include "cuda/watcher/watcher.hpp"
 
 namespace ltemimo::cuda {
 namespace {
 
 using driver_check::Case;
+using driver_check::loading_time;
 using driver_check::Recording;
 using driver_check::Work;
-
-/// The driver may have to compile the kernels.
-constexpr std::chrono::seconds loading_time{25};
 
 class Stopwatch {
  public:
@@ -54,7 +54,18 @@ void run_matrix(driver_check::ProbeSender& sender, Recording& sample) {
   }
 }
 
-void measure(driver_check::ProbeSender& sender, Recording& sample) {
+void run_calls(driver_check::ProbeSender& sender, Recording& sample) {
+  const TourFindings found = make_tour([&](const std::string& activity) {
+    activity.starts_with("timing") ? sender.begin(activity) : sender.begin(activity, loading_time);
+  });
+  if (!found.wrong_result.empty()) throw ProbeFault{StreamCause::wrong_results, found.wrong_result};
+  require(found.out_of_memory ? cudaErrorMemoryAllocation : cudaDeviceSynchronize(), "making its calls one by one");
+  for (const auto& [row, us] : found.call_us) sample.tables[driver_check::call_time.key][row] = {us};
+  for (const auto& [key, value] : found.figures) sample.upkeep[key] = {value};
+  sample.failed_calls = found.failures;
+}
+
+void measure(driver_check::ProbeSender& sender, Recording& sample, bool card_only) {
   sender.begin("running the first job", loading_time);
   Stopwatch stopwatch;
   // It also keeps the driver from handing its blocks of small allocations back after each case.
@@ -65,16 +76,26 @@ void measure(driver_check::ProbeSender& sender, Recording& sample) {
   sender.begin("measuring the card", loading_time);
   for (const auto& [key, value] : measure_controls()) sample.controls[key] = {value};
   sample.card = card_state();
+  if (card_only) return sample.cold_start.clear();
 
   sender.begin("checking callbacks");
   for (const LaunchMode launch : {LaunchMode::single, LaunchMode::graph}) check_callback_order(launch);
   if (const std::optional<VacatedCore> vacated = vacate_interrupt_core(2)) bar_from_core(0, vacated->core);
   run_matrix(sender, sample);
+  run_calls(sender, sample);
 }
 
 }  // namespace
 
-void run_probe(driver_check::ProbeSender& sender) {
+std::string watcher_path() {
+#ifdef LTEMIMO_WITH_WATCHER
+  return std::filesystem::absolute(ltemimo_watcher_path());
+#else
+  return {};
+#endif
+}
+
+void run_probe(driver_check::ProbeSender& sender, bool card_only) {
   Recording sample;
   sender.begin("starting CUDA", loading_time);
   Stopwatch stopwatch;
@@ -90,7 +111,7 @@ void run_probe(driver_check::ProbeSender& sender) {
     sender.send(first_word);
   }
   try {
-    measure(sender, sample);
+    measure(sender, sample, card_only);
     sample.processes = 1;
     sender.begin("shutting down", loading_time);
     sender.send(sample);

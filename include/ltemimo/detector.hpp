@@ -20,7 +20,7 @@ struct Recording;
 #pragma GCC visibility push(default)
 namespace ltemimo {
 
-/// The figures of one run of the probe matrix, with their environment. Immutable, and cheap to copy.
+/// The figures of the probes or of a watched program, with their environment. Immutable, and cheap to copy.
 class StreamRecording {
  public:
   explicit StreamRecording(std::shared_ptr<const driver_check::Recording> data) : data_{std::move(data)} {}
@@ -61,9 +61,21 @@ struct StreamRecordOptions {
 /// @throws NoGpuError, InputError; DeviceError if the GPU cannot be used or is full; Error without the call above.
 [[nodiscard]] StreamRecording record_streams(const StreamRecordOptions& options = {});
 
+struct ProgramWatchOptions {
+  std::vector<std::string> command;      ///< The program, which is looked for in PATH, and its arguments.
+  int runs = 5;                          ///< 3 to 1,000. Each is one sample, and one more comes first to warm up.
+  std::chrono::seconds time_limit{600};  ///< A run that takes longer has hung.
+  std::function<bool(const Progress&)> on_progress{};  ///< Before each run, which it counts.
+};
+
+/// Runs an unmodified program under CUPTI, with all the processes that it starts. It gets no input, and its output goes
+/// to the standard error. The recording can be compared with another of a program.
+/// @throws As `record_streams`; InputError if the program cannot be started, or makes no CUDA call.
+[[nodiscard]] StreamRecording watch_program(const ProgramWatchOptions& options);
+
 enum class StreamVerdict { pass, regression, inconclusive, not_comparable };
 
-/// What a regression points to. The last two and `slower_card` can also be why a verdict is inconclusive.
+/// What a regression points to. `shared_card`, `slower_host` and `slower_card` can be why a verdict is inconclusive.
 enum class StreamCause {
   none,
   hang,
@@ -82,6 +94,12 @@ enum class StreamCause {
   other,
   shared_card,
   slower_host,
+  slow_call,
+  failed_call,
+  slow_start,
+  busy_waiting,
+  memory_growth,
+  program_changed,
 };
 
 /// A figure has regressed if its confidence interval lies beyond both thresholds, and beyond what healthy runs drift.
@@ -106,9 +124,9 @@ struct StreamReport {
   std::string summary;  ///< What moved, and what that points to.
   std::vector<StreamCheck> checks;
   std::vector<std::string> changes;  ///< The figures that regressed most.
-  std::vector<std::string> notes;    ///< On the environment and the cold start. They decide nothing.
-  std::string reproducer;            ///< Of a regression: a stand-alone CUDA program that shows the worst case.
-  std::string vendor_report;         ///< Likewise: the Markdown that goes with it.
+  std::vector<std::string> notes;    ///< On the environment. They decide nothing.
+  std::string reproducer;            ///< Of a regression in the probes: a stand-alone CUDA program that shows it.
+  std::string vendor_report;         ///< Of any regression, in Markdown.
 };
 
 /// By what must hold on any healthy driver. Needs no GPU, like the next.
@@ -144,7 +162,7 @@ void write_stream_series(std::span<const StreamSeriesEntry> series, const std::f
 /// One test case for each check. One that is inconclusive or not comparable is skipped. @throws Error
 void write_junit(const StreamReport& report, const std::filesystem::path& path);
 
-/// Writes a regression's reproducer.cu and vendor-report.md. @throws Error
+/// Writes a regression's vendor-report.md, and its reproducer.cu if it has one. @throws Error
 void write_vendor_case(const StreamReport& report, const std::filesystem::path& directory);
 
 }  // namespace ltemimo

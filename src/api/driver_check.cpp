@@ -14,6 +14,12 @@ namespace {
 
 std::atomic<bool> would_serve_probes{false};
 
+std::vector<std::string> probe_command() {
+  if (!would_serve_probes)
+    throw Error{"A recording starts this program again, so main must begin by calling serve_stream_probe."};
+  return {"/proc/self/exe"};
+}
+
 }  // namespace
 
 StreamRecording StreamRecording::load(const std::filesystem::path& path) {
@@ -30,14 +36,15 @@ int StreamRecording::processes() const { return data().processes; }
 bool StreamRecording::failed() const { return data().fault.has_value(); }
 
 std::optional<int> serve_stream_probe() {
-  if (std::getenv(driver_check::probe_variable) == nullptr) {
+  const char* scope = std::getenv(driver_check::probe_variable);
+  if (scope == nullptr) {
     would_serve_probes = true;
     return std::nullopt;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A hung probe must not outlive a recorder that is killed.
   driver_check::ProbeSender sender;
   try {
-    cuda::run_probe(sender);
+    cuda::run_probe(sender, scope == driver_check::card_only);
     return 0;
   } catch (const std::exception& error) {
     sender.send_error(error.what(), dynamic_cast<const NoGpuError*>(&error) != nullptr);
@@ -46,9 +53,12 @@ std::optional<int> serve_stream_probe() {
 }
 
 StreamRecording record_streams(const StreamRecordOptions& options) {
-  if (!would_serve_probes)
-    throw Error{"record_streams starts this program again, so main must begin by calling serve_stream_probe."};
-  return StreamRecording{std::make_shared<driver_check::Recording>(driver_check::record({"/proc/self/exe"}, options))};
+  return StreamRecording{std::make_shared<driver_check::Recording>(driver_check::record(probe_command(), options))};
+}
+
+StreamRecording watch_program(const ProgramWatchOptions& options) {
+  return StreamRecording{
+      std::make_shared<driver_check::Recording>(driver_check::watch(probe_command(), options, cuda::watcher_path()))};
 }
 
 }  // namespace ltemimo

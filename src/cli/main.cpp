@@ -191,7 +191,8 @@ void add_link_options(CLI::App& link, Arguments& arguments) {
 
 void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {
   streams.require_subcommand(1);
-  CLI::App& record = *streams.add_subcommand("record", "Time a matrix of stream workloads in fresh processes");
+  CLI::App& record =
+      *streams.add_subcommand("record", "Time CUDA's calls and a matrix of stream workloads, in fresh processes");
   CLI::App& compare =
       *streams.add_subcommand("compare", "Judge one recording against another, or a series; needs no GPU");
   CLI::App& check = *streams.add_subcommand("check", "Record and judge, with or without a baseline");
@@ -205,16 +206,15 @@ void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {
         ->allow_extra_args(false);
   add_path(check, "--out", arguments.out, "Keep the recording");
   for (CLI::App* command : {&record, &check}) {
-    command->add_option("--processes", arguments.record.processes, "Samples; more find smaller slowdowns")
-        ->type_name("N")
-        ->capture_default_str();
     command
-        ->add_option_function<int>(
-            "--time-limit-s",
-            [&arguments](int seconds) { arguments.record.time_limit = std::chrono::seconds{seconds}; },
-            "Processes that do not fit are left out")
-        ->type_name("N")
-        ->default_str(std::to_string(arguments.record.time_limit.count()));
+        ->add_option("--processes", arguments.processes,
+                     "Samples; more find smaller slowdowns. Default: 8, or 5 runs of a program")
+        ->type_name("N");
+    command
+        ->add_option("--time-limit-s", arguments.time_limit_s,
+                     "Processes that do not fit are left out. Default: 55, or 600 for each run of a program")
+        ->type_name("N");
+    command->footer("To watch a program of your own instead, end with: -- PROGRAM [ARGUMENTS]");
   }
   for (CLI::App* command : {&compare, &check}) {
     add_path(*command, "--junit", arguments.junit, "Write the checks as JUnit XML", "FILE.xml");
@@ -295,8 +295,15 @@ int dispatch(int argc, char** argv) {
   StreamsArguments streams_arguments;
   CLI::App& streams = *app.add_subcommand("streams", "Find regressions in the CUDA driver's handling of streams");
   add_streams_commands(streams, streams_arguments);
+  // What follows belongs to the program, whatever it looks like.
+  const bool may_watch = argc > 2 && argv[1] == std::string_view{"streams"} && argv[2] != std::string_view{"compare"};
+  char** const dashes = may_watch ? std::find(argv, argv + argc, std::string_view{"--"}) : argv + argc;
+  if (dashes != argv + argc) {
+    streams_arguments.program.assign(dashes + 1, argv + argc);
+    if (streams_arguments.program.empty()) throw InputError{"There is no program after the --."};
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_status::success : exit_status::bad_input;
   }

@@ -26,8 +26,10 @@ void check_outputs(const StreamsArguments& arguments) {
     throw InputError{"--out and --junit name the same file. Choose another for one."};
 }
 
-StreamRecording record(const StreamsArguments& arguments) {
-  StreamRecordOptions options = arguments.record;
+StreamRecording record_probes(const StreamsArguments& arguments) {
+  StreamRecordOptions options;
+  options.processes = arguments.processes.value_or(options.processes);
+  if (arguments.time_limit_s) options.time_limit = std::chrono::seconds{*arguments.time_limit_s};
   options.on_progress = [](const Progress& progress) {
     say(stderr, "Process {} of {}\n", progress.done + 1, progress.total);
     return true;
@@ -37,6 +39,23 @@ StreamRecording record(const StreamsArguments& arguments) {
     say(stderr, "warning: only {} of {} processes fitted into --time-limit-s {}.\n", recording.processes(),
         options.processes, options.time_limit.count());
   }
+  return recording;
+}
+
+StreamRecording record_program(const StreamsArguments& arguments) {
+  ProgramWatchOptions options{arguments.program};
+  options.runs = arguments.processes.value_or(options.runs);
+  if (arguments.time_limit_s) options.time_limit = std::chrono::seconds{*arguments.time_limit_s};
+  options.on_progress = [](const Progress& progress) {
+    progress.done == 0 ? say(stderr, "A run to warm up\n")
+                       : say(stderr, "Run {} of {}\n", progress.done, progress.total - 1);
+    return true;
+  };
+  return watch_program(options);
+}
+
+StreamRecording record(const StreamsArguments& arguments) {
+  StreamRecording recording = arguments.program.empty() ? record_probes(arguments) : record_program(arguments);
   if (fs::path out = arguments.out; !out.empty()) {
     // The file that is there may be the only record of a healthy driver.
     if (recording.failed() && fs::is_regular_file(out)) out.replace_extension(".failed.json");
@@ -53,8 +72,8 @@ int conclude(const StreamReport& report, const StreamsArguments& arguments) {
   if (report.verdict != StreamVerdict::regression) return exit_status::undecided;
   try {
     write_vendor_case(report, arguments.case_directory);
-    say("\nThe case for the vendor is {} and vendor-report.md beside it.\n",
-        (arguments.case_directory / "reproducer.cu").string());
+    say("\nThe case for the vendor is {}{}.\n", (arguments.case_directory / "vendor-report.md").string(),
+        report.reproducer.empty() ? "" : " and reproducer.cu beside it");
   } catch (const std::exception& error) {
     say(stderr, "warning: the case for the vendor was not written. {}\n", error.what());  // The verdict stands.
   }

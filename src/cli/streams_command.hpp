@@ -12,7 +12,9 @@ struct StreamsArguments {
   std::filesystem::path series_directory;
   std::filesystem::path junit;
   std::filesystem::path case_directory = "results/stream-case";
-  StreamRecordOptions record;
+  std::vector<std::string> program;  ///< To watch, with its arguments.
+  std::optional<int> processes;
+  std::optional<int> time_limit_s;
   StreamThresholds thresholds;
 };
 

@@ -14,7 +14,7 @@ inline constexpr int calibration = 1;
 inline constexpr int link_case = 1;
 inline constexpr int link_results = 1;
 inline constexpr int error_curves = 1;
-inline constexpr int stream_recording = 1;
+inline constexpr int stream_recording = 2;
 inline constexpr int tuning = 1;
 inline constexpr int saved_simulation = 1;
 

@@ -14,6 +14,19 @@ constexpr double host_drift = 1.25;
 /// How far a single figure moves beside that.
 constexpr double figure_drift = 1.06;
 
+/// Of a figure that the recording has.
+const std::vector<double>& samples_of(const Recording& recording, const Change& change) {
+  return *find_samples(recording, change);
+}
+
+/// How many times the relative threshold counts for a figure that healthy recordings differ widely in.
+double leeway(const Figure& figure) {
+  return figure.kind == Kind::tail || figure.kind == Kind::start || figure.kind == Kind::waiting ||
+                 figure.kind == Kind::growth
+             ? 5
+             : 1;
+}
+
 /// One thread of the driver runs all callbacks. If it is the limit, a TTI waits for those of its own jobs, and a job
 /// for those of all that are in flight. It can also hold up the enqueue calls: typically by one, and at worst by all.
 int awaited_callbacks(const Case& where, const Figure& figure) {
@@ -26,7 +39,7 @@ int awaited_callbacks(const Case& where, const Figure& figure) {
 int count_rogue_processes(const Recording& baseline, const Recording& recording, double callback_us) {
   const bool same_kernels = have_same_kernels(baseline, recording);
   int rogues = 0;
-  for (int process = 0; process < recording.processes; ++process) {
+  for (int process = 0; process < recording.processes && recording.program.empty(); ++process) {
     const auto is_rogue_in = [&](const Figure& figure) {
       const auto slower = [&](const Case& each) {
         return (same_kernels || each.work != Work::real) &&
@@ -43,6 +56,7 @@ int count_rogue_processes(const Recording& baseline, const Recording& recording,
 /// How much worse than a pooled baseline's mean the worst of its recordings is.
 double worst_of_pool(const Recording& baseline, const Change& change) {
   double worst = 1;
+  if (std::ssize(samples_of(baseline, change)) < baseline.processes) return worst;
   auto first = samples_of(baseline, change).begin();
   for (const int processes : baseline.pooled) {
     const double ratio = geometric_mean({first, first + processes}) / change.before;
@@ -92,19 +106,38 @@ Estimate mean_logarithm(std::vector<double> samples) {
   return estimate_mean(samples, least_deviation);
 }
 
-std::vector<Change> judged_figures() {
+std::vector<Change> judged_figures(const Recording& recording) {
   std::vector<Change> all;
-  all.reserve(controls.size() + matrix().size() * (time_figures.size() + 1));
-  for (const Figure& control : controls) all.push_back({&control, std::nullopt});
+  const auto add = [&](const Change& change) {
+    if (find_samples(recording, change) != nullptr) all.push_back(change);
+  };
+  for (const Figure& control : controls) add({&control, std::nullopt});
   for (const Case& each : matrix()) {
-    for (const Figure* figure : time_figures) all.push_back({figure, each});
-    if (each.work == Work::long_fixed) all.push_back({&overlap, each});
+    for (const Figure* figure : time_figures) add({figure, each});
+    if (each.work == Work::long_fixed) add({&overlap, each});
+  }
+  for (const Figure& figure : cold_start_figures) add({&figure, std::nullopt});
+  for (const Figure& figure : upkeep_figures) add({&figure, std::nullopt});
+  for (const Figure* figure : {&program_time, &start_delay, &program_overlap}) add({figure, std::nullopt});
+  for (const Figure* figure : {&call_time, &kernel_time}) {
+    if (!recording.tables.contains(figure->key)) continue;
+    for (const auto& row : recording.tables.at(figure->key)) add({figure, std::nullopt, row.first});
   }
   return all;
 }
 
-const std::vector<double>& samples_of(const Recording& recording, const Change& change) {
-  return change.where ? *recording.samples(*change.where, *change.figure) : recording.controls.at(change.figure->key);
+const std::vector<double>* find_samples(const Recording& recording, const Change& change) {
+  if (change.where) return recording.samples(*change.where, *change.figure);
+  const auto find = [](const Series& series, const std::string& key) {
+    const auto found = series.find(key);
+    return found == series.end() || found->second.size() < least_processes ? nullptr : &found->second;
+  };
+  if (const auto table = recording.tables.find(change.figure->key); table != recording.tables.end())
+    return find(table->second, change.subject);
+  for (const Series* series : {&recording.controls, &recording.cold_start, &recording.upkeep}) {
+    if (const std::vector<double>* found = find(*series, change.figure->key)) return found;
+  }
+  return nullptr;
 }
 
 bool have_same_kernels(const Recording& baseline, const Recording& recording) {
@@ -113,15 +146,22 @@ bool have_same_kernels(const Recording& baseline, const Recording& recording) {
 
 double geometric_mean(const std::vector<double>& samples) { return std::exp(mean_logarithm(samples).value); }
 
+std::string Change::group() const {
+  if (where) return where->id();
+  if (!subject.empty()) return subject;
+  return figure->kind == Kind::card || figure->kind == Kind::bus ? "controls" : "process";
+}
+
 std::string Change::text() const {
-  return fmt::format("{}: {} went from {:.1f} to {:.1f} {}, which is {:.2f}x worse (at least {:.2f}x)",
-                     where ? where->id() : "control", figure->words, before, after, figure->unit, factor, least_factor);
+  return fmt::format("{}: {} went from {:.1f} to {:.1f} {}, which is {:.2f}x worse (at least {:.2f}x)", group(),
+                     figure->words, before, after, figure->unit, factor, least_factor);
 }
 
 Comparison::Comparison(const Recording& baseline, const Recording& recording, const StreamThresholds& thresholds)
     : thresholds_{thresholds},
-      changes_{judged_figures()},
+      changes_{judged_figures(recording)},
       rogue_processes_{count_rogue_processes(baseline, recording, thresholds.callback_us)} {
+  std::erase_if(changes_, [&](const Change& change) { return find_samples(baseline, change) == nullptr; });
   if (!have_same_kernels(baseline, recording))
     std::erase_if(changes_, [](const Change& change) { return change.where && change.where->work == Work::real; });
   for (Change& change : changes_) {
@@ -138,18 +178,25 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
     change.regressed = beyond_thresholds(change, change.least_factor);
     change.within_wake_up = !change.regressed && beyond_thresholds(change, change.least_factor, false);
   }
-  if (std::ranges::none_of(changes_, &Change::regressed)) find_lone_cases(baseline, recording);
-  if (std::ranges::none_of(changes_, &Change::regressed)) find_slowdown_of_all();
+  const auto has_no_case_regressed = [&] {
+    return recording.program.empty() &&
+           std::ranges::none_of(changes_, [](const Change& each) { return each.regressed && each.where; });
+  };
+  if (has_no_case_regressed()) find_lone_cases(baseline, recording);
+  if (has_no_case_regressed()) find_slowdown_of_all();
 }
 
-/// The enqueue calls of the polled cases wait for nothing but the host, so their change is taken for its drift.
+/// The enqueue calls of the polled cases wait for nothing but the host, so their change is taken for its drift. So is
+/// that of a program's typical call.
 void Comparison::allow_for_drift(const Recording& baseline) {
-  const double host = std::clamp(
-      median_of(changes_, &Change::factor, [](const Change& each) { return is_polled(each, enqueue_median); }), 1.0,
-      host_drift);
-  for (Change& change : changes_)
-    change.drift =
-        figure_drift * std::max(change.figure->kind == Kind::card ? 1 : host, worst_of_pool(baseline, change));
+  const auto shows_host = [&](const Change& each) {
+    return baseline.program.empty() ? is_polled(each, enqueue_median) : each.figure == &call_time;
+  };
+  const double host = std::clamp(median_of(changes_, &Change::factor, shows_host), 1.0, host_drift);
+  for (Change& change : changes_) {
+    const bool on_card = change.figure->kind == Kind::card || change.figure->kind == Kind::kernel;
+    change.drift = figure_drift * std::max(on_card ? 1 : host, worst_of_pool(baseline, change));
+  }
 }
 
 void Comparison::find_lone_cases(const Recording& baseline, const Recording& recording) {
@@ -194,7 +241,7 @@ bool Comparison::beyond_thresholds(const Change& change, double factor, bool all
   const bool tail = figure.kind == Kind::tail;
   double absolute = figure.least_change > 0 ? figure.least_change : thresholds_.absolute_us * (tail ? 10 : 1);
   if (allow_wake_up && change.where) absolute += thresholds_.callback_us * awaited_callbacks(*change.where, figure);
-  return factor > change.drift && factor > 1 + thresholds_.relative_pct / 100 * (tail ? 5 : 1) &&
+  return factor > change.drift && factor > 1 + thresholds_.relative_pct / 100 * leeway(figure) &&
          change.before * (figure.more_is_worse ? factor - 1 : 1 - 1 / factor) > absolute;
 }
 
@@ -221,6 +268,10 @@ std::optional<double> Comparison::factor(const Case& where, const Figure& figure
   return found == changes_.end() ? std::nullopt : std::optional{found->factor};
 }
 
+bool Comparison::covers(Kind kind) const {
+  return std::ranges::any_of(changes_, [kind](const Change& change) { return change.figure->kind == kind; });
+}
+
 std::string Comparison::doubt() const {
   // One alone may have met a busy moment of the host.
   if (rogue_processes_ > 1)
@@ -230,7 +281,7 @@ std::string Comparison::doubt() const {
   std::vector<double> cleared;
   for (const Change& change : changes_) {
     // Where callbacks barely keep up, the latencies of healthy processes differ tenfold.
-    if (change.figure->kind == Kind::tail || change.figure->kind == Kind::latency) continue;
+    if (leeway(*change.figure) > 1 || change.figure->kind == Kind::latency) continue;
     if (beyond_thresholds(change, change.factor / 3)) return change.text() + ", but the processes disagree.";
     if (change.figure != &tti_time) continue;
     margins.push_back(change.factor / change.least_factor);

@@ -23,7 +23,8 @@ enum class Evidence {
 /// One figure in two recordings.
 struct Change {
   const Figure* figure;
-  std::optional<Case> where;  ///< A control has none.
+  std::optional<Case> where;  ///< Only a figure of the matrix has one.
+  std::string subject{};      ///< Only a table's figure has one: its call or kernel.
   double before = 0;          ///< A geometric mean, like the next.
   double after = 0;
   double factor = 1;        ///< Above 1 is worse, whichever way the figure runs.
@@ -34,14 +35,16 @@ struct Change {
 
   Evidence evidence = Evidence::own;
 
+  /// Its case, its subject, or the kind of figure that has neither.
+  [[nodiscard]] std::string group() const;
   [[nodiscard]] std::string text() const;
 };
 
-/// The judged figures of a recording of the whole matrix, with nothing filled in.
-[[nodiscard]] std::vector<Change> judged_figures();
+/// Those that the recording has enough samples of, with nothing filled in.
+[[nodiscard]] std::vector<Change> judged_figures(const Recording& recording);
 
-/// One for each process.
-[[nodiscard]] const std::vector<double>& samples_of(const Recording& recording, const Change& change);
+/// Null unless there are enough to judge.
+[[nodiscard]] const std::vector<double>* find_samples(const Recording& recording, const Change& change);
 
 /// Of the logarithms of positive samples.
 [[nodiscard]] Estimate mean_logarithm(std::vector<double> samples);
@@ -49,7 +52,7 @@ struct Change {
 /// Whether the simulator's own kernels are the same in both, so that only the driver can have changed their times.
 [[nodiscard]] bool have_same_kernels(const Recording& baseline, const Recording& recording);
 
-/// Every judged figure that two recordings have in common. Each is of the whole matrix, and of three processes or more.
+/// Every judged figure that two recordings have in common. Neither lacks samples.
 class Comparison {
  public:
   Comparison(const Recording& baseline, const Recording& recording, const StreamThresholds& thresholds);
@@ -66,6 +69,9 @@ class Comparison {
 
   /// The worst figure that only the allowance for callbacks excuses; empty if there is none.
   [[nodiscard]] std::string late_callbacks() const;
+
+  /// Whether both recordings have a figure of this kind.
+  [[nodiscard]] bool covers(Kind kind) const;
 
   [[nodiscard]] std::size_t size() const { return changes_.size(); }
 

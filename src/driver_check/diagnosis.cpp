@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 namespace ltemimo::driver_check {
 namespace {
@@ -221,18 +220,30 @@ class LeadingChanges {
 }  // namespace
 
 Diagnosis diagnose(const Fault& fault) {
+  if (fault.where == running_the_program) {
+    return {fault.cause,
+            fmt::format("The program {}. {}", fault.cause == StreamCause::hang ? "hung" : "failed", fault.what),
+            {.reproducer = Reproducer::none}};
+  }
   const auto found = std::ranges::find(matrix(), fault.where, &Case::id);
+  const bool in_tour =
+      fault.where.starts_with("calling ") || fault.where.starts_with("trying ") || fault.where.starts_with("timing ");
   const char* finding = fault.cause == StreamCause::hang              ? "The GPU or its driver hung"
                         : fault.cause == StreamCause::crash           ? "The probe crashed"
                         : fault.cause == StreamCause::wrong_callbacks ? "Callbacks are lost, repeated or out of order"
                                                                       : "Results are wrong";
   return {fault.cause,
           fmt::format("{} {} {}. {}", finding, found == matrix().end() ? "while" : "in", fault.where, fault.what),
-          {found == matrix().end() ? Case{} : *found}};
+          in_tour ? Symptom{.reproducer = Reproducer::calls} : Symptom{found == matrix().end() ? Case{} : *found}};
 }
 
-Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breaches, const Comparison* comparison) {
-  const std::vector<Change> regressions = comparison == nullptr ? std::vector<Change>{} : comparison->regressions();
+std::optional<Diagnosis> diagnose(const Recording& recording, const std::vector<Breach>& breaches,
+                                  const Comparison* comparison) {
+  const auto is_judged_here = [](const Change& change) {
+    return change.where || change.figure->kind == Kind::card || change.figure->kind == Kind::bus;
+  };
+  const std::vector<Change> regressions =
+      comparison == nullptr ? std::vector<Change>{} : those(comparison->regressions(), is_judged_here);
   const auto of_kind = [&](Kind kind) {
     return those(regressions, [kind](const Change& change) { return change.figure->kind == kind; });
   };
@@ -254,29 +265,31 @@ Diagnosis diagnose(const Recording& recording, const std::vector<Breach>& breach
     return !moved.empty() && (paces.empty() || moved.front().least_factor >= std::sqrt(paces.front().least_factor));
   };
   if (const std::vector<Change> card = of_kind(Kind::card); explains(card)) {
-    return {StreamCause::slower_card,
-            fmt::format("The card itself is slower, by its own clock: {}. This points to its memory's clock, or "
-                        "to how the driver maps memory.",
-                        movement(card.front())),
-            symptom_of(card.front())};
+    return Diagnosis{
+        StreamCause::slower_card,
+        fmt::format("The card itself is slower, by its own clock: {}. This points to its memory's clock, or "
+                    "to how the driver maps memory.",
+                    movement(card.front())),
+        symptom_of(card.front())};
   }
   if (const std::vector<Change> bus = of_kind(Kind::bus); explains(bus)) {
-    return {StreamCause::slow_copies,
-            fmt::format("Large copies are slower: {}. This points to the link between the host and the card.",
-                        movement(bus.front())),
-            symptom_of(bus.front())};
+    return Diagnosis{StreamCause::slow_copies,
+                     fmt::format("Large copies are slower: {}. This points to the link between the host and the card.",
+                                 movement(bus.front())),
+                     symptom_of(bus.front())};
   }
-  if (comparison == nullptr) throw std::logic_error{"there is no regression to diagnose"};
+  if (regressions.empty()) return std::nullopt;
   if (const Change& worst = regressions.front(); worst.evidence != Evidence::own) {
-    return {StreamCause::other,
-            worst.evidence == Evidence::all_cases
-                ? fmt::format("All cases are a little slower, also those that the card paces: {}. This points to the "
-                              "scheduling of work on the device.",
-                              movement(worst))
-                : fmt::format("A case is slower, and those most like it are not: {}. This points to the driver's path "
-                              "for that kind of job.",
-                              movement(worst)),
-            symptom_of(worst)};
+    return Diagnosis{
+        StreamCause::other,
+        worst.evidence == Evidence::all_cases
+            ? fmt::format("All cases are a little slower, also those that the card paces: {}. This points to the "
+                          "scheduling of work on the device.",
+                          movement(worst))
+            : fmt::format("A case is slower, and those most like it are not: {}. This points to the driver's path "
+                          "for that kind of job.",
+                          movement(worst)),
+        symptom_of(worst)};
   }
   if (regressions.front().figure == &overlap)
     return diagnose_overlap(recording, *regressions.front().where, symptom_of(regressions.front()).limit);

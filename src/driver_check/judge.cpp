@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "driver_check/call_findings.hpp"
 #include "driver_check/disturbance.hpp"
 #include "driver_check/notes.hpp"
 #include "driver_check/vendor_case.hpp"
@@ -46,13 +47,18 @@ class Judge {
     if (baseline_ != nullptr && require("The baseline has enough samples", StreamVerdict::inconclusive,
                                         lack_of_samples(*baseline_, "baseline")))
       comparison_.emplace(*baseline_, recording_, thresholds_);
-    check_rules();
+    if (recording_.program.empty()) check_rules();
+    const std::vector<FailedCall> failures = comparison_ ? check_failures() : std::vector<FailedCall>{};
     if (comparison_) check_figures();
+    if (!failures.empty()) {
+      Diagnosis diagnosis = diagnose(failures);
+      if (!recording_.program.empty()) diagnosis.symptom.reproducer = Reproducer::none;
+      return condemn(diagnosis);
+    }
     if (!report_.changes.empty()) {
-      const Comparison* comparison = comparison_ ? &*comparison_ : nullptr;
-      const Diagnosis diagnosis = diagnose(recording_, breaches_, comparison);
+      const Diagnosis diagnosis = diagnose_slowness();
       const std::optional<Disturbance> disturbance =
-          find_disturbance(diagnosis.cause, recording_, baseline_, comparison);
+          find_disturbance(diagnosis.cause, recording_, baseline_, comparison_ ? &*comparison_ : nullptr);
       return disturbance ? suspend(*disturbance) : condemn(diagnosis);
     }
     if (comparison_) {
@@ -66,17 +72,33 @@ class Judge {
       if (!doubt.empty() && disturbance) return suspend(*disturbance);
       require("The samples agree well enough", StreamVerdict::inconclusive, doubt.empty() ? "" : doubt + advice);
     }
-    if (report_.verdict == StreamVerdict::pass) {
-      report_.summary = comparison_
-                            ? fmt::format("None of {} figures has regressed from the baseline.", comparison_->size())
-                            : "Everything that must hold on a healthy driver holds.";
-      if (!excused_.empty())
-        report_.summary += fmt::format(" But the baseline is not healthy either, in {}.", excused_.front().text());
-    }
+    if (report_.verdict == StreamVerdict::pass) report_.summary = summary_of_pass();
     return report_;
   }
 
  private:
+  [[nodiscard]] std::string summary_of_pass() const {
+    if (!comparison_)
+      return recording_.program.empty() ? "Everything that must hold on a healthy driver holds."
+                                        : "The program ran to its end each time. To judge its speed, give a baseline.";
+    std::string summary = fmt::format("None of {} figures has regressed from the baseline.", comparison_->size());
+    if (!excused_.empty())
+      summary += fmt::format(" But the baseline is not healthy either, in {}.", excused_.front().text());
+    if (const std::vector<std::string> own = program_changes(*baseline_, recording_); !own.empty())
+      summary += fmt::format(" But the program's own calls have changed: {}.", own.front());
+    return summary;
+  }
+
+  /// A slow call also slows the cases that make it, so it leads unless they show something more.
+  [[nodiscard]] Diagnosis diagnose_slowness() const {
+    if (!recording_.program.empty()) return diagnose_program(*baseline_, recording_, *comparison_);
+    std::optional<Diagnosis> first = diagnose(recording_, breaches_, comparison_ ? &*comparison_ : nullptr);
+    std::optional<Diagnosis> second = comparison_ ? diagnose_calls(*comparison_) : std::nullopt;
+    if (!first || (second && first->cause == StreamCause::other)) return *second;
+    if (second) first->sentence += " " + second->sentence;
+    return *first;
+  }
+
   /// A check that passes if there is no `problem`. The first that does not pass gives the verdict, unless `condemn`
   /// does.
   bool require(const char* name, StreamVerdict otherwise, const std::string& problem) {
@@ -93,6 +115,7 @@ class Judge {
                                       {StreamCause::crash, "Nothing crashes"},
                                       {StreamCause::wrong_callbacks, "Each callback fires once, in its stream's order"},
                                       {StreamCause::wrong_results, "Results match serial execution"}}) {
+      if (!recording_.program.empty() && cause != StreamCause::hang && cause != StreamCause::crash) continue;
       // A fault ends the recording, so the other checks were not finished.
       if (!recording_.fault || recording_.fault->cause == cause)
         require(name, StreamVerdict::regression, recording_.fault ? recording_.fault->what : "");
@@ -135,6 +158,14 @@ class Judge {
     list_worst(breaches_);
   }
 
+  std::vector<FailedCall> check_failures() {
+    std::vector<FailedCall> failures = newly_failed_calls(*baseline_, recording_);
+    if (comparison_->covers(Kind::call) || !failures.empty())
+      require("No call has begun to fail", StreamVerdict::regression, failures.empty() ? "" : failures.front().text());
+    list_worst(failures);
+    return failures;
+  }
+
   void check_figures() {
     const std::vector<Change> regressions = comparison_->regressions();
     for (const auto& [kind, name] : {std::pair{Kind::card, "The card is no slower"},
@@ -143,7 +174,15 @@ class Judge {
                                      {Kind::enqueue, "Enqueue calls are no slower"},
                                      {Kind::latency, "Median latencies are no longer"},
                                      {Kind::tail, "Tails are no longer"},
-                                     {Kind::overlap, "Overlap is no less"}}) {
+                                     {Kind::overlap, "Overlap is no less"},
+                                     {Kind::call, "No call is slower"},
+                                     {Kind::kernel, "No kernel is slower"},
+                                     {Kind::delay, "Work starts no later"},
+                                     {Kind::program, "A run takes no longer"},
+                                     {Kind::start, "The start and the first launch are no slower"},
+                                     {Kind::waiting, "Waiting takes no more of the CPU"},
+                                     {Kind::growth, "Memory grows no faster"}}) {
+      if (!comparison_->covers(kind)) continue;
       const auto worst = std::ranges::find(regressions, kind, [](const Change& change) { return change.figure->kind; });
       require(name, StreamVerdict::regression, worst == regressions.end() ? "" : worst->text());
     }

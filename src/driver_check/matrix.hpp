@@ -61,7 +61,23 @@ constexpr int kernel_us(Work work) {
   return work == Work::long_fixed ? 500 : work == Work::fixed ? 20 : work == Work::empty ? 0 : -1;
 }
 
-enum class Kind { throughput, enqueue, latency, tail, overlap, card, bus, host };
+enum class Kind {
+  throughput,
+  enqueue,
+  latency,
+  tail,
+  overlap,
+  card,
+  bus,
+  host,
+  call,
+  start,
+  waiting,
+  growth,
+  kernel,
+  delay,
+  program
+};
 
 /// One that is judged. Recordings hold others as well.
 struct Figure {
@@ -97,6 +113,34 @@ inline constexpr std::array controls{
 };
 /// No driver has a part in these two. Only the card's clock has, and whoever else uses it.
 inline constexpr std::span<const Figure> arithmetic_controls = std::span{controls}.last(2);
+
+inline constexpr std::array cold_start_figures{
+    Figure{"driver_ms", "time to start the driver", "ms", Kind::start, true, 200},
+    Figure{"context_ms", "time to create a context", "ms", Kind::start, true, 200},
+    Figure{"first_job_ms", "time to the first job's end", "ms", Kind::start, true, 20},
+};
+
+/// See cuda/probes/calls/upkeep.cuh.
+inline constexpr std::array upkeep_figures{
+    Figure{"first_launch_beside_ms", "time of a first launch beside a running kernel", "ms", Kind::start, true, 5},
+    Figure{"event_wait_cpu_pct", "CPU's use in a wait for a blocking event", "%", Kind::waiting, true, 20},
+    Figure{"stream_wait_cpu_pct", "CPU's use in a blocking wait for a stream", "%", Kind::waiting, true, 20},
+    Figure{"sleep_cpu_pct", "CPU's use in a sleep before a callback", "%", Kind::waiting, true, 20},
+    Figure{"host_growth_kib", "growth of the host's memory", "KiB a job", Kind::growth, true, 1},
+    Figure{"device_growth_kib", "growth of the GPU's memory", "KiB a job", Kind::growth, true, 8},
+};
+
+// Of a watched program. See watch_log.cpp.
+inline constexpr Figure start_delay{"start_delay_us", "delay from enqueue to start", "us", Kind::delay};
+inline constexpr Figure program_overlap{"overlap", "overlap", "kernels at once", Kind::overlap, false, 0.25};
+inline constexpr Figure program_time{"program_ms", "time of a run", "ms", Kind::program, true, 200};
+
+// The tables, which have a row for each call or kernel. The probes fill only the first.
+inline constexpr Figure call_time{"call_us", "time of a call", "us", Kind::call};
+inline constexpr Figure kernel_time{"kernel_us", "time of a kernel", "us", Kind::kernel, true, 2};
+inline constexpr const char* call_count = "call_count";
+inline constexpr const char* kernel_count = "kernel_count";
+inline constexpr const char* kernel_threads = "kernel_threads";
 
 // See host_controls.hpp.
 inline constexpr Figure host_sorting{"sorting_us", "time to sort a list", "us", Kind::host};

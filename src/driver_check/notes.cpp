@@ -49,7 +49,20 @@ std::vector<std::string> notes_on(const Recording& recording, const Recording* b
         (baseline->setting(key) != recording.setting(key) || shown(*baseline, key) != shown(recording, key)))
       notes.push_back(fmt::format("{} was {}, and is {}.", key, shown(*baseline, key), shown(recording, key)));
   }
-  if (baseline != nullptr && !have_same_kernels(*baseline, recording))
+  if (baseline != nullptr && baseline->program != recording.program)
+    notes.push_back(
+        fmt::format("The program was {}, and is {}.", in_quotes(baseline->program), in_quotes(recording.program)));
+  if (baseline != nullptr && !recording.tables.empty() && baseline->tables.empty())
+    notes.emplace_back(
+        "The baseline has no single calls, CPU use or memory growth. Record it again to have them judged.");
+  if (recording.program.empty()) {
+    for (const auto& [row, error] : recording.failed_calls)
+      notes.push_back(fmt::format("{} fails with {}.", row, error));
+  }
+  if (const double seconds = card_reading(recording, compile_seconds, 1); seconds > 0)
+    notes.push_back(
+        fmt::format("The driver first compiled kernels for {:.0f} s, which the time limit leaves out.", seconds));
+  if (baseline != nullptr && recording.program.empty() && !have_same_kernels(*baseline, recording))
     notes.emplace_back(
         "The baseline is from another build of the simulator, so the cases with its kernels are left out.");
   if (baseline != nullptr && !baseline->pooled.empty())

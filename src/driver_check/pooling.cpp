@@ -34,6 +34,7 @@ StreamRecording pool_streams(std::span<const StreamRecording> recordings) {
   const Recording& first = recordings.front().data();
   const auto pool = std::make_shared<Recording>();
   pool->matrix = first.matrix;
+  pool->program = first.program;
   pool->recorded_at = first.recorded_at;
   bool all_have_host = true;
   for (std::size_t i = 0; i < recordings.size(); ++i) {

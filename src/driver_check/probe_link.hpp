@@ -8,9 +8,14 @@
 
 namespace ltemimo::driver_check {
 
-/// It is set in a probe process, whose file descriptor 3 is then the pipe.
+/// It is set in a probe process, whose file descriptor 3 is then the pipe. With the next value, only the card is
+/// measured.
 inline constexpr const char* probe_variable = "LTEMIMO_STREAM_PROBE";
+inline constexpr std::string_view card_only = "card";
 inline constexpr int probe_descriptor = 3;
+
+/// The patience for a step that loads code. The time in which the driver compiles it does not count.
+inline constexpr std::chrono::seconds loading_time{25};
 
 /// The probe's end.
 class ProbeSender {

@@ -33,6 +33,9 @@ void Recording::add(const Recording& other) {
   append(controls, other.controls);
   append(host, other.host);
   append(cold_start, other.cold_start);
+  append(upkeep, other.upkeep);
+  for (const auto& [key, table] : other.tables) append(tables[key], table);
+  failed_calls.insert(other.failed_calls.begin(), other.failed_calls.end());
   append(card, other.card);
 }
 
@@ -41,7 +44,8 @@ std::string lack_of_samples(const Recording& recording, const char* name) {
     return fmt::format("The {} is of a run that failed, at {}. {}", name, in_quotes(recording.fault->where),
                        recording.fault->what);
   const auto missing = [&](const Case& each) { return !recording.cases.contains(each.id()); };
-  if (const auto count = std::ranges::count_if(matrix(), missing); count > 0 && recording.processes > 0)
+  if (const auto count = std::ranges::count_if(matrix(), missing);
+      count > 0 && recording.processes > 0 && recording.program.empty())
     return fmt::format("The {} lacks {} of the {} cases. Record it again.", name, count, matrix().size());
   if (recording.processes >= least_processes) return {};
   return fmt::format("The {} has {} processes, and a verdict needs {}. Record it with a longer time limit.", name,
@@ -54,6 +58,12 @@ std::string mismatch(const Recording& baseline, const Recording& recording) {
   if (gpu != recording.setting("gpu") && !gpu.empty())
     return fmt::format("The baseline is of {}, and the recording of {}.", in_quotes(gpu),
                        in_quotes(recording.setting("gpu")));
+  if (baseline.program.empty() != recording.program.empty()) {
+    const auto subject = [](const Recording& each) {
+      return each.program.empty() ? "ltemimo's own probes" : "the program " + in_quotes(each.program);
+    };
+    return fmt::format("The baseline is of {}, and the recording of {}.", subject(baseline), subject(recording));
+  }
   if (baseline.matrix != recording.matrix || (baseline.processes > 0 && recording.processes > 0 &&
                                               !std::ranges::equal(baseline.cases, recording.cases, same_id)))
     return "The baseline ran another matrix of cases than the recording. Record it again.";

@@ -17,9 +17,13 @@ struct Fault {
   std::string what;
 };
 
+/// The `where` of a watched program's own fault.
+inline constexpr const char* running_the_program = "running the program";
+
 struct Recording {
   int matrix = matrix_number;
   std::string recorded_at;
+  std::string program;  ///< The file name of one that was watched. Such a recording has no cases.
   std::map<std::string, std::string> environment;
   std::optional<Fault> fault;
   int processes = 0;
@@ -28,6 +32,9 @@ struct Recording {
   Series controls;
   Series host;  ///< Empty if it was not measured.
   Series cold_start;
+  Series upkeep;  ///< Of each process as a whole: `upkeep_figures`, or those of a watched program.
+  std::map<std::string, Series> tables;             ///< A row may lack processes.
+  std::map<std::string, std::string> failed_calls;  ///< The error of each that failed in any process.
   Series card;  ///< Its clocks and the like. A process that could not read one leaves it out.
 
   /// Empty if it is not known.
@@ -39,6 +46,9 @@ struct Recording {
   /// Takes in what a process of the same matrix found.
   void add(const Recording& other);
 };
+
+/// A key of `card`, which a process has only if the driver had to compile for it.
+inline constexpr const char* compile_seconds = "compile_s";
 
 /// The most that one can have.
 inline constexpr int max_processes = 1000;

@@ -63,8 +63,15 @@ class Reader {
     take(json, "controls", recording.controls);
     take(json, "cold_start", recording.cold_start);
     take(json, "card", recording.card);
-    if (json.contains("host")) take(json, "host", recording.host);
-    if (json.contains("pooled")) take(json, "pooled", recording.pooled);
+    const auto take_if_there = [&](const char* key, auto& value) {
+      if (json.contains(key)) take(json, key, value);
+    };
+    take_if_there("host", recording.host);
+    take_if_there("pooled", recording.pooled);
+    take_if_there("program", recording.program);
+    take_if_there("upkeep", recording.upkeep);
+    take_if_there("tables", recording.tables);
+    take_if_there("failed_calls", recording.failed_calls);
     if (json.contains("fault")) recording.fault = fault_of(json["fault"]);
     if (recording.matrix == matrix_number && recording.processes > 0) require_figures(recording);
     return recording;
@@ -118,9 +125,19 @@ class Reader {
   }
 
   void require_figures(const Recording& recording) const {
+    const auto plausible = [](double value) { return value > 1e-9 && value < 1e15; };
+    const auto require_rows = [&](const Series& series) {
+      for (const auto& [name, values] : series) {
+        if (values.empty() || std::ssize(values) > recording.processes || !std::ranges::all_of(values, plausible))
+          refuse(fmt::format("{} should have 1 to {} positive numbers", in_quotes(name), recording.processes));
+      }
+    };
+    require_rows(recording.cold_start);
+    require_rows(recording.upkeep);
+    for (const auto& entry : recording.tables) require_rows(entry.second);
+    if (!recording.program.empty() && !recording.cases.empty()) refuse("it has both a program and cases");
     const auto require = [&](const Series& series, const Figure& figure, const std::string& owner) {
       const auto found = series.find(figure.key);
-      const auto plausible = [](double value) { return value > 1e-9 && value < 1e12; };
       if (found == series.end() || std::ssize(found->second) != recording.processes ||
           !std::ranges::all_of(found->second, plausible)) {
         refuse(fmt::format("{} of {} should be {} positive numbers", figure.key, owner, recording.processes));
@@ -156,6 +173,7 @@ std::string to_json(const Recording& recording) {
   add("matrix", recording.matrix);
   add("recorded_at", dump(recording.recorded_at));
   add("processes", recording.processes);
+  if (!recording.program.empty()) add("program", dump(recording.program));
   if (!recording.pooled.empty()) add("pooled", dump(recording.pooled));
   if (const std::optional<Fault>& fault = recording.fault)
     add("fault", dump({{"kind", fault_kinds.at(fault->cause)}, {"where", fault->where}, {"what", fault->what}}));
@@ -164,6 +182,9 @@ std::string to_json(const Recording& recording) {
   if (!recording.host.empty()) add("host", lines_of(recording.host, list_of));
   add("cold_start", lines_of(recording.cold_start, list_of));
   add("controls", lines_of(recording.controls, list_of));
+  add("upkeep", lines_of(recording.upkeep, list_of));
+  add("failed_calls", lines_of(recording.failed_calls, dump));
+  add("tables", lines_of(recording.tables, [](const Series& table) { return lines_of(table, list_of); }));
   add("cases", lines_of(recording.cases, line_of));
   text.pop_back();
   return text + "\n}\n";

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <ltemimo/detector.hpp>
 
 #include "core/host/text.hpp"
@@ -26,7 +25,7 @@ std::string to_text(const StreamReport& report) {
   };
   list("What moved", report.changes);
   list("Notes", report.notes);
-  return text;
+  return terminal_text(text);
 }
 
 void write_junit(const StreamReport& report, const std::filesystem::path& path) {
@@ -54,9 +53,10 @@ void write_junit(const StreamReport& report, const std::filesystem::path& path) 
 }
 
 void write_vendor_case(const StreamReport& report, const std::filesystem::path& directory) {
-  if (report.reproducer.empty()) throw Error{"Only a regression has a case for the vendor."};
-  write_outputs(directory, std::array{NamedText{"reproducer.cu", report.reproducer},
-                                      NamedText{"vendor-report.md", report.vendor_report}});
+  if (report.vendor_report.empty()) throw Error{"Only a regression has a case for the vendor."};
+  std::vector files{NamedText{"vendor-report.md", report.vendor_report}};
+  if (!report.reproducer.empty()) files.push_back({"reproducer.cu", report.reproducer});
+  write_outputs(directory, files, {"reproducer.cu"});
 }
 
 }  // namespace ltemimo

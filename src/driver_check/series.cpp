@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "core/require_range.hpp"
 #include "driver_check/comparison.hpp"
@@ -26,8 +27,7 @@ std::string driver_of(const StreamSeriesEntry& entry) {
   return recording.setting(recording.environment.contains("driver") ? "driver" : "driver_cuda");
 }
 
-std::string group_of(const Change& change) { return change.where ? change.where->id() : "controls"; }
-std::string name_of(const Change& change) { return group_of(change) + " " + change.figure->key; }
+std::string name_of(const Change& change) { return change.group() + " " + change.figure->key; }
 
 bool can_be_drawn(const Recording& recording) {
   return recording.matrix == matrix_number && lack_of_samples(recording, "recording").empty();
@@ -50,15 +50,30 @@ void find_step(StreamSeriesEntry& entry, const StreamRecording& level, const Str
   }
 }
 
+/// Those that any of them has.
+std::vector<Change> figures_of(std::span<const StreamSeriesEntry> series) {
+  std::vector<Change> all;
+  std::set<std::string> names;
+  for (const StreamSeriesEntry& entry : series) {
+    if (!can_be_drawn(entry.recording.data())) continue;
+    for (const Change& figure : judged_figures(entry.recording.data())) {
+      if (names.insert(name_of(figure)).second) all.push_back(figure);
+    }
+  }
+  return all;
+}
+
 /// The geometric mean and its 95% interval in each recording, or null.
 PageData points_of(const Change& figure, std::span<const StreamSeriesEntry> series) {
   PageData points = PageData::array();
   for (const StreamSeriesEntry& entry : series) {
-    if (!can_be_drawn(entry.recording.data()) || entry.report.verdict == StreamVerdict::not_comparable) {
+    const std::vector<double>* samples = find_samples(entry.recording.data(), figure);
+    if (samples == nullptr || !can_be_drawn(entry.recording.data()) ||
+        entry.report.verdict == StreamVerdict::not_comparable) {
       points.push_back(nullptr);
       continue;
     }
-    const Estimate mean = mean_logarithm(samples_of(entry.recording.data(), figure));
+    const Estimate mean = mean_logarithm(*samples);
     const double low = mean.lower_bound(0.025);
     points.push_back({shortened(std::exp(mean.value), 2), shortened(std::exp(low), 2),
                       shortened(std::exp(2 * mean.value - low), 2)});
@@ -113,9 +128,9 @@ void write_stream_series(std::span<const StreamSeriesEntry> series, const std::f
           entry.step.empty() && entry.report.verdict != StreamVerdict::pass ? entry.report.summary : entry.step},
          {"stepped", entry.figures}});
   }
-  for (const driver_check::Change& figure : driver_check::judged_figures()) {
+  for (const driver_check::Change& figure : driver_check::figures_of(series)) {
     data["figures"].push_back({{"name", driver_check::name_of(figure)},
-                               {"group", driver_check::group_of(figure)},
+                               {"group", figure.group()},
                                {"words", figure.figure->words},
                                {"unit", figure.figure->unit},
                                {"points", driver_check::points_of(figure, series)}});

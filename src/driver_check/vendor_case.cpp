@@ -16,6 +16,9 @@ constexpr const char* streams_program =
 constexpr const char* controls_program =
 #include "controls_reproducer.inc"
     ;
+constexpr const char* calls_program =
+#include "calls_reproducer.inc"
+    ;
 
 Case stand_in(const Case& where) { return where.work == Work::real ? where.with(Work::fixed) : where; }
 
@@ -28,6 +31,7 @@ std::string verbatim(std::string text) {
 
 std::string environment_of(const Recording& recording) {
   std::string text = verbatim("recorded_at = " + recording.recorded_at);
+  if (!recording.program.empty()) text += verbatim("program = " + recording.program);
   for (const auto& [key, value] : recording.environment) text += verbatim(fmt::format("{} = {}", key, value));
   for (const auto& [key, values] : recording.card)
     text += verbatim(fmt::format("{} = {}", key, fmt::join(values, " ")));
@@ -37,16 +41,18 @@ std::string environment_of(const Recording& recording) {
 }  // namespace
 
 std::string reproducer_source(const Symptom& symptom) {
+  if (symptom.reproducer == Reproducer::none) return {};
   std::string text = fmt::format(
       "// Build: {}\n"
       "// Run:   ./reproducer\n"
       "// It prints REPRODUCED and exits with 1 if the symptom shows, and with 0 if it does not. See "
       "vendor-report.md.\n\n"
       "// The symptom: this figure is beyond this limit. With no figure: a hang, an error or a wrong result.\n"
-      "constexpr const char* figure = \"{}\";\nconstexpr double limit = {:.4g};\nconstexpr bool more_is_worse = "
+      "constexpr const char* figure = {:?};\nconstexpr double limit = {:.4g};\nconstexpr bool more_is_worse = "
       "{};\n\n",
       build_line, symptom.figure, symptom.limit, symptom.more_is_worse);
-  if (!symptom.where) return text + controls_program;
+  if (symptom.reproducer != Reproducer::streams)
+    return text + (symptom.reproducer == Reproducer::calls ? calls_program : controls_program);
   const Case where = stand_in(*symptom.where);
   text += fmt::format(
       "// The case: {}\n"
@@ -64,11 +70,12 @@ std::string reproducer_source(const Symptom& symptom) {
 std::string vendor_report(const StreamReport& report, const Symptom& symptom, const Recording& recording,
                           const Recording* baseline) {
   std::string text = "# A regression in CUDA streams\n\n" + verbatim(report.summary);
-  text += fmt::format(
-      "\n## To reproduce\n\n    {}\n    ./reproducer\n\nIt needs only the CUDA runtime, and exits with 1 if the "
-      "symptom shows.\n",
-      build_line);
-  if (symptom.where) {
+  if (symptom.reproducer != Reproducer::none)
+    text += fmt::format(
+        "\n## To reproduce\n\n    {}\n    ./reproducer\n\nIt needs only the CUDA toolkit, and exits with 1 if the "
+        "symptom shows.\n",
+        build_line);
+  if (symptom.reproducer == Reproducer::streams) {
     text +=
         "\nA job is an upload from pinned memory, four one-thread kernels (or none), a download and a host function "
         "(or polling).\n"

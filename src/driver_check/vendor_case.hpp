@@ -4,7 +4,7 @@
 
 namespace ltemimo::driver_check {
 
-/// A whole .cu file, with its build line.
+/// A whole .cu file, with its build line. Empty for a watched program.
 [[nodiscard]] std::string reproducer_source(const Symptom& symptom);
 
 /// Markdown. `baseline` may be null.

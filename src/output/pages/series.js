@@ -52,9 +52,9 @@ const figuresOf = group => data.figures.filter(each => each.group === group);
 const shown = el('div', {class: 'row wide'});
 section(
     'figures', 'Every figure',
-    note('A case is traffic/work/streams/launch/completion. The controls measure the card itself.'),
+    note('Choose a case, a call or a kernel. A case is traffic/work/streams/launch/completion. The controls measure the card itself.'),
     chooser(
-        'Case',
+        'Show',
         groups.map(
             name =>
                 ({name, label: name + (figuresOf(name).some(each => stepsOf(each).length > 0) ? ' (stepped)' : '')})),

@@ -1,0 +1,101 @@
+// Usage: call_trials >>DIR/stalls.tsv, once for each process of a recording. `detector_rates DIR` judges the result.
+// Stalls each call that the tour makes by 50 us, one after another: the runtime's and the driver's through CUPTI, and a
+// library's by standing in for its symbol. A line has the stalled call, a row that makes it, and that row's time in us.
+
+#include <cupti.h>
+
+#include <cstdio>
+#include <set>
+
+#include "cuda/probes/calls/visits.cuh"
+
+namespace {
+
+calls::Tour tour;
+const calls::Visit* visiting = nullptr;
+const std::thread::id main_thread = std::this_thread::get_id();
+
+struct Target {
+  std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> ids;
+  std::map<const calls::Visit*, std::set<std::string>> rows;
+};
+std::map<std::string, Target> targets;
+std::string stalled;  // Empty while the targets are being found.
+
+void stall() {
+  for (const calls::Clock::time_point start = calls::Clock::now(); calls::microseconds_since(start) < 50;) {
+  }
+}
+
+std::string plain(const std::string& name) { return name.substr(0, name.find_first_of("_,")); }
+
+void on_call(void* /*data*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* details) {
+  const auto& call = *static_cast<const CUpti_CallbackData*>(details);
+  if (call.callbackSite != CUPTI_API_ENTER) return;
+  if (!stalled.empty()) return stall();
+  if (std::this_thread::get_id() != main_thread || tour.current == nullptr || visiting == nullptr) return;
+  Target& target = targets[plain(call.functionName)];
+  target.ids.insert({domain, id});
+  target.rows[visiting].insert(tour.current);
+}
+
+/// Has room for the arguments of any of the libraries' calls, which it passes on as they lie in registers and stack.
+template <class... Words>
+struct StandIn {
+  static inline void* real = nullptr;
+  static int call(double a, double b, Words... words) {
+    stall();
+    return reinterpret_cast<int (*)(double, double, Words...)>(real)(a, b, words...);
+  }
+};
+using W = long;
+using LibraryCall = StandIn<W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W, W>;
+
+}  // namespace
+
+extern "C" void* __real_dlsym(void* library, const char* name);
+extern "C" void* __wrap_dlsym(void* library, const char* name) {
+  void* symbol = __real_dlsym(library, name);
+  if (plain(name) != stalled || !targets[stalled].ids.empty()) return symbol;
+  LibraryCall::real = symbol;
+  return reinterpret_cast<void*>(&LibraryCall::call);
+}
+
+int main() try {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  if (cudaFree(nullptr) != cudaSuccess || cuptiSubscribe(&subscriber, on_call, nullptr) != CUPTI_SUCCESS) return 77;
+  const auto report_all = [&](bool on) {
+    for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API})
+      cuptiEnableDomain(on, subscriber, domain);
+  };
+  for (const calls::Visit& visit : calls::visits) {
+    if (visit.once) continue;
+    tour.call_us.clear();
+    tour.make(visit);
+    for (const auto& [row, us] : tour.call_us) {
+      std::printf("none\t%s\t%.4g\n", row.c_str(), us);
+      targets[plain(row)].rows[&visit].insert(row);
+    }
+    // What only a first round calls is no part of any row.
+    visiting = &visit;
+    report_all(true);
+    tour.make({visit.name, visit.round, true});
+    report_all(false);
+  }
+  for (const auto& [name, target] : targets) {
+    stalled = name;
+    for (const auto& [domain, id] : target.ids) cuptiEnableCallback(1, subscriber, domain, id);
+    for (const auto& [visit, rows] : target.rows) {
+      tour.make(*visit);
+      for (const std::string& row : rows) {
+        if (tour.call_us.count(row) > 0) std::printf("%s\t%s\t%.4g\n", name.c_str(), row.c_str(), tour.call_us[row]);
+      }
+    }
+    report_all(false);
+  }
+  for (const calls::Failure& failure : tour.failures)
+    std::fprintf(stderr, "%s fails with %s\n", failure.row.c_str(), failure.error.c_str());
+} catch (const calls::WrongResult& wrong) {
+  std::fprintf(stderr, "%s\n", wrong.what.c_str());
+  return 1;
+}

@@ -1,0 +1,27 @@
+#include "cuda/probes/calls.hpp"
+#include "cuda/probes/calls/visits.cuh"
+
+namespace ltemimo::cuda {
+
+TourFindings make_tour(const std::function<void(const std::string&)>& announce) {
+  calls::Tour tour;
+  tour.announce = announce;
+  TourFindings found;
+  try {
+    for (const calls::Visit& visit : calls::visits) {
+      tour.make(visit);
+      if (cudaDeviceSynchronize() != cudaSuccess) break;  // An error that sticks would fail all the rest.
+    }
+  } catch (const calls::WrongResult& wrong) {
+    found.wrong_result = wrong.what;
+  }
+  found.call_us = tour.call_us;
+  found.figures = tour.figures;
+  for (const calls::Failure& failure : tour.failures) {
+    found.failures[failure.row] = failure.error;
+    found.out_of_memory = found.out_of_memory || failure.out_of_memory;
+  }
+  return found;
+}
+
+}  // namespace ltemimo::cuda

@@ -1,0 +1,190 @@
+#include "driver_check/call_findings.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "driver_check/driver_names.hpp"
+
+namespace ltemimo::driver_check {
+namespace {
+
+constexpr std::size_t names_shown = 6;
+
+std::string function_of(const std::string& row) { return row.substr(0, row.find(',')); }
+
+std::vector<Change> regressions_of(const Comparison& comparison, Kind kind) {
+  std::vector<Change> found = comparison.regressions();
+  std::erase_if(found, [kind](const Change& change) { return change.figure->kind != kind; });
+  std::ranges::stable_sort(found, std::greater{}, &Change::factor);
+  return found;
+}
+
+/// Such as " So are A, B and 3 more." Empty if all are forms of the first.
+std::string others_than_first(const std::vector<Change>& changes, const char* start) {
+  std::set seen{function_of(changes.front().subject)};
+  std::vector<std::string> names;
+  for (const Change& change : changes) {
+    if (const std::string name = function_of(change.subject); seen.insert(name).second)
+      names.push_back(with_driver_names(name));
+  }
+  if (names.empty()) return {};
+  const std::size_t more = names.size() - std::min(names.size(), names_shown);
+  names.resize(names.size() - more);
+  return fmt::format(" {} {}{}.", start, fmt::join(names, ", "), more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+std::string slower_calls(const std::vector<Change>& calls) {
+  const Change& worst = calls.front();
+  const std::string function = function_of(worst.subject);
+  return fmt::format("{}{} went from {:.2f} to {:.2f} us ({:.1f}x).{}", with_driver_names(function),
+                     worst.subject == function ? "" : worst.subject.substr(function.size()) + ",", worst.before,
+                     worst.after, worst.factor, others_than_first(calls, "Also slower:"));
+}
+
+std::string own_movement(const Change& change) {
+  return fmt::format("the {} went from {:.1f} to {:.1f} {}", change.figure->words, change.before, change.after,
+                     change.figure->unit);
+}
+
+Symptom symptom_in_tour(const Change& change) {
+  return {std::nullopt, change.subject.empty() ? change.figure->key : change.subject, true,
+          std::sqrt(change.before * change.after), Reproducer::calls};
+}
+
+const Series& table_of(const Recording& recording, const char* key) {
+  static const Series none;
+  return recording.tables.contains(key) ? recording.tables.at(key) : none;
+}
+
+/// The same in every run, to 2%; nothing if it is not. What a program never did, it did 0 times.
+std::optional<double> steady_number(const Recording& recording, const char* key, const std::string& name) {
+  const Series& table = table_of(recording, key);
+  if (!table.contains(name)) return 0;
+  const auto [least, most] = std::ranges::minmax(table.at(name));
+  if (std::ssize(table.at(name)) < recording.processes || most > 1.02 * least) return std::nullopt;
+  return most;
+}
+
+bool differ(std::optional<double> before, std::optional<double> after) {
+  return before && after && std::max(*before, *after) > 1.05 * std::min(*before, *after);
+}
+
+bool has_other_size(const Recording& baseline, const Recording& recording, const std::string& kernel) {
+  const auto before = steady_number(baseline, kernel_threads, kernel);
+  const auto after = steady_number(recording, kernel_threads, kernel);
+  return before > 0 && after > 0 && differ(before, after);
+}
+
+}  // namespace
+
+std::string FailedCall::text() const {
+  return fmt::format("{}{} used to succeed, and now fails with {}", with_driver_names(function_of(row)),
+                     row == function_of(row) ? "" : row.substr(row.find(',')) + ",", error);
+}
+
+std::vector<FailedCall> newly_failed_calls(const Recording& baseline, const Recording& recording) {
+  std::vector<FailedCall> found;
+  const Series& made = table_of(baseline, call_time.key);
+  for (const auto& failure : recording.failed_calls) {
+    const std::string& row = failure.first;
+    const auto is_form = [&](const auto& call) { return call.first == row || function_of(call.first) == row; };
+    if (!baseline.failed_calls.contains(row) && std::ranges::any_of(made, is_form))
+      found.push_back({row, failure.second});
+  }
+  return found;
+}
+
+Diagnosis diagnose(const std::vector<FailedCall>& failures) {
+  return {StreamCause::failed_call,
+          fmt::format("{}.{}", failures.front().text(),
+                      failures.size() > 1 ? fmt::format(" {} calls fail in all.", failures.size()) : ""),
+          {std::nullopt, failures.front().row, true, 1e30, Reproducer::calls}};
+}
+
+std::optional<Diagnosis> diagnose_calls(const Comparison& comparison) {
+  std::optional<Diagnosis> found;
+  for (const auto& [kind, cause, finding] : {std::tuple{Kind::call, StreamCause::slow_call, "A call is slower"},
+                                             {Kind::waiting, StreamCause::busy_waiting, "Waiting burns the CPU"},
+                                             {Kind::growth, StreamCause::memory_growth, "Memory grows"},
+                                             {Kind::start, StreamCause::slow_start, "CUDA starts more slowly"}}) {
+    const std::vector<Change> changes = regressions_of(comparison, kind);
+    if (changes.empty()) continue;
+    const std::string sentence = fmt::format(
+        "{}: {}", finding, kind == Kind::call ? slower_calls(changes) : own_movement(changes.front()) + ".");
+    if (found) {
+      found->sentence += " " + sentence;
+    } else {
+      found = {cause, sentence, symptom_in_tour(changes.front())};
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> program_changes(const Recording& baseline, const Recording& recording) {
+  std::multimap<double, std::string, std::greater<>> found;
+  for (const char* key : {call_count, kernel_count}) {
+    Series names = table_of(baseline, key);
+    names.merge(Series{table_of(recording, key)});
+    for (const auto& [name, counts] : names) {
+      const auto before = steady_number(baseline, key, name);
+      const auto after = steady_number(recording, key, name);
+      // How often a program asks depends on how long it must wait.
+      if (differ(before, after) && !name.ends_with("Query")) {
+        found.emplace(std::abs(*after - *before),
+                      fmt::format("{} is {} {:.0f} times, and was {:.0f} times", name,
+                                  key == call_count ? "called" : "launched", *after, *before));
+      } else if (key == kernel_count && has_other_size(baseline, recording, name)) {
+        found.emplace(counts.front(), fmt::format("{} has {:.0f} threads, and had {:.0f}", name,
+                                                  *steady_number(recording, kernel_threads, name),
+                                                  *steady_number(baseline, kernel_threads, name)));
+      }
+    }
+  }
+  std::vector<std::string> lines;
+  lines.reserve(found.size());
+  for (const auto& entry : found) lines.push_back(entry.second);
+  return lines;
+}
+
+Diagnosis diagnose_program(const Recording& baseline, const Recording& recording, const Comparison& comparison) {
+  std::vector<Change> kernels = regressions_of(comparison, Kind::kernel);
+  std::erase_if(kernels, [&](const Change& each) { return has_other_size(baseline, recording, each.subject); });
+  const std::vector<std::string> own = program_changes(baseline, recording);
+  std::vector<std::pair<StreamCause, std::string>> parts;
+  if (!own.empty())
+    parts.emplace_back(StreamCause::program_changed, "The program's own calls have changed: " + own.front() + ".");
+  if (!kernels.empty()) {
+    const Change& worst = kernels.front();
+    parts.emplace_back(StreamCause::slow_kernels,
+                       fmt::format("Kernels are slower: {} went from {:.1f} to {:.1f} us ({:.1f}x){}.", worst.subject,
+                                   worst.before, worst.after, worst.factor,
+                                   kernels.size() > 1 ? fmt::format(", and {} more slowed", kernels.size() - 1) : ""));
+  }
+  // More work, or slower work, fills the queues and holds up the calls, so the driver is blamed only without those.
+  const bool explained = !parts.empty();
+  if (const auto calls = regressions_of(comparison, Kind::call); !calls.empty())
+    parts.emplace_back(StreamCause::slow_call,
+                       (explained ? "Beside that, " : "The driver is slower: ") + slower_calls(calls));
+  for (const auto& [kind, cause, finding] :
+       {std::tuple{Kind::overlap, StreamCause::lost_overlap, "The driver overlaps streams less"},
+        {Kind::delay, StreamCause::slow_launches, "The driver starts work later"},
+        {Kind::card, StreamCause::slower_card, "The card itself is slower"},
+        {Kind::bus, StreamCause::slow_copies, "Large copies are slower"},
+        {Kind::program, StreamCause::other, "The time has gone to something else than CUDA's calls and kernels"}}) {
+    const std::vector<Change> changes = regressions_of(comparison, kind);
+    if (changes.empty()) continue;
+    const bool follows = explained || (kind == Kind::program && !parts.empty());
+    parts.emplace_back(
+        cause, fmt::format("{} {}.", follows ? "And" : finding + std::string{":"}, own_movement(changes.front())));
+  }
+  Diagnosis diagnosis{parts.front().first, "", {.reproducer = Reproducer::none}};
+  for (const auto& part : parts) diagnosis.sentence += (diagnosis.sentence.empty() ? "" : " ") + part.second;
+  if (own.empty()) diagnosis.sentence += " The program's own calls are as they were.";
+  return diagnosis;
+}
+
+}  // namespace ltemimo::driver_check
