@@ -1,6 +1,7 @@
 // Usage: call_trials >>DIR/stalls.tsv, once for each process of a recording. `detector_rates DIR` judges the result.
 // Stalls each call that the tour makes by 50 us, one after another: the runtime's and the driver's through CUPTI, and a
-// library's by standing in for its symbol. A line has the stalled call, a row that makes it, and that row's time in us.
+// library's by standing in for its symbol. A line has the stalled call, a row of a visit that makes it, and that row's
+// time in us.
 
 #include <cupti.h>
 
@@ -17,7 +18,8 @@ const std::thread::id main_thread = std::this_thread::get_id();
 
 struct Target {
   std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> ids;
-  std::map<const calls::Visit*, std::set<std::string>> rows;
+  std::set<const calls::Visit*> visits;
+  std::map<std::string, double> call_us;
 };
 std::map<std::string, Target> targets;
 std::string stalled;  // Empty while the targets are being found.
@@ -36,7 +38,7 @@ void on_call(void* /*data*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, c
   if (std::this_thread::get_id() != main_thread || tour.current == nullptr || visiting == nullptr) return;
   Target& target = targets[plain(call.functionName)];
   target.ids.insert({domain, id});
-  target.rows[visiting].insert(tour.current);
+  target.visits.insert(visiting);
 }
 
 /// Has room for the arguments of any of the libraries' calls, which it passes on as they lie in registers and stack.
@@ -70,28 +72,28 @@ int main() try {
   };
   for (const calls::Visit& visit : calls::visits) {
     if (visit.once) continue;
-    tour.call_us.clear();
     tour.make(visit);
-    for (const auto& [row, us] : tour.call_us) {
-      std::printf("none\t%s\t%.4g\n", row.c_str(), us);
-      targets[plain(row)].rows[&visit].insert(row);
-    }
     // What only a first round calls is no part of any row.
+    tour.call_us.clear();
     visiting = &visit;
     report_all(true);
-    tour.make({visit.name, visit.round, true});
+    tour.make(visit);
     report_all(false);
+    targets["none"].visits.insert(&visit);
+    for (const auto& row : tour.call_us) targets[plain(row.first)].visits.insert(&visit);
+  }
+  for (int pass = 0; pass < calls::Tour::passes; ++pass) {
+    for (auto& [name, target] : targets) {
+      stalled = name;
+      tour.call_us = target.call_us;
+      for (const auto& [domain, id] : target.ids) cuptiEnableCallback(1, subscriber, domain, id);
+      for (const calls::Visit* visit : target.visits) tour.make(*visit);
+      for (const auto& [domain, id] : target.ids) cuptiEnableCallback(0, subscriber, domain, id);
+      target.call_us = tour.call_us;
+    }
   }
   for (const auto& [name, target] : targets) {
-    stalled = name;
-    for (const auto& [domain, id] : target.ids) cuptiEnableCallback(1, subscriber, domain, id);
-    for (const auto& [visit, rows] : target.rows) {
-      tour.make(*visit);
-      for (const std::string& row : rows) {
-        if (tour.call_us.count(row) > 0) std::printf("%s\t%s\t%.4g\n", name.c_str(), row.c_str(), tour.call_us[row]);
-      }
-    }
-    report_all(false);
+    for (const auto& [row, us] : target.call_us) std::printf("%s\t%s\t%.4g\n", name.c_str(), row.c_str(), us);
   }
   for (const calls::Failure& failure : tour.failures)
     std::fprintf(stderr, "%s fails with %s\n", failure.row.c_str(), failure.error.c_str());

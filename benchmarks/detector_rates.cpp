@@ -5,6 +5,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <fstream>
+#include <regex>
 #include <set>
 
 #include "driver_check/recording.hpp"
@@ -99,6 +101,34 @@ void print_lone_cases(const std::vector<StreamRecording>& healthy) {
              all_times, pace_alone, ltemimo::driver_check::matrix().size() * (healthy.size() - 1));
 }
 
+/// Each stalled call's rows of call_trials take the place of their own in a healthy recording.
+void print_stalled_calls(const std::filesystem::path& path, const std::vector<StreamRecording>& healthy) {
+  using ltemimo::driver_check::call_time;
+  std::map<std::string, ltemimo::driver_check::Series> trials;
+  std::ifstream file{path};
+  for (std::string call, row, us;
+       std::getline(file, call, '\t') && std::getline(file, row, '\t') && std::getline(file, us);)
+    trials[call][row].push_back(std::stod(us));
+  if (trials.empty()) return;
+  const auto judge = [&](const std::string& call, const StreamRecording& baseline) {
+    const auto recording = std::make_shared<Recording>(healthy.back().data());
+    for (const auto& [row, us] : trials.at(call)) recording->tables[call_time.key][row] = us;
+    return compare_streams(baseline, StreamRecording{recording});
+  };
+  const StreamRecording& baseline = healthy[healthy.size() - 2];
+  fmt::print("With CUPTI and no stall: {}\n", judge("none", baseline).summary);
+  std::vector<std::string> missed;
+  for (const auto& trial : trials) {
+    const std::string& call = trial.first;
+    const StreamReport report = judge(call, baseline);
+    const bool named = std::regex_search(report.summary, std::regex{"\\b" + call + "\\b"});
+    if (call != "none" && (report.verdict != StreamVerdict::regression || !named))
+      missed.push_back(fmt::format("  {}: {}\n", call, report.summary));
+  }
+  fmt::print("A stall of 50 us in each call in turn: {} of {} caught and named\n{}", trials.size() - 1 - missed.size(),
+             trials.size() - 1, fmt::join(missed, ""));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -124,6 +154,7 @@ int main(int argc, char** argv) try {
     return each == Case{.work = Work::real, .launch = ltemimo::LaunchMode::graph};
   });
   print_lone_cases(healthy);
+  print_stalled_calls(std::filesystem::path{argv[1]} / "stalls.tsv", healthy);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

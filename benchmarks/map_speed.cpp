@@ -1,8 +1,9 @@
 // Usage: map_speed cpu|cuda SCENARIO.toml WEST SOUTH EAST NORTH [KEY=VALUE]...
-// Times a map of that area at 5 m, after the scenario has been loaded. The CPU has one thread.
+// Times a map of that area at 5 m, after the scenario has been loaded: 5 times, or for 3 s. The CPU has one thread.
 
 #include <chrono>
 #include <ltemimo/coverage.hpp>
+#include <numeric>
 
 #include "fresh_process.hpp"
 
@@ -18,15 +19,15 @@ int main(int argc, char** argv) try {
       .area_m = {{std::stod(words[2]), std::stod(words[3]), std::stod(words[4]), std::stod(words[5])}},
       .resolution_m = 5};
   const Coverage first = map_coverage(scenario, options);
-  std::array<double, 5> times_ms{};
-  for (double& ms : times_ms) {
+  std::vector<double> times_ms;
+  while (times_ms.size() < 5 && std::reduce(times_ms.begin(), times_ms.end()) < 3000) {
     const auto start = std::chrono::steady_clock::now();
     std::ignore = map_coverage(scenario, options);
-    ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    times_ms.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
   }
   std::ranges::sort(times_ms);
-  fmt::print("{:.1f} ms ({:.1f} to {:.1f}) for {} by {} pixels and {} cells\n", times_ms[2], times_ms.front(),
-             times_ms.back(), first.columns, first.rows, first.cells.size());
+  fmt::print("{:.1f} ms ({:.1f} to {:.1f}) for {} by {} pixels and {} cells\n", times_ms[times_ms.size() / 2],
+             times_ms.front(), times_ms.back(), first.columns, first.rows, first.cells.size());
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 2;

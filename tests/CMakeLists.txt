@@ -40,7 +40,7 @@ endif()
 
 if(TARGET CUDA::cupti)
   add_library(fault_injection MODULE cuda/fault_injection.cpp)
-  target_link_libraries(fault_injection PRIVATE CUDA::cupti ltemimo_options ${CMAKE_DL_LIBS})
+  target_link_libraries(fault_injection PRIVATE CUDA::cupti ltemimo_options)
   add_executable(forking_program cuda/forking_program.cu)
   target_include_directories(forking_program PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(forking_program PRIVATE ltemimo_options)

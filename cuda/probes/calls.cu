@@ -8,10 +8,7 @@ TourFindings make_tour(const std::function<void(const std::string&)>& announce) 
   tour.announce = announce;
   TourFindings found;
   try {
-    for (const calls::Visit& visit : calls::visits) {
-      tour.make(visit);
-      if (cudaDeviceSynchronize() != cudaSuccess) break;  // An error that sticks would fail all the rest.
-    }
+    calls::make_all_visits(tour);
   } catch (const calls::WrongResult& wrong) {
     found.wrong_result = wrong.what;
   }

@@ -14,8 +14,6 @@ namespace {
 
 constexpr std::size_t names_shown = 6;
 
-std::string function_of(const std::string& row) { return row.substr(0, row.find(',')); }
-
 std::vector<Change> regressions_of(const Comparison& comparison, Kind kind) {
   std::vector<Change> found = comparison.regressions();
   std::erase_if(found, [kind](const Change& change) { return change.figure->kind != kind; });
@@ -23,26 +21,22 @@ std::vector<Change> regressions_of(const Comparison& comparison, Kind kind) {
   return found;
 }
 
-/// Such as " So are A, B and 3 more." Empty if all are forms of the first.
-std::string others_than_first(const std::vector<Change>& changes, const char* start) {
-  std::set seen{function_of(changes.front().subject)};
-  std::vector<std::string> names;
-  for (const Change& change : changes) {
-    if (const std::string name = function_of(change.subject); seen.insert(name).second)
-      names.push_back(with_driver_names(name));
-  }
-  if (names.empty()) return {};
-  const std::size_t more = names.size() - std::min(names.size(), names_shown);
-  names.resize(names.size() - more);
-  return fmt::format(" {} {}{}.", start, fmt::join(names, ", "), more > 0 ? fmt::format(" and {} more", more) : "");
-}
-
+/// The first with its times, and the names of some more.
 std::string slower_calls(const std::vector<Change>& calls) {
+  std::set<std::string> seen;
+  std::vector<std::string> others;
+  for (const Change& call : calls) {
+    if (seen.insert(function_of(call.subject)).second && seen.size() > 1)
+      others.push_back(with_driver_name(call.subject));
+  }
+  const std::size_t more = others.size() - std::min(others.size(), names_shown);
+  others.resize(others.size() - more);
   const Change& worst = calls.front();
-  const std::string function = function_of(worst.subject);
-  return fmt::format("{}{} went from {:.2f} to {:.2f} us ({:.1f}x).{}", with_driver_names(function),
-                     worst.subject == function ? "" : worst.subject.substr(function.size()) + ",", worst.before,
-                     worst.after, worst.factor, others_than_first(calls, "Also slower:"));
+  return fmt::format("{} went from {:.2f} to {:.2f} us ({:.1f}x).{}", with_driver_name(worst.subject), worst.before,
+                     worst.after, worst.factor,
+                     others.empty() ? ""
+                                    : fmt::format(" Also slower: {}{}.", fmt::join(others, ", "),
+                                                  more > 0 ? fmt::format(" and {} more", more) : ""));
 }
 
 std::string own_movement(const Change& change) {
@@ -82,8 +76,7 @@ bool has_other_size(const Recording& baseline, const Recording& recording, const
 }  // namespace
 
 std::string FailedCall::text() const {
-  return fmt::format("{}{} used to succeed, and now fails with {}", with_driver_names(function_of(row)),
-                     row == function_of(row) ? "" : row.substr(row.find(',')) + ",", error);
+  return fmt::format("{} used to succeed, and now fails with {}", with_driver_name(row), error);
 }
 
 std::vector<FailedCall> newly_failed_calls(const Recording& baseline, const Recording& recording) {

@@ -15,7 +15,6 @@
 // refusal        cudaHostRegister fails.
 // slow_start     The driver takes two seconds more to start.
 // stuck_start    It never starts.
-// first_launch   A kernel's first launch waits until the GPU is idle.
 // spin           A blocking event does not block, so its waits spin.
 // leak           Each launch of a kernel loses 4 KiB of the host's memory.
 // device_leak    Each small allocation takes 64 KiB of the GPU's memory, and keeps it.
@@ -26,7 +25,6 @@
 // jobs download as many bytes are of one.
 
 #include <cupti.h>
-#include <dlfcn.h>
 
 #include <atomic>
 #include <chrono>
@@ -145,15 +143,13 @@ void spoil_launch(const CUpti_CallbackData& call) {
   const std::string kernel = call.symbolName == nullptr ? "" : call.symbolName;
   const int count = ++launches[kernel];
   if (has("leak")) std::ignore = new std::vector<char>(4096, 1);  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
-  if (has("first_launch") && kernel.find("never_launched") != std::string::npos && count == 1)
-    reinterpret_cast<CUresult (*)()>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxSynchronize"))();
   if (has("idle_plan") && kernel.find("fft") != std::string::npos && count > 10)
     parameters_of<cuLaunchKernel_params>(call).gridDimX = 0;
 }
 
 /// Changes what a call is given.
 void spoil_arguments(std::string_view name, const CUpti_CallbackData& call) {
-  if (name == "cuLaunchKernel" && (has("leak") || has("first_launch") || has("idle_plan"))) spoil_launch(call);
+  if (name == "cuLaunchKernel" && (has("leak") || has("idle_plan"))) spoil_launch(call);
   if (name == "cuEventCreate" && has("spin"))
     parameters_of<cuEventCreate_params>(call).Flags &= ~CU_EVENT_BLOCKING_SYNC;
   if (name == "cuMemAlloc" && has("device_leak")) {
@@ -196,7 +192,7 @@ bool is_needed(const char* call) {
   return has(name) || (name == "cuEventCreate" && has("spin")) || (name == "cuMemHostRegister" && has("refusal")) ||
          ((name == "cuMemAlloc" || name == "cuMemFree") && has("device_leak")) ||
          (name == "cuGraphAddKernelNode" && has("graph_order")) ||
-         (name == "cuLaunchKernel" && any("leak", "first_launch", "idle_plan")) ||
+         (name == "cuLaunchKernel" && any("leak", "idle_plan")) ||
          (is_for_saboteur(call) && any("none", "interleave", "callbacks", "stalls", "launches", "hang", "stuck_stream",
                                        "lost_callback", "wrong_result"));
 }

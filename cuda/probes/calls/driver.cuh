@@ -24,6 +24,7 @@ inline void contexts_and_pointers(Tour& tour) {
   TIME_IN(driver, cuCtxPushCurrent, context);
   TIME_IN(driver, cuCtxPopCurrent, &context);
   TIME_IN(driver, cuCtxGetDevice, &device);
+  TIME_IN(driver, cuCtxGetApiVersion, context, &answer);
   TIME_IN(driver, cuStreamGetCtx, tour.stream, &context);
   TIME_IN(driver, cuDeviceGet, &device, 0);
   TIME_IN(driver, cuDeviceGetCount, &active);
@@ -67,6 +68,46 @@ inline void virtual_memory(Tour& tour) {
   TIME_IN(driver, cuMemUnmap, address, size);
   TIME_IN(driver, cuMemRelease, handle);
   TIME_IN(driver, cuMemAddressFree, address, size);
+}
+
+/// Machine code for this GPU, of one kernel `idle` and one variable `value`.
+inline const void* small_module(Tour& tour) {
+  static char ptx[] =
+      ".version 7.0\n.target sm_75\n.address_size 64\n.visible .global .u32 value;\n.visible .entry idle() { ret; }";
+  static void* code = nullptr;
+  if (code != nullptr) return code;
+  CUlinkState link = nullptr;
+  std::size_t size = 0;
+  TIME_IN(driver, cuLinkCreate, 0, nullptr, nullptr, &link);
+  TIME_IN(driver, cuLinkAddData, link, CU_JIT_INPUT_PTX, ptx, sizeof ptx, "small", 0, nullptr, nullptr);
+  TIME_IN(driver, cuLinkComplete, link, &code, &size);
+  return code;
+}
+
+inline void modules(Tour& tour) {
+  const void* code = small_module(tour);
+  CUmodule module = nullptr;
+  CUfunction function = nullptr;
+  CUdeviceptr variable = 0;
+  std::size_t size = 0;
+  int answer = 0;
+  TIME_IN(driver, cuModuleLoadData, &module, code);
+  TIME_IN(driver, cuModuleGetFunction, &function, module, "idle");
+  TIME_IN(driver, cuModuleGetGlobal, &variable, &size, module, "value");
+  TIME_IN(driver, cuFuncGetAttribute, &answer, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+  TIME_IN(driver, cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 1024);
+  TIME_IN(driver, cuOccupancyMaxActiveBlocksPerMultiprocessor, &answer, function, 128, 0);
+  TIME_IN(driver, cuModuleUnload, module);
+
+  CUlibrary library = nullptr;
+  CUkernel kernel = nullptr;
+  TIME_IN(driver, cuLibraryLoadData, &library, code, nullptr, nullptr, 0, nullptr, nullptr, 0);
+  TIME_IN(driver, cuLibraryGetKernel, &kernel, library, "idle");
+#if CUDA_VERSION >= 12030
+  const char* name = nullptr;
+  TIME_IN(driver, cuKernelGetName, &name, kernel);
+#endif
+  TIME_IN(driver, cuLibraryUnload, library);
 }
 
 }  // namespace calls

@@ -37,6 +37,8 @@ inline void captured_graphs(Tour& tour) {
   TIME(cudaGraphExecGetFlags, made[0], &flags);
   TIME(cudaGraphExecUpdate, made[0], graph, &result);
   TIME(cudaGraphUpload, made[0], tour.stream);
+  UNTIMED(cudaGraphLaunch, made[0], tour.stream);
+  UNTIMED(cudaStreamSynchronize, tour.stream);
   TIME(cudaGraphLaunch, made[0], tour.stream);
   TIME_AS("the first time", cudaGraphLaunch, made[1], tour.stream);
   UNTIMED(cudaStreamSynchronize, tour.stream);

@@ -16,17 +16,23 @@ inline const std::string blas = "libcublas.so." + std::to_string(CUBLAS_VER_MAJO
 inline const std::string fft = "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
 inline const std::string rng = "libcurand.so." + std::to_string(CURAND_VER_MAJOR);
 
+/// The first kernel after a copy costs more, which is no part of a library's call.
+inline void settle(Tour& tour) {
+  launch_nothing(tour, tour.stream);
+  UNTIMED(cudaStreamSynchronize, tour.stream);
+}
+
 /// Fills `device` with one number, and `other_device` with zeros.
 inline void fill_input(Tour& tour, float value) {
   std::fill_n(reinterpret_cast<float*>(tour.pinned), Tour::bytes / sizeof(float), value);
   UNTIMED(cudaMemcpyAsync, tour.device, tour.pinned, Tour::bytes, cudaMemcpyHostToDevice, tour.stream);
   UNTIMED(cudaMemsetAsync, tour.other_device, 0, Tour::bytes, tour.stream);
-  UNTIMED(cudaStreamSynchronize, tour.stream);
+  settle(tour);
 }
 
 inline const float* read_output(Tour& tour) {
   UNTIMED(cudaMemcpyAsync, tour.pinned, tour.other_device, Tour::bytes, cudaMemcpyDeviceToHost, tour.stream);
-  UNTIMED(cudaStreamSynchronize, tour.stream);
+  settle(tour);
   return reinterpret_cast<const float*>(tour.pinned);
 }
 
@@ -54,6 +60,7 @@ inline void blas_calls(Tour& tour) {
   Tour::expect(read_output(tour)[n * n - 1] == 2 * 2 * n, "cublasSgemm has given a wrong product.");
   TIME_IN(blas, cublasSdot, handle, n, in, 1, in, 1, &dot);
   Tour::expect(dot == 2 * 2 * n, "cublasSdot has given a wrong product.");
+  settle(tour);
   TIME_IN(blas, cublasSgemmStridedBatched, handle, as_is, as_is, n, n, n, &one, in, n, n * n, in, n, n * n, &zero, out,
           n, n * n, 2);
   TIME_IN(blas, cublasSgemv, handle, as_is, n, n, &one, in, n, in, 1, &zero, out, 1);

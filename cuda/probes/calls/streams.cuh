@@ -47,10 +47,6 @@ inline void events(Tour& tour) {
   for (cudaEvent_t each : {timed[0], timed[1], untimed}) TIME(cudaEventDestroy, each);
 }
 
-inline void launch_nothing(Tour& tour, cudaStream_t stream) {
-  UNTIMED(cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, stream);
-}
-
 inline void waits(Tour& tour) {
   TIME(cudaStreamQuery, tour.stream);
   TIME(cudaStreamSynchronize, tour.stream);

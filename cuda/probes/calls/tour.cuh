@@ -80,18 +80,28 @@ struct Tour {
   std::function<void(const std::string&)> announce = [](const std::string&) {};
   const char* current = nullptr;  ///< The row that is being timed.
 
-  /// A call that fails ends its visit. @throws WrongResult
+  /// A host's speed changes from moment to moment, and can only add to a call's time. So the tour passes each visit
+  /// several times, and keeps each row's least.
+  static constexpr int passes = 6;
+
+  /// One pass. A call that fails ends its visit for good. @throws WrongResult
   void make(const Visit& visit) {
-    samples_us_.clear();
+    constexpr int rounds = 4;
     try {
       if (pinned == nullptr) prepare();
-      first_round_ = true;
-      announce(std::string{"trying "} + visit.name);
-      run_round(visit);
-      first_round_ = false;
-      if (!visit.once) repeat(visit);
+      first_round_ = goes_on_.try_emplace(visit.round, false).second;
+      if (first_round_) {
+        announce(std::string{"trying "} + visit.name);
+        run_round(visit);
+        first_round_ = false;
+        goes_on_[visit.round] = !visit.once;
+      }
+      if (!goes_on_[visit.round]) return;
+      announce(std::string{"timing "} + visit.name);
+      for (int round = 0; round < rounds; ++round) run_round(visit);
     } catch (const Failure& failure) {
       failures.push_back(failure);
+      goes_on_[visit.round] = false;
       if (cudaGraph_t spoilt = nullptr; stream != nullptr) cudaStreamEndCapture(stream, &spoilt);
       cudaGetLastError();
     }
@@ -112,7 +122,11 @@ struct Tour {
     add(row, us);
   }
 
-  void add(const char* row, double us) { samples_us_[row].push_back(us); }
+  void add(const char* row, double us) {
+    if (first_round_) return;
+    double& least_us = call_us.try_emplace(row, us).first->second;
+    least_us = std::max(std::min(least_us, us), 0.01);
+  }
 
   static void require(const char* row, cudaError_t status) {
     if (status != cudaSuccess && status != cudaErrorNotReady)
@@ -159,26 +173,14 @@ struct Tour {
     require("cudaDeviceSynchronize", cudaDeviceSynchronize());
   }
 
-  void repeat(const Visit& visit) {
-    constexpr int least_rounds = 5;
-    constexpr int most_rounds = 21;
-    constexpr double enough_us = 20'000;
-    announce(std::string{"timing "} + visit.name);
-    samples_us_.clear();
-    const Clock::time_point begin = Clock::now();
-    for (int round = 0; round < most_rounds && (round < least_rounds || microseconds_since(begin) < enough_us); ++round)
-      run_round(visit);
-    // The lower quartile, since whatever else the host does can only add to a call's time.
-    for (auto& [row, us] : samples_us_) {
-      std::sort(us.begin(), us.end());
-      call_us[row] = std::max(us[us.size() / 4], 0.01);
-    }
-  }
-
   bool first_round_ = false;
   Clock::time_point started_;
-  std::map<std::string, std::vector<double>> samples_us_;
+  std::map<void (*)(Tour&), bool> goes_on_;  // Of each visit that has begun.
   std::map<std::string, void*> libraries_;
 };
+
+inline void launch_nothing(Tour& tour, cudaStream_t stream) {
+  UNTIMED(cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, stream);
+}
 
 }  // namespace calls

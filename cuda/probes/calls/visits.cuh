@@ -56,6 +56,7 @@ inline constexpr Visit visits[] = {
     {"wide memsets", wide_memsets},
     {"stream values", stream_values},
     {"virtual memory", virtual_memory},
+    {"modules", modules},
     {"cuBLAS handles", blas_handles},
     {"cuBLAS calls", blas_calls},
     {"cuFFT calls", fft_calls},
@@ -65,5 +66,15 @@ inline constexpr Visit visits[] = {
     {"the CPU while waiting", cpu_while_waiting, true},
     {"memory growth", memory_growth, true},
 };
+
+/// @throws WrongResult
+inline void make_all_visits(Tour& tour) {
+  for (int pass = 0; pass < Tour::passes; ++pass) {
+    for (const Visit& visit : visits) {
+      tour.make(visit);
+      if (cudaDeviceSynchronize() != cudaSuccess) return;  // An error that sticks would fail all the rest.
+    }
+  }
+}
 
 }  // namespace calls
