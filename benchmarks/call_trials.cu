@@ -71,7 +71,7 @@ int main() try {
       cuptiEnableDomain(on, subscriber, domain);
   };
   for (const calls::Visit& visit : calls::visits) {
-    if (visit.once) continue;
+    if (visit.kind == calls::Visit::once) continue;
     tour.make(visit);
     // What only a first round calls is no part of any row.
     tour.call_us.clear();

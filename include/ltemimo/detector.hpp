@@ -45,7 +45,7 @@ class StreamRecording {
 };
 
 struct StreamRecordOptions {
-  int processes = 8;                    ///< 3 to 1,000. Each is one sample, and more find smaller slowdowns.
+  int processes = 12;                   ///< 3 to 1,000. Each is one sample, and more find smaller slowdowns.
   std::chrono::seconds time_limit{55};  ///< Those that do not fit into it are left out.
   std::function<bool(const Progress&)> on_progress{};  ///< Before each process, which it counts.
 };

@@ -208,7 +208,7 @@ void add_streams_commands(CLI::App& streams, StreamsArguments& arguments) {
   for (CLI::App* command : {&record, &check}) {
     command
         ->add_option("--processes", arguments.processes,
-                     "Samples; more find smaller slowdowns. Default: 8, or 5 runs of a program")
+                     "Samples; more find smaller slowdowns. Default: 12, or 5 runs of a program")
         ->type_name("N");
     command
         ->add_option("--time-limit-s", arguments.time_limit_s,

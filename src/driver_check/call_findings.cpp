@@ -119,7 +119,7 @@ std::optional<Diagnosis> diagnose_calls(const Comparison& comparison) {
 
 std::vector<std::string> program_changes(const Recording& baseline, const Recording& recording) {
   std::multimap<double, std::string, std::greater<>> found;
-  for (const char* key : {call_count, kernel_count}) {
+  for (const char* key : {kernel_count, call_count}) {
     Series names = table_of(baseline, key);
     names.merge(Series{table_of(recording, key)});
     for (const auto& [name, counts] : names) {

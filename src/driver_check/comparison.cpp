@@ -13,10 +13,15 @@ namespace {
 constexpr double host_drift = 1.25;
 /// How far a single figure moves beside that.
 constexpr double figure_drift = 1.06;
+/// Two cards of one model have differed by 12% in their random access.
+constexpr double card_drift = 1.15;
+/// A program's first calls of a kind load code and fill caches, and there are too few to even out.
+constexpr double rare_call_drift = 2;
 
-/// Of a figure that the recording has.
-const std::vector<double>& samples_of(const Recording& recording, const Change& change) {
-  return *find_samples(recording, change);
+bool is_rare_call(const Recording& baseline, const Change& change) {
+  const auto counts = baseline.tables.find(call_count);
+  return change.figure == &call_time && counts != baseline.tables.end() && counts->second.contains(change.subject) &&
+         std::ranges::max(counts->second.at(change.subject)) < 20;
 }
 
 /// How many times the relative threshold counts for a figure that healthy recordings differ widely in.
@@ -66,39 +71,6 @@ double worst_of_pool(const Recording& baseline, const Change& change) {
   return worst;
 }
 
-/// The least factor by which a case's figure has grown against that of any twin. Each ratio is taken within a process,
-/// whose cases share the state of its host.
-double lead_over_twins(const Recording& baseline, const Recording& recording, const Change& change) {
-  constexpr double standard_errors = 2;  // It must lead every twin, so a wider bound for each would hide too much.
-  double lead = HUGE_VAL;
-  for (const Case& twin : matrix()) {
-    if (!twin.is_twin_of(*change.where) || (twin.work == Work::real && !have_same_kernels(baseline, recording)))
-      continue;
-    const auto ratio_in = [&](const Recording& from) {
-      std::vector<double> ratios = samples_of(from, change);
-      std::ranges::transform(ratios, *from.samples(twin, *change.figure), ratios.begin(), std::divides{});
-      return mean_logarithm(ratios);
-    };
-    const Estimate growth = ratio_in(recording) - ratio_in(baseline);
-    lead = std::min(lead, std::exp(growth.value - standard_errors * std::sqrt(growth.variance)));
-  }
-  return lead;
-}
-
-bool is_polled(const Change& change, const Figure& figure) {
-  return change.figure == &figure && change.where->completion == Completion::polling;
-}
-
-/// Of one member of the changes that `counts`.
-template <class Counts>
-double median_of(const std::vector<Change>& changes, double Change::*member, const Counts& counts) {
-  std::vector<double> values;
-  for (const Change& change : changes) {
-    if (counts(change)) values.push_back(change.*member);
-  }
-  return quantile(values, 0.5);
-}
-
 }  // namespace
 
 Estimate mean_logarithm(std::vector<double> samples) {
@@ -124,6 +96,10 @@ std::vector<Change> judged_figures(const Recording& recording) {
     for (const auto& row : recording.tables.at(figure->key)) add({figure, std::nullopt, row.first});
   }
   return all;
+}
+
+const std::vector<double>& samples_of(const Recording& recording, const Change& change) {
+  return *find_samples(recording, change);
 }
 
 const std::vector<double>* find_samples(const Recording& recording, const Change& change) {
@@ -184,56 +160,31 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
   };
   if (has_no_case_regressed()) find_lone_cases(baseline, recording);
   if (has_no_case_regressed()) find_slowdown_of_all();
+  if (recording.program.empty()) find_cheap_and_costly_calls(baseline, recording);
 }
 
 /// The enqueue calls of the polled cases wait for nothing but the host, so their change is taken for its drift. So is
 /// that of a program's typical call.
 void Comparison::allow_for_drift(const Recording& baseline) {
   const auto shows_host = [&](const Change& each) {
-    return baseline.program.empty() ? is_polled(each, enqueue_median) : each.figure == &call_time;
+    return baseline.program.empty() ? each.is_polled(enqueue_median) : each.figure == &call_time;
   };
-  const double host = std::clamp(median_of(changes_, &Change::factor, shows_host), 1.0, host_drift);
+  const double host = std::clamp(median_of(&Change::factor, shows_host), 1.0, host_drift);
   for (Change& change : changes_) {
     const bool on_card = change.figure->kind == Kind::card || change.figure->kind == Kind::kernel;
-    change.drift = figure_drift * std::max(on_card ? 1 : host, worst_of_pool(baseline, change));
+    const double own = is_rare_call(baseline, change)      ? rare_call_drift
+                       : change.figure->kind == Kind::card ? card_drift
+                                                           : figure_drift;
+    change.drift = own * std::max(on_card ? 1 : host, worst_of_pool(baseline, change));
   }
 }
 
-void Comparison::find_lone_cases(const Recording& baseline, const Recording& recording) {
-  // Lone cases of healthy recordings lead their twins by up to 1.13x, so a lower threshold does not count here.
-  const double least_lead = 1 + std::max(thresholds_.relative_pct, StreamThresholds{}.relative_pct) / 100;
-  for (Change& change : changes_) {
-    if ((change.figure != &tti_time && change.figure != &enqueue_median) ||
-        !beyond_thresholds(change, change.factor, false))
-      continue;
-    const double lead = lead_over_twins(baseline, recording, change);
-    if (lead <= least_lead) continue;
-    change.least_factor = std::max(change.least_factor, std::min(lead, change.factor));
-    change.regressed = true;
-    change.evidence = Evidence::lone_case;
+double Comparison::median_of(double Change::*member, const std::function<bool(const Change&)>& counts) const {
+  std::vector<double> values;
+  for (const Change& change : changes_) {
+    if (counts(change)) values.push_back(change.*member);
   }
-}
-
-/// The card paces the polled jobs of fixed length, so they do not drift with the host, and can show a small change.
-void Comparison::find_slowdown_of_all() {
-  const auto is_steady = [](const Change& each) {
-    return is_polled(each, tti_time) && each.where->work == Work::fixed;
-  };
-  const bool raised = thresholds_.relative_pct > StreamThresholds{}.relative_pct;
-  const double least = std::max(1 + thresholds_.relative_pct / 100 / (raised ? 1 : 4), 1 + 3 * least_deviation);
-  const double steady = median_of(changes_, &Change::factor, is_steady);
-  const double typical_us =
-      median_of(changes_, &Change::before, [](const Change& each) { return each.figure == &latency_median; });
-  // A median of six cases has about the error of one, and as one test needs no share of the false alarms.
-  const double margin = std::sqrt(steady / median_of(changes_, &Change::least_factor, is_steady));
-  if (steady / margin <= least || typical_us * (steady - 1) <= thresholds_.absolute_us ||
-      median_of(changes_, &Change::factor, [](const Change& each) { return is_polled(each, tti_time); }) <= 1)
-    return;
-  for (Change& change : changes_) {
-    if (!is_steady(change) || change.factor < steady) continue;
-    change.regressed = true;
-    change.evidence = Evidence::all_cases;
-  }
+  return quantile(values, 0.5);
 }
 
 bool Comparison::beyond_thresholds(const Change& change, double factor, bool allow_wake_up) const {

@@ -35,6 +35,10 @@ struct Change {
 
   Evidence evidence = Evidence::own;
 
+  [[nodiscard]] bool is_polled(const Figure& which) const {
+    return figure == &which && where->completion == Completion::polling;
+  }
+
   /// Its case, its subject, or the kind of figure that has neither.
   [[nodiscard]] std::string group() const;
   [[nodiscard]] std::string text() const;
@@ -43,6 +47,8 @@ struct Change {
 /// Those that the recording has enough samples of, with nothing filled in.
 [[nodiscard]] std::vector<Change> judged_figures(const Recording& recording);
 
+/// Of a figure that the recording has.
+[[nodiscard]] const std::vector<double>& samples_of(const Recording& recording, const Change& change);
 /// Null unless there are enough to judge.
 [[nodiscard]] const std::vector<double>* find_samples(const Recording& recording, const Change& change);
 
@@ -78,9 +84,15 @@ class Comparison {
  private:
   [[nodiscard]] bool beyond_thresholds(const Change& change, double factor, bool allow_wake_up = true) const;
 
+  /// Of one member of the changes that `counts`.
+  [[nodiscard]] double median_of(double Change::*member, const std::function<bool(const Change&)>& counts) const;
+
   void allow_for_drift(const Recording& baseline);
+
+  // These are in small_changes.cpp.
   void find_lone_cases(const Recording& baseline, const Recording& recording);
   void find_slowdown_of_all();
+  void find_cheap_and_costly_calls(const Recording& baseline, const Recording& recording);
 
   StreamThresholds thresholds_;
   std::vector<Change> changes_;

@@ -21,6 +21,9 @@ class Suspects {
   /// baseline too may be an idle context, unless the card's own work has slowed.
   [[nodiscard]] std::string shared_card() const {
     const double others = card_reading(recording_, "other_processes", 1);
+    // The driver starts faster while any process holds the GPU.
+    if (cause_ == StreamCause::slow_start && others < card_reading(*baseline_, "other_processes", 0.5))
+      return "The start is slower, but other processes kept the GPU awake for the baseline. Record it without them.";
     const bool as_before = baseline_ != nullptr && others <= card_reading(*baseline_, "other_processes", 1);
     if (others == 0 || (as_before && slowest_arithmetic() == nullptr)) return {};
     return fmt::format("The GPU is shared: up to {} other processes used it. Stop them, and check again.", others);
@@ -117,6 +120,7 @@ bool was_throttled(const Recording& recording) {
 
 std::optional<Disturbance> find_disturbance(StreamCause cause, const Recording& recording, const Recording* baseline,
                                             const Comparison* comparison) {
+  if (cause == StreamCause::busy_waiting || cause == StreamCause::program_changed) return std::nullopt;
   const Suspects suspects{cause, recording, baseline, comparison};
   for (const Disturbance& each : {Disturbance{StreamCause::shared_card, suspects.shared_card()},
                                   {StreamCause::slower_card, suspects.throttled_card()},

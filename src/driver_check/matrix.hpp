@@ -123,9 +123,9 @@ inline constexpr std::array cold_start_figures{
 /// See cuda/probes/calls/upkeep.cuh.
 inline constexpr std::array upkeep_figures{
     Figure{"first_launch_beside_ms", "time of a first launch beside a running kernel", "ms", Kind::start, true, 5},
-    Figure{"event_wait_cpu_pct", "CPU's use in a wait for a blocking event", "%", Kind::waiting, true, 20},
-    Figure{"stream_wait_cpu_pct", "CPU's use in a blocking wait for a stream", "%", Kind::waiting, true, 20},
-    Figure{"sleep_cpu_pct", "CPU's use in a sleep before a callback", "%", Kind::waiting, true, 20},
+    Figure{"event_wait_cpu_pct", "CPU use in a wait for a blocking event", "%", Kind::waiting, true, 20},
+    Figure{"stream_wait_cpu_pct", "CPU use in a blocking wait for a stream", "%", Kind::waiting, true, 20},
+    Figure{"sleep_cpu_pct", "CPU use in a sleep before a callback", "%", Kind::waiting, true, 20},
     Figure{"host_growth_kib", "growth of the host's memory", "KiB a job", Kind::growth, true, 1},
     Figure{"device_growth_kib", "growth of the GPU's memory", "KiB a job", Kind::growth, true, 8},
 };

@@ -19,7 +19,7 @@ int work(int kernel_us, int launches) {
   for (cudaStream_t& stream : streams) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
   cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
   for (int launch = 1; launch <= launches; ++launch) {
-    run_for<<<1, 1, 0, streams[launch % 4]>>>(kernel_us);
+    run_for<<<1, 1, 0, streams[(launch - 1) / 4 % 4]>>>(kernel_us);
     if (launch % 16 != 0) continue;
     cudaEventRecord(event, streams[0]);
     cudaDeviceSynchronize();

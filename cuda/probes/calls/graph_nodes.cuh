@@ -39,7 +39,7 @@ inline void kernel_nodes(Tour& tour) {
   TIME(cudaGraphKernelNodeCopyAttributes, nodes[0], nodes[1]);
   cudaGraphExec_t made = scratch.instantiate(tour);
   TIME(cudaGraphExecKernelNodeSetParams, made, nodes[0], &kernel);
-  TIME(cudaGraphNodeSetEnabled, made, nodes[0], 0);
+  TIME(cudaGraphNodeSetEnabled, made, nodes[0], 1);
   TIME(cudaGraphNodeGetEnabled, made, nodes[0], &enabled);
   TIME(cudaGraphKernelNodeGetParams, nodes[0], &kernel);
 }

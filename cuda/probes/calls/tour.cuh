@@ -46,7 +46,7 @@ struct Tour;
 struct Visit {
   const char* name;
   void (*round)(Tour&);
-  bool once = false;  ///< It takes its own figures.
+  enum Kind { plain, library, once } kind = plain;  ///< One that is made once takes its own figures.
 };
 
 struct Failure {
@@ -94,7 +94,7 @@ struct Tour {
         announce(std::string{"trying "} + visit.name);
         run_round(visit);
         first_round_ = false;
-        goes_on_[visit.round] = !visit.once;
+        goes_on_[visit.round] = visit.kind != Visit::once;
       }
       if (!goes_on_[visit.round]) return;
       announce(std::string{"timing "} + visit.name);

@@ -2,6 +2,8 @@
 
 // The whole tour, in the order of the families in the runtime API's reference.
 
+#include <cstdlib>
+
 #include "cuda/probes/calls/devices.cuh"
 #include "cuda/probes/calls/driver.cuh"
 #include "cuda/probes/calls/graph_nodes.cuh"
@@ -45,7 +47,7 @@ inline constexpr Visit visits[] = {
     {"captured graphs", captured_graphs},
     {"large graphs", large_graphs},
     {"branched graphs", branched_graphs},
-    {"order within graphs", order_within_graphs, true},
+    {"order within graphs", order_within_graphs, Visit::once},
     {"kernel nodes", kernel_nodes},
     {"copy nodes", copy_nodes},
     {"host event and child nodes", host_event_and_child_nodes},
@@ -57,20 +59,24 @@ inline constexpr Visit visits[] = {
     {"stream values", stream_values},
     {"virtual memory", virtual_memory},
     {"modules", modules},
-    {"cuBLAS handles", blas_handles},
-    {"cuBLAS calls", blas_calls},
-    {"cuFFT calls", fft_calls},
-    {"cuFFT plans", fft_plans},
-    {"random numbers", random_numbers},
-    {"a first launch beside a kernel", first_launch_beside_a_kernel, true},
-    {"the CPU while waiting", cpu_while_waiting, true},
-    {"memory growth", memory_growth, true},
+    {"cuBLAS handles", blas_handles, Visit::library},
+    {"cuBLAS calls", blas_calls, Visit::library},
+    {"cuFFT calls", fft_calls, Visit::library},
+    {"cuFFT plans", fft_plans, Visit::library},
+    {"random numbers", random_numbers, Visit::library},
+    {"a first launch beside a kernel", first_launch_beside_a_kernel, Visit::once},
+    {"the CPU while waiting", cpu_while_waiting, Visit::once},
+    {"memory growth", memory_growth, Visit::once},
 };
 
 /// @throws WrongResult
 inline void make_all_visits(Tour& tour) {
+  // NVIDIA's libraries lack the PTX of some kernels, so they fail under this variable, and only after a minute.
+  const char* forced = std::getenv("CUDA_FORCE_PTX_JIT");
+  const bool ptx_only = forced != nullptr && std::atoi(forced) != 0;
   for (int pass = 0; pass < Tour::passes; ++pass) {
     for (const Visit& visit : visits) {
+      if (visit.kind == Visit::library && ptx_only) continue;
       tour.make(visit);
       if (cudaDeviceSynchronize() != cudaSuccess) return;  // An error that sticks would fail all the rest.
     }

@@ -27,7 +27,9 @@ int main() {
   tour.announce = [](const std::string&) { ++steps; };
   time("driver_ms", print_gpu);
   time("context_ms", [] { require(cudaFree(nullptr), "creating a context"); });
-  time("first_job_ms", [&] { tour.make({"the first job", [](calls::Tour& own) { calls::launches(own); }, true}); });
+  time("first_job_ms", [&] {
+    tour.make({"the first job", [](calls::Tour& own) { calls::launches(own); }, calls::Visit::once});
+  });
   try {
     calls::make_all_visits(tour);
   } catch (const calls::WrongResult& wrong) {
