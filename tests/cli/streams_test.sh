@@ -2,7 +2,7 @@
 # Usage: streams_test.sh LTEMIMO. The exit statuses and files of `ltemimo streams`, from the project's root.
 # shellcheck source=tests/cli/expect.sh
 . tests/cli/expect.sh
-cp tests/driver_check/recordings/*.json "$work"
+cp -r tests/driver_check/recordings/* "$work"
 cd "$work"
 
 expect 0 "Verdict: pass" streams compare healthy-1.json healthy-2.json --junit junit.xml
@@ -27,6 +27,13 @@ expect 0 "stalls.json: Worse." streams compare healthy-1.json stalls.json health
 holds results/stream-series/series.html '"remark":"Better.'
 expect 1 "stalls.json against healthy-1.json" streams compare healthy-1.json stalls.json --out pair
 
+expect 1 "The driver is slower: cudaEventRecord" streams compare program/{healthy-1,stalled-call}.json
+holds results/stream-case/vendor-report.md "program = forking_program"
+[[ ! -e results/stream-case/reproducer.cu ]] || fail "an earlier case's reproducer was left beside a program's report"
+expect 0 "longer-kernels.json: Worse. Kernels" streams compare program/{healthy-1,longer-kernels,healthy-2}.json
+expect 2 "no program after" streams record --out new.json --
+expect 2 "runs is 2" streams record --out new.json --processes 2 -- true --help
+
 head -c 3000 healthy-1.json >cut.json
 expect 2 "cut.json" streams compare cut.json healthy-1.json
 expect 2 "cut.json" streams check --baseline cut.json
@@ -43,3 +50,4 @@ expect 77 "error:" streams record --out kept.json
 cmp healthy-1.json kept.json
 expect 77 "error:" streams check --baseline healthy-1.json --junit junit.xml
 holds junit.xml 'skipped="1"'
+expect 77 "error:" streams check --baseline program/healthy-1.json -- true

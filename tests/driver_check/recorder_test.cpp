@@ -31,6 +31,13 @@ class Recorder : public ::testing::Test {
     return driver_check::record({"/bin/sh", "-c", functions + script, scratch_.path()}, options);
   }
 
+  /// The script stands in for a program and its watcher, and may call `log`, which writes a process's log.
+  Recording watch(const std::string& script, std::chrono::seconds time_limit = 20s) {
+    const std::string functions = R"(cd "$0"; log() { echo "calls 2 14 0 cuInit" >"$LTEMIMO_WATCH_FOLDER/$1"; }; )";
+    return driver_check::watch({"/bin/sh", "-c", R"(cat "$0/sample" >&3)", scratch_.path()},
+                               {{"sh", "-c", functions + script, scratch_.path(), "--token=secret"}, 3, time_limit}, "watcher.so");
+  }
+
   static std::string summary(const Recording& recording) {
     const StreamReport report = judge_streams(StreamRecording{std::make_shared<Recording>(recording)});
     EXPECT_EQ(report.verdict, StreamVerdict::regression);
@@ -58,6 +65,31 @@ TEST_F(Recorder, AHangIsAVerdict) {
 TEST_F(Recorder, ATimeLimitThatIsTooShortIsNoHang) {
   const StreamRecording recording{std::make_shared<Recording>(record("exec sleep 1000", {.time_limit = 1s}))};
   EXPECT_EQ(judge_streams(recording).verdict, StreamVerdict::inconclusive);
+}
+
+TEST_F(Recorder, TheTimeThatTheDriverCompilesForDoesNotCount) {
+  std::filesystem::copy_file("/bin/sh", scratch_.path() / "libnvidia-ptxjitcompiler");
+  scratch_.write("compile", R"(echo '{"activity":"loading","patience_s":25}' >&3
+      (sleep 3; touch compiled) & while ! test -e compiled; do :; done; cat sample >&3)");
+  const Recording recording =
+      record("test -e compiled || exec ./libnvidia-ptxjitcompiler compile; report", {.processes = 3, .time_limit = 2s});
+  EXPECT_FALSE(recording.fault);
+  EXPECT_GE(recording.processes, 1);
+  EXPECT_THAT(recording.card.at("compile_s"), ::testing::ElementsAre(Ge(1)));
+}
+
+TEST_F(Recorder, AProgramRunsOnceMoreThanItIsSampledAndAllItsProcessesCount) {
+  const Recording recording = watch(R"(echo "$CUDA_INJECTION64_PATH" >>runs; log a; log b)");
+  EXPECT_EQ(scratch_.read("runs"), "watcher.so\nwatcher.so\nwatcher.so\nwatcher.so\n");
+  EXPECT_THAT(recording.tables.at("call_count").at("cuInit"), ::testing::ElementsAre(4, 4, 4));
+  EXPECT_EQ(parse_recording(to_json(recording), "It").program, "sh");
+  EXPECT_THAT(to_json(recording), ::testing::Not(::testing::HasSubstr("secret")));
+}
+
+TEST_F(Recorder, AProgramThatFailsOrHangsIsAVerdictAndOneWithoutCudaAnError) {
+  EXPECT_EQ(summary(watch("log a; exit 3")), "The program failed. It ended with status 3.");
+  EXPECT_THAT(summary(watch("exec sleep 1000", 1s)), ::testing::StartsWith("The program hung."));
+  EXPECT_THAT([&] { watch("true"); }, throws_saying<InputError>("no CUDA call"));
 }
 
 TEST_F(Recorder, ACrashIsAVerdictAndEarlierSamplesAreKept) {

@@ -6,6 +6,13 @@
 #include "ground/ground.hpp"
 #include "propagation/local/diffraction.hpp"
 
+// A GPU's thread takes one sample at a time, and would wait for each load alone.
+#ifdef __CUDA_ARCH__
+#define LTEMIMO_MARCH_LOOP _Pragma("unroll 4")
+#else
+#define LTEMIMO_MARCH_LOOP LTEMIMO_ROLLED
+#endif
+
 namespace ltemimo {
 
 /// A `HeightGrid` as either back end reads it. Places are as its `pixel` gives them.
@@ -167,8 +174,8 @@ class March {
     Wide highest_m{lowest};
     Wide sum_m{0};
     Wide moment_m{0};
-    LTEMIMO_ROLLED
-    for (int first = 1; static_cast<float>(first) < steps; first += R::step) {
+    LTEMIMO_MARCH_LOOP
+    for (int first = 1, end = static_cast<int>(steps); first < end; first += R::step) {
       // Spare lanes repeat the last sample.
       const Wide part = at_most(R::index(first), Wide{steps - 1}) * (1 / steps);
       const Wide over_m = terrain_at(part) + part * found.rise_m - (foot_.altitude_m + site_m);
@@ -220,8 +227,8 @@ class March {
     const float growth_m = at_least(span_m - samples * pixel_m, 0.0F) / (samples * samples);
     Scan scan;
     Wide depth_m{0};
-    LTEMIMO_ROLLED
-    for (int first = 0; static_cast<float>(first) < samples; first += R::step) {
+    LTEMIMO_MARCH_LOOP
+    for (int first = 0, end = static_cast<int>(samples); first < end; first += R::step) {
       const Wide from = R::index(first);
       const Wide from_m = at_most(from * (from * growth_m + pixel_m), Wide{span_m});
       const Wide to_m = at_most((from + 1.0F) * ((from + 1.0F) * growth_m + pixel_m), Wide{span_m});
