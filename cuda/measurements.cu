@@ -1,5 +1,4 @@
-#include "cuda/run_stage.cuh"
-#include "phy/launch.hpp"
+#include "cuda/common_stages.cuh"
 
 namespace ltemimo::cuda {
 

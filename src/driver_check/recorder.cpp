@@ -48,9 +48,7 @@ class ProbeClock {
   [[nodiscard]] TimePoint real(TimePoint time) const { return time + compiling_; }
   [[nodiscard]] std::chrono::duration<double> compiling() const { return compiling_; }
 
-  void skip_tick() {
-    if (compiling_ < std::chrono::minutes{15}) compiling_ += tick;
-  }
+  void skip_tick() { compiling_ += tick; }
 
  private:
   std::chrono::milliseconds compiling_{0};
@@ -59,6 +57,7 @@ class ProbeClock {
 /// What one process found. One that is still answering at the deadline gives no sample, and no fault.
 Recording take_sample(const std::vector<std::string>& command, std::string_view scope, ProbeClock& clock,
                       TimePoint deadline) {
+  constexpr std::chrono::minutes longest_compile{10};
   ChildProcess child{command, {fmt::format("{}={}", probe_variable, scope)}, probe_descriptor};
   ProbeReceiver probe;
   const auto compiled_before = clock.compiling();
@@ -67,7 +66,8 @@ Recording take_sample(const std::vector<std::string>& command, std::string_view 
     if (const auto line = child.read_line(clock.real(std::min(clock.now() + ProbeClock::tick, until)))) {
       probe.receive(*line);
       until = std::min(clock.now() + probe.patience, deadline);
-    } else if (probe.patience >= loading_time && child.is_compiling()) {
+    } else if (probe.patience >= loading_time && clock.compiling() - compiled_before < longest_compile &&
+               child.is_compiling()) {
       clock.skip_tick();
     }
   }

@@ -110,32 +110,36 @@ void Comparison::find_lone_cases(const Recording& baseline, const Recording& rec
   }
 }
 
-/// The card paces the long jobs, and the polled graphs of fixed length in one direction. So they do not drift with the
-/// host, and can show a small change.
+/// The card paces some cases, so they do not drift with the host, and can show a small change. On a fast host those
+/// are all polled ones of fixed length. On any host they are the long ones, and the polled graphs in one direction.
 void Comparison::find_slowdown_of_all() {
-  const auto is_steady = [](const Change& each) {
-    return each.figure == &tti_time &&
-           (each.where->work == Work::long_fixed ||
-            (each.is_polled(tti_time) && each.where->work == Work::fixed && each.where->launch == LaunchMode::graph &&
-             each.where->traffic != Traffic::interleaved));
+  const auto is_polled = [](const Change& each) { return each.is_polled(tti_time); };
+  const auto is_fixed = [&](const Change& each) { return is_polled(each) && each.where->work == Work::fixed; };
+  const auto is_light = [&](const Change& each) {
+    return is_fixed(each) && each.where->launch == LaunchMode::graph && each.where->traffic != Traffic::interleaved;
+  };
+  const auto is_light_or_long = [&](const Change& each) {
+    return is_light(each) || (each.figure == &tti_time && each.where->work == Work::long_fixed);
   };
   const bool raised = thresholds_.relative_pct > StreamThresholds{}.relative_pct;
   const double least = std::max(1 + thresholds_.relative_pct / 100 / (raised ? 1 : 4), 1 + 3 * least_deviation);
-  const double steady = median_of(&Change::factor, is_steady);
   const double typical_us =
       median_of(&Change::before, [](const Change& each) { return each.figure == &latency_median; });
-  // A median of six cases has about the error of one, and as one test needs no share of the false alarms.
-  const double margin = std::sqrt(steady / median_of(&Change::least_factor, is_steady));
-  // Late callbacks slow the long jobs, and spare the polled ones.
-  const double polled =
-      median_of(&Change::factor, [&](const Change& each) { return is_steady(each) && each.is_polled(tti_time); });
-  if (steady / margin <= least || polled <= std::sqrt(least) || typical_us * (steady - 1) <= thresholds_.absolute_us)
-    return;
-  for (Change& change : changes_) {
-    if (!is_steady(change) || change.factor < steady) continue;
-    change.regressed = true;
-    change.evidence = Evidence::all_cases;
-  }
+  const auto try_six = [&](const auto& is_steady) {
+    const double steady = median_of(&Change::factor, is_steady);
+    // A median of six cases has about the error of one, and as one test needs no share of the false alarms.
+    const double margin = std::sqrt(steady / median_of(&Change::least_factor, is_steady));
+    if (steady / margin <= least || typical_us * (steady - 1) <= thresholds_.absolute_us) return;
+    for (Change& change : changes_) {
+      if (!is_steady(change) || change.factor < steady) continue;
+      change.regressed = true;
+      change.evidence = Evidence::all_cases;
+    }
+  };
+  // Late callbacks and a slower host each slow some of those, but neither slows the light ones.
+  if (median_of(&Change::factor, is_light) <= std::sqrt(least)) return;
+  try_six(is_fixed);
+  try_six(is_light_or_long);
 }
 
 /// A query that programs make by the million can slow tenfold within the absolute threshold. And a call of 100 us

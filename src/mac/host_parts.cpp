@@ -35,10 +35,10 @@ class Claims final : public ControlChannel {
   }
 
   [[nodiscard]] int place_of(int user) const {
-    const auto found = std::ranges::lower_bound(candidates_, user, {}, &Candidate::user);
-    if (found == candidates_.end() || found->user != user)
+    const Candidate* found = candidate_of(candidates_, user);
+    if (found == nullptr)
       throw GrantError{fmt::format("The scheduler claims the PDCCH for user {}, which is no candidate.", user)};
-    return static_cast<int>(found - candidates_.begin());
+    return static_cast<int>(found - candidates_.data());
   }
 
   bool claim(int user) override {

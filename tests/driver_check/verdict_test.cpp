@@ -227,7 +227,7 @@ TEST_F(RecordingFile, ADamagedForeignOrNewerOneGetsAClearError) {
            {text_.substr(0, 5000), "cut short"},
            {R"({"format_version": 1, "backend": "cpu"})", "is not a stream recording"},
            {std::string(100'000, '['), "nested too deeply"},
-           {replaced(R"("format_version": 1)", R"("format_version": 3)"), "Use a newer ltemimo"},
+           {replaced(R"("format_version": 2)", R"("format_version": 3)"), "Use a newer ltemimo"},
            {replaced(R"("tti_us":[)", R"("tti_us":[1,)"), "should be 8 positive numbers"},
            {replaced(R"("tti_us":[)", R"("tti_us":[-)"), "should be 8 positive numbers"},
            {replaced(R"("tti_us":[)", R"("tti_us":["x",)"), "wrong type"},

@@ -75,13 +75,18 @@ struct GrantCheck {
 
 }  // namespace
 
+const Candidate* candidate_of(std::span<const Candidate> candidates, int user) {
+  const auto found = std::ranges::lower_bound(candidates, user, {}, &Candidate::user);
+  return found == candidates.end() || found->user != user ? nullptr : &*found;
+}
+
 void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations,
                        const BlockRules& rules) {
   PrbSet left = opportunity.free;
   for (std::size_t i = 0; i < allocations.size(); ++i) {
     const Allocation& allocation = allocations[i];
     const GrantCheck check{opportunity.direction, opportunity.tti, allocation.user};
-    if (!std::ranges::binary_search(opportunity.candidates, allocation.user, {}, &Candidate::user)) {
+    if (candidate_of(opportunity.candidates, allocation.user) == nullptr) {
       check.refuse("names no candidate of cell {}. Choose among Opportunity::candidates.", opportunity.cell);
     }
     if (std::ranges::count(allocations.first(i), allocation.user, &Allocation::user) > 0) {

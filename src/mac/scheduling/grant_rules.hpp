@@ -17,6 +17,9 @@ namespace ltemimo {
   return PrbSet::run((carrier.prbs - count) / 2 / carrier.rbg_prbs * carrier.rbg_prbs, count);
 }
 
+/// Among those of an `Opportunity`, which are in the order of their users. Null if it is none.
+[[nodiscard]] const Candidate* candidate_of(std::span<const Candidate> candidates, int user);
+
 /// @throws GrantError if they break a rule of `Scheduler::schedule` or of `Allocation`.
 void check_allocations(const Opportunity& opportunity, std::span<const Allocation> allocations,
                        const BlockRules& rules);

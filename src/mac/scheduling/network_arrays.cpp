@@ -7,6 +7,8 @@
 #include <ltemimo/errors.hpp>
 #include <utility>
 
+#include "mac/scheduling/grant_rules.hpp"
+
 namespace ltemimo {
 namespace {
 
@@ -22,12 +24,6 @@ PrbSet longest_legal_run(PrbSet prbs, int most) {
     prbs -= PrbSet::run(first, count);
   }
   return PrbSet::run(best_first, legal_uplink_prbs(std::min(best_count, most)));
-}
-
-/// Null if it is none.
-const Candidate* candidate_of(const Opportunity& opportunity, int user) {
-  const auto found = std::ranges::lower_bound(opportunity.candidates, user, {}, &Candidate::user);
-  return found == opportunity.candidates.end() || found->user != user ? nullptr : &*found;
 }
 
 }  // namespace
@@ -118,7 +114,7 @@ void NetworkArrays::gather(std::size_t first_row, const Opportunity& opportunity
   }
   for (Allocation& allocation : allocations) {
     if (shape_.direction == Direction::downlink) break;
-    const int useful_prbs = candidate_of(opportunity, allocation.user)->useful_prbs;
+    const int useful_prbs = candidate_of(opportunity.candidates, allocation.user)->useful_prbs;
     allocation.prbs = longest_legal_run(allocation.prbs, std::max(useful_prbs, 1));
   }
   std::ranges::sort(allocations, {}, [](const Allocation& each) {
@@ -132,7 +128,7 @@ const Candidate* NetworkArrays::heir_of(int unit, std::size_t first_row, const O
   const Candidate* best = nullptr;
   float best_merit = 0;
   for (const Allocation& each : admitted) {
-    const Candidate* candidate = candidate_of(opportunity, each.user);
+    const Candidate* candidate = candidate_of(opportunity.candidates, each.user);
     const bool may_grow = shape_.direction == Direction::downlink ||
                           (each.prbs.size() < candidate->full_power_prbs &&
                            ((unit > 0 && owners[unit - 1] == candidate) || each.prbs.contains(unit + 1)));
@@ -148,7 +144,7 @@ void NetworkArrays::read(int entry, const Opportunity& opportunity, std::vector<
   std::array<const Candidate*, max_prbs> owners{};
   for (int unit = 0; unit < shape_.units; ++unit) {
     const int user = chosen_user_[(std::size_t{1} * entry * cells_ + opportunity.cell) * shape_.units + unit];
-    if (opportunity.free.contains(prbs_of(unit))) owners[unit] = candidate_of(opportunity, user);
+    if (opportunity.free.contains(prbs_of(unit))) owners[unit] = candidate_of(opportunity.candidates, user);
   }
   gather(first_row, opportunity, owners, allocations);
 

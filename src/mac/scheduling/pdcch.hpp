@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <ltemimo/prb_set.hpp>
 
 #include "core/lanes.hpp"
 
@@ -25,11 +24,14 @@ class Pdcch {
   [[nodiscard]] LTEMIMO_HOST_DEVICE bool claim(Dci dci) {
     if (dci.cces == 0) return true;
     const int tries = used_ > 0 && dci.cost > free_cces() ? 0 : dci.cces <= 2 ? 6 : 2;
+    LTEMIMO_ROLLED
     for (int m = 0, first = dci.first_candidate * dci.cces; m < tries; ++m, first += dci.cces) {
       if (first + dci.cces > cces_) first = 0;
-      const PrbSet candidate = PrbSet::run(first, dci.cces);
-      if (taken_.overlaps(candidate)) continue;
-      taken_ |= candidate;
+      // It starts at a multiple of its level, so it lies within one word.
+      const std::uint64_t candidate = std::uint64_t{(1U << dci.cces) - 1} << (first & 63);
+      if (((first < 64 ? low_taken_ : high_taken_) & candidate) != 0) continue;
+      low_taken_ |= first < 64 ? candidate : 0;
+      high_taken_ |= first < 64 ? 0 : candidate;
       used_ += dci.cost;
       ++grants_;
       return true;
@@ -53,7 +55,9 @@ class Pdcch {
   [[nodiscard]] LTEMIMO_HOST_DEVICE int blocked() const { return blocked_; }
 
  private:
-  PrbSet taken_;  // A bit for each CCE. 100 PRBs have at most 88.
+  // A bit for each CCE. 100 PRBs have at most 88.
+  std::uint64_t low_taken_ = 0;
+  std::uint64_t high_taken_ = 0;
   int cces_;
   int used_ = 0;
   int grants_ = 0;

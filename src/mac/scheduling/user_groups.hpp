@@ -188,7 +188,7 @@ class UserGroups {
     if (group.count < 2) return;
     const Trial trial{*this, subband, group.count, -1};
     const ZeroForcing solution = trial.solve();
-    solution.write_precoders(trial, group.precoders.data());
+    solution.write_precoders(group.precoders.data());
     solution.for_each_sinr([&](int k, float sinr) {
       group.slots[k] = trial.member(k).slot;
       group.log2_sinr[k] = portable_log2(at_least(sinr / trial.member(k).power_factor, 1e-10F));

@@ -10,23 +10,35 @@ namespace ltemimo {
 /// 2005). Each column then gets 1 / K of the power.
 class ZeroForcing {
  public:
-  /// `direction_of(k)` is a column of unit length, and `sinr_of(k)` is linear.
+  /// `direction_of(k)` is a column of unit length that outlives this, and `sinr_of(k)` is linear.
   template <class DirectionOf, class SinrOf>
   LTEMIMO_HOST_DEVICE ZeroForcing(int users, int ports, const DirectionOf& direction_of, const SinrOf& sinr_of)
       : users_{users} {
     float sum = 0;
     LTEMIMO_UNROLL
-    for (int k = 0; k < most; ++k) sum += alone_[k] = k < users ? sinr_of(k) : 0;
+    for (int k = 0; k < most; ++k) {
+      sum += alone_[k] = k < users ? sinr_of(k) : 0;
+      directions_[k] = k < users ? &direction_of(k) : nullptr;
+    }
     const float inverse_a = sum / static_cast<float>(users * users);
+    // Port by port, so that a GPU has the loads of all users under way at once.
+    LTEMIMO_ROLLED
+    for (int port = 0; port < ports; ++port) {
+      const auto weights = weights_at(port);
+      LTEMIMO_UNROLL
+      for (int k = 0; k < most; ++k) {
+        LTEMIMO_UNROLL
+        for (int j = 0; j < k; ++j) {
+          if (k < users) e_[k][j] = e_[k][j] + conj(weights[k]) * weights[j];
+        }
+      }
+    }
     LTEMIMO_UNROLL
     for (int k = 0; k < most; ++k) {
       e_[k][k] = {1 + (k < users ? inverse_a : 0), 0};
       LTEMIMO_UNROLL
       for (int j = 0; j < k; ++j) {
-        Complex<float> product{0, 0};
-        for (int port = 0; port < ports && k < users; ++port)
-          product = product + conj(direction_of(k).at[port]) * direction_of(j).at[port];
-        e_[k][j] = product * inverse_a;
+        e_[k][j] = e_[k][j] * inverse_a;
         e_[j][k] = conj(e_[k][j]);
       }
     }
@@ -58,15 +70,16 @@ class ZeroForcing {
     }
   }
 
-  template <class DirectionOf>
-  LTEMIMO_HOST_DEVICE void write_precoders(const DirectionOf& direction_of, PrecoderColumn* precoders) const {
+  LTEMIMO_HOST_DEVICE void write_precoders(PrecoderColumn* precoders) const {
+    LTEMIMO_ROLLED
     for (int port = 0; port < max_ports; ++port) {
+      const auto weights = weights_at(port);
       LTEMIMO_UNROLL
       for (int j = 0; j < most; ++j) {
         Complex<float> weight{0, 0};
         LTEMIMO_UNROLL
         for (int k = 0; k < most; ++k) {
-          if (k < users_) weight = weight + direction_of(k).at[port] * e_[k][j];
+          if (k < users_) weight = weight + weights[k] * e_[k][j];
         }
         precoders[j].at[port] = weight * (inverse_a_ * square_root(power_[j]));
       }
@@ -75,6 +88,15 @@ class ZeroForcing {
 
  private:
   static constexpr int most = max_group_users;
+
+  [[nodiscard]] LTEMIMO_HOST_DEVICE std::array<Complex<float>, most> weights_at(int port) const {
+    std::array<Complex<float>, most> weights{};
+    LTEMIMO_UNROLL
+    for (int k = 0; k < most; ++k) {
+      if (k < users_) weights[k] = directions_[k]->at[port];
+    }
+    return weights;
+  }
 
   /// By Gauss and Jordan, in place. It is positive definite, so it needs no pivots.
   LTEMIMO_HOST_DEVICE void invert() {
@@ -97,6 +119,7 @@ class ZeroForcing {
   }
 
   int users_;
+  const PrecoderColumn* directions_[most]{};
   float inverse_a_ = 0;
   float alone_[most]{};
   float power_[most]{};  // The square of the factor that gives each column of W its share.

@@ -22,7 +22,7 @@ TEST(ZeroForcing, MatchesTheRegularisedInverseInEigen) {
     const auto direction_of = [&](int k) -> const PrecoderColumn& { return directions.at(k); };
     std::array<PrecoderColumn, max_group_users> precoders{};
     ZeroForcing{users, ports, direction_of, [](int k) { return 10.0F * static_cast<float>(k + 1); }}.write_precoders(
-        direction_of, precoders.data());
+        precoders.data());
 
     const double a = users / (5.0 * (users + 1));
     const Eigen::MatrixXcd gram = v.adjoint() * v + a * Eigen::MatrixXcd::Identity(users, users);
