@@ -64,6 +64,8 @@ std::vector<Case> cases_for(Backend backend) {
           on_two_cores("host-mac", {}, {}, {.mac_on_host = true}),
           {"host-mac-all-cores", {.mac_on_host = true}},
           {"all-cores"},
+          {"flat-city", {}, {}, {}, "scenarios/city.toml", 2},
+          {"hill-town", {}, {}, {}, "scenarios/hill-town.toml", 2},
           {"moving", {}, moving, {.us_per_tti = 500}, reference, CPU_SETSIZE, 2000},
           {"metropolis", {}, {}, {.us_per_tti = 600, .setup_s = 5, .mib = 16 * 1024}, metropolis, 2, 1000},
           // Three times the cells, each at up to 1.3 times the cost.
@@ -115,6 +117,10 @@ bool meets_targets(Backend backend, const std::vector<Case>& cases) {
   const auto named = [&](const char* name) { return std::ranges::find(cases, name, &Case::name); };
   if (const auto many = named("4+4"), few = named("1+1"); many != cases.end() && few != cases.end())
     met &= verdict("4 + 4 streams are faster than 1 + 1", is_faster(*many, *few));
+  if (const auto hills = named("hill-town"), flat = named("flat-city"); hills != cases.end() && flat != cases.end()) {
+    const double cost = hills->samples.median(&RunCost::us_per_tti) / flat->samples.median(&RunCost::us_per_tti);
+    met &= verdict(fmt::format("a TTI on real ground, {:.2f} times one without, at most 1.1", cost), cost <= 1.1);
+  }
   if (const auto many = named("16-threads"), few = named("1-thread"); many != cases.end() && few != cases.end()) {
     const double gain = few->samples.median(&RunCost::us_per_tti) / many->samples.median(&RunCost::us_per_tti);
     met &= verdict(fmt::format("16 threads, {:.1f} times as fast as one, at least 8", gain), gain >= 8);

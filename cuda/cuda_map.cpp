@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cuda/cuda_executor.hpp"
 #include "cuda/device_memory.hpp"
 #include "cuda/map_kernel.hpp"
@@ -8,9 +10,12 @@ void fill_map(const MapPlacer& place, CoverageGrids& map) {
   DeviceMemory memory;
   MapView view = place([&](std::span<const std::byte> data) { return memory.share(data); });
   const std::size_t grid_bytes = map.rsrp_dbm.size() * sizeof(float);
-  view.best_server = reinterpret_cast<std::int32_t*>(memory.allocate(grid_bytes));
+  // Each allocation takes longer than the kernel of a small map.
+  const auto wanted = std::ranges::count_if(float_grids, [&](const auto& each) { return !(map.*each.second).empty(); });
+  std::byte* next = memory.allocate((1 + wanted) * grid_bytes);
+  view.best_server = reinterpret_cast<std::int32_t*>(next);
   for (const auto& [output, grid] : float_grids)
-    view.*output = (map.*grid).empty() ? nullptr : reinterpret_cast<float*>(memory.allocate(grid_bytes));
+    view.*output = (map.*grid).empty() ? nullptr : reinterpret_cast<float*>(next += grid_bytes);
   launch_map(view, cudaStreamPerThread);
   require(cudaGetLastError(), "starting a map");
   const auto download = [&](void* to, const void* from) {

@@ -70,6 +70,10 @@ foreach(name IN ITEMS browser gdal mpi)
 endforeach()
 
 ltemimo_script_test(build.layers package/layers_test.sh)
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  add_test(NAME build.unfused_mac COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/mac/unfused_test.sh" $<TARGET_OBJECTS:ltemimo_mac>
+    COMMAND_EXPAND_LISTS)
+endif()
 ltemimo_script_test(build.library package/library_test.sh ${command} $<TARGET_FILE:ltemimo>)
 ltemimo_script_test(build.require_gpu package/require_gpu_test.sh ${command} $<TARGET_FILE:ltemimo_tests>
   $<TARGET_FILE:driver_tests>)

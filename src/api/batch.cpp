@@ -5,7 +5,6 @@
 #include "core/moved_from.hpp"
 #include "cpu/link_matrices.hpp"
 #include "engine/batch_shape.hpp"
-#include "engine/observer.hpp"
 #include "output/npy_file.hpp"
 #include "scenario/fields.hpp"
 
@@ -97,12 +96,8 @@ void SimulationBatch::step(Tti count) {
 }
 
 Observation SimulationBatch::observe() const {
-  ClosedLoop& loop = state().loop;
-  state().fuse.guard([&] { loop.fetch_macs(); });
   Observation observation;
-  observation.tti = loop.now();
-  observation.measured_ttis = loop.measured_ttis();
-  for (int entry = 0; entry < loop.size(); ++entry) append_observation(loop.drop(entry), observation);
+  state().fuse.guard([&] { observation = state().loop.observe(); });
   return observation;
 }
 

@@ -55,7 +55,9 @@ Coverage map_coverage(const Scenario& scenario, const CoverageOptions& options) 
   map.warnings = warnings_of(drop->scenario);
   map.cells = describe_cells(drop->scenario);
   const std::vector<CellLoad> loads = match_loads(options.loads, map.cells, map.warnings);
-  ThreadPool threads{options.engine.threads};
+  // Beside a GPU they only draw each site's fields, and for a few sites take longer to start than that.
+  const bool has_little_to_share = map.platform.backend == Backend::cuda && map.cells.size() <= 6;
+  ThreadPool threads{has_little_to_share ? 1 : options.engine.threads};
   for (const CarrierId carrier : IdsBelow<CarrierId>{has_bands ? carrier_count(drop->scenario) : 1}) {
     const RadioEnvironment environment{drop, carrier, threads};
     MapTables tables{environment, map, loads};

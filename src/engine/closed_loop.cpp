@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "engine/observer.hpp"
+
 namespace ltemimo {
 
 void ClosedLoop::for_each_entry(const std::function<void(int entry, ThreadPool& threads)>& use) {
@@ -126,6 +128,21 @@ void ClosedLoop::update_networks() {
   report_again();
 }
 
+Observation ClosedLoop::observe() {
+  fetch_macs();
+  Observation observation;
+  observation.tti = now();
+  observation.measured_ttis = measured_ttis();
+  observation.entries = size();
+  std::vector<ObservedRows> first{{}};
+  for (const auto& each : drops_)
+    first.push_back(
+        {first.back().user + each->network().users.size(), first.back().cell + each->network().cells.size()});
+  make_rows(observation, first.back());
+  for_each_entry([&](int entry, ThreadPool& /*threads*/) { observe_drop(drop(entry), first[entry], observation); });
+  return observation;
+}
+
 void ClosedLoop::reset_statistics() {
   if (answered_ <= measured_from_) return;
   drain();
@@ -138,8 +155,12 @@ void ClosedLoop::reset_statistics() {
 }
 
 void ClosedLoop::report_again() {
-  for_each_mac([&](int entry, Direction direction, NetworkMac& mac) {
-    for (Tti tti = answered_; tti < now_; ++tti) mac.report_again(pipeline_->job(direction, tti, entry));
+  for_each_entry([&](int entry, ThreadPool& /*threads*/) {
+    for (const Direction direction : directions) {
+      NetworkMac* mac = drop(entry).mac(direction);
+      for (Tti tti = answered_; tti < now_ && mac != nullptr; ++tti)
+        mac->report_again(pipeline_->job(direction, tti, entry));
+    }
   });
 }
 

@@ -54,6 +54,7 @@ class ClosedLoop {
     if (mac_in_jobs_) drain();
   }
 
+  [[nodiscard]] Observation observe();
   void reset_statistics();
   /// Not with an audit. It loads into a loop that has taken no step.
   void transfer(Archive& archive);

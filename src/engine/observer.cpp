@@ -69,22 +69,22 @@ void observe_load(const NetworkMac* mac, const Drop& drop, int cell, std::size_t
 
 }  // namespace
 
-void append_observation(const SimulatedDrop& drop, Observation& observation) {
-  const Network& network = drop.network();
-  const std::size_t first_user = observation.users.cell.size();
-  const std::size_t first_cell = observation.cells.on.size();
+void make_rows(Observation& observation, ObservedRows end) {
   for_each_column(observation, [&](std::string_view name, auto& column, int width) {
-    column.resize(column.size() + width * (name.starts_with("user_") ? network.users.size() : network.cells.size()));
+    column.resize(width * (name.starts_with("user_") ? end.user : end.cell));
   });
-  ++observation.entries;
+}
+
+void observe_drop(const SimulatedDrop& drop, ObservedRows first, Observation& observation) {
+  const Network& network = drop.network();
   CellColumns& cells = observation.cells;
   for (const UeId user : IdsBelow<UeId>{static_cast<int>(network.users.size())}) {
-    observe_user(drop, user, first_user + user, observation.users);
-    cells.users[first_cell + network.users[user].cell] += network.users[user].present ? 1 : 0;
+    observe_user(drop, user, first.user + user, observation.users);
+    cells.users[first.cell + network.users[user].cell] += network.users[user].present ? 1 : 0;
   }
   for (int number = 0; number < std::ssize(network.cells); ++number) {
     const Cell& cell = network.cells[number];
-    const std::size_t row = first_cell + number;
+    const std::size_t row = first.cell + number;
     cells.on[row] = cell.on ? 1 : 0;
     cells.power_dbm[row] = static_cast<float>(cell.power_dbm);
     cells.tilt_deg[row] = static_cast<float>(cell.tilt_deg);

@@ -16,6 +16,7 @@ Pipeline::Pipeline(Workload parts, const PipelineShape& shape, const EngineOptio
     make_slots(direction);
     for (NetworkMac* mac : workload_.macs[direction]) mac_states_.push_back(mac->state());
   }
+  mac_states_as_sent_.assign(mac_states_.begin(), mac_states_.end());
   for (const auto& drops : workload_.scenes) epoch_ms_ = std::min(epoch_ms_, drops.front()->grid().epoch_ms());
   for (const auto& drops : workload_.scenes) {
     int& most = workload_.max_samples.emplace_back();
@@ -160,7 +161,7 @@ void Pipeline::drain() {
 
 void Pipeline::restart(const Changes& changes) {
   executor_->memory().refresh(changes);
-  for (const std::span<const std::byte> state : mac_states_) executor_->memory().refresh({&state, 1});
+  executor_->memory().refresh(mac_states_as_sent_);
   std::ranges::fill(next_sample_, 0);
   started_until_ = ready_until_ = 0;
 }

@@ -90,6 +90,7 @@ class Pipeline {
   PerDirection<Buffer<std::byte>> buffers_;
   PerDirection<std::vector<Slot>> slots_;
   std::vector<std::span<std::byte>> mac_states_;
+  Changes mac_states_as_sent_;   // The same, read-only.
   std::int64_t fetched_at_ = 0;  // The ticket up to which the host has those.
   Buffer<std::byte> fading_input_;
   Job fading_job_;

@@ -3,6 +3,14 @@
 #include "core/portable_math.hpp"
 #include "phy/job.hpp"
 
+// GCC 12 fuses the products of complex numbers even under -ffp-contract=off, and would then round otherwise than a GPU.
+// Out of line they are not built for AVX2, and have no such instruction.
+#ifdef __CUDACC__
+#define LTEMIMO_UNFUSED LTEMIMO_HOST_DEVICE
+#else
+#define LTEMIMO_UNFUSED __attribute__((noinline))
+#endif
+
 namespace ltemimo {
 
 /// Regularised zero forcing for the users of one subband, from the precoders V that they have reported and the SINRs s
@@ -12,7 +20,7 @@ class ZeroForcing {
  public:
   /// `direction_of(k)` is a column of unit length that outlives this, and `sinr_of(k)` is linear.
   template <class DirectionOf, class SinrOf>
-  LTEMIMO_HOST_DEVICE ZeroForcing(int users, int ports, const DirectionOf& direction_of, const SinrOf& sinr_of)
+  LTEMIMO_UNFUSED ZeroForcing(int users, int ports, const DirectionOf& direction_of, const SinrOf& sinr_of)
       : users_{users} {
     float sum = 0;
     LTEMIMO_UNROLL
@@ -70,7 +78,7 @@ class ZeroForcing {
     }
   }
 
-  LTEMIMO_HOST_DEVICE void write_precoders(PrecoderColumn* precoders) const {
+  LTEMIMO_UNFUSED void write_precoders(PrecoderColumn* precoders) const {
     LTEMIMO_ROLLED
     for (int port = 0; port < max_ports; ++port) {
       const auto weights = weights_at(port);
