@@ -87,7 +87,10 @@ int main() try {
       stalled = name;
       tour.call_us = target.call_us;
       for (const auto& [domain, id] : target.ids) cuptiEnableCallback(1, subscriber, domain, id);
-      for (const calls::Visit* visit : target.visits) tour.make(*visit);
+      for (const calls::Visit* visit : target.visits) {
+        tour.visit_us_left[visit->round] = 1e6;
+        tour.make(*visit);
+      }
       for (const auto& [domain, id] : target.ids) cuptiEnableCallback(0, subscriber, domain, id);
       target.call_us = tour.call_us;
     }

@@ -12,7 +12,8 @@ nav:
   - README.md
   - Tutorials: [docs/tutorials/planner.md, docs/tutorials/researcher.md, docs/tutorials/driver-tester.md]
   - Running:
-      [docs/building.md, docs/command.md, docs/scenarios.md, docs/files.md, docs/studies.md, docs/driver-regressions.md]
+      [docs/building.md, docs/command.md, docs/scenarios.md, docs/files.md, docs/studies.md, docs/driver-regressions.md,
+       docs/watching.md]
   - Your network: [docs/planning.md, docs/site-lists.md, docs/bands.md, docs/ground.md, docs/tuning.md, docs/maps.md]
   - Your program:
       - docs/python.md

@@ -37,6 +37,9 @@ class StreamRecording {
   /// Whether a hang, a crash or a wrong result ended it.
   [[nodiscard]] bool failed() const;
 
+  /// The file name of the program that it is of. Empty if it is of the probes.
+  [[nodiscard]] std::string program() const;
+
   /// For the library's own use.
   [[nodiscard]] const driver_check::Recording& data() const { return *data_; }
 

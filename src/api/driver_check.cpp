@@ -34,6 +34,7 @@ void StreamRecording::save(const std::filesystem::path& path) const {
 }
 int StreamRecording::processes() const { return data().processes; }
 bool StreamRecording::failed() const { return data().fault.has_value(); }
+std::string StreamRecording::program() const { return data().program; }
 
 std::optional<int> serve_stream_probe() {
   const char* scope = std::getenv(driver_check::probe_variable);

@@ -134,6 +134,12 @@ int compare_streams_command(const StreamsArguments& arguments) {
 int check_streams_command(const StreamsArguments& arguments) {
   const std::optional<StreamRecording> baseline = load_baseline(arguments.baselines);
   check_outputs(arguments);
+  if (baseline && baseline->program().empty() != arguments.program.empty()) {
+    throw InputError{
+        arguments.program.empty()
+            ? "The baseline is of a watched program. Give its command after --."
+            : "The baseline is of ltemimo's own probes. Record one of the program, with its command after --."};
+  }
   try {
     const StreamRecording recording = record(arguments);
     return conclude(baseline ? compare_streams(*baseline, recording, arguments.thresholds) : judge_streams(recording),

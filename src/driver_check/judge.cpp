@@ -72,6 +72,10 @@ class Judge {
       if (!doubt.empty() && disturbance) return suspend(*disturbance);
       require("The samples agree well enough", StreamVerdict::inconclusive, doubt.empty() ? "" : doubt + advice);
     }
+    if (baseline_ == nullptr && report_.verdict == StreamVerdict::inconclusive) {
+      if (const auto disturbance = find_disturbance(StreamCause::other, recording_, nullptr, nullptr))
+        return suspend(*disturbance);
+    }
     if (report_.verdict == StreamVerdict::pass) report_.summary = summary_of_pass();
     return report_;
   }

@@ -123,6 +123,11 @@ void ClosedLoop::update_networks() {
   } else {
     changes_.clear();
     for (const auto& each : drops_) std::ranges::copy(each->changes(), std::back_inserter(changes_));
+    // A drop that has been updated twice lists its arrays twice.
+    const auto place = [](std::span<const std::byte> part) { return std::pair{part.data(), part.size()}; };
+    std::ranges::sort(changes_, {}, place);
+    changes_.erase(std::unique(changes_.begin(), changes_.end(), [&](auto a, auto b) { return place(a) == place(b); }),
+                   changes_.end());
     pipeline_->restart(changes_);
   }
   report_again();

@@ -31,6 +31,8 @@ expect 1 "The driver is slower: cudaEventRecord" streams compare program/{health
 holds results/stream-case/vendor-report.md "program = forking_program"
 [[ ! -e results/stream-case/reproducer.cu ]] || fail "an earlier case's reproducer was left beside a program's report"
 expect 0 "longer-kernels.json: Worse. Kernels" streams compare program/{healthy-1,longer-kernels,healthy-2}.json
+expect 2 "Give its command after --" streams check --baseline program/healthy-1.json
+expect 2 "own probes" streams check --baseline healthy-1.json -- true
 expect 2 "no program after" streams record --out new.json --
 expect 2 "runs is 2" streams record --out new.json --processes 2 -- true --help
 

@@ -127,6 +127,16 @@ TEST(Disturbance, ASharedCardExcusesSlownessButNoWrongResult) {
   EXPECT_EQ(compare(shared(base), shared(recorded("launches"))).verdict, StreamVerdict::regression);
 }
 
+TEST(Disturbance, ARuleThatOnlySomeProcessesBreakIsPutDownToASharedCard) {
+  Recording recording = recorded("healthy-1");
+  for (const Case& each : driver_check::matrix()) {
+    if (each.traffic == driver_check::Traffic::interleaved) recording.cases.at(each.id()).at("tti_us").front() *= 10;
+  }
+  EXPECT_THAT(judge_streams(wrap(recording)).summary, HasSubstr("Some processes break"));
+  recording.card["other_processes"] = {1, 0, 0};
+  expect_inconclusive(judge_streams(wrap(recording)), StreamCause::shared_card, "The GPU is shared");
+}
+
 TEST(Disturbance, AThrottledCardExcusesAsMuchAsItExplains) {
   const Recording base = recorded("healthy-1");
   const auto at_half_clock = [](Recording recording) {

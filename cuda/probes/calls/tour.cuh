@@ -75,6 +75,7 @@ struct Tour {
   std::map<std::string, double> call_us;
   std::map<std::string, double> figures;
   std::vector<Failure> failures;
+  std::map<void (*)(Tour&), double> visit_us_left;  ///< Of each that has begun.
 
   /// Hears of each call in a visit's first round, which may load and compile, and then of the visit.
   std::function<void(const std::string&)> announce = [](const std::string&) {};
@@ -89,19 +90,25 @@ struct Tour {
     constexpr int rounds = 4;
     try {
       if (pinned == nullptr) prepare();
-      first_round_ = goes_on_.try_emplace(visit.round, false).second;
+      // No healthy visit takes this long in all. One with a very slow call must not use up the check's time.
+      constexpr double allowed_us = 400'000;
+      first_round_ = visit_us_left.try_emplace(visit.round, 0).second;
+      double& us_left = visit_us_left[visit.round];
       if (first_round_) {
         announce(std::string{"trying "} + visit.name);
         run_round(visit);
         first_round_ = false;
-        goes_on_[visit.round] = visit.kind != Visit::once;
+        us_left = visit.kind == Visit::once ? 0 : allowed_us;
       }
-      if (!goes_on_[visit.round]) return;
-      announce(std::string{"timing "} + visit.name);
-      for (int round = 0; round < rounds; ++round) run_round(visit);
+      if (us_left > 0) announce(std::string{"timing "} + visit.name);
+      for (int round = 0; round < rounds && us_left > 0; ++round) {
+        const Clock::time_point begin = Clock::now();
+        run_round(visit);
+        us_left -= microseconds_since(begin);
+      }
     } catch (const Failure& failure) {
       failures.push_back(failure);
-      goes_on_[visit.round] = false;
+      visit_us_left[visit.round] = 0;
       if (cudaGraph_t spoilt = nullptr; stream != nullptr) cudaStreamEndCapture(stream, &spoilt);
       cudaGetLastError();
     }
@@ -175,7 +182,6 @@ struct Tour {
 
   bool first_round_ = false;
   Clock::time_point started_;
-  std::map<void (*)(Tour&), bool> goes_on_;  // Of each visit that has begun.
   std::map<std::string, void*> libraries_;
 };
 

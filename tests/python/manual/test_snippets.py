@@ -16,7 +16,7 @@ ltemimo() {
   local status=0
   command ltemimo "$@" || status=$?
   [[ $status == 77 && ${LTEMIMO_REQUIRE_GPU:-} != 1 ]] || return $status
-  [[ $2 != record ]] || cp tests/driver_check/recordings/healthy-1.json "${@: -1}"
+  [[ $2 != record ]] || cp tests/driver_check/recordings/"${5:+program/}"healthy-1.json "$4"
 }
 """
 
