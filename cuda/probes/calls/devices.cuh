@@ -58,8 +58,8 @@ inline void kernel_attributes(Tour& tour) {
   TIME(cudaFuncGetAttributes, &attributes, store);
   TIME(cudaFuncSetAttribute, store, cudaFuncAttributeMaxDynamicSharedMemorySize, 1024);
   TIME(cudaFuncSetCacheConfig, store, cudaFuncCachePreferNone);
-  TIME(cudaGetFuncBySymbol, &function, reinterpret_cast<const void*>(store));
-  TIME(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, reinterpret_cast<const void*>(store), 128, 0);
+  TIME(cudaGetFuncBySymbol, &function, address_of(store));
+  TIME(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, address_of(store), 128, 0);
   TIME(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, &blocks, store, 128, 0, cudaOccupancyDefault);
   TIME(cudaOccupancyAvailableDynamicSMemPerBlock, &size, store, 1, 128);
 #if CUDART_VERSION >= 13000
@@ -68,7 +68,7 @@ inline void kernel_attributes(Tour& tour) {
   std::size_t offset = 0;
   TIME(cudaGetKernel, &kernel, store);
   TIME(cudaFuncGetName, &name, store);
-  TIME(cudaFuncGetParamInfo, reinterpret_cast<const void*>(store), 0, &offset, &size);
+  TIME(cudaFuncGetParamInfo, address_of(store), 0, &offset, &size);
 #endif
 }
 

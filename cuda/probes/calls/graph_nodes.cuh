@@ -7,7 +7,7 @@
 
 namespace calls {
 
-inline cudaKernelNodeParams idle_kernel() { return {reinterpret_cast<void*>(do_nothing), 1, 1, 0, nullptr, nullptr}; }
+inline cudaKernelNodeParams idle_kernel() { return {address_of(do_nothing), 1, 1, 0, nullptr, nullptr}; }
 
 /// An empty graph, for one round.
 struct ScratchGraph {
@@ -152,7 +152,7 @@ inline void general_nodes([[maybe_unused]] Tour& tour) {
   ScratchGraph scratch{tour};
   cudaGraphNodeParams parameters{};
   parameters.type = cudaGraphNodeTypeKernel;
-  parameters.kernel.func = reinterpret_cast<void*>(do_nothing);
+  parameters.kernel.func = address_of(do_nothing);
   parameters.kernel.gridDim = parameters.kernel.blockDim = {1, 1, 1};
   cudaGraphNode_t node = nullptr;
   TIME(cudaGraphAddNode, &node, scratch.graph, nullptr, NO_EDGE_DATA 0, &parameters);

@@ -22,7 +22,7 @@ inline void captured_graphs(Tour& tour) {
   for (int twice = 0; twice < 2; ++twice) TIME(cudaThreadExchangeStreamCaptureMode, &mode);
   TIME(cudaStreamIsCapturing, tour.stream, &status);
   TIME(cudaStreamBeginCapture, tour.stream, cudaStreamCaptureModeThreadLocal);
-  TIME_AS("in a capture", cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, tour.stream);
+  TIME_AS("in a capture", cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, tour.stream);
   TIME(cudaStreamGetCaptureInfo, tour.stream, &status);
   TIME(cudaStreamUpdateCaptureDependencies, tour.stream, nullptr, NO_EDGE_DATA 0, cudaStreamAddCaptureDependencies);
   TIME(cudaStreamEndCapture, tour.stream, &graph);
@@ -78,7 +78,7 @@ class CountingGraph {
       }
       int* faults = runs_ + last_ + 1;
       void* arguments[] = {&runs_, &node, &parents, &last_, &faults};
-      const cudaKernelNodeParams kernel{reinterpret_cast<void*>(count_run), 1, 1, 0, arguments, nullptr};
+      const cudaKernelNodeParams kernel{address_of(count_run), 1, 1, 0, arguments, nullptr};
       UNTIMED(cudaGraphAddKernelNode, &nodes[node], graph, before.data(), before.size(), &kernel);
     }
   }
@@ -130,7 +130,7 @@ inline void branched_graphs(Tour& tour) {
 
 inline void order_within_graphs(Tour& tour) {
   constexpr int launches = 50;
-  for (const int2 shape : {int2{1, 20}, {2, 1}, {2, 10}, {3, 7}, {8, 4}, {40, 1}}) {
+  for (const int2 shape : std::vector<int2>{{1, 20}, {2, 1}, {2, 10}, {3, 7}, {8, 4}, {40, 1}}) {
     CountingGraph counting{tour, shape.x, shape.y};
     cudaGraphExec_t made = nullptr;
     UNTIMED(cudaGraphInstantiateWithFlags, &made, counting.graph, 0);

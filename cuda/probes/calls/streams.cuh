@@ -63,7 +63,7 @@ inline void waits(Tour& tour) {
 inline void waits_between_streams(Tour& tour) {
   int us = 300;
   void* arguments[] = {&us};
-  UNTIMED(cudaLaunchKernel, run_for, 1, 1, arguments, 0, tour.stream);
+  UNTIMED(cudaLaunchKernel, address_of(run_for), 1, 1, arguments, 0, tour.stream);
   store<<<1, 1, 0, tour.stream>>>(tour.device, ++tour.pageable[0]);
   UNTIMED(cudaEventRecord, tour.event, tour.stream);
   TIME_AS("while busy", cudaStreamQuery, tour.stream);
@@ -76,14 +76,15 @@ inline void waits_between_streams(Tour& tour) {
 
 inline void launches(Tour& tour) {
   const cudaLaunchConfig_t config{1, 1, 0, tour.stream, nullptr, 0};
-  TIME(cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, tour.stream);
-  TIME(cudaLaunchKernelExC, &config, reinterpret_cast<const void*>(do_nothing), nullptr);
-  TIME_AS("on the default stream", cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, cudaStreamLegacy);
-  TIME_AS("on the thread's own stream", cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, cudaStreamPerThread);
+  TIME(cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, tour.stream);
+  TIME(cudaLaunchKernelExC, &config, address_of(do_nothing), nullptr);
+  TIME_AS("on the default stream", cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, cudaStreamLegacy);
+  TIME_AS("on the thread's own stream", cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0,
+          cudaStreamPerThread);
 }
 
 inline void cooperative_launches(Tour& tour) {
-  TIME(cudaLaunchCooperativeKernel, do_nothing, 1, 1, nullptr, 0, tour.stream);
+  TIME(cudaLaunchCooperativeKernel, address_of(do_nothing), 1, 1, nullptr, 0, tour.stream);
 }
 
 inline void host_functions(Tour& tour) {
@@ -111,7 +112,7 @@ inline void host_threads(Tour& tour) {
       for (++ready; ready < threads;) std::this_thread::yield();
       const Clock::time_point start = Clock::now();
       for (int job = 0; job < jobs && statuses[i] == cudaSuccess; ++job)
-        statuses[i] = cudaLaunchKernel(do_nothing, 1, 1, nullptr, 0, streams[i]);
+        statuses[i] = cudaLaunchKernel(address_of(do_nothing), 1, 1, nullptr, 0, streams[i]);
       us[i] = microseconds_since(start) / jobs;
     });
   }

@@ -40,6 +40,11 @@ static __global__ void run_for(int us) {
 }
 static void on_host(void* /*data*/) {}
 
+template <class Kernel>
+void* address_of(Kernel* kernel) {
+  return reinterpret_cast<void*>(kernel);
+}
+
 struct Tour;
 
 /// Calls that belong together, such as those that make, use and destroy one thing.
@@ -186,7 +191,7 @@ struct Tour {
 };
 
 inline void launch_nothing(Tour& tour, cudaStream_t stream) {
-  UNTIMED(cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, stream);
+  UNTIMED(cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, stream);
 }
 
 }  // namespace calls

@@ -19,7 +19,7 @@ static __global__ void never_launched_before() {}
 inline void first_launch_beside_a_kernel(Tour& tour) {
   run_for<<<1, 1, 0, tour.other_stream>>>(20'000);
   const Clock::time_point start = Clock::now();
-  UNTIMED(cudaLaunchKernel, never_launched_before, 1, 1, nullptr, 0, tour.stream);
+  UNTIMED(cudaLaunchKernel, address_of(never_launched_before), 1, 1, nullptr, 0, tour.stream);
   UNTIMED(cudaStreamSynchronize, tour.stream);
   tour.figures["first_launch_beside_ms"] = microseconds_since(start) / 1000;
 }
@@ -67,7 +67,7 @@ inline void whole_job(Tour& tour) {
   UNTIMED(cudaMallocHost, &pinned, Tour::bytes);
   UNTIMED(cudaMemcpyAsync, memory, tour.pageable.data(), Tour::bytes, cudaMemcpyHostToDevice, stream);
   UNTIMED(cudaMemsetAsync, memory, 0, Tour::bytes, stream);
-  UNTIMED(cudaLaunchKernel, do_nothing, 1, 1, nullptr, 0, stream);
+  UNTIMED(cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, stream);
   UNTIMED(cudaStreamBeginCapture, stream, cudaStreamCaptureModeThreadLocal);
   store<<<1, 1, 0, stream>>>(memory, 1);
   UNTIMED(cudaStreamEndCapture, stream, &graph);
