@@ -1,5 +1,6 @@
 """Gymnasium environments in which an agent sets every cell's tilt, power or offset. docs/python.md explains them."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, Unpack
@@ -56,7 +57,10 @@ class _Episodes:
         self._task = task
         self._options = options
         self._scenario = parse_scenario(task.scenario.to_toml(), {"mobility.steerable": True})
-        self._warmup_ms = self._scenario.settings()["run"]["warmup_ms"]
+        settings = self._scenario.settings()
+        # A TTI is counted when its feedback comes, 4 later. An action that meets a regular update shares its cost.
+        update_ms = settings["mobility"]["update_ms"]
+        self._first_tti = math.ceil((settings["run"]["warmup_ms"] + 4) / update_ms) * update_ms
         self._cells = SimulationBatch(self._scenario, 1, **options).observe()["cell_on"].size
         self.observation_space = Box(0, 1, (self._cells, len(FEATURES)))
         self.action_space = Box(-1, 1, (self._cells, len(task.controls)))
@@ -70,7 +74,7 @@ class _Episodes:
     def start(self, drops: Sequence[int]) -> Array:
         self.batch = None  # The new one needs its memory.
         self.batch = SimulationBatch(self._scenario, drops, **self._options)
-        self.batch.step(self._warmup_ms + 4)  # A TTI is counted when its feedback comes.
+        self.batch.step(self._first_tti)
         self._first = self._latest = self.batch.observe()
         self._steps = 0
         return self._features()

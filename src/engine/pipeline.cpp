@@ -162,7 +162,15 @@ void Pipeline::drain() {
 void Pipeline::restart(const Changes& changes) {
   executor_->memory().refresh(changes);
   executor_->memory().refresh(mac_states_as_sent_);
-  std::ranges::fill(next_sample_, 0);
+  // An action leaves most users' links as they were, and so their samples.
+  auto next = next_sample_.begin();
+  for (const auto& drops : workload_.scenes) {
+    for (const Scene* scene : drops) {
+      for (int user = 0; user < scene->channel().size.users; ++user, ++next) {
+        if (scene->changing() != nullptr && scene->changing()->has_stale_samples(UeId{user})) *next = 0;
+      }
+    }
+  }
   started_until_ = ready_until_ = 0;
 }
 

@@ -63,7 +63,10 @@ class SimulatedDrop {
 
   /// What the latest update has changed in the scenes.
   [[nodiscard]] const Changes& changes() const { return changes_; }
-  void forget_changes() { changes_.clear(); }
+  void forget_changes() {
+    changes_.clear();
+    for (const auto& scene : scenes_) scene->forget_changes();
+  }
 
   /// Without the times. The MAC's state must have been fetched.
   [[nodiscard]] DropRecord record(Tti measured_ttis) const;

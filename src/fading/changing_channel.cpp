@@ -24,7 +24,8 @@ ChangingChannel::ChangingChannel(const GainSolver& solver, CarrierChannel& chann
       links_{explicit_links(environment_.scenario(), channel.size)},
       fading_{environment_.scenario().channel.fading != Fading::identity},
       wave_{solver.wave()},
-      state_{std::move(state)} {
+      state_{std::move(state)},
+      stale_(channel.size.users) {
   const int sites = std::min(environment_.deployment().sites.size(), channel.size.neighbours);
   workers_.reserve(threads);
   for (int thread = 0; thread < threads; ++thread) {
@@ -143,6 +144,11 @@ void ChangingChannel::update(Tti tti, bool again, std::span<const Passage> passa
     }
     state_.districts.emplace(channel_.size, environment_, positions);
   }
+  if (again) {
+    earlier_links_ = channel_.links;
+    earlier_blends_ = channel_.blends;
+    earlier_strides_ = channel_.strides;
+  }
   for_each_user(threads, [&](UeId id, Worker& worker) {
     const bool stays =
         !state_.adjusted && !state_.redivide && !state_.ues[id].jumps && serving[id] == channel_.network.users[id].cell;
@@ -162,10 +168,12 @@ void ChangingChannel::update(Tti tti, bool again, std::span<const Passage> passa
   const int copies = ray_copies(environment_.scenario());
   changes.reserve(std::size_t{1} * channel_.size.users * live_segments * (1 + copies) + 32);
   for (const UeId id : state_.ues.ids()) {
+    if (!again || has_other_links(id)) stale_[id] = 1;
     for (int number = 0; number < live_segments; ++number) {
       const SegmentView own = segment_of(id, number);
       const std::size_t paths = std::exchange(own.segment.written_paths, 0);
       if (paths == 0) continue;
+      stale_[id] = 1;
       note_change(changes, std::span{&channel_.paths[own.first_path_slot], paths});
       for (int copy = 0; copy < copies; ++copy) {
         const LinkRays* first = &channel_.link_rays[own.first_ray_slot + copy * channel_.link_rays.size() / 2];
@@ -173,6 +181,16 @@ void ChangingChannel::update(Tti tti, bool again, std::span<const Passage> passa
       }
     }
   }
+}
+
+/// Than before this update, to the bit.
+bool ChangingChannel::has_other_links(UeId id) const {
+  const auto differ = [&](const auto& before, const auto& now, std::size_t width) {
+    return !std::ranges::equal(std::as_bytes(std::span{&before[id * width], width}),
+                               std::as_bytes(std::span{&now[id * width], width}));
+  };
+  return differ(earlier_strides_, channel_.strides, 1) || differ(earlier_links_, channel_.links, channel_.size.links) ||
+         differ(earlier_blends_, channel_.blends, channel_.size.links);
 }
 
 /// sin^2 and cos^2: the segments' rays are independent, so their powers add to the same throughout.

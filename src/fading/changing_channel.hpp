@@ -51,6 +51,10 @@ class ChangingChannel {
   void update(Tti tti, bool again, std::span<const Passage> passages, std::span<const CellId> serving,
               ThreadPool& threads, Changes& changes);
 
+  /// Whether an update has changed anything that the user's samples of the fading follow from, since `forget_changes`.
+  [[nodiscard]] bool has_stale_samples(UeId id) const { return stale_[id] != 0; }
+  void forget_changes() { std::ranges::fill(stale_, 0); }
+
   void transfer(Archive& archive) { archive(state_); }
 
  private:
@@ -89,6 +93,7 @@ class ChangingChannel {
 
   ChangingChannel(const GainSolver& solver, CarrierChannel& channel, MovingUsers state, int threads);
 
+  [[nodiscard]] bool has_other_links(UeId id) const;
   template <class Use>
   void for_each_user(ThreadPool& threads, const Use& use);
   [[nodiscard]] SegmentView segment_of(UeId id, int number);
@@ -126,6 +131,11 @@ class ChangingChannel {
   bool fading_;
   int wave_;  // In queries.
   MovingUsers state_;
+  std::vector<std::uint8_t> stale_;  // [user]
+  // As an update found them, if it is not the first of its passage.
+  std::vector<ExplicitLink> earlier_links_;
+  std::vector<LinkBlend> earlier_blends_;
+  std::vector<Stride> earlier_strides_;
   std::vector<Worker> workers_;
 };
 

@@ -37,6 +37,9 @@ class Scene {
   [[nodiscard]] const RadioEnvironment& environment() const { return environment_; }
   /// Null if the channel does not change, and what changes it must then not be called.
   [[nodiscard]] const ChangingChannel* changing() const { return changing_.get(); }
+  void forget_changes() {
+    if (changing_) changing_->forget_changes();
+  }
 
   // The `update` that follows publishes these three.
   /// The result is whether that changes anything.
