@@ -14,10 +14,7 @@ TourFindings make_tour(const std::function<void(const std::string&)>& announce) 
   }
   found.call_us = tour.call_us;
   found.figures = tour.figures;
-  for (const calls::Failure& failure : tour.failures) {
-    found.failures[failure.row] = failure.error;
-    found.out_of_memory = found.out_of_memory || failure.out_of_memory;
-  }
+  for (const calls::Failure& failure : tour.failures) found.failures[failure.row] = failure.error;
   return found;
 }
 

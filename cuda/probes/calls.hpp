@@ -12,8 +12,7 @@ struct TourFindings {
   std::map<std::string, double> call_us;
   std::map<std::string, double> figures;        ///< Under the keys of `driver_check::upkeep_figures`.
   std::map<std::string, std::string> failures;  ///< The error of each call that gave one.
-  bool out_of_memory = false;
-  std::string wrong_result;  ///< Empty if there was none.
+  std::string wrong_result;                     ///< Empty if there was none.
 };
 
 [[nodiscard]] TourFindings make_tour(const std::function<void(const std::string&)>& announce);

@@ -59,7 +59,12 @@ void run_calls(driver_check::ProbeSender& sender, Recording& sample) {
     activity.starts_with("timing") ? sender.begin(activity) : sender.begin(activity, loading_time);
   });
   if (!found.wrong_result.empty()) throw ProbeFault{StreamCause::wrong_results, found.wrong_result};
-  require(found.out_of_memory ? cudaErrorMemoryAllocation : cudaDeviceSynchronize(), "making its calls one by one");
+  constexpr const char* action = "making its calls one by one";
+  require(cudaDeviceSynchronize(), action);
+  // On a full GPU, calls fail through no fault of the driver's.
+  if (std::size_t free_bytes = 0, all_bytes = 0;
+      !found.failures.empty() && cudaMemGetInfo(&free_bytes, &all_bytes) == cudaSuccess && free_bytes < (64 << 20))
+    require(cudaErrorMemoryAllocation, action);
   for (const auto& [row, us] : found.call_us) sample.tables[driver_check::call_time.key][row] = {us};
   for (const auto& [key, value] : found.figures) sample.upkeep[key] = {value};
   sample.failed_calls = found.failures;

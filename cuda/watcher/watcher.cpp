@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -38,12 +39,15 @@ std::string line_of(std::string line, const char* name, Numbers... numbers) {
 
 struct Total {
   long count = 0;
+  double ns = 0;
   double log_ns = 0;
   double extra = 0;  // A kernel's threads, or a call's last error.
 
   void add(std::uint64_t start_ns, std::uint64_t end_ns) {
     ++count;
-    log_ns += std::log(static_cast<double>(end_ns > start_ns ? end_ns - start_ns : 1));
+    const auto one_ns = static_cast<double>(end_ns > start_ns ? end_ns - start_ns : 1);
+    ns += one_ns;
+    log_ns += std::log(one_ns);
   }
 };
 
@@ -63,6 +67,7 @@ class Watcher {
     // By this lock the recorder knows that the process still lives.
     const struct flock whole { F_WRLCK, SEEK_SET, 0, 0, 0 };
     fcntl(log_, F_SETLK, &whole);
+    fstat(log_, &opened_);
   }
 
   void start(CUpti_BuffersCallbackCompleteFunc on_buffer) {
@@ -109,10 +114,10 @@ class Watcher {
     if (dropped > 0) text_ += line_of("error", "CUPTI has dropped records");
     for (auto& [id, call] : calls_) {
       if (const Total total = std::exchange(call.total, {}); total.count > 0)
-        text_ += line_of("calls", call.name, total.count, total.log_ns, total.extra);
+        text_ += line_of("calls", call.name, total.count, total.ns, total.log_ns, total.extra);
     }
     for (const auto& [name, total] : std::exchange(kernels_, {}))
-      text_ += line_of("kernels", name, total.count, total.log_ns, total.extra);
+      text_ += line_of("kernels", name, total.count, total.ns, total.log_ns, total.extra);
     write_out(std::exchange(text_, {}));
     return !is_last;
   }
@@ -167,6 +172,9 @@ class Watcher {
 
   /// If the disk is full, the log makes room to say so.
   void write_out(const std::string& text) {
+    // The program may have closed the descriptor, and opened a file of its own there.
+    struct stat now {};
+    if (fstat(log_, &now) != 0 || now.st_ino != opened_.st_ino || now.st_dev != opened_.st_dev) return;
     if (write(log_, text.data(), text.size()) == std::ssize(text) || ftruncate(log_, 0) != 0) return;
     const std::string error = line_of("error", "the folder for temporary files is full");
     ended_ = write(log_, error.data(), error.size()) > 0;
@@ -175,6 +183,7 @@ class Watcher {
   void* cupti_ = dlopen(LTEMIMO_CUPTI_LIBRARY, RTLD_NOW);
   pid_t process_ = getpid();
   int log_ = -1;
+  struct stat opened_ {};
   std::mutex flush_mutex_;
   bool ended_ = false;
   std::mutex mutex_;  // For the rest, which CUPTI's own thread fills too.

@@ -32,8 +32,8 @@ std::string slower_calls(const std::vector<Change>& calls) {
   const std::size_t more = others.size() - std::min(others.size(), names_shown);
   others.resize(others.size() - more);
   const Change& worst = calls.front();
-  return fmt::format("{} went from {:.2f} to {:.2f} us ({:.1f}x).{}", with_driver_name(worst.subject), worst.before,
-                     worst.after, worst.factor,
+  return fmt::format("{} went from {:.2f} to {:.2f} us{} ({:.1f}x).{}", with_driver_name(worst.subject), worst.before,
+                     worst.after, worst.figure == &mean_call_time ? " on average" : "", worst.factor,
                      others.empty() ? ""
                                     : fmt::format(" Also slower: {}{}.", fmt::join(others, ", "),
                                                   more > 0 ? fmt::format(" and {} more", more) : ""));
@@ -54,23 +54,37 @@ const Series& table_of(const Recording& recording, const char* key) {
   return recording.tables.contains(key) ? recording.tables.at(key) : none;
 }
 
-/// The same in every run, to 2%; nothing if it is not. What a program never did, it did 0 times.
-std::optional<double> steady_number(const Recording& recording, const char* key, const std::string& name) {
-  const Series& table = table_of(recording, key);
-  if (!table.contains(name)) return 0;
-  const auto [least, most] = std::ranges::minmax(table.at(name));
-  if (std::ssize(table.at(name)) < recording.processes || most > 1.02 * least) return std::nullopt;
-  return most;
-}
+/// Of one row over a recording's runs. What a program never did, it did 0 times.
+struct Range {
+  Range(const Recording& recording, const char* key, const std::string& name) {
+    const Series& table = table_of(recording, key);
+    if (!table.contains(name)) return;
+    const std::vector<double>& values = table.at(name);
+    least = std::ssize(values) < recording.processes ? 0 : std::ranges::min(values);
+    most = std::ranges::max(values);
+  }
 
-bool differ(std::optional<double> before, std::optional<double> after) {
-  return before && after && std::max(*before, *after) > 1.05 * std::min(*before, *after);
-}
+  [[nodiscard]] bool is_steady() const { return most <= 1.02 * least; }
+  [[nodiscard]] bool is_apart_from(const Range& other) const {
+    const double gap = is_steady() && other.is_steady() ? 1.05 : 1.25;
+    return least > gap * other.most || other.least > gap * most;
+  }
+
+  double least = 0;
+  double most = 0;
+};
 
 bool has_other_size(const Recording& baseline, const Recording& recording, const std::string& kernel) {
-  const auto before = steady_number(baseline, kernel_threads, kernel);
-  const auto after = steady_number(recording, kernel_threads, kernel);
-  return before > 0 && after > 0 && differ(before, after);
+  const Range before{baseline, kernel_threads, kernel};
+  const Range after{recording, kernel_threads, kernel};
+  return before.most > 0 && after.most > 0 && before.is_apart_from(after);
+}
+
+/// The runtime makes some calls for itself, so a few more or fewer are no change of the program's.
+double least_change_in_calls(const Recording& baseline) {
+  double all = 0;
+  for (const auto& [name, counts] : table_of(baseline, call_count)) all += name.ends_with("Query") ? 0 : counts.front();
+  return all / 100;
 }
 
 }  // namespace
@@ -82,10 +96,15 @@ std::string FailedCall::text() const {
 std::vector<FailedCall> newly_failed_calls(const Recording& baseline, const Recording& recording) {
   std::vector<FailedCall> found;
   const Series& made = table_of(baseline, call_time.key);
+  // Some calls only prepare for others, and have no row. If one fails, those others lose theirs.
+  const bool has_lost_rows = recording.program.empty() && std::ranges::any_of(made, [&](const auto& call) {
+                               const Series& now = table_of(recording, call_time.key);
+                               return !now.contains(call.first) || std::ssize(now.at(call.first)) < recording.processes;
+                             });
   for (const auto& failure : recording.failed_calls) {
     const std::string& row = failure.first;
     const auto is_form = [&](const auto& call) { return call.first == row || function_of(call.first) == row; };
-    if (!baseline.failed_calls.contains(row) && std::ranges::any_of(made, is_form))
+    if (!baseline.failed_calls.contains(row) && (std::ranges::any_of(made, is_form) || has_lost_rows))
       found.push_back({row, failure.second});
   }
   return found;
@@ -119,21 +138,24 @@ std::optional<Diagnosis> diagnose_calls(const Comparison& comparison) {
 
 std::vector<std::string> program_changes(const Recording& baseline, const Recording& recording) {
   std::multimap<double, std::string, std::greater<>> found;
+  const double least_calls = least_change_in_calls(baseline);
   for (const char* key : {kernel_count, call_count}) {
     Series names = table_of(baseline, key);
     names.merge(Series{table_of(recording, key)});
     for (const auto& [name, counts] : names) {
-      const auto before = steady_number(baseline, key, name);
-      const auto after = steady_number(recording, key, name);
-      // How often a program asks depends on how long it must wait.
-      if (differ(before, after) && !name.ends_with("Query")) {
-        found.emplace(std::abs(*after - *before),
-                      fmt::format("{} is {} {:.0f} times, and was {:.0f} times", name,
-                                  key == call_count ? "called" : "launched", *after, *before));
+      const Range before{baseline, key, name};
+      const Range after{recording, key, name};
+      const double difference = std::abs(after.most - before.most);
+      // How often a program asks or polls depends on how long it must wait.
+      const bool is_own = key == kernel_count || (before.is_steady() && after.is_steady() && !name.ends_with("Query") &&
+                                                  difference > least_calls);
+      if (is_own && before.is_apart_from(after)) {
+        found.emplace(difference, fmt::format("{} is {} {:.0f} times, and was {:.0f} times", name,
+                                              key == call_count ? "called" : "launched", after.most, before.most));
       } else if (key == kernel_count && has_other_size(baseline, recording, name)) {
         found.emplace(counts.front(), fmt::format("{} has {:.0f} threads, and had {:.0f}", name,
-                                                  *steady_number(recording, kernel_threads, name),
-                                                  *steady_number(baseline, kernel_threads, name)));
+                                                  Range{recording, kernel_threads, name}.most,
+                                                  Range{baseline, kernel_threads, name}.most));
       }
     }
   }
@@ -167,7 +189,7 @@ Diagnosis diagnose_program(const Recording& baseline, const Recording& recording
         {Kind::delay, StreamCause::slow_launches, "The driver starts work later"},
         {Kind::card, StreamCause::slower_card, "The card itself is slower"},
         {Kind::bus, StreamCause::slow_copies, "Large copies are slower"},
-        {Kind::program, StreamCause::other, "The time has gone to something else than CUDA's calls and kernels"}}) {
+        {Kind::program, StreamCause::other, "No call or kernel accounts for it"}}) {
     const std::vector<Change> changes = regressions_of(comparison, kind);
     if (changes.empty()) continue;
     const bool follows = explained || (kind == Kind::program && !parts.empty());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ltemimo::driver_check {
 namespace {
@@ -15,7 +16,7 @@ constexpr double host_drift = 1.25;
 constexpr double figure_drift = 1.06;
 /// Two cards of one model have differed by 12% in their random access.
 constexpr double card_drift = 1.15;
-/// A program's first calls of a kind load code and fill caches, and there are too few to even out.
+/// A program's first calls of a kind load code and fill caches, and are too few to even out. They also sway a mean.
 constexpr double rare_call_drift = 2;
 
 bool is_rare_call(const Recording& baseline, const Change& change) {
@@ -60,13 +61,19 @@ int count_rogue_processes(const Recording& baseline, const Recording& recording,
 
 /// How much worse than a pooled baseline's mean the worst of its recordings is.
 double worst_of_pool(const Recording& baseline, const Change& change) {
+  const std::vector<double>& samples = samples_of(baseline, change);
   double worst = 1;
-  if (std::ssize(samples_of(baseline, change)) < baseline.processes) return worst;
-  auto first = samples_of(baseline, change).begin();
-  for (const int processes : baseline.pooled) {
-    const double ratio = geometric_mean({first, first + processes}) / change.before;
+  const auto weigh = [&](std::ptrdiff_t first, std::ptrdiff_t count) {
+    const double ratio = geometric_mean({samples.begin() + first, samples.begin() + first + count}) / change.before;
     worst = std::max(worst, change.figure->more_is_worse ? ratio : 1 / ratio);
-    first += processes;
+  };
+  if (std::ssize(samples) == baseline.processes) {
+    for (std::ptrdiff_t first = 0; const int processes : baseline.pooled)
+      weigh(std::exchange(first, first + processes), processes);
+  } else if (!baseline.pooled.empty()) {
+    // Some recording lacks the figure, so the others may start anywhere.
+    const int shortest = std::ranges::min(baseline.pooled);
+    for (std::ptrdiff_t first = 0; first + shortest <= std::ssize(samples); ++first) weigh(first, shortest);
   }
   return worst;
 }
@@ -88,13 +95,19 @@ std::vector<Change> judged_figures(const Recording& recording) {
     for (const Figure* figure : time_figures) add({figure, each});
     if (each.work == Work::long_fixed) add({&overlap, each});
   }
-  for (const Figure& figure : cold_start_figures) add({&figure, std::nullopt});
-  for (const Figure& figure : upkeep_figures) add({&figure, std::nullopt});
-  for (const Figure* figure : {&program_time, &start_delay, &program_overlap}) add({figure, std::nullopt});
-  for (const Figure* figure : {&call_time, &kernel_time}) {
-    if (!recording.tables.contains(figure->key)) continue;
-    for (const auto& row : recording.tables.at(figure->key)) add({figure, std::nullopt, row.first});
+  const auto add_rows = [&](const Figure& figure) {
+    if (!recording.tables.contains(figure.key)) return;
+    for (const auto& row : recording.tables.at(figure.key)) add({&figure, std::nullopt, row.first});
+  };
+  if (recording.program.empty()) {
+    for (const Figure& figure : cold_start_figures) add({&figure, std::nullopt});
+    for (const Figure& figure : upkeep_figures) add({&figure, std::nullopt});
+  } else {
+    for (const Figure* figure : {&program_time, &start_delay, &program_overlap}) add({figure, std::nullopt});
+    add_rows(kernel_time);
+    add_rows(mean_call_time);
   }
+  add_rows(call_time);
   return all;
 }
 
@@ -172,9 +185,9 @@ void Comparison::allow_for_drift(const Recording& baseline) {
   const double host = std::clamp(median_of(&Change::factor, shows_host), 1.0, host_drift);
   for (Change& change : changes_) {
     const bool on_card = change.figure->kind == Kind::card || change.figure->kind == Kind::kernel;
-    const double own = is_rare_call(baseline, change)      ? rare_call_drift
-                       : change.figure->kind == Kind::card ? card_drift
-                                                           : figure_drift;
+    const double own = is_rare_call(baseline, change) || change.figure == &mean_call_time ? rare_call_drift
+                       : change.figure->kind == Kind::card                                ? card_drift
+                                                                                          : figure_drift;
     change.drift = own * std::max(on_card ? 1 : host, worst_of_pool(baseline, change));
   }
 }

@@ -57,7 +57,10 @@ class Suspects {
     if (baseline_ == nullptr || cause_ == StreamCause::slow_kernels) return {};
     constexpr const char* advice = "Record the baseline on this host.";
     // A probe keeps one core busy, the driver's callbacks a second, and the GPU's interrupts a third.
-    if (const int cores = cores_of(recording_); cores > 0 && cores < std::min(cores_of(*baseline_), 3))
+    // A program may need any number.
+    if (const int cores = cores_of(recording_);
+        cores > 0 && cores < cores_of(*baseline_) &&
+        (cores < 3 || (!recording_.program.empty() && accounts_for_all(1.0 * cores_of(*baseline_) / cores))))
       return fmt::format("The host is slower: it has {} cores, and the baseline's had {}. {}", cores,
                          cores_of(*baseline_), advice);
     if (baseline_->host.empty() || recording_.host.empty()) {
@@ -120,7 +123,7 @@ bool was_throttled(const Recording& recording) {
 
 std::optional<Disturbance> find_disturbance(StreamCause cause, const Recording& recording, const Recording* baseline,
                                             const Comparison* comparison) {
-  if (cause == StreamCause::busy_waiting || cause == StreamCause::program_changed) return std::nullopt;
+  if (cause == StreamCause::busy_waiting) return std::nullopt;
   const Suspects suspects{cause, recording, baseline, comparison};
   for (const Disturbance& each : {Disturbance{StreamCause::shared_card, suspects.shared_card()},
                                   {StreamCause::slower_card, suspects.throttled_card()},

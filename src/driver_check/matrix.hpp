@@ -137,6 +137,8 @@ inline constexpr Figure program_time{"program_ms", "time of a run", "ms", Kind::
 
 // The tables, which have a row for each call or kernel. The probes fill only the first.
 inline constexpr Figure call_time{"call_us", "time of a call", "us", Kind::call};
+/// It shows the stalls of a few calls, which leave the typical one as it was.
+inline constexpr Figure mean_call_time{"call_mean_us", "mean time of a call", "us", Kind::call};
 inline constexpr Figure kernel_time{"kernel_us", "time of a kernel", "us", Kind::kernel, true, 2};
 inline constexpr const char* call_count = "call_count";
 inline constexpr const char* kernel_count = "kernel_count";

@@ -15,6 +15,7 @@ namespace ltemimo::driver_check {
 namespace {
 
 constexpr std::size_t most_kernels = 20'000;
+constexpr double least_for_a_mean = 200;
 /// CUPTI lines the GPU's clock up with the host's to about this, so a shorter gap between the two is not known.
 constexpr double least_gap_ns = 1000;
 
@@ -44,9 +45,14 @@ std::string kernel_name(const std::string& symbol) {
 
 }  // namespace
 
-void WatchedRun::Total::add(double ns) {
+void WatchedRun::Total::add(double one_ns) {
   ++count;
-  log_ns += std::log(std::max(ns, least_gap_ns));
+  ns += std::max(one_ns, least_gap_ns);
+  log_ns += std::log(std::max(one_ns, least_gap_ns));
+}
+
+void WatchedRun::Total::operator+=(const Total& other) {
+  *this = {count + other.count, ns + other.ns, log_ns + other.log_ns, threads + other.threads};
 }
 
 double WatchedRun::Total::typical_us() const { return std::exp(log_ns / count) / 1000; }
@@ -151,13 +157,11 @@ void WatchedRun::add_process(std::string_view log) {
       timeline.add(kind, line);
       continue;
     }
-    const std::array numbers{take_number<double>(line), take_number<double>(line), take_number<double>(line)};
+    const Total more{take_number<double>(line), take_number<double>(line), take_number<double>(line)};
+    const auto extra = take_number<double>(line);
     const std::string name = kind == "calls" ? call_name(line) : std::string{take_word(line)};
-    Total& total = (kind == "calls" ? calls_ : kernels_)[name];
-    total.count += numbers[0];
-    total.log_ns += numbers[1];
-    if (kind == "kernels") total.threads += numbers[2];
-    if (kind == "calls" && numbers[2] != 0) failures_[name] = fmt::format("error {}", numbers[2]);
+    if (kind == "calls" && extra != 0) failures_[name] = fmt::format("error {}", extra);
+    (kind == "calls" ? calls_ : kernels_)[name] += {more.count, more.ns, more.log_ns, extra};
   }
   timeline.add_to(*this);
 }
@@ -168,15 +172,14 @@ Recording WatchedRun::sample() const {
                                  kernels_.size(), most_kernels)};
   Recording sample;
   for (const auto& [name, total] : calls_) {
-    sample.tables[call_time.key][name] = {(own_costs_.contains(name) ? own_costs_.at(name) : total).typical_us()};
+    const Total& cost = own_costs_.contains(name) ? own_costs_.at(name) : total;
+    sample.tables[call_time.key][name] = {cost.typical_us()};
+    if (cost.count >= least_for_a_mean) sample.tables[mean_call_time.key][name] = {cost.ns / cost.count / 1000};
     sample.tables[call_count][name] = {total.count};
   }
   // Two symbols, each of its own file, can have one name.
   std::map<std::string, Total> by_name;
-  for (const auto& [symbol, total] : kernels_) {
-    Total& sum = by_name[kernel_name(symbol)];
-    sum = {sum.count + total.count, sum.log_ns + total.log_ns, sum.threads + total.threads};
-  }
+  for (const auto& [symbol, total] : kernels_) by_name[kernel_name(symbol)] += total;
   for (const auto& [name, total] : by_name) {
     sample.tables[kernel_time.key][name] = {total.typical_us()};
     sample.tables[kernel_count][name] = {total.count};

@@ -3,8 +3,8 @@
 // From what cuda/watcher writes in each process of a program, to one sample of that program. A log has these lines,
 // with times in ns:
 //
-//     calls COUNT SUM_OF_LOG_TIMES LAST_ERROR NAME        Since the last such line, like the next
-//     kernels COUNT SUM_OF_LOG_TIMES THREADS NAME
+//     calls COUNT SUM SUM_OF_LOGS LAST_ERROR NAME         Of the times since the last such line, like the next
+//     kernels COUNT SUM SUM_OF_LOGS THREADS NAME
 //     call ID START END NAME                              One that enqueues, or may wait for the GPU
 //     kernel ID START END DEVICE STREAM                   With the ID of the call that enqueued it, like the next
 //     copy ID START END DEVICE STREAM
@@ -26,10 +26,12 @@ class WatchedRun {
  private:
   struct Total {
     double count = 0;
+    double ns = 0;
     double log_ns = 0;
     double threads = 0;
 
-    void add(double ns);
+    void add(double one_ns);
+    void operator+=(const Total& other);
     [[nodiscard]] double typical_us() const;
   };
   class Timeline;

@@ -70,6 +70,22 @@ TEST_F(Calls, OneThatUsedToSucceedMayNotFail) {
   EXPECT_EQ(compare(recording_, recording_).verdict, StreamVerdict::pass);
 }
 
+TEST_F(Calls, NorMayOneThatOnlyPreparesForOthers) {
+  recording_.failed_calls["cuLinkAddData"] = "status 221";
+  EXPECT_EQ(judge().verdict, StreamVerdict::pass);  // For all that the baseline shows, it never worked.
+  times_us().erase("cuModuleLoadData");
+  EXPECT_EQ(judge().cause, StreamCause::failed_call);
+}
+
+TEST_F(Calls, APoolExcusesWhatAnyOfItsRecordingsDidThoughSomeLackTheCalls) {
+  Recording without = baseline_;
+  without.tables.clear();
+  for (double& us : times_us().at("cudaGraphLaunch")) us *= 3;
+  const StreamRecording pool =
+      pool_streams(std::array{wrap(baseline_), wrap(without), wrap(baseline_), wrap(baseline_), wrap(recording_)});
+  EXPECT_EQ(compare(pool.data(), recording_).verdict, StreamVerdict::pass);
+}
+
 TEST_F(Calls, TheStartTheCpuAndMemoryAreJudged) {
   for (const auto& [series, key, value, cause] :
        {std::tuple{&Recording::cold_start, "context_ms", 1000.0, StreamCause::slow_start},

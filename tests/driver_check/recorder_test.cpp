@@ -33,9 +33,11 @@ class Recorder : public ::testing::Test {
 
   /// The script stands in for a program and its watcher, and may call `log`, which writes a process's log.
   Recording watch(const std::string& script, std::chrono::seconds time_limit = 20s) {
-    const std::string functions = R"(cd "$0"; log() { echo "calls 2 14 0 cuInit" >"$LTEMIMO_WATCH_FOLDER/$1"; }; )";
+    const std::string functions =
+        R"(cd "$0"; log() { echo "calls 2 2200 14 0 cuInit" >"$LTEMIMO_WATCH_FOLDER/$1"; }; )";
     return driver_check::watch({"/bin/sh", "-c", R"(cat "$0/sample" >&3)", scratch_.path()},
-                               {{"sh", "-c", functions + script, scratch_.path(), "--token=secret"}, 3, time_limit}, "watcher.so");
+                               {{"sh", "-c", functions + script, scratch_.path(), "--token=secret"}, 3, time_limit},
+                               "watcher.so");
   }
 
   static std::string summary(const Recording& recording) {

@@ -57,7 +57,6 @@ struct Visit {
 struct Failure {
   std::string row;
   std::string error;
-  bool out_of_memory = false;
 };
 
 /// Every call succeeded, and yet the outcome is wrong.
@@ -141,8 +140,7 @@ struct Tour {
   }
 
   static void require(const char* row, cudaError_t status) {
-    if (status != cudaSuccess && status != cudaErrorNotReady)
-      throw Failure{row, cudaGetErrorName(status), status == cudaErrorMemoryAllocation};
+    if (status != cudaSuccess && status != cudaErrorNotReady) throw Failure{row, cudaGetErrorName(status)};
   }
   template <class Status>
   static void require(const char* row, Status status) {
