@@ -42,7 +42,11 @@ recordings.forEach(({driver, name, stepped}, i) => {
   if (stepped.length === 0) return;
   const largest = stepped.slice(0, 4).map(wanted => data.figures.find(each => each.name === wanted));
   section(
-      `step${i}`, `The step at ${driver}`, note(`In ${name}. The largest of the ${stepped.length} figures that moved:`),
+      `step${i}`, `The step at ${driver}`,
+      note(
+          `In ${name}. ` +
+          (stepped.length > largest.length ? `The largest of the ${stepped.length} figures that moved:` :
+                                             'What moved:')),
       el('div', {class: 'row wide'},
          largest.map(each => figureChart(each, `${sentenceCase(each.words)}: ${each.group}`))));
 });
@@ -52,7 +56,8 @@ const figuresOf = group => data.figures.filter(each => each.group === group);
 const shown = el('div', {class: 'row wide'});
 section(
     'figures', 'Every figure',
-    note('Choose a case, a call or a kernel. A case is traffic/work/streams/launch/completion. The controls measure the card itself.'),
+    note(
+        'Choose a case, a call or a kernel. A case is traffic/work/streams/launch/completion. The controls measure the card itself.'),
     chooser(
         'Show',
         groups.map(
