@@ -6,6 +6,7 @@
 #include <array>
 
 #include "cuda/streams/resources.hpp"
+#include "output/output_directory.hpp"
 
 namespace ltemimo::cuda {
 namespace {
@@ -65,6 +66,8 @@ std::map<std::string, std::string> card_environment() {
   require(cudaDriverGetVersion(&driver), "reading the driver's version");
   require(cudaRuntimeGetVersion(&runtime), "reading the runtime's version");
   std::map<std::string, std::string> found{
+      // It tells one card from another, without giving its serial number away.
+      {"card", checksum({properties.uuid.bytes, sizeof properties.uuid.bytes})},
       {"compute_capability", fmt::format("{}.{}", properties.major, properties.minor)},
       {"multiprocessors", std::to_string(properties.multiProcessorCount)},
       {"gpu_memory_mib", std::to_string(properties.totalGlobalMem >> 20)},

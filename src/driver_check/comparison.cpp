@@ -19,6 +19,10 @@ constexpr double card_drift = 1.15;
 /// A program's first calls of a kind load code and fill caches, and are too few to even out. They also sway a mean.
 constexpr double rare_call_drift = 2;
 
+/// A call that takes this long enters the kernel, and has cost up to 1.5 times as much on another machine of one kind.
+constexpr double costly_call_us = 25;
+constexpr double costly_call_drift = 1.5;
+
 bool is_rare_call(const Recording& baseline, const Change& change) {
   const auto counts = baseline.tables.find(call_count);
   return change.figure == &call_time && counts != baseline.tables.end() && counts->second.contains(change.subject) &&
@@ -162,7 +166,7 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
     change.factor = std::exp(worsening.value);
     change.least_factor = std::exp(worsening.lower_bound(false_alarm_rate / static_cast<double>(size())));
   }
-  allow_for_drift(baseline);
+  allow_for_drift(baseline, recording);
   for (Change& change : changes_) {
     change.regressed = beyond_thresholds(change, change.least_factor);
     change.within_wake_up = !change.regressed && beyond_thresholds(change, change.least_factor, false);
@@ -178,16 +182,19 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
 
 /// The enqueue calls of the polled cases wait for nothing but the host, so their change is taken for its drift. So is
 /// that of a program's typical call.
-void Comparison::allow_for_drift(const Recording& baseline) {
+void Comparison::allow_for_drift(const Recording& baseline, const Recording& recording) {
   const auto shows_host = [&](const Change& each) {
     return baseline.program.empty() ? each.is_polled(enqueue_median) : each.figure == &call_time;
   };
-  const double host = std::clamp(median_of(&Change::factor, shows_host), 1.0, host_drift);
+  host_factor_ = median_of(&Change::factor, shows_host);
+  const double host = std::clamp(host_factor_, 1.0, host_drift);
+  const bool has_moved = !is_of_same_card(baseline, recording);
   for (Change& change : changes_) {
     const bool on_card = change.figure->kind == Kind::card || change.figure->kind == Kind::kernel;
-    const double own = is_rare_call(baseline, change) || change.figure == &mean_call_time ? rare_call_drift
-                       : change.figure->kind == Kind::card                                ? card_drift
-                                                                                          : figure_drift;
+    const double own = is_rare_call(baseline, change) || change.figure == &mean_call_time           ? rare_call_drift
+                       : has_moved && change.figure == &call_time && change.before > costly_call_us ? costly_call_drift
+                       : change.figure->kind == Kind::card                                          ? card_drift
+                                                                                                    : figure_drift;
     change.drift = own * std::max(on_card ? 1 : host, worst_of_pool(baseline, change));
   }
 }

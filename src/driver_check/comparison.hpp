@@ -87,7 +87,7 @@ class Comparison {
   /// Of one member of the changes that `counts`.
   [[nodiscard]] double median_of(double Change::*member, const std::function<bool(const Change&)>& counts) const;
 
-  void allow_for_drift(const Recording& baseline);
+  void allow_for_drift(const Recording& baseline, const Recording& recording);
 
   // These are in small_changes.cpp.
   void find_lone_cases(const Recording& baseline, const Recording& recording);
@@ -97,6 +97,7 @@ class Comparison {
   StreamThresholds thresholds_;
   std::vector<Change> changes_;
   int rogue_processes_;
+  double host_factor_ = 1;  // How much slower the host has become.
 };
 
 }  // namespace ltemimo::driver_check

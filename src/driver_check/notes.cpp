@@ -45,10 +45,12 @@ std::vector<std::string> notes_on(const Recording& recording, const Recording* b
     const std::string& key = entry.first;
     if (baseline == nullptr && key.starts_with("CUDA_"))
       notes.push_back(fmt::format("{} is {}.", key, shown(recording, key)));
-    if (baseline != nullptr && key != "model" &&
+    if (baseline != nullptr && key != "model" && key != "card" &&
         (baseline->setting(key) != recording.setting(key) || shown(*baseline, key) != shown(recording, key)))
       notes.push_back(fmt::format("{} was {}, and is {}.", key, shown(*baseline, key), shown(recording, key)));
   }
+  if (baseline != nullptr && baseline->environment.contains("card") && !is_of_same_card(*baseline, recording))
+    notes.emplace_back("The baseline is from another card, so costly calls must slow by more.");
   if (baseline != nullptr && baseline->program != recording.program)
     notes.push_back(
         fmt::format("The program was {}, and is {}.", in_quotes(baseline->program), in_quotes(recording.program)));

@@ -52,6 +52,10 @@ std::string lack_of_samples(const Recording& recording, const char* name) {
                      recording.processes, least_processes);
 }
 
+bool is_of_same_card(const Recording& baseline, const Recording& recording) {
+  return baseline.setting("card").find(recording.setting("card")) != std::string::npos;
+}
+
 std::string mismatch(const Recording& baseline, const Recording& recording) {
   const auto same_id = [](const auto& a, const auto& b) { return a.first == b.first; };
   const std::string gpu = baseline.setting("gpu");

@@ -61,6 +61,9 @@ inline constexpr int least_processes = 3;
 /// Why the two cannot be compared; empty if they can.
 [[nodiscard]] std::string mismatch(const Recording& baseline, const Recording& recording);
 
+/// Or of one of those that the baseline pools.
+[[nodiscard]] bool is_of_same_card(const Recording& baseline, const Recording& recording);
+
 [[nodiscard]] std::string to_json(const Recording& recording);
 
 /// `source` is for messages. @throws InputError

@@ -35,7 +35,7 @@ double lead_over_twins(const Recording& baseline, const Recording& recording, co
 /// time, so each recording counts by the better half of its processes.
 class Leads {
  public:
-  Leads(const Recording& baseline, const Recording& recording) {
+  Leads(const Recording& baseline, const Recording& recording, double host_factor) {
     std::vector<Case> cases = matrix();
     std::erase_if(cases, [&](const Case& each) { return !are_compared(baseline, recording, each); });
     std::vector<std::vector<double>> of_figures(cases.size());
@@ -59,8 +59,10 @@ class Leads {
     }
     // Where callbacks come late, many cases lead or lag, and then none stands out. Fewer processes scatter more.
     const double few = std::sqrt(std::max(8.0 / std::min(baseline.processes, recording.processes), 1.0));
-    least_of_pace_ = few * std::max(std::log(1.38), 2.5 * scatter(of_pace_));
-    least_of_most_ = few * std::max(std::log(1.34), 2.5 * scatter(of_most_));
+    // Cases that wait for the host's threads to wake do not follow its speed as their twins do.
+    const double host = std::max(std::abs(std::log(host_factor)) - 0.1, 0.0);
+    least_of_pace_ = few * std::max(std::log(1.38), 2.5 * scatter(of_pace_)) + host;
+    least_of_most_ = few * std::max(std::log(1.34), 2.5 * scatter(of_most_)) + host;
   }
 
   /// As a factor, if it stands out in its time per TTI or in two of its three figures. Otherwise 1.
@@ -95,7 +97,7 @@ class Leads {
 void Comparison::find_lone_cases(const Recording& baseline, const Recording& recording) {
   // Lone cases of healthy recordings lead all their twins by up to 1.13x, so a lower threshold does not count here.
   const double least_lead = 1 + std::max(thresholds_.relative_pct, StreamThresholds{}.relative_pct) / 100;
-  const Leads leads{baseline, recording};
+  const Leads leads{baseline, recording, host_factor_};
   for (Change& change : changes_) {
     const bool is_latency = change.figure == &latency_median;
     if ((change.figure != &tti_time && change.figure != &enqueue_median && !is_latency) ||

@@ -47,6 +47,15 @@ TEST_F(Calls, AStallIsNamedInTheRuntimesAndTheDriversWords) {
   }
 }
 
+TEST_F(Calls, OnAnotherCardOnlyTheCostlyOnesMayDrift) {
+  baseline_.environment["card"] = "one";
+  recording_.environment["card"] = "another";
+  add_us("cublasDestroy", 40);
+  EXPECT_EQ(judge().verdict, StreamVerdict::pass);
+  add_us("cudaEventRecord", 50);
+  EXPECT_EQ(judge().cause, StreamCause::slow_call);
+}
+
 TEST_F(Calls, ACheapQueryThatSlowsManyTimesIsCaughtWithinTheAbsoluteThreshold) {
   add_us("cudaPointerGetAttributes, of pageable memory", 2);
   EXPECT_THAT(judge().summary, HasSubstr("cudaPointerGetAttributes (cuPointerGetAttributes, of pageable memory)"));

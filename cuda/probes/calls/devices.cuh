@@ -59,7 +59,7 @@ inline void kernel_attributes(Tour& tour) {
   TIME(cudaFuncSetAttribute, store, cudaFuncAttributeMaxDynamicSharedMemorySize, 1024);
   TIME(cudaFuncSetCacheConfig, store, cudaFuncCachePreferNone);
   TIME(cudaGetFuncBySymbol, &function, address_of(store));
-  TIME(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, address_of(store), 128, 0);
+  TIME(cudaOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, static_cast<const void*>(address_of(store)), 128, 0);
   TIME(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, &blocks, store, 128, 0, cudaOccupancyDefault);
   TIME(cudaOccupancyAvailableDynamicSMemPerBlock, &size, store, 1, 128);
 #if CUDART_VERSION >= 13000

@@ -16,10 +16,9 @@ inline const std::string blas = "libcublas.so." + std::to_string(CUBLAS_VER_MAJO
 inline const std::string fft = "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
 inline const std::string rng = "libcurand.so." + std::to_string(CURAND_VER_MAJOR);
 
-/// The first kernel after a copy costs more, which is no part of a library's call.
 inline void settle(Tour& tour) {
-  launch_nothing(tour, tour.stream);
   UNTIMED(cudaStreamSynchronize, tour.stream);
+  launch_nothing(tour, tour.stream);
 }
 
 /// Fills `device` with one number, and `other_device` with zeros.
@@ -111,6 +110,7 @@ inline void random_numbers(Tour& tour) {
   TIME_IN(rng, curandSetPseudoRandomGeneratorSeed, generator, 1);
   TIME_IN(rng, curandSetGeneratorOffset, generator, 0);
   TIME_IN(rng, curandGenerateSeeds, generator);
+  launch_nothing(tour, tour.stream);
   TIME_IN(rng, curandGenerateUniform, generator, out, n);
   const float* drawn = read_output(tour);
   Tour::expect(std::all_of(drawn, drawn + n, [](float each) { return each > 0 && each <= 1; }),

@@ -61,8 +61,8 @@ inline void pointer_queries(Tour& tour) {
 }
 
 inline void managed_memory(Tour& tour) {
-  static void* kept = nullptr;
-  if (kept == nullptr) UNTIMED(cudaMallocManaged, &kept, Tour::bytes);
+  void* kept = nullptr;  // Only for the round, so that no other visit runs beside managed memory.
+  UNTIMED(cudaMallocManaged, &kept, Tour::bytes);
   void* memory = nullptr;
   TIME(cudaMallocManaged, &memory, Tour::bytes);
   UNTIMED(cudaFree, memory);
@@ -82,6 +82,8 @@ inline void managed_memory(Tour& tour) {
   TIME(cudaMemRangeGetAttribute, &answer, size, attribute, kept, Tour::bytes);
   TIME(cudaMemRangeGetAttributes, &answers, &size, &attribute, 1, kept, Tour::bytes);
   TIME(cudaStreamAttachMemAsync, tour.stream, kept, 0, cudaMemAttachGlobal);
+  UNTIMED(cudaStreamSynchronize, tour.stream);
+  UNTIMED(cudaFree, kept);
 }
 
 inline void stream_ordered_memory(Tour& tour) {

@@ -76,6 +76,7 @@ inline void waits_between_streams(Tour& tour) {
 
 inline void launches(Tour& tour) {
   const cudaLaunchConfig_t config{1, 1, 0, tour.stream, nullptr, 0};
+  launch_nothing(tour, tour.stream);
   TIME(cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, tour.stream);
   TIME(cudaLaunchKernelExC, &config, address_of(do_nothing), nullptr);
   TIME_AS("on the default stream", cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, cudaStreamLegacy);
@@ -84,6 +85,7 @@ inline void launches(Tour& tour) {
 }
 
 inline void cooperative_launches(Tour& tour) {
+  launch_nothing(tour, tour.stream);
   TIME(cudaLaunchCooperativeKernel, address_of(do_nothing), 1, 1, nullptr, 0, tour.stream);
 }
 

@@ -188,6 +188,7 @@ struct Tour {
   std::map<std::string, void*> libraries_;
 };
 
+/// The first launch after a wait or a copy can cost 30 us more, by machine. This takes that cost off a timed one.
 inline void launch_nothing(Tour& tour, cudaStream_t stream) {
   UNTIMED(cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, stream);
 }
