@@ -14,11 +14,14 @@ namespace {
 constexpr double host_drift = 1.25;
 /// How far a single figure moves beside that.
 constexpr double figure_drift = 1.06;
+constexpr double tail_drift = 1.5;
 /// Two cards of one model have differed by 12% in their random access.
 constexpr double card_drift = 1.15;
 /// A program's first calls of a kind load code and fill caches, and are too few to even out. They also sway a mean.
 constexpr double rare_call_drift = 2;
 
+/// Where things happen to lie in memory moves a call by up to this.
+constexpr double call_drift_us = 1;
 /// A call that takes this long enters the kernel, and has cost up to 1.5 times as much on another machine of one kind.
 constexpr double costly_call_us = 25;
 constexpr double costly_call_drift = 1.5;
@@ -27,6 +30,13 @@ bool is_rare_call(const Recording& baseline, const Change& change) {
   const auto counts = baseline.tables.find(call_count);
   return change.figure == &call_time && counts != baseline.tables.end() && counts->second.contains(change.subject) &&
          std::ranges::max(counts->second.at(change.subject)) < 20;
+}
+
+double own_drift(const Recording& baseline, const Recording& recording, const Change& change) {
+  if (change.figure == &mean_call_time || is_rare_call(baseline, change)) return rare_call_drift;
+  if (change.figure == &call_time && change.before > costly_call_us && !is_of_same_card(baseline, recording))
+    return costly_call_drift;
+  return change.figure->kind == Kind::tail ? tail_drift : change.figure->kind == Kind::card ? card_drift : figure_drift;
 }
 
 /// How many times the relative threshold counts for a figure that healthy recordings differ widely in.
@@ -165,6 +175,12 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
     change.after = std::exp(after.value);
     change.factor = std::exp(worsening.value);
     change.least_factor = std::exp(worsening.lower_bound(false_alarm_rate / static_cast<double>(size())));
+    // With few samples that interval is vast. Two sets that lie far apart prove half of the gap between them.
+    if (!change.where && change.figure->more_is_worse) {
+      const double gap =
+          std::ranges::min(samples_of(recording, change)) / std::ranges::max(samples_of(baseline, change));
+      change.least_factor = std::max(change.least_factor, gap / 2);
+    }
   }
   allow_for_drift(baseline, recording);
   for (Change& change : changes_) {
@@ -188,14 +204,10 @@ void Comparison::allow_for_drift(const Recording& baseline, const Recording& rec
   };
   host_factor_ = median_of(&Change::factor, shows_host);
   const double host = std::clamp(host_factor_, 1.0, host_drift);
-  const bool has_moved = !is_of_same_card(baseline, recording);
   for (Change& change : changes_) {
     const bool on_card = change.figure->kind == Kind::card || change.figure->kind == Kind::kernel;
-    const double own = is_rare_call(baseline, change) || change.figure == &mean_call_time           ? rare_call_drift
-                       : has_moved && change.figure == &call_time && change.before > costly_call_us ? costly_call_drift
-                       : change.figure->kind == Kind::card                                          ? card_drift
-                                                                                                    : figure_drift;
-    change.drift = own * std::max(on_card ? 1 : host, worst_of_pool(baseline, change));
+    change.drift =
+        own_drift(baseline, recording, change) * std::max(on_card ? 1 : host, worst_of_pool(baseline, change));
   }
 }
 
@@ -211,6 +223,7 @@ bool Comparison::beyond_thresholds(const Change& change, double factor, bool all
   const Figure& figure = *change.figure;
   const bool tail = figure.kind == Kind::tail;
   double absolute = figure.least_change > 0 ? figure.least_change : thresholds_.absolute_us * (tail ? 10 : 1);
+  if (figure.kind == Kind::call) absolute = std::max(absolute, call_drift_us);
   if (allow_wake_up && change.where) absolute += thresholds_.callback_us * awaited_callbacks(*change.where, figure);
   return factor > change.drift && factor > 1 + thresholds_.relative_pct / 100 * leeway(figure) &&
          change.before * (figure.more_is_worse ? factor - 1 : 1 - 1 / factor) > absolute;

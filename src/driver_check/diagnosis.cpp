@@ -278,7 +278,7 @@ std::optional<Diagnosis> diagnose(const Recording& recording, const std::vector<
                                  movement(bus.front())),
                      symptom_of(bus.front())};
   }
-  if (regressions.empty()) return std::nullopt;
+  if (comparison == nullptr || regressions.empty()) return std::nullopt;
   if (const Change& worst = regressions.front(); worst.evidence != Evidence::own) {
     return Diagnosis{
         StreamCause::other,

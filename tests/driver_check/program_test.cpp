@@ -90,6 +90,14 @@ TEST(WatchedProgram, AFewMoreOfTheRuntimesOwnCallsDoNotHideTheDriver) {
   EXPECT_EQ(against_healthy(stalled).cause, StreamCause::slow_call);
 }
 
+TEST(WatchedProgram, AStallIsProvenByThreeRunsThatDisagreeByFarLess) {
+  Recording before = recorded("program/healthy-1");
+  Recording after = before;
+  before.tables.at("call_us").at("cudaLaunchKernel") = {8.6, 7.0, 5.6};
+  after.tables.at("call_us").at("cudaLaunchKernel") = {57.1, 57.3, 57.5};
+  EXPECT_EQ(compare(before, after).cause, StreamCause::slow_call);
+}
+
 TEST(WatchedProgram, RareStallsShowInTheMean) {
   // ln 8000 = 8.9872. Of 1,000 launches, ten take 5 ms in place of 8 us.
   const auto with = [](const char* name, std::string_view log) {
