@@ -34,7 +34,7 @@ def log_throughput(before: Columns, after: Columns) -> Array:
 
 @dataclass(frozen=True)
 class Task:
-    """What an agent controls, and for how long. An episode is one drop, and starts after its warm-up."""
+    """What an agent controls, and for how long. An episode is one drop, and starts at an update after warm-up."""
 
     scenario: Scenario
     _: KW_ONLY
