@@ -1,7 +1,7 @@
 """A small PyTorch program to watch, which knows nothing of ltemimo.
 
-    ltemimo streams record --out base.json -- python examples/watched_training.py
-    ltemimo streams check --baseline base.json -- python examples/watched_training.py --batch 8192
+ltemimo streams record --out base.json -- python examples/watched_training.py
+ltemimo streams check --baseline base.json -- python examples/watched_training.py --batch 8192
 """
 
 import argparse

@@ -45,7 +45,9 @@ def test_an_action_counts_from_the_scenarios_settings_and_the_reward_is_the_log_
     assert start % 40 == 0  # At an update of the channel.
     reward = env.step(np.zeros((3, 2)))[1]
     alone = ltemimo.run(
-        task.scenario.replace({"run.warmup_ms": start - 4, "run.duration_ms": 10, "run.drops": 3, "mobility.steerable": True})
+        task.scenario.replace(
+            {"run.warmup_ms": start - 4, "run.duration_ms": 10, "run.drops": 3, "mobility.steerable": True}
+        )
     ).users
     assert reward == pytest.approx(np.log(0.01 + alone["dl_mbps"][alone["drop"] == 2]).mean())
     with pytest.raises(ValueError, match="shape"):
