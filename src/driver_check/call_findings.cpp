@@ -49,15 +49,10 @@ Symptom symptom_in_tour(const Change& change) {
           std::sqrt(change.before * change.after), Reproducer::calls};
 }
 
-const Series& table_of(const Recording& recording, const char* key) {
-  static const Series none;
-  return recording.tables.contains(key) ? recording.tables.at(key) : none;
-}
-
 /// Of one row over a recording's runs. What a program never did, it did 0 times.
 struct Range {
   Range(const Recording& recording, const char* key, const std::string& name) {
-    const Series& table = table_of(recording, key);
+    const Series& table = recording.table(key);
     if (!table.contains(name)) return;
     const std::vector<double>& values = table.at(name);
     least = std::ssize(values) < recording.processes ? 0 : std::ranges::min(values);
@@ -83,7 +78,7 @@ bool has_other_size(const Recording& baseline, const Recording& recording, const
 /// The runtime makes some calls for itself, so a few more or fewer are no change of the program's.
 double least_change_in_calls(const Recording& baseline) {
   double all = 0;
-  for (const auto& [name, counts] : table_of(baseline, call_count)) all += name.ends_with("Query") ? 0 : counts.front();
+  for (const auto& [name, counts] : baseline.table(call_count)) all += name.ends_with("Query") ? 0 : counts.front();
   return all / 100;
 }
 
@@ -95,10 +90,10 @@ std::string FailedCall::text() const {
 
 std::vector<FailedCall> newly_failed_calls(const Recording& baseline, const Recording& recording) {
   std::vector<FailedCall> found;
-  const Series& made = table_of(baseline, call_time.key);
+  const Series& made = baseline.table(call_time.key);
   // Some calls only prepare for others, and have no row. If one fails, those others lose theirs.
   const bool has_lost_rows = recording.program.empty() && std::ranges::any_of(made, [&](const auto& call) {
-                               const Series& now = table_of(recording, call_time.key);
+                               const Series& now = recording.table(call_time.key);
                                return !now.contains(call.first) || std::ssize(now.at(call.first)) < recording.processes;
                              });
   for (const auto& failure : recording.failed_calls) {
@@ -140,8 +135,8 @@ std::vector<std::string> program_changes(const Recording& baseline, const Record
   std::multimap<double, std::string, std::greater<>> found;
   const double least_calls = least_change_in_calls(baseline);
   for (const char* key : {kernel_count, call_count}) {
-    Series names = table_of(baseline, key);
-    names.merge(Series{table_of(recording, key)});
+    Series names = baseline.table(key);
+    names.merge(Series{recording.table(key)});
     for (const auto& [name, counts] : names) {
       const Range before{baseline, key, name};
       const Range after{recording, key, name};
@@ -196,7 +191,7 @@ Diagnosis diagnose_program(const Recording& baseline, const Recording& recording
     parts.emplace_back(
         cause, fmt::format("{} {}.", follows ? "And" : finding + std::string{":"}, own_movement(changes.front())));
   }
-  Diagnosis diagnosis{parts.front().first, "", {.reproducer = Reproducer::none}};
+  Diagnosis diagnosis{parts.front().first, "", {}};
   for (const auto& part : parts) diagnosis.sentence += (diagnosis.sentence.empty() ? "" : " ") + part.second;
   if (own.empty()) diagnosis.sentence += " The program's own calls are as they were.";
   return diagnosis;

@@ -27,9 +27,9 @@ constexpr double costly_call_us = 25;
 constexpr double costly_call_drift = 1.5;
 
 bool is_rare_call(const Recording& baseline, const Change& change) {
-  const auto counts = baseline.tables.find(call_count);
-  return change.figure == &call_time && counts != baseline.tables.end() && counts->second.contains(change.subject) &&
-         std::ranges::max(counts->second.at(change.subject)) < 20;
+  const Series& counts = baseline.table(call_count);
+  return change.figure == &call_time && counts.contains(change.subject) &&
+         std::ranges::max(counts.at(change.subject)) < 20;
 }
 
 double own_drift(const Recording& baseline, const Recording& recording, const Change& change) {
@@ -110,8 +110,7 @@ std::vector<Change> judged_figures(const Recording& recording) {
     if (each.work == Work::long_fixed) add({&overlap, each});
   }
   const auto add_rows = [&](const Figure& figure) {
-    if (!recording.tables.contains(figure.key)) return;
-    for (const auto& row : recording.tables.at(figure.key)) add({&figure, std::nullopt, row.first});
+    for (const auto& row : recording.table(figure.key)) add({&figure, std::nullopt, row.first});
   };
   if (recording.program.empty()) {
     for (const Figure& figure : cold_start_figures) add({&figure, std::nullopt});
@@ -152,7 +151,7 @@ double geometric_mean(const std::vector<double>& samples) { return std::exp(mean
 std::string Change::group() const {
   if (where) return where->id();
   if (!subject.empty()) return subject;
-  return figure->kind == Kind::card || figure->kind == Kind::bus ? "controls" : "process";
+  return figure->is_control() ? "controls" : "process";
 }
 
 std::string Change::text() const {

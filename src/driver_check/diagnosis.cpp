@@ -223,7 +223,7 @@ Diagnosis diagnose(const Fault& fault) {
   if (fault.where == running_the_program) {
     return {fault.cause,
             fmt::format("The program {}. {}", fault.cause == StreamCause::hang ? "hung" : "failed", fault.what),
-            {.reproducer = Reproducer::none}};
+            {}};
   }
   const auto found = std::ranges::find(matrix(), fault.where, &Case::id);
   const bool in_tour =
@@ -239,9 +239,7 @@ Diagnosis diagnose(const Fault& fault) {
 
 std::optional<Diagnosis> diagnose(const Recording& recording, const std::vector<Breach>& breaches,
                                   const Comparison* comparison) {
-  const auto is_judged_here = [](const Change& change) {
-    return change.where || change.figure->kind == Kind::card || change.figure->kind == Kind::bus;
-  };
+  const auto is_judged_here = [](const Change& change) { return change.where || change.figure->is_control(); };
   const std::vector<Change> regressions =
       comparison == nullptr ? std::vector<Change>{} : those(comparison->regressions(), is_judged_here);
   const auto of_kind = [&](Kind kind) {

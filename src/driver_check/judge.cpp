@@ -50,11 +50,7 @@ class Judge {
     if (recording_.program.empty()) check_rules();
     const std::vector<FailedCall> failures = comparison_ ? check_failures() : std::vector<FailedCall>{};
     if (comparison_) check_figures();
-    if (!failures.empty()) {
-      Diagnosis diagnosis = diagnose(failures);
-      if (!recording_.program.empty()) diagnosis.symptom.reproducer = Reproducer::none;
-      return condemn(diagnosis);
-    }
+    if (!failures.empty()) return condemn(diagnose(failures));
     if (!report_.changes.empty()) {
       const Diagnosis diagnosis = diagnose_slowness();
       const std::optional<Disturbance> disturbance =
@@ -214,7 +210,9 @@ class Judge {
     return report_;
   }
 
-  StreamReport condemn(const Diagnosis& diagnosis) {
+  StreamReport condemn(Diagnosis diagnosis) {
+    // Nothing of ours can stand in for a program of the user's.
+    if (!recording_.program.empty()) diagnosis.symptom.reproducer = Reproducer::none;
     report_.verdict = StreamVerdict::regression;
     report_.cause = diagnosis.cause;
     report_.summary = diagnosis.sentence;

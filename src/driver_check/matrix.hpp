@@ -87,6 +87,8 @@ struct Figure {
   Kind kind;
   bool more_is_worse = true;
   double least_change = 0;  ///< The absolute threshold of a figure that is not a case's time.
+
+  [[nodiscard]] constexpr bool is_control() const { return kind == Kind::card || kind == Kind::bus; }
 };
 
 inline constexpr Figure tti_time{"tti_us", "time per TTI", "us", Kind::throughput};

@@ -20,6 +20,12 @@ std::string Recording::setting(const std::string& key) const {
   return found == environment.end() ? "" : found->second;
 }
 
+const Series& Recording::table(const char* key) const {
+  static const Series none;
+  const auto found = tables.find(key);
+  return found == tables.end() ? none : found->second;
+}
+
 const std::vector<double>* Recording::samples(const Case& where, const Figure& figure) const {
   const auto found = cases.find(where.id());
   return found == cases.end() ? nullptr : &found->second.at(figure.key);

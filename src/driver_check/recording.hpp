@@ -40,6 +40,9 @@ struct Recording {
   /// Empty if it is not known.
   [[nodiscard]] std::string setting(const std::string& key) const;
 
+  /// Empty if it has none of that key.
+  [[nodiscard]] const Series& table(const char* key) const;
+
   /// Null unless the recording has the case.
   [[nodiscard]] const std::vector<double>* samples(const Case& where, const Figure& figure) const;
 

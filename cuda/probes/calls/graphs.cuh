@@ -38,8 +38,7 @@ inline void captured_graphs(Tour& tour) {
   TIME(cudaGraphExecUpdate, made[0], graph, &result);
   TIME(cudaGraphUpload, made[0], tour.stream);
   UNTIMED(cudaGraphLaunch, made[0], tour.stream);
-  UNTIMED(cudaStreamSynchronize, tour.stream);
-  launch_nothing(tour, tour.stream);
+  settle(tour);
   TIME(cudaGraphLaunch, made[0], tour.stream);
   TIME_AS("the first time", cudaGraphLaunch, made[1], tour.stream);
   UNTIMED(cudaStreamSynchronize, tour.stream);
@@ -110,8 +109,7 @@ inline void large_graphs(Tour& tour) {
   cudaGraphExecUpdateResultInfo result{};
   TIME_AS("of 200 kernels", cudaGraphInstantiateWithFlags, &made, chain.graph, 0);
   UNTIMED(cudaGraphLaunch, made, tour.stream);
-  UNTIMED(cudaStreamSynchronize, tour.stream);
-  launch_nothing(tour, tour.stream);
+  settle(tour);
   TIME_AS("of 200 kernels", cudaGraphLaunch, made, tour.stream);
   TIME_AS("after a graph of 200 kernels", cudaStreamSynchronize, tour.stream);
   TIME_AS("of 200 kernels", cudaGraphExecUpdate, made, chain.graph, &result);
@@ -124,8 +122,7 @@ inline void branched_graphs(Tour& tour) {
   cudaGraphExec_t made = nullptr;
   TIME_AS("of 8 branches", cudaGraphInstantiateWithFlags, &made, mesh.graph, 0);
   UNTIMED(cudaGraphLaunch, made, tour.stream);
-  UNTIMED(cudaStreamSynchronize, tour.stream);
-  launch_nothing(tour, tour.stream);
+  settle(tour);
   TIME_AS("of 8 branches", cudaGraphLaunch, made, tour.stream);
   mesh.check_and_destroy(tour, 2);
   UNTIMED(cudaGraphExecDestroy, made);

@@ -16,11 +16,6 @@ inline const std::string blas = "libcublas.so." + std::to_string(CUBLAS_VER_MAJO
 inline const std::string fft = "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
 inline const std::string rng = "libcurand.so." + std::to_string(CURAND_VER_MAJOR);
 
-inline void settle(Tour& tour) {
-  UNTIMED(cudaStreamSynchronize, tour.stream);
-  launch_nothing(tour, tour.stream);
-}
-
 /// Fills `device` with one number, and `other_device` with zeros.
 inline void fill_input(Tour& tour, float value) {
   std::fill_n(reinterpret_cast<float*>(tour.pinned), Tour::bytes / sizeof(float), value);
@@ -92,7 +87,7 @@ inline void fft_plans(Tour& tour) {
   std::size_t size = 0;
   cufftHandle plans[4] = {};
   TIME_IN(fft, cufftPlan1d, &plans[0], n, CUFFT_C2C, 1);
-  TIME_IN(fft, cufftPlan2d, &plans[1], n, n, CUFFT_C2C);
+  TIME_IN(fft, cufftPlan2d, &plans[1], 1, n, CUFFT_C2C);  // More rows take twice as long, which hides a stall.
   TIME_IN(fft, cufftPlanMany, &plans[2], 1, &n, nullptr, 1, n, nullptr, 1, n, CUFFT_C2C, 2);
   TIME_IN(fft, cufftCreate, &plans[3]);
   TIME_IN(fft, cufftMakePlan1d, plans[3], n, CUFFT_C2C, 1, &size);

@@ -193,4 +193,10 @@ inline void launch_nothing(Tour& tour, cudaStream_t stream) {
   UNTIMED(cudaLaunchKernel, address_of(do_nothing), 1, 1, nullptr, 0, stream);
 }
 
+/// Leaves the tour's stream idle, and ready for a timed launch.
+inline void settle(Tour& tour) {
+  UNTIMED(cudaStreamSynchronize, tour.stream);
+  launch_nothing(tour, tour.stream);
+}
+
 }  // namespace calls
