@@ -5,6 +5,7 @@
 #include <ltemimo/errors.hpp>
 
 #include "cuda/cuda_launcher.hpp"
+#include "cuda/small_kernels.hpp"
 
 namespace ltemimo::cuda {
 namespace {
@@ -26,6 +27,7 @@ Blas::Blas(cudaStream_t stream) {
 }
 
 void CudaLauncher::multiply(const MatrixProduct& product) const {
+  if (blas == nullptr) return enqueue_product(product, drops, stream);
   // cuBLAS stores columns, so it sees each matrix transposed: result^T = right^T left^T.
   const float one = 1;
   const float zero = 0;

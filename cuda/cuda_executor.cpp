@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/away_from_core.hpp"
+#include "cuda/cuda_readout.hpp"
 #include "cuda/interrupt_core.hpp"
-#include "cuda/radio_kernels.hpp"
 #include "cuda/streams/hung_streams.hpp"
 
 namespace ltemimo::cuda {
@@ -53,6 +53,7 @@ class JobQueue {
 /// Everything that the device may be using.
 struct Resources {
   RadioKernels kernels;
+  CudaReadout readout{kernels};
   std::array<std::unique_ptr<JobQueue>, queue_count> queues{};  // Null if the direction is off.
 
   std::unique_ptr<JobQueue>& operator[](Queue queue) { return queues[static_cast<int>(queue)]; }
@@ -101,6 +102,7 @@ class CudaExecutor final : public Executor {
     (*resources_)[job.queue]->wait(job);
   }
   [[nodiscard]] SceneMemory& memory() override { return resources_->kernels.memory(); }
+  [[nodiscard]] Readout* readout() override { return &resources_->readout; }
   [[nodiscard]] JobLog& log() override { return log_; }
 
  private:

@@ -25,6 +25,9 @@ void open_libraries();
 /// Makes one the calling thread's current GPU. Numbers beyond the last go round.
 void use_gpu(int number);
 
+/// From the memory of that GPU.
+void download(void* to, const void* from, std::size_t bytes, int gpu);
+
 /// Fills the map's grids.
 void fill_map(const MapPlacer& place, CoverageGrids& map);
 

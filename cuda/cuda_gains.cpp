@@ -39,7 +39,7 @@ class CudaGainSolver final : public GainSolver {
     const DeviceScope scope{device_};
     AntennaForms& own = antennas_[places_[cell]] = relocated(cell);
     const std::span<const std::byte> changed = std::as_bytes(std::span{&own, 1});
-    held_->memory.refresh({&changed, 1});
+    held_->memory.refresh({&changed, 1}, std::nullopt);
   }
 
  private:

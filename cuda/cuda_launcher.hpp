@@ -14,7 +14,7 @@ struct CudaLauncher {
   using Real = float;
 
   cudaStream_t stream;
-  cublasHandle_t blas;       ///< Bound to the stream. Null if nothing is multiplied.
+  cublasHandle_t blas;       ///< Bound to the stream. Null if only small matrices are multiplied.
   unsigned drops = 1;        ///< Each has a row of the grid. See `PerDrop`.
   int filling_priority = 0;  ///< Of the kernels that fill the GPU. 0 is the lowest, and they count down.
 

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
+
+#include "cuda/small_kernels.hpp"
 
 namespace ltemimo::cuda {
 namespace {
 
-constexpr std::size_t piece_bytes = std::size_t{1} << 20;
-/// Pinning the threads' buffers takes as long as the driver needs for so much.
-constexpr std::size_t least_staged_bytes = 32 * piece_bytes;
+/// Pinning the threads' stages takes as long as the driver needs for so much.
+constexpr std::size_t least_staged_bytes = std::size_t{32} << 20;
 
 void enqueue_upload(std::byte* to, std::span<const std::byte> data) {
   require(cudaMemcpyAsync(to, data.data(), data.size(), cudaMemcpyHostToDevice, cudaStreamPerThread), "uploading data");
@@ -17,6 +19,15 @@ void enqueue_upload(std::byte* to, std::span<const std::byte> data) {
 void await_copies() { require(cudaStreamSynchronize(cudaStreamPerThread), "copying data"); }
 
 }  // namespace
+
+/// One thread's pinned memory. The driver would stage all copies on one thread, and takes some microseconds for each.
+struct DeviceMemory::Stage {
+  static constexpr int most_copies = 1024;
+
+  Copy copies[most_copies];
+  std::byte* originals[most_copies];
+  alignas(Copy::alignment) std::byte bytes[std::size_t{2} << 20];
+};
 
 std::byte* DeviceMemory::allocate_zeros(std::size_t bytes) {
   std::byte* zeros = allocate(bytes);
@@ -42,37 +53,9 @@ PerDrop<const std::byte> DeviceMemory::share_each(Parts arrays) {
     shared_bytes_ += arrays[drop].size();
   }
   if (threads_ != nullptr && !staging_ && shared_bytes_ >= least_staged_bytes)
-    staging_ = allocate_pinned(threads_->threads() * piece_bytes);
-  refresh(arrays);
+    staging_ = allocate_pinned(threads_->threads() * sizeof(Stage));
+  refresh(arrays, std::nullopt);
   return copies;
-}
-
-/// The driver would stage them on one thread. Here each thread takes pieces of the parts, as if they followed each
-/// other, through a pinned buffer of its own. It calls `use(part of a part, its place in that buffer)` for each in a
-/// piece, waits for its stream, and does the same with `end`.
-template <class Byte, class Use, class End>
-void DeviceMemory::stage(std::span<const std::span<Byte>> parts, const Use& use, const End& end) {
-  std::size_t total = 0;
-  for (const std::span<Byte> part : parts) total += part.size();
-  const int device = current_device();
-  threads_->for_ranges(static_cast<int>(divide_up(total, piece_bytes)), [&](int first, int last, int thread) {
-    const DeviceScope scope{device};
-    for (std::size_t from = first * piece_bytes; from < last * piece_bytes; from += piece_bytes) {
-      const auto for_each_in_piece = [&](const auto& call) {
-        std::size_t start = 0;
-        for (const std::span<Byte> part : parts) {
-          const std::size_t low = std::max(start, from);
-          const std::size_t high = std::min(start + part.size(), from + piece_bytes);
-          if (low < high)
-            call(part.subspan(low - start, high - low), staging_.get() + thread * piece_bytes + low - from);
-          if ((start += part.size()) >= from + piece_bytes) return;
-        }
-      };
-      for_each_in_piece(use);
-      await_copies();
-      for_each_in_piece(end);
-    }
-  });
 }
 
 std::byte* DeviceMemory::copy_of(const std::byte* original) const {
@@ -80,30 +63,73 @@ std::byte* DeviceMemory::copy_of(const std::byte* original) const {
   return copy + (original - start);
 }
 
-void DeviceMemory::refresh(Parts parts) {
-  if (staging_) {
-    const auto send = [&](std::span<const std::byte> part, std::byte* staged) {
-      std::memcpy(staged, part.data(), part.size());
-      enqueue_upload(copy_of(part.data()), {staged, part.size()});
-    };
-    return stage(parts, send, [](auto /*part*/, auto /*staged*/) {});
+/// The bytes from `begin` to `end` of the parts, as if those followed each other.
+template <class Byte>
+void DeviceMemory::stage(std::span<const std::span<Byte>> parts, std::size_t begin, std::size_t end, int thread) {
+  constexpr bool uploads = std::is_const_v<Byte>;
+  const DeviceScope scope{device_};
+  Stage& own = reinterpret_cast<Stage*>(staging_.get())[thread];
+  int count = 0;
+  std::size_t used = 0;
+  const auto flush = [&] {
+    enqueue_copies(own.copies, count, cudaStreamPerThread);
+    require(cudaGetLastError(), "starting a copy");
+    await_copies();
+    for (int i = 0; i < count && !uploads; ++i) std::memcpy(own.originals[i], own.copies[i].to, own.copies[i].bytes);
+    count = 0;
+    used = 0;
+  };
+  std::size_t start = 0;
+  for (const std::span<Byte> part : parts) {
+    const std::size_t high = std::min(start + part.size(), end);
+    for (std::size_t low = std::max(start, begin); low < high; low += Copy::most_bytes) {
+      const std::span<Byte> piece = part.subspan(low - start, std::min(high - low, Copy::most_bytes));
+      if (count == Stage::most_copies || used + Copy::alignment + piece.size() > sizeof own.bytes) flush();
+      std::byte* const copy = copy_of(piece.data());
+      used += (reinterpret_cast<std::uintptr_t>(copy) - used) % Copy::alignment;
+      std::byte* const staged = own.bytes + std::exchange(used, used + piece.size());
+      if constexpr (uploads) {
+        std::memcpy(staged, piece.data(), piece.size());
+        own.copies[count++] = {copy, staged, piece.size()};
+      } else {
+        own.originals[count] = piece.data();
+        own.copies[count++] = {staged, copy, piece.size()};
+      }
+    }
+    if ((start += part.size()) >= end) break;
   }
-  for (const std::span<const std::byte> part : parts) {
-    if (!part.empty()) enqueue_upload(copy_of(part.data()), part);
+  if (count > 0) flush();
+}
+
+template <class Byte>
+void DeviceMemory::exchange(std::span<const std::span<Byte>> parts, std::optional<int> thread) {
+  std::size_t total = 0;
+  for (const std::span<Byte> part : parts) total += part.size();
+  if (staging_ && thread) return stage(parts, 0, total, *thread);
+  if (staging_) {
+    constexpr std::size_t share_bytes = sizeof(Stage::bytes) / 4;
+    return threads_->for_ranges(static_cast<int>(divide_up(total, share_bytes)), [&](int begin, int end, int own) {
+      stage(parts, begin * share_bytes, end * share_bytes, own);
+    });
+  }
+  const DeviceScope scope{device_};
+  for (const std::span<Byte> part : parts) {
+    if (part.empty()) continue;
+    if constexpr (std::is_const_v<Byte>) {
+      enqueue_upload(copy_of(part.data()), part);
+    } else {
+      require(
+          cudaMemcpyAsync(part.data(), copy_of(part.data()), part.size(), cudaMemcpyDeviceToHost, cudaStreamPerThread),
+          "downloading data");
+    }
   }
   await_copies();
 }
 
-void DeviceMemory::fetch(std::span<const std::span<std::byte>> parts) {
-  const auto ask = [&](std::span<std::byte> part, std::byte* to) {
-    require(cudaMemcpyAsync(to, copy_of(part.data()), part.size(), cudaMemcpyDeviceToHost, cudaStreamPerThread),
-            "downloading data");
-  };
-  if (staging_)
-    return stage(parts, ask,
-                 [](std::span<std::byte> part, std::byte* staged) { std::memcpy(part.data(), staged, part.size()); });
-  for (const std::span<std::byte> part : parts) ask(part, part.data());
-  await_copies();
+void DeviceMemory::refresh(Parts parts, std::optional<int> thread) { exchange(parts, thread); }
+
+void DeviceMemory::fetch(std::span<const std::span<std::byte>> parts, std::optional<int> thread) {
+  exchange(parts, thread);
 }
 
 }  // namespace ltemimo::cuda

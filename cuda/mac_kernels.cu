@@ -72,7 +72,19 @@ __global__ void __launch_bounds__(concluding_warps* warp_threads)
   if (nearby.steps->runs) conclude_cell(Warp{}, *nearby.view, job, nearby.steps, CellId(blockIdx.x));
 }
 
+__global__ void observe_mac(const PlacedMacs macs, const MacColumns columns) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < columns.users) observe_ue(macs.views[blockIdx.y], UeSlot{i}, blockIdx.y, columns);
+  if (i < macs.cells) observe_cell(macs.views[blockIdx.y], CellId{i}, blockIdx.y, columns);
+}
+
 }  // namespace
+
+void observe_macs(const PlacedMacs& macs, const MacColumns& columns, cudaStream_t stream) {
+  constexpr int threads = 64;
+  observe_mac<<<dim3(divide_up(std::max(columns.users, macs.cells), threads), macs.drops), threads, 0, stream>>>(
+      macs, columns);
+}
 
 void step_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream) {
   step_mac<<<dim3(macs.cells, macs.drops), block_of(macs, stepping_warps), Nearby::bytes(macs.carriers), stream>>>(macs,

@@ -3,7 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "mac/mac_job.hpp"
-#include "mac/state.hpp"
+#include "mac/observed_columns.hpp"
 
 namespace ltemimo::cuda {
 
@@ -18,5 +18,8 @@ struct PlacedMacs {
 // The two stages of mac/cell_step.hpp, with a warp for each cell.
 void step_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream);
 void conclude_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream);
+
+/// The columns are on the device.
+void observe_macs(const PlacedMacs& macs, const MacColumns& columns, cudaStream_t stream);
 
 }  // namespace ltemimo::cuda

@@ -4,6 +4,15 @@
 #include "mac/network_mac.hpp"
 
 namespace ltemimo::cuda {
+namespace {
+
+/// cuBLAS takes a launch for each drop of a batch, which is all that a small network's product costs. The choice must
+/// not depend on the batch, since the two ways round differently.
+bool has_large_products(const Dimensions& size) {
+  return size.has_distant_links() && (size.users > 512 || size.cells > 32);
+}
+
+}  // namespace
 
 RadioKernels::RadioKernels(const Workload& workload, ThreadPool& threads) : workload_{workload}, memory_{&threads} {
   for (const auto& scenes : workload.scenes) carriers_.push_back(Scene::place(scenes, memory_));
@@ -64,8 +73,9 @@ void RadioKernels::enqueue(Direction direction, std::deque<OfStream>& pool, cons
     const SceneViews& views = carriers_[carrier];
     const JobRecord& phy = job.carriers[carrier].phy;
     const JobView view{views.jobs[direction], phy.input, phy.output, layout.workspace(own.workspace, carrier)};
-    if (view.channel.size.has_distant_links() && !own.blas) own.blas.emplace(context.stream);  // In its first run.
-    const CudaLauncher launcher{context.stream, own.blas ? own.blas->handle() : nullptr,
+    const bool large = has_large_products(view.channel.size);
+    if (large && !own.blas) own.blas.emplace(context.stream);  // In its first run.
+    const CudaLauncher launcher{context.stream, large ? own.blas->handle() : nullptr,
                                 static_cast<unsigned>(workload_.drops()), above_the_fading};
     launcher.transmitters(view);
     if (view.fades_on_demand) launcher.fading(views.fading, direction, view.workspace.on_demand);

@@ -22,7 +22,9 @@ class RadioKernels {
   /// With new workspaces, for one pool of so many streams. If the jobs run the MAC, the streams must take them in turn.
   [[nodiscard]] StreamPool::Kernels phy(Direction direction, int streams);
 
-  [[nodiscard]] SceneMemory& memory() { return memory_; }
+  [[nodiscard]] DeviceMemory& memory() { return memory_; }
+  /// They have no views where the jobs run none.
+  [[nodiscard]] const PerDirection<PlacedMacs>& macs() const { return macs_; }
 
  private:
   /// What one stream of a pool has for itself.

@@ -35,6 +35,8 @@ int gpu_in_use() { refuse(); }
 
 void use_gpu(int /*number*/) { refuse(); }
 
+void download(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/, int /*gpu*/) { refuse(); }
+
 void fill_map(const MapPlacer& /*place*/, CoverageGrids& /*map*/) { refuse(); }
 
 std::unique_ptr<GainSolver> make_gain_solver(const RadioEnvironment& /*environment*/, int /*threads*/) { refuse(); }

@@ -40,6 +40,8 @@ class SimulationBatch {
 
   [[nodiscard]] Observation observe() const;
   [[nodiscard]] ChannelMatrices channels(int entry, std::span<const Link> links) const;
+  [[nodiscard]] DeviceObservation observe_on_device() const;
+  [[nodiscard]] DeviceChannelMatrices channels_on_device(int entry, std::span<const Link> links) const;
   void record_channels(int entry, const std::filesystem::path& path, std::span<const Link> links, int samples,
                        int every_ms = 1);
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <complex>
 #include <functional>
+#include <ltemimo/device_array.hpp>
 #include <ltemimo/radio.hpp>
 #include <vector>
 
@@ -57,19 +58,32 @@ struct Link {
   int secondary_carrier = 0;  ///< 0 is the cell's own carrier, and n is `Scenario::secondary_carrier[n - 1]`.
 };
 
-/// Links' matrices at one instant, at the centre of each PRB. An entry is the field at a receive antenna over that at a
-/// transmit port, with path loss and the antennas' gains. Antennas and PRBs that a link lacks have zeros.
-struct ChannelMatrices {
+/// The instant and the size of some links' matrices.
+struct ChannelShape {
   Tti tti = 0;
   int links = 0;
   int prbs = 0;
   int receive_antennas = 0;
   int transmit_antennas = 0;
+
+  [[nodiscard]] std::size_t size() const {
+    return std::size_t{1} * links * prbs * receive_antennas * transmit_antennas;
+  }
+};
+
+/// Links' matrices at one instant, at the centre of each PRB. An entry is the field at a receive antenna over that at a
+/// transmit port, with path loss and the antennas' gains. Antennas and PRBs that a link lacks have zeros.
+struct ChannelMatrices : ChannelShape {
   std::vector<std::complex<float>> values;  ///< [link][PRB][receive][transmit]
 
   [[nodiscard]] std::complex<float> at(int link, int prb, int receive, int transmit) const {
     return values[((std::size_t{1} * link * prbs + prb) * receive_antennas + receive) * transmit_antennas + transmit];
   }
+};
+
+/// The same where the back end computes.
+struct DeviceChannelMatrices : ChannelShape {
+  DeviceArray<std::complex<float>> values;
 };
 
 }  // namespace ltemimo

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ltemimo/device_array.hpp>
 #include <ltemimo/radio.hpp>
 #include <vector>
 
@@ -11,59 +12,70 @@ namespace ltemimo {
 inline constexpr int observed_neighbours = 8;
 
 /// One direction of every user, as its cell knows it. A direction that is off has zeros.
+template <template <class> class Array>
 struct UserLinkColumns {
-  std::vector<std::int64_t> queued_bits;     ///< In no block yet, over its bearers. `endless_bits` for a full buffer.
-  std::vector<std::int64_t> delivered_bits;  ///< In the measured TTIs so far.
-  std::vector<float> rate_mbps;              ///< Of its new data, over the scheduler's fairness window.
-  std::vector<float> bits_per_prb;           ///< That it expects on its primary carrier: the mean over the PRBs.
-  std::vector<std::int32_t> rank;            ///< Of its latest report or sounding.
+  Array<std::int64_t> queued_bits;     ///< In no block yet, over its bearers. `endless_bits` for a full buffer.
+  Array<std::int64_t> delivered_bits;  ///< In the measured TTIs so far.
+  Array<float> rate_mbps;              ///< Of its new data, over the scheduler's fairness window.
+  Array<float> bits_per_prb;           ///< That it expects on its primary carrier: the mean over the PRBs.
+  Array<std::int32_t> rank;            ///< Of its latest report or sounding.
 };
 
 /// Each has a value for every user, by its number.
+template <template <class> class Array>
 struct UserColumns {
-  std::vector<std::uint8_t> present;
-  std::vector<std::uint8_t> in_coverage;
-  std::vector<std::int32_t> cell;
-  std::vector<double> x_m;
-  std::vector<double> y_m;
-  std::vector<float> rsrp_dbm;  ///< As in `User`, like the next.
-  std::vector<float> geometry_db;
-  std::vector<float> cqi;  ///< Of its first codeword: the mean over the subbands.
+  Array<std::uint8_t> present;
+  Array<std::uint8_t> in_coverage;
+  Array<std::int32_t> cell;
+  Array<double> x_m;
+  Array<double> y_m;
+  Array<float> rsrp_dbm;  ///< As in `User`, like the next.
+  Array<float> geometry_db;
+  Array<float> cqi;  ///< Of its first codeword: the mean over the subbands.
   /// [user][`observed_neighbours`]: the other cells of its band that are on, the strongest first; then -1.
-  std::vector<std::int32_t> neighbour_cell;
-  std::vector<float> neighbour_rsrp_dbm;  ///< Beside those, without measurement error. NaN where there is none.
-  UserLinkColumns downlink;
-  UserLinkColumns uplink;
+  Array<std::int32_t> neighbour_cell;
+  Array<float> neighbour_rsrp_dbm;  ///< Beside those, without measurement error. NaN where there is none.
+  UserLinkColumns<Array> downlink;
+  UserLinkColumns<Array> uplink;
 };
 
 /// One direction of every cell. A direction that is off has zeros.
+template <template <class> class Array>
 struct CellLinkColumns {
-  std::vector<float> load;  ///< The share of its PRBs in use, over about the last 200 ms. It starts at 1.
-  std::vector<std::int64_t> delivered_bits;  ///< In the measured TTIs so far.
+  Array<float> load;                   ///< The share of its PRBs in use, over about the last 200 ms. It starts at 1.
+  Array<std::int64_t> delivered_bits;  ///< In the measured TTIs so far.
 };
 
 /// Each has a value for every cell, by its number.
+template <template <class> class Array>
 struct CellColumns {
-  std::vector<std::uint8_t> on;
-  std::vector<std::int32_t> users;  ///< That are present.
-  std::vector<float> power_dbm;
-  std::vector<float> tilt_deg;
-  std::vector<float> offset_db;
-  CellLinkColumns downlink;
-  CellLinkColumns uplink;
+  Array<std::uint8_t> on;
+  Array<std::int32_t> users;  ///< That are present.
+  Array<float> power_dbm;
+  Array<float> tilt_deg;
+  Array<float> offset_db;
+  CellLinkColumns<Array> downlink;
+  CellLinkColumns<Array> uplink;
 };
 
 /// The network between two steps. In a batch, each column has one entry's values after another's.
-struct Observation {
+template <template <class> class Array>
+struct ObservationOf {
   Tti tti = 0;            ///< That the next step starts.
   Tti measured_ttis = 0;  ///< That the delivered bits are over.
   int entries = 0;
-  UserColumns users;
-  CellColumns cells;
+  UserColumns<Array> users;
+  CellColumns<Array> cells;
 };
 
+template <class T>
+using HostArray = std::vector<T>;
+
+using Observation = ObservationOf<HostArray>;
+using DeviceObservation = ObservationOf<DeviceArray>;
+
 /// Calls `use(name, column, width)` for each column. `width` is how many values each user or cell has in it. Names
-/// start with "user_" or "cell_". `observation` is an `Observation`, const or not.
+/// start with "user_" or "cell_". `observation` is of either kind, const or not.
 template <class AnObservation, class Use>
 void for_each_column(AnObservation& observation, const Use& use) {
   auto& users = observation.users;

@@ -149,6 +149,12 @@ struct NetworkAllocation {
   std::span<float> power_offset_db{};
 };
 
+/// Gives each unit of each cell to the user with the highest of `scores`, which is [user][unit] as `bits` is, among the
+/// cell's candidates that have bits there. Of equal ones the last wins, and NaN and minus infinity never do. It reads
+/// only the counts, `bits` and `cell`. `user` is as in `NetworkAllocation`. @throws InputError if a size is wrong.
+void choose_best_users(const NetworkOpportunity& opportunity, std::span<const double> scores,
+                       std::span<std::int32_t> user);
+
 /// Schedules one direction of all cells at once, as a neural network would. It is called on the thread that steps the
 /// simulation, if anybody is a candidate. A clone gets a copy of it.
 using NetworkScheduler = std::function<void(const NetworkOpportunity&, const NetworkAllocation&)>;

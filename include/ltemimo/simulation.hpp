@@ -148,7 +148,12 @@ class Simulation {
   /// the simulation takes at its mean gain has the matrices that it would otherwise have. @throws InputError
   [[nodiscard]] ChannelMatrices channels(std::span<const Link> links) const;
 
-  /// Takes `samples` of those, stepping `every_ms` before each, and writes them as one of NumPy's .npy files:
+  /// Those two where the back end computes, for a model that runs on the same GPU. What the GPU holds, the MAC's state
+  /// and the rays, then never comes to the host. The matrices are rounded as the GPU does. @throws DeviceError too.
+  [[nodiscard]] DeviceObservation observe_on_device() const;
+  [[nodiscard]] DeviceChannelMatrices channels_on_device(std::span<const Link> links) const;
+
+  /// Takes `samples` of the matrices, stepping `every_ms` before each, and writes them as one of NumPy's .npy files:
   /// [sample][link][PRB][receive][transmit]. @throws as those two do; InputError if the file is already there.
   void record_channels(const std::filesystem::path& path, std::span<const Link> links, int samples, int every_ms = 1);
 

@@ -99,6 +99,9 @@ class BatchHandle {
 [[nodiscard]] Direction direction_called(const std::string& name);
 /// From what `_Hooks.raw` in options.py makes.
 [[nodiscard]] SimulationOptions options_from(const nb::dict& raw);
+/// See `choose_best_users`.
+[[nodiscard]] nb::object best_users(const Input<float>& bits, const Input<std::int32_t>& cell,
+                                    const Input<double>& scores, int cells, int users, int units);
 
 void bind_simulation(nb::module_& module);
 void bind_study(nb::module_& module);

@@ -102,6 +102,7 @@ NB_MODULE(_core, module) {
   bind_tables(module);
   bind_simulation(module);
   bind_study(module);
+  module.def("best_users", best_users);
   module.def("run", run_until_interrupted);
   module.def("version", ltemimo::version);
 }

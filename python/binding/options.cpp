@@ -117,6 +117,20 @@ Direction direction_called(const std::string& name) {
   throw InputError{"The direction is \"" + name + R"(". Use "downlink" or "uplink".)"};
 }
 
+nb::object best_users(const Input<float>& bits, const Input<std::int32_t>& cell, const Input<double>& scores, int cells,
+                      int users, int units) {
+  const auto entries = static_cast<int>(cell.size() / std::max(users, 1));
+  std::vector<std::int32_t> chosen(std::size_t{1} * entries * cells * units);
+  choose_best_users({.entries = entries,
+                     .cells = cells,
+                     .users = users,
+                     .units = units,
+                     .bits = {bits.data(), bits.size()},
+                     .cell = {cell.data(), cell.size()}},
+                    {scores.data(), scores.size()}, chosen);
+  return to_array(std::move(chosen));
+}
+
 SimulationOptions options_from(const nb::dict& raw) {
   SimulationOptions options{.engine = {.backend = backend_called(nb::cast<std::string>(raw["backend"])),
                                        .threads = nb::cast<int>(raw["threads"])},

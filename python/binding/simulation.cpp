@@ -23,15 +23,39 @@ void step_until_interrupted(Batch& batch, Tti count) {
   }
 }
 
-nb::dict columns_from(Observation seen) {
+template <class T>
+nb::object to_python(std::vector<T> values, const std::vector<std::size_t>& shape) {
+  return to_array(std::move(values), shape);
+}
+
+/// The arguments of `DeviceArray` in _arrays.py.
+template <class T>
+nb::object to_python(const DeviceArray<T>& values, const std::vector<std::size_t>& shape) {
+  using Element = std::conditional_t<std::is_same_v<T, std::uint8_t>, bool, T>;
+  const nb::capsule owner{new DeviceArray<T>{values},
+                          [](void* kept) noexcept { delete static_cast<DeviceArray<T>*>(kept); }};
+  const nb::ndarray<nb::array_api> array{values.data(),
+                                         shape.size(),
+                                         shape.data(),
+                                         owner,
+                                         nullptr,
+                                         nb::dtype<Element>(),
+                                         values.gpu() ? nb::device::cuda::value : nb::device::cpu::value,
+                                         values.gpu().value_or(0)};
+  return nb::make_tuple(array, shape, nb::cpp_function([values, shape] { return to_array(values.to_host(), shape); }));
+}
+
+template <class AnObservation>
+nb::dict columns_from(AnObservation seen, bool batched) {
   nb::dict columns;
   columns["tti"] = seen.tti;
   columns["measured_ttis"] = seen.measured_ttis;
   for_each_column(seen, [&](const char* name, auto& column, std::size_t width) {
     const auto entries = static_cast<std::size_t>(seen.entries);
-    std::vector<std::size_t> shape{entries, column.size() / entries / width};
+    std::vector<std::size_t> shape{column.size() / entries / width};
+    if (batched) shape.insert(shape.begin(), entries);
     if (width > 1) shape.push_back(width);
-    columns[name] = to_array(std::move(column), shape);
+    columns[name] = to_python(std::move(column), shape);
   });
   return columns;
 }
@@ -42,6 +66,22 @@ std::vector<Link> links_from(const std::vector<RawLink>& raw) {
   for (const auto& [direction, user, cell, carrier] : raw)
     links.push_back({direction_called(direction), user, cell, carrier});
   return links;
+}
+
+template <class Matrices>
+auto matrices_by(Matrices (Batch::*method)(int, std::span<const Link>) const) {
+  return [method](BatchHandle& self, int entry, const std::vector<RawLink>& links) {
+    Matrices all = self.without_gil([&](Batch& batch) { return (batch.*method)(entry, links_from(links)); });
+    const std::array shape{all.links, all.prbs, all.receive_antennas, all.transmit_antennas};
+    return to_python(std::move(all.values), {shape.begin(), shape.end()});
+  };
+}
+
+template <class AnObservation>
+auto columns_by(AnObservation (Batch::*method)() const) {
+  return [method](BatchHandle& self, bool batched) {
+    return columns_from(self.without_gil(std::mem_fn(method)), batched);
+  };
 }
 
 /// `settings` has a row for each cell of each entry: its power, tilt, state and offset, with NaN for no change.
@@ -89,14 +129,10 @@ void bind_simulation(nb::module_& module) {
       .def("warnings", [](BatchHandle& self, int entry) { return self.get().network(entry).warnings; })
       .def("step", [](BatchHandle& self,
                       Tti count) { self.without_gil([&](Batch& batch) { step_until_interrupted(batch, count); }); })
-      .def("observe", [](BatchHandle& self) { return columns_from(self.without_gil(std::mem_fn(&Batch::observe))); })
-      .def("channels",
-           [](BatchHandle& self, int entry, const std::vector<RawLink>& links) {
-             ChannelMatrices all =
-                 self.without_gil([&](Batch& batch) { return batch.channels(entry, links_from(links)); });
-             const std::array shape{all.links, all.prbs, all.receive_antennas, all.transmit_antennas};
-             return to_array(std::move(all.values), {shape.begin(), shape.end()});
-           })
+      .def("observe", columns_by(&Batch::observe))
+      .def("observe_on_device", columns_by(&Batch::observe_on_device))
+      .def("channels", matrices_by(&Batch::channels))
+      .def("channels_on_device", matrices_by(&Batch::channels_on_device))
       .def("record_channels",
            [](BatchHandle& self, int entry, const std::filesystem::path& path, const std::vector<RawLink>& links,
               int samples, int every_ms) {

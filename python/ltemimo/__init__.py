@@ -5,6 +5,7 @@ The Gymnasium environments are in `ltemimo.gym`.
 """
 
 from ltemimo import _core
+from ltemimo._arrays import DeviceArray
 from ltemimo._core import DeviceError, Error, GrantError, InputError
 from ltemimo.batch import SimulationBatch
 from ltemimo.channel import Channel, Link, LinkEnds, Paths, load_channel
@@ -25,6 +26,7 @@ __all__ = [
     "CellChange",
     "Channel",
     "CqiEntry",
+    "DeviceArray",
     "DeviceError",
     "Error",
     "GrantError",

@@ -1,6 +1,7 @@
 """The types that the modules share, and the one way in for a user's arrays."""
 
 import os
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -10,6 +11,38 @@ Array: TypeAlias = NDArray[Any]
 Columns: TypeAlias = dict[str, Array]
 Direction: TypeAlias = Literal["downlink", "uplink"]
 FilePath: TypeAlias = str | os.PathLike[str]
+
+_DLPACK_HOST = (1, 0)
+
+
+def with_booleans(values: Array) -> Array:
+    """The compiled module passes them as bytes."""
+    return values.view(bool) if values.dtype == np.uint8 else values
+
+
+class DeviceArray:
+    """An array where the simulation computes: on the GPU, or with the CPU back end on the host.
+
+    The `from_dlpack` of PyTorch, JAX or CuPy takes it without a copy. It is complete, and no later step changes it.
+    """
+
+    def __init__(self, exporter: Array, shape: Sequence[int], fetch: Callable[[], Array]) -> None:
+        self._exporter = exporter
+        self._fetch = fetch
+        self.shape = tuple(shape)
+
+    def to_host(self) -> Array:
+        """A copy for NumPy."""
+        return with_booleans(self._fetch())
+
+    def __dlpack__(self, **options: Any) -> object:  # noqa: ANN401
+        wants_host = options.get("dl_device") == _DLPACK_HOST and options.get("copy") is not False
+        if wants_host and (options.get("copy") or self.__dlpack_device__() != _DLPACK_HOST):
+            return self.to_host().__dlpack__(max_version=options.get("max_version"))
+        return self._exporter.__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._exporter.__dlpack_device__()
 
 
 def on_host(values: object) -> Array:

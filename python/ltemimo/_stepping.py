@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ltemimo import _core
-from ltemimo._arrays import Columns, FilePath, on_host
+from ltemimo._arrays import Columns, DeviceArray, FilePath, on_host, with_booleans
 from ltemimo.channel import Link
 from ltemimo.options import Options, _Hooks
 
@@ -51,9 +51,12 @@ class Stepping:
 
     def observe(self) -> Columns:
         """The network as it is now, by the names in docs/steering.md. A batch has an axis of entries in front."""
-        seen = {name: np.asarray(values) for name, values in self._raw.observe().items()}
-        seen |= {name: values.view(bool) for name, values in seen.items() if values.dtype == np.uint8}
-        return seen if self._batched else {name: values[0] if values.ndim else values for name, values in seen.items()}
+        return {name: with_booleans(np.asarray(values)) for name, values in self._raw.observe(self._batched).items()}
+
+    def observe_on_device(self) -> dict[str, DeviceArray]:
+        """The users' and the cells' columns of `observe`, where the simulation computes, for a model on the same GPU."""
+        seen = self._raw.observe_on_device(self._batched)
+        return {name: DeviceArray(*parts) for name, parts in seen.items() if name.startswith(("user_", "cell_"))}
 
     def adjust_cells(
         self,

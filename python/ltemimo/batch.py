@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from ltemimo import _core
-from ltemimo._arrays import Array, Direction, FilePath
+from ltemimo._arrays import Array, DeviceArray, Direction, FilePath
 from ltemimo._stepping import Stepping, raw_links, warn_of
 from ltemimo.channel import Link
 from ltemimo.options import Options, _Hooks
@@ -42,6 +42,10 @@ class SimulationBatch(Stepping):
     def channels(self, entry: int, links: Iterable[Link | tuple[int, int]]) -> Array:
         """See `Simulation.channels`."""
         return np.asarray(self._raw.channels(entry, raw_links(links)))
+
+    def channels_on_device(self, entry: int, links: Iterable[Link | tuple[int, int]]) -> DeviceArray:
+        """See `Simulation.channels_on_device`."""
+        return DeviceArray(*self._raw.channels_on_device(entry, raw_links(links)))
 
     def record_channels(
         self, entry: int, path: FilePath, links: Iterable[Link | tuple[int, int]], samples: int, every_ms: int = 1

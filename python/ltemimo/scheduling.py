@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ltemimo import _core
 from ltemimo._arrays import Array, Columns, Direction, on_host
 from ltemimo._core import GrantError
 
@@ -37,19 +38,10 @@ class Opportunity:
 
     def best_users(self, scores: ArrayLike) -> Array:
         """[cell, unit]: the user with the highest of `scores`, which is [user, unit], among those who can have it."""
-        cells = self.free_cces.shape[-1]
+        worth = np.ascontiguousarray(np.broadcast_to(on_host(scores), self.bits.shape), float)
         users, units = self.bits.shape[-2:]
-        worth = np.where(self.bits > 0, on_host(scores), -np.inf).reshape(-1, units)
-        rows = np.flatnonzero(self.cell >= 0)
-        owners = rows // users * cells + self.cell.ravel()[rows]
-        order = np.argsort(owners, kind="stable")
-        rows, worth = rows[order], worth[rows[order]]
-        served, starts, counts = np.unique(owners[order], return_index=True, return_counts=True)
-        highest = np.repeat(np.fmax.reduceat(worth, starts), counts, axis=0)
-        winners = np.where((worth == highest) & (worth > -np.inf), rows[:, None] % users, -1)
-        chosen = np.full((self.free_cces.size, units), -1)
-        chosen[served] = np.maximum.reduceat(winners, starts)
-        return chosen.reshape(*self.free_cces.shape, units)
+        chosen = _core.best_users(self.bits, self.cell, worth, self.free_cces.shape[-1], users, units)
+        return np.asarray(chosen).reshape(*self.free_cces.shape, units)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from ltemimo import _core
-from ltemimo._arrays import Array, Direction, FilePath
+from ltemimo._arrays import Array, DeviceArray, Direction, FilePath
 from ltemimo._stepping import Stepping, raw_links, warn_of
 from ltemimo.channel import Link
 from ltemimo.options import Options, _Hooks
@@ -41,10 +41,14 @@ class Simulation(Stepping):
         """[link, PRB, receive antenna, transmit port]: the complex gains of the field in the latest TTI."""
         return np.asarray(self._raw.channels(0, raw_links(links)))
 
+    def channels_on_device(self, links: Iterable[Link | tuple[int, int]]) -> DeviceArray:
+        """The same, computed and kept where the simulation computes."""
+        return DeviceArray(*self._raw.channels_on_device(0, raw_links(links)))
+
     def record_channels(
         self, path: FilePath, links: Iterable[Link | tuple[int, int]], samples: int, every_ms: int = 1
     ) -> None:
-        """Takes so many of those, stepping before each, and writes them to a new file for `numpy.load`."""
+        """Takes so many of the matrices, stepping before each, and writes them to a new file for `numpy.load`."""
         self._raw.record_channels(0, path, raw_links(links), samples, every_ms)
 
     def push_packet(self, direction: Direction, user: int, size_bytes: int, *, bearer: int = 0, tag: int = 0) -> int:

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "api/batch_state.hpp"
 #include "api/preparation.hpp"
 #include "core/moved_from.hpp"
 #include "cpu/link_matrices.hpp"
+#include "cuda/cuda_executor.hpp"
 #include "engine/batch_shape.hpp"
 #include "output/npy_file.hpp"
 #include "scenario/fields.hpp"
@@ -101,13 +104,26 @@ Observation SimulationBatch::observe() const {
   return observation;
 }
 
+DeviceObservation SimulationBatch::observe_on_device() const {
+  DeviceObservation observation;
+  state().fuse.guard([&] { observation = state().loop.observe_on_device(); });
+  return observation;
+}
+
 ChannelMatrices SimulationBatch::channels(int entry, std::span<const Link> links) const {
   state().fuse.require_whole();
-  for (const Link& link : links) {
-    std::ignore = state().user(entry, link.user);
-    state().require_cell(entry, link.cell);
-  }
-  return link_matrices(state().drop(entry), links, std::max<Tti>(now() - 1, 0));
+  return link_matrices(request_links(state().drop(entry), links, now()));
+}
+
+DeviceChannelMatrices SimulationBatch::channels_on_device(int entry, std::span<const Link> links) const {
+  state().fuse.require_whole();
+  const LinkRequests requests = request_links(state().drop(entry), links, now());
+  if (Readout* readout = state().loop.readout()) return readout->channels(requests);
+  return {requests.shape, DeviceArray{link_matrices(requests).values}};
+}
+
+void copy_to_host(void* to, const void* from, std::size_t bytes, std::optional<int> gpu) {
+  if (bytes > 0) gpu ? cuda::download(to, from, bytes, *gpu) : void(std::memcpy(to, from, bytes));
 }
 
 void SimulationBatch::record_channels(int entry, const std::filesystem::path& path, std::span<const Link> links,

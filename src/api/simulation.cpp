@@ -27,6 +27,11 @@ Tti Simulation::now() const { return batch().now(); }
 void Simulation::step(Tti count) { batch().step(count); }
 Observation Simulation::observe() const { return batch().observe(); }
 ChannelMatrices Simulation::channels(std::span<const Link> links) const { return batch().channels(0, links); }
+DeviceObservation Simulation::observe_on_device() const { return batch().observe_on_device(); }
+
+DeviceChannelMatrices Simulation::channels_on_device(std::span<const Link> links) const {
+  return batch().channels_on_device(0, links);
+}
 
 void Simulation::record_channels(const std::filesystem::path& path, std::span<const Link> links, int samples,
                                  int every_ms) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <limits>
 #include <map>
+#include <optional>
 #include <span>
 #include "core/contracts.hpp"
 #include "core/per_drop.hpp"
@@ -45,11 +46,12 @@ class SceneMemory : public Memory {
     return {allocate(drop_stride(bytes) * drops), static_cast<std::uint32_t>(drop_stride(bytes))};
   }
 
-  // No job may be running during these two.
-  /// Brings what was shared up to date with these parts of it.
-  virtual void refresh(Parts parts) = 0;
+  // No job may be running during these two. Within a loop of the back end's pool, each takes the number of its
+  // `thread`. Several may then run at once, on different parts.
+  /// Brings what was shared up to date with these parts of it. Some may be empty.
+  virtual void refresh(Parts parts, std::optional<int> thread) = 0;
   /// The reverse, for what the stages write to.
-  virtual void fetch(std::span<const std::span<std::byte>> parts) = 0;
+  virtual void fetch(std::span<const std::span<std::byte>> parts, std::optional<int> thread) = 0;
 
  private:
   std::map<const void*, const std::byte*> tables_;

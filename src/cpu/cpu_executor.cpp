@@ -15,8 +15,8 @@ class HostMemory final : public SceneMemory {
  public:
   std::byte* allocate(std::size_t bytes) override { return buffers_.emplace_back(bytes).data(); }
   const std::byte* share(std::span<const std::byte> data) override { return data.data(); }
-  void refresh(Parts /*parts*/) override {}
-  void fetch(std::span<const std::span<std::byte>> /*parts*/) override {}
+  void refresh(Parts /*parts*/, std::optional<int> /*thread*/) override {}
+  void fetch(std::span<const std::span<std::byte>> /*parts*/, std::optional<int> /*thread*/) override {}
 
  private:
   std::vector<Buffer<std::byte>> buffers_;

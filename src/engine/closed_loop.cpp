@@ -7,17 +7,6 @@
 
 namespace ltemimo {
 
-void ClosedLoop::for_each_entry(const std::function<void(int entry, ThreadPool& threads)>& use) {
-  if (size() < std::max(threads_.threads(), 2)) {
-    for (int entry = 0; entry < size(); ++entry) use(entry, threads_);
-    return;
-  }
-  while (std::ssize(alone_) < threads_.threads()) alone_.emplace_back(1);
-  threads_.for_ranges(size(), [&](int begin, int end, int thread) {
-    for (int entry = begin; entry < end; ++entry) use(entry, alone_[thread]);
-  });
-}
-
 void ClosedLoop::step() {
   const bool first_measured = now() == measured_from_;
   const bool first = !std::exchange(has_stepped_, true);
@@ -110,63 +99,82 @@ void ClosedLoop::update_networks() {
   const bool is_still = drop(0).mobility() == nullptr;
   const bool due = !is_still && now_ % drop(0).scenario().mobility.update_ms == 0;
   if (!due && std::ranges::none_of(drops_, &SimulatedDrop::has_commands)) return;
-  drain();
+  conclude_all();
+  pipeline_->pause_for_updates();
   if (is_still) make_steerable();
   std::atomic<bool> outgrown = false;
-  for_each_entry([&](int entry, ThreadPool& threads) {
-    drop(entry).forget_changes();
-    if ((due || is_still || drop(entry).has_commands()) && drop(entry).update(now_, threads)) outgrown = true;
+  // One entry's state travels while others are updated.
+  for_each_entry([&](int entry, const Workers& workers) {
+    SimulatedDrop& own = drop(entry);
+    if (!due && !is_still && !own.has_commands()) return;
+    if (!is_still) pipeline_->begin_update(entry, workers.thread);
+    own.forget_changes();
+    if (own.update(now_, workers.threads)) outgrown = true;
+    if (is_still) return;
+    pipeline_->end_update(entry, own.changes(), workers.thread);
+    report_again(entry);
   });
-  if (is_still || outgrown) {
-    if (!is_still) pipeline_->retire();
-    start_back_end(nullptr);
-  } else {
-    changes_.clear();
-    for (const auto& each : drops_) std::ranges::copy(each->changes(), std::back_inserter(changes_));
-    // A drop that has been updated twice lists its arrays twice.
-    const auto place = [](std::span<const std::byte> part) { return std::pair{part.data(), part.size()}; };
-    std::ranges::sort(changes_, {}, place);
-    changes_.erase(std::unique(changes_.begin(), changes_.end(), [&](auto a, auto b) { return place(a) == place(b); }),
-                   changes_.end());
-    pipeline_->restart(changes_);
-  }
+  if (!is_still && !outgrown) return;
+  if (!is_still) pipeline_->retire();
+  start_back_end(nullptr);
   report_again();
 }
 
-Observation ClosedLoop::observe() {
-  fetch_macs();
-  Observation observation;
+Observation ClosedLoop::observe_host(bool with_macs) {
+  Observation observation = blank_observation(drop(0), size());
   observation.tti = now();
   observation.measured_ttis = measured_ttis();
-  observation.entries = size();
-  std::vector<ObservedRows> first{{}};
-  for (const auto& each : drops_)
-    first.push_back(
-        {first.back().user + each->network().users.size(), first.back().cell + each->network().cells.size()});
-  make_rows(observation, first.back());
-  for_each_entry([&](int entry, ThreadPool& /*threads*/) { observe_drop(drop(entry), first[entry], observation); });
+  for_each_entry([&](int entry, const Workers& /*workers*/) {
+    observe_network(drop(entry), entry, observation);
+    if (with_macs) observe_macs(drop(entry), entry, observation);
+  });
   return observation;
+}
+
+Observation ClosedLoop::observe() {
+  const bool reads_out = mac_in_jobs_ && readout() != nullptr;
+  if (!reads_out) fetch_macs();
+  Observation observation = observe_host(!reads_out);
+  if (reads_out) {
+    pipeline_->pause();
+    readout()->observe_macs(observation);
+  }
+  return observation;
+}
+
+DeviceObservation ClosedLoop::observe_on_device() {
+  if (readout() == nullptr) return in_host_memory(observe());
+  const Observation of_host = observe_host(!mac_in_jobs_);
+  if (mac_in_jobs_) pipeline_->pause();
+  return readout()->observe(of_host);
 }
 
 void ClosedLoop::reset_statistics() {
   if (answered_ <= measured_from_) return;
-  drain();
+  conclude_all();
+  pipeline_->pause_for_updates();
   measured_from_ = answered_;
-  for (const auto& each : drops_) each->forget_counts(answered_);
-  pipeline_->restart({});
+  for_each_entry([&](int entry, const Workers& workers) {
+    pipeline_->begin_update(entry, workers.thread);
+    drop(entry).forget_changes();
+    drop(entry).forget_counts(answered_);
+    pipeline_->end_update(entry, drop(entry).changes(), workers.thread);
+  });
   pipeline_->clear_log(options_.engine.timeline_jobs);
   measuring_since_ = last_delivery_ = Clock::now();
   has_stepped_ = false;
 }
 
+void ClosedLoop::report_again(int entry) {
+  for (const Direction direction : directions) {
+    NetworkMac* mac = drop(entry).mac(direction);
+    for (Tti tti = answered_; tti < now_ && mac != nullptr; ++tti)
+      mac->report_again(pipeline_->job(direction, tti, entry));
+  }
+}
+
 void ClosedLoop::report_again() {
-  for_each_entry([&](int entry, ThreadPool& /*threads*/) {
-    for (const Direction direction : directions) {
-      NetworkMac* mac = drop(entry).mac(direction);
-      for (Tti tti = answered_; tti < now_ && mac != nullptr; ++tti)
-        mac->report_again(pipeline_->job(direction, tti, entry));
-    }
-  });
+  for_each_entry([&](int entry, const Workers& /*workers*/) { report_again(entry); });
 }
 
 void ClosedLoop::finish() {

@@ -55,6 +55,9 @@ class ClosedLoop {
   }
 
   [[nodiscard]] Observation observe();
+  [[nodiscard]] DeviceObservation observe_on_device();
+  /// Null unless the back end has a memory of its own.
+  [[nodiscard]] Readout* readout() { return pipeline_->readout(); }
   void reset_statistics();
   /// Not with an audit. It loads into a loop that has taken no step.
   void transfer(Archive& archive);
@@ -74,8 +77,24 @@ class ClosedLoop {
     int group;
   };
 
-  /// Calls `use(entry, threads)`: side by side, if there are enough to keep the threads busy.
-  void for_each_entry(const std::function<void(int entry, ThreadPool& threads)>& use);
+  /// Where one entry is worked on: with the whole pool, or on one `thread` of it beside other entries.
+  struct Workers {
+    ThreadPool& threads;
+    std::optional<int> thread;
+  };
+
+  /// Calls `use(entry, workers)`: side by side, if there are enough to keep the threads busy.
+  template <class Use>
+  void for_each_entry(const Use& use) {
+    if (size() < std::max(threads_.threads(), 2)) {
+      for (int entry = 0; entry < size(); ++entry) use(entry, Workers{threads_, std::nullopt});
+      return;
+    }
+    while (std::ssize(alone_) < threads_.threads()) alone_.emplace_back(1);
+    threads_.for_ranges(size(), [&](int begin, int end, int thread) {
+      for (int entry = begin; entry < end; ++entry) use(entry, Workers{alone_[thread], thread});
+    });
+  }
   /// Calls `use(entry, direction, mac)` for each that there is.
   template <class Use>
   void for_each_mac(const Use& use) const {
@@ -94,7 +113,10 @@ class ClosedLoop {
 
   void advance(bool observed);
   void update_networks();
+  void report_again(int entry);
   void report_again();
+  /// Without what follows from the MACs, unless `with_macs`.
+  [[nodiscard]] Observation observe_host(bool with_macs);
   void conclude_all();
   void run_tasks(std::span<const Task> tasks, Tti concluded, int thread);
   /// Submits the TTIs before `now_`, and waits for those that the MAC needs at `tti`.
@@ -120,7 +142,6 @@ class ClosedLoop {
 
   std::vector<Task> shared_tasks_;   // That any thread may run.
   std::vector<Task> callers_tasks_;  // Those with the driver's schedulers, and packets that are too few to share out.
-  Changes changes_;
   PerDirection<std::vector<GrantOutcome>> outcomes_;
   std::vector<PacketOutcome> packets_;
   std::optional<Pacer> pacer_;

@@ -28,10 +28,10 @@ ClosedLoop::ClosedLoop(std::span<const BatchEntry> entries, SimulationOptions op
       shape_{largest_shape(entries.front().scenario)},
       drops_(entries.size()),
       measured_from_{entries.front().scenario.run.warmup_ms} {
-  for_each_entry([&](int entry, ThreadPool& threads) {
+  for_each_entry([&](int entry, const Workers& workers) {
     drops_[entry] =
         std::make_unique<SimulatedDrop>(make_drop(entries[entry].scenario, entries[entry].drop, options_.channel),
-                                        shape_.window, threads, back_end.make_gain_solver);
+                                        shape_.window, workers.threads, back_end.make_gain_solver);
   });
   for (int entry = 0; entry < size(); ++entry) drop(entry).start_macs(options_, entry, threads_.threads());
   if (options_.pace > 0) pacer_.emplace(options_.pace);
@@ -132,8 +132,8 @@ void ClosedLoop::list_tasks() {
 
 void ClosedLoop::make_steerable() {
   pipeline_->retire();
-  for_each_entry([&](int entry, ThreadPool& threads) {
-    drop(entry).make_steerable(shape_.window, measured_from_, now_, threads, back_end_.make_gain_solver);
+  for_each_entry([&](int entry, const Workers& workers) {
+    drop(entry).make_steerable(shape_.window, measured_from_, now_, workers.threads, back_end_.make_gain_solver);
   });
 }
 

@@ -9,6 +9,7 @@
 
 #include <vector>
 #include "engine/job_layout.hpp"
+#include "engine/readout.hpp"
 #include "phy/scene.hpp"
 
 namespace ltemimo {
@@ -84,6 +85,9 @@ class Executor {
 
   /// Where it keeps the scenes and the MACs. To use it, every job must have been waited for.
   [[nodiscard]] virtual SceneMemory& memory() = 0;
+
+  /// Null if that is the host's memory.
+  [[nodiscard]] virtual Readout* readout() { return nullptr; }
 
   /// The timed jobs that have been waited for.
   [[nodiscard]] virtual JobLog& log() = 0;

@@ -71,9 +71,10 @@ void OpenLoop::move_to(Tti tti) {
   changes_.clear();
   for (; drop_.mobility() != nullptr && next_update_ <= tti; next_update_ += drop_.scenario().mobility.update_ms) {
     read_up_to(pipeline_.next_ticket());
-    pipeline_.drain();
+    pipeline_.pause_for_updates();
+    drop_.forget_changes();
     drop_.update(next_update_, threads_);
-    pipeline_.restart(drop_.changes());
+    pipeline_.end_update(0, drop_.changes());
     std::ranges::copy(drop_.mobility()->changes_at(next_update_), std::back_inserter(changes_));
     earliest_tti_ = next_update_;
   }

@@ -16,7 +16,6 @@ Pipeline::Pipeline(Workload parts, const PipelineShape& shape, const EngineOptio
     make_slots(direction);
     for (NetworkMac* mac : workload_.macs[direction]) mac_states_.push_back(mac->state());
   }
-  mac_states_as_sent_.assign(mac_states_.begin(), mac_states_.end());
   for (const auto& drops : workload_.scenes) epoch_ms_ = std::min(epoch_ms_, drops.front()->grid().epoch_ms());
   for (const auto& drops : workload_.scenes) {
     int& most = workload_.max_samples.emplace_back();
@@ -104,6 +103,7 @@ void Pipeline::resume(Pipeline& original) {
 }
 
 void Pipeline::retire() {
+  drain();
   retired_log_ = std::move(executor_->log());
   executor_.reset();
 }
@@ -152,26 +152,51 @@ void Pipeline::complete(std::int64_t ticket) {
   }
 }
 
-void Pipeline::drain() {
+void Pipeline::pause() {
   complete(submitted_ - 1);
   executor_->wait(fading_job_);
-  if (fetched_at_ < submitted_) executor_->memory().fetch(mac_states_);
+}
+
+void Pipeline::pause_for_updates() {
+  pause();
+  started_until_ = ready_until_ = 0;
+}
+
+void Pipeline::drain() {
+  pause();
+  if (has_newer_macs()) executor_->memory().fetch(mac_states_, std::nullopt);
   fetched_at_ = submitted_;
 }
 
-void Pipeline::restart(const Changes& changes) {
-  executor_->memory().refresh(changes);
-  executor_->memory().refresh(mac_states_as_sent_);
+void Pipeline::begin_update(int drop, std::optional<int> thread) {
+  if (!has_newer_macs()) return;
+  std::array<std::span<std::byte>, 2 * max_carriers> parts{};
+  for (auto next = parts.begin(); const Direction direction : directions) {
+    if (workload_.runs_mac(direction))
+      next = std::ranges::copy(workload_.macs[direction][drop]->updated_state(), next).out;
+  }
+  executor_->memory().fetch(parts, thread);
+}
+
+void Pipeline::end_update(int drop, Changes& changes, std::optional<int> thread) {
+  for (const Direction direction : directions) {
+    if (workload_.runs_mac(direction))
+      std::ranges::copy(workload_.macs[direction][drop]->updated_state(), std::back_inserter(changes));
+  }
+  // A drop that has been updated twice lists some parts twice.
+  const auto place = [](std::span<const std::byte> part) { return std::pair{part.data(), part.size()}; };
+  std::ranges::sort(changes, {}, place);
+  changes.erase(std::ranges::unique(changes, {}, place).begin(), changes.end());
+  executor_->memory().refresh(changes, thread);
   // An action leaves most users' links as they were, and so their samples.
-  auto next = next_sample_.begin();
-  for (const auto& drops : workload_.scenes) {
-    for (const Scene* scene : drops) {
-      for (int user = 0; user < scene->channel().size.users; ++user, ++next) {
-        if (scene->changing() != nullptr && scene->changing()->has_stale_samples(UeId{user})) *next = 0;
-      }
+  for (std::size_t carrier = 0; carrier < workload_.scenes.size(); ++carrier) {
+    const Scene& scene = *workload_.scenes[carrier][drop];
+    const int users = scene.channel().size.users;
+    int* next = &next_sample_[(carrier * workload_.drops() + drop) * users];
+    for (int user = 0; user < users && scene.changing() != nullptr; ++user) {
+      if (scene.changing()->has_stale_samples(UeId{user})) next[user] = 0;
     }
   }
-  started_until_ = ready_until_ = 0;
 }
 
 void Pipeline::advance_fading(Tti tti) {

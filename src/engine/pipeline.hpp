@@ -45,17 +45,28 @@ class Pipeline {
   /// Waits for every ticket up to this one.
   void complete(std::int64_t ticket);
 
-  /// Waits for every job, so that the scenes may change, and fetches the state of the MACs that the jobs run.
+  /// Waits for every job.
+  void pause();
+  /// The same, and fetches the whole state of the MACs that the jobs run.
   void drain();
 
-  /// Takes in the scenes' changes and the MACs' state, and forgets the samples that were computed ahead.
-  void restart(const Changes& changes);
+  /// Waits for every job, so that drops may change. The next two then go round each one's update, and their `thread` is
+  /// as in `SceneMemory`.
+  void pause_for_updates();
+  /// Fetches what the update needs of its MACs.
+  void begin_update(int drop, std::optional<int> thread = {});
+  /// Takes that in again with the scenes' `changes`, and forgets the samples that those have outdated.
+  void end_update(int drop, Changes& changes, std::optional<int> thread = {});
 
+  /// Null unless the back end has a memory of its own.
+  [[nodiscard]] Readout* readout() { return executor_->readout(); }
+  /// Whether the host's copy of the MACs is behind the jobs'.
+  [[nodiscard]] bool has_newer_macs() const { return !mac_states_.empty() && fetched_at_ < submitted_; }
   [[nodiscard]] bool runs_by_itself() const { return executor_->runs_by_itself(); }
   [[nodiscard]] const JobLog& log() const { return executor_->log(); }
-  /// The next two need it drained.
+  /// In a pause.
   void clear_log(int timeline_jobs) { executor_->log() = JobLog{log().pools(), timeline_jobs}; }
-  /// Frees the back end. It is then good only as the `original` of another, which takes over its log.
+  /// Drains, and frees the back end. It is then good only as the `original` of another, which takes over its log.
   void retire();
   [[nodiscard]] bool has_retired() const { return executor_ == nullptr; }
 
@@ -90,7 +101,6 @@ class Pipeline {
   PerDirection<Buffer<std::byte>> buffers_;
   PerDirection<std::vector<Slot>> slots_;
   std::vector<std::span<std::byte>> mac_states_;
-  Changes mac_states_as_sent_;   // The same, read-only.
   std::int64_t fetched_at_ = 0;  // The ticket up to which the host has those.
   Buffer<std::byte> fading_input_;
   Job fading_job_;

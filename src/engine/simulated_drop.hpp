@@ -62,7 +62,7 @@ class SimulatedDrop {
   void transfer(Archive& archive);
 
   /// What the latest update has changed in the scenes.
-  [[nodiscard]] const Changes& changes() const { return changes_; }
+  [[nodiscard]] Changes& changes() { return changes_; }
   void forget_changes() {
     changes_.clear();
     for (const auto& scene : scenes_) scene->forget_changes();

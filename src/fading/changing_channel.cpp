@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <utility>
 
 #include "fading/populate.hpp"
@@ -15,6 +16,12 @@ CellGain combine(const CellGain& a, const CellGain& b, const Operation& operatio
           .measured = operation(a.measured, b.measured)};
 }
 
+/// In any bit.
+template <class T>
+bool differ(std::span<T> a, std::span<T> b) {
+  return std::memcmp(a.data(), b.data(), a.size_bytes()) != 0;
+}
+
 }  // namespace
 
 ChangingChannel::ChangingChannel(const GainSolver& solver, CarrierChannel& channel, MovingUsers state, int threads)
@@ -25,7 +32,8 @@ ChangingChannel::ChangingChannel(const GainSolver& solver, CarrierChannel& chann
       fading_{environment_.scenario().channel.fading != Fading::identity},
       wave_{solver.wave()},
       state_{std::move(state)},
-      stale_(channel.size.users) {
+      stale_(channel.size.users),
+      relinked_(channel.size.users) {
   const int sites = std::min(environment_.deployment().sites.size(), channel.size.neighbours);
   workers_.reserve(threads);
   for (int thread = 0; thread < threads; ++thread) {
@@ -35,7 +43,9 @@ ChangingChannel::ChangingChannel(const GainSolver& solver, CarrierChannel& chann
                         {},
                         {solver, thread, sites},
                         {solver, thread, wave_ + sites},
-                        {}});
+                        {},
+                        std::vector<ExplicitLink>(channel.size.links),
+                        std::vector<LinkBlend>(channel.size.links)});
     workers_.back().kept_sites.reserve(1 + live_segments * links_);
     workers_.back().under_way.reserve(wave_);
   }
@@ -144,15 +154,14 @@ void ChangingChannel::update(Tti tti, bool again, std::span<const Passage> passa
     }
     state_.districts.emplace(channel_.size, environment_, positions);
   }
-  if (again) {
-    earlier_links_ = channel_.links;
-    earlier_blends_ = channel_.blends;
-    earlier_strides_ = channel_.strides;
-  }
+  std::ranges::fill(relinked_, 0);
   for_each_user(threads, [&](UeId id, Worker& worker) {
+    const MovingUe& user = state_.ues[id];
     const bool stays =
-        !state_.adjusted && !state_.redivide && !state_.ues[id].jumps && serving[id] == channel_.network.users[id].cell;
+        !state_.adjusted && !state_.redivide && !user.jumps && serving[id] == channel_.network.users[id].cell;
     if (again && stays) return;
+    if (stays && user.rests && (passages[id].to - passages[id].from).length() == 0)
+      return set_stride(id, tti, passages[id]);
     if (again) turn_back(id);
     follow(id, tti, passages[id], serving[id], worker);
   });
@@ -163,12 +172,23 @@ void ChangingChannel::update(Tti tti, bool again, std::span<const Passage> passa
   }
   state_.retrace = state_.redivide = state_.adjusted = false;
 
-  note_change(changes, channel_.links, channel_.blends, channel_.strides, channel_.distant.downlink.gain,
-              channel_.distant.uplink.gain);
+  note_changes(changes);
+}
+
+void ChangingChannel::note_changes(Changes& changes) {
   const int copies = ray_copies(environment_.scenario());
-  changes.reserve(std::size_t{1} * channel_.size.users * live_segments * (1 + copies) + 32);
+  changes.reserve(std::size_t{1} * channel_.size.users * (live_segments * (1 + copies) + 1) + 32);
+  note_change(changes, channel_.strides, channel_.distant.downlink.gain, channel_.distant.uplink.gain);
+  for (auto first = std::ranges::find(relinked_, 1); first != relinked_.end();) {
+    const auto end = std::find(first, relinked_.end(), 0);
+    const auto rows = [&](const auto& all) {
+      return std::span{all}.subspan((first - relinked_.begin()) * channel_.size.links,
+                                    (end - first) * channel_.size.links);
+    };
+    note_change(changes, rows(channel_.links), rows(channel_.blends));
+    first = std::find(end, relinked_.end(), 1);
+  }
   for (const UeId id : state_.ues.ids()) {
-    if (!again || has_other_links(id)) stale_[id] = 1;
     for (int number = 0; number < live_segments; ++number) {
       const SegmentView own = segment_of(id, number);
       const std::size_t paths = std::exchange(own.segment.written_paths, 0);
@@ -183,16 +203,6 @@ void ChangingChannel::update(Tti tti, bool again, std::span<const Passage> passa
   }
 }
 
-/// Than before this update, to the bit.
-bool ChangingChannel::has_other_links(UeId id) const {
-  const auto differ = [&](const auto& before, const auto& now, std::size_t width) {
-    return !std::ranges::equal(std::as_bytes(std::span{&before[id * width], width}),
-                               std::as_bytes(std::span{&now[id * width], width}));
-  };
-  return differ(earlier_strides_, channel_.strides, 1) || differ(earlier_links_, channel_.links, channel_.size.links) ||
-         differ(earlier_blends_, channel_.blends, channel_.size.links);
-}
-
 /// sin^2 and cos^2: the segments' rays are independent, so their powers add to the same throughout.
 ChangingChannel::Weights ChangingChannel::weights(const MovingUe& user) const {
   const double progress = (user.travelled_m - user.segments[user.newest].start_m) / settings_.cross_fade_m;
@@ -202,7 +212,8 @@ ChangingChannel::Weights ChangingChannel::weights(const MovingUe& user) const {
   return weights;
 }
 
-Stride ChangingChannel::stride(const MovingUe& user, Tti tti, const Passage& passage) const {
+void ChangingChannel::set_stride(UeId id, Tti tti, const Passage& passage) {
+  const MovingUe& user = state_.ues[id];
   Passage way{passage.from - user.dropped_at, passage.to - user.dropped_at};
   if (const Terminal& terminal = user.segments[0].terminal; terminal.movement == Movement::none) {
     // Its fading goes on as if it moved.
@@ -219,12 +230,13 @@ Stride ChangingChannel::stride(const MovingUe& user, Tti tti, const Passage& pas
     stride.east[d] = steps(way.from.x, way.to.x);
     stride.north[d] = steps(way.from.y, way.to.y);
   }
-  return stride;
+  if (differ(std::span{&stride, 1}, std::span{&channel_.strides[id], 1})) stale_[id] = 1;
+  channel_.strides[id] = stride;
 }
 
 void ChangingChannel::follow(UeId id, Tti tti, const Passage& passage, CellId serving, Worker& worker) {
   MovingUe& user = state_.ues[id];
-  channel_.strides[id] = stride(user, tti, passage);
+  set_stride(id, tti, passage);
   user.set_out_m = user.travelled_m;
   if (user.travelled_m >= user.wrap_m || user.jumps) {
     const Point wrapped = environment_.deployment().wrap(passage.from + user.wrap_shift);
@@ -267,7 +279,8 @@ void ChangingChannel::follow(UeId id, Tti tti, const Passage& passage, CellId se
   const Weights start = weights(user);
   std::ranges::copy(state_.gains[id], state_.earlier_gains[id].begin());
   const double length_m = (passage.to - passage.from).length();
-  if (length_m == 0) return write_links(id, serving, start, start);
+  user.rests = length_m == 0;
+  if (user.rests) return write_links(id, serving, start, start, worker);
   user.travelled_m += length_m;
   const int first_query = worker.wave.size();
   ask_gains(id, user.newest, passage.to, worker.wave);
@@ -282,7 +295,7 @@ void ChangingChannel::arrive(Worker& worker) {
     worker.wave.scatter(first_query, queries, worker.gains);
     take_gains(id, state_.ues[id].newest, worker.gains);
     blend_gains(id);
-    write_links(id, serving, start, weights(state_.ues[id]));
+    write_links(id, serving, start, weights(state_.ues[id]), worker);
   }
   worker.wave.clear();
   worker.under_way.clear();
@@ -305,76 +318,6 @@ void ChangingChannel::begin_segment(UeId id, const Terminal& terminal, Point pla
     if (!state_.cells[id][slot].exists()) continue;
     state_.steps_log2[id][slot] = combine(state_.gains[id][slot], own.gains[slot],
                                           [](double before, double after) { return std::log2(before / after); });
-  }
-}
-
-/// The segment has no links yet, and the worker has looked around at its start.
-void ChangingChannel::trace(UeId id, int number, Worker& worker) {
-  const SegmentView own = segment_of(id, number);
-  choose_neighbours(id, own.segment.origin, worker);
-  UserRays& links = worker.links;
-  const LinkGains& found = links.heard();
-  links.draw_rays(own.segment.number);
-  take_gains(id, number, found.gains());
-  for (std::size_t slot = 0; slot < own.sites.size(); ++slot) {
-    const SiteId site = state_.sites[id][slot];
-    own.sites[slot] = site.exists() ? SegmentSite{found.offset(site), -1, own.sites[slot].direct_ray} : SegmentSite{};
-  }
-  int& written_paths = own.segment.written_paths = 0;
-  int ray_slot = own.first_ray_slot;
-  for (const CellId cell : links.cells()) {
-    SegmentCell& link = own.cells[heard(id).slot_of(cell)];
-    link.ray_slot = ray_slot++;
-    if (!fading_) continue;
-    link.ray_gain = links.write_link(cell, channel_, link.ray_slot);
-    const SiteId site = environment_.cell(cell).site;
-    SegmentSite& at = own.sites[site_slot(id, cell)];
-    if (at.path_slot >= 0) continue;
-    at.path_slot = own.first_path_slot + written_paths;
-    PathRays* paths = &channel_.paths[at.path_slot];
-    links.write_path_for_any_way(site, own.segment.origin - state_.ues[id].dropped_at, paths);
-    written_paths += ray_copies(environment_.scenario());
-    const bool direct = environment_.scenario().channel.fading == Fading::clusters && !links.has_own_paths() &&
-                        found.path(site).condition() == Condition::los;
-    if (direct && !at.direct_ray)
-      at.direct_ray = {
-          east_rates(*paths)[0], north_rates(*paths)[0], {paths->phases.downlink[0], paths->phases.uplink[0]}};
-  }
-  write_direct_rays(own);
-}
-
-/// Two direct rays of unrelated phases could cancel half way through a cross-fade. So the old one takes the new one's
-/// direction without a jump in its phase, and the new one runs a quarter turn ahead of it: their powers then add.
-void ChangingChannel::join_direct_rays(UeId id) {
-  const SegmentView fresh = segment_of(id, state_.ues[id].newest);
-  const SegmentView old = segment_of(id, 1 - state_.ues[id].newest);
-  const Stride& stride = channel_.strides[id];
-  for (std::size_t site = 0; site < fresh.sites.size(); ++site) {
-    std::optional<DirectRay>& before = old.sites[site].direct_ray;
-    std::optional<DirectRay>& after = fresh.sites[site].direct_ray;
-    if (!before || !after) continue;
-    for (const Direction d : directions) {
-      before->phases[d] =
-          turned(before->phases[d], (before->east_rate - after->east_rate) * stride.east[d].start +
-                                        (before->north_rate - after->north_rate) * stride.north[d].start);
-      after->phases[d] = turned(before->phases[d], 1U << 30);
-    }
-    before->east_rate = after->east_rate;
-    before->north_rate = after->north_rate;
-    if (const int slot = old.sites[site].path_slot; slot >= 0)
-      old.segment.written_paths = std::max(old.segment.written_paths, slot + 1 - old.first_path_slot);
-  }
-  write_direct_rays(old);
-  write_direct_rays(fresh);
-}
-
-void ChangingChannel::write_direct_rays(const SegmentView& own) {
-  for (const auto& [offset, path_slot, ray] : own.sites) {
-    if (!ray || path_slot < 0) continue;
-    PathRays& path = channel_.paths[path_slot];
-    east_rates(path)[0] = ray->east_rate;
-    north_rates(path)[0] = ray->north_rate;
-    for (const Direction d : directions) path.phases[d][0] = ray->phases[d];
   }
 }
 
@@ -417,10 +360,14 @@ void ChangingChannel::blend_gains(UeId id) {
     state_.gains[id][slot] = combine(newest[slot], state_.steps_log2[id][slot], with_step);
 }
 
-void ChangingChannel::write_links(UeId id, CellId serving, const Weights& start, const Weights& end) {
+void ChangingChannel::write_links(UeId id, CellId serving, const Weights& start, const Weights& end, Worker& worker) {
   const MovingUe& user = state_.ues[id];
   const std::array<SegmentView, live_segments> segments{segment_of(id, 0), segment_of(id, 1)};
   const std::size_t first = std::size_t{1} * id * channel_.size.links;
+  const std::span links = std::span{channel_.links}.subspan(first, channel_.size.links);
+  const std::span blends = std::span{channel_.blends}.subspan(first, channel_.size.links);
+  std::ranges::copy(links, worker.earlier_links.begin());
+  std::ranges::copy(blends, worker.earlier_blends.begin());
   // Links go by their strength at the newest segment's start, and those that only the older one has come last.
   const SegmentView& newest = segments[user.newest];
   int used = 0;
@@ -465,16 +412,18 @@ void ChangingChannel::write_links(UeId id, CellId serving, const Weights& start,
     store_distant(id, slot, distant);
     if (blend.count == 0) continue;
     const int rank = rank_of(newest.cells[slot].ray_slot);
-    channel_.links[first + used++].rank_by_site = rank;
+    links[used++].rank_by_site = rank;
     open_link(channel_, environment_, id, rank, cell);
-    channel_.blends[first + rank] = blend;
+    blends[rank] = blend;
     channel_.uplink_gain[first + rank] = static_cast<float>(uplink_gain / noise_mw.uplink);
   }
   for (; used < channel_.size.links; ++used) {
-    channel_.links[first + used].cell = no_cell;
-    channel_.links[first + used].rank_by_site = used;
-    channel_.blends[first + used].count = 0;
+    links[used].cell = no_cell;
+    links[used].rank_by_site = used;
+    blends[used].count = 0;
   }
+  if (differ(links, std::span{worker.earlier_links}) || differ(blends, std::span{worker.earlier_blends}))
+    stale_[id] = relinked_[id] = 1;
 }
 
 }  // namespace ltemimo

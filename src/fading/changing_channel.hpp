@@ -53,6 +53,8 @@ class ChangingChannel {
 
   /// Whether an update has changed anything that the user's samples of the fading follow from, since `forget_changes`.
   [[nodiscard]] bool has_stale_samples(UeId id) const { return stale_[id] != 0; }
+  /// Whether the latest update has changed anybody's explicit links.
+  [[nodiscard]] bool has_other_links() const { return std::ranges::count(relinked_, 1) > 0; }
   void forget_changes() { std::ranges::fill(stale_, 0); }
 
   void transfer(Archive& archive) { archive(state_); }
@@ -89,30 +91,34 @@ class ChangingChannel {
     GainQueries at_once;
     GainQueries wave;  // For those under way.
     std::vector<UnderWay> under_way;
+    std::vector<ExplicitLink> earlier_links;  // Of one user, like the next.
+    std::vector<LinkBlend> earlier_blends;
   };
 
   ChangingChannel(const GainSolver& solver, CarrierChannel& channel, MovingUsers state, int threads);
 
-  [[nodiscard]] bool has_other_links(UeId id) const;
+  void note_changes(Changes& changes);
   template <class Use>
   void for_each_user(ThreadPool& threads, const Use& use);
   [[nodiscard]] SegmentView segment_of(UeId id, int number);
   [[nodiscard]] Weights weights(const MovingUe& user) const;
-  [[nodiscard]] Stride stride(const MovingUe& user, Tti tti, const Passage& passage) const;
+  void set_stride(UeId id, Tti tti, const Passage& passage);
   void start(UeId id, const CellSelection& select_cell, Worker& worker);
   void follow(UeId id, Tti tti, const Passage& passage, CellId serving, Worker& worker);
   void jump(UeId id, Point place);
   void turn_back(UeId id);
   void begin_segment(UeId id, const Terminal& terminal, Point place, CellId serving, Worker& worker);
-  void trace(UeId id, int number, Worker& worker);
-  void join_direct_rays(UeId id);
-  void write_direct_rays(const SegmentView& own);
   void ask_gains(UeId id, int number, Point place, GainQueries& queries);
   void take_gains(UeId id, int number, std::span<const CellGain> by_cell);
   void move(UeId id, int number, Point place, Worker& worker);
   void arrive(Worker& worker);
   void blend_gains(UeId id);
-  void write_links(UeId id, CellId serving, const Weights& start, const Weights& end);
+  void write_links(UeId id, CellId serving, const Weights& start, const Weights& end, Worker& worker);
+
+  // changing_rays.cpp has these.
+  void trace(UeId id, int number, Worker& worker);
+  void join_direct_rays(UeId id);
+  void write_direct_rays(const SegmentView& own);
 
   // changing_neighbours.cpp has these.
   [[nodiscard]] bool has_outgrown_districts() const;
@@ -131,11 +137,8 @@ class ChangingChannel {
   bool fading_;
   int wave_;  // In queries.
   MovingUsers state_;
-  std::vector<std::uint8_t> stale_;  // [user]
-  // As an update found them, if it is not the first of its passage.
-  std::vector<ExplicitLink> earlier_links_;
-  std::vector<LinkBlend> earlier_blends_;
-  std::vector<Stride> earlier_strides_;
+  std::vector<std::uint8_t> stale_;     // [user], like the next.
+  std::vector<std::uint8_t> relinked_;  // By the latest update.
   std::vector<Worker> workers_;
 };
 

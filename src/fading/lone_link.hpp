@@ -15,6 +15,9 @@ class LoneLink {
   /// For the fading stage, on demand, with room for one sample in `responses`. `settings` are the channel's.
   [[nodiscard]] FadingView view(ChannelView settings, std::byte* responses) const;
 
+  /// Whether its rays are its own, and not the channel's.
+  [[nodiscard]] bool has_drawn_rays() const { return drawn_ != nullptr; }
+
  private:
   void draw(const RadioEnvironment& environment, const ChangingChannel* changing, UeId user, CellId cell);
 

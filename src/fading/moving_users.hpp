@@ -43,6 +43,7 @@ struct MovingUe {
   std::array<Segment, live_segments> segments;
   int newest = 0;
   bool cross_fades = false;
+  bool rests = false;  ///< Its latest passage had no length.
   bool jumps = false;  ///< To the start of its next passage.
   // In a network with districts:
   double survey_m = 0;   ///< How far it will have come when its neighbours must be chosen again.

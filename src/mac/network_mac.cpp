@@ -107,6 +107,16 @@ NetworkMac::NetworkMac(const NetworkMac& original, std::vector<const Scene*> sce
   prepare_host(original.workspaces_.size(), false);
 }
 
+std::array<std::span<std::byte>, max_carriers> NetworkMac::updated_state() {
+  std::array<std::span<std::byte>, max_carriers> parts{};
+  for (const CarrierId carrier : carriers()) {
+    const CarrierState& own = view_.carriers[carrier].state;
+    parts[carrier] = {carrier == 0 ? state_.data() : reinterpret_cast<std::byte*>(own.plan.rows),
+                      reinterpret_cast<std::byte*>(own.kept.soundings.data)};
+  }
+  return parts;
+}
+
 std::size_t NetworkMac::room_bytes() const { return SchedulingRoom::all_bytes(setup_->params, setup_->slots.count()); }
 
 void NetworkMac::prepare_host(std::size_t threads, bool fresh) {

@@ -34,6 +34,8 @@ class NetworkMac {
   [[nodiscard]] const MacSetup& setup() const { return *setup_; }
   [[nodiscard]] const MacView& view() const { return view_; }
   [[nodiscard]] std::span<std::byte> state() { return state_; }
+  /// The parts of it that an update of the scenes needs, [carrier]: all but the soundings and beams on their way.
+  [[nodiscard]] std::array<std::span<std::byte>, max_carriers> updated_state();
   [[nodiscard]] PacketAccounts& packets() { return packets_; }
   [[nodiscard]] const PacketAccounts& packets() const { return packets_; }
 

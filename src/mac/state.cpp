@@ -72,7 +72,7 @@ class StateCarver {
       carve(csi.sinr_per_mw, uplink_slots, sounding_floats);
       carve(csi.interference_loss, uplink_slots);
     }
-    // `copy_state` relies on these being last.
+    // `copy_state` and `NetworkMac::updated_state` rely on these being last, and on the plan being first.
     carve(state.kept.entries, timing.kept_ttis(), setup_.most_measured);
     carve(state.kept.soundings, timing.kept_ttis(), setup_.most_measured * sounding_floats);
     carve(state.kept.beams, timing.kept_ttis(), mac_.has_beams() ? setup_.most_measured : 0);

@@ -116,7 +116,8 @@ Scene::Scene(RadioEnvironment environment, int window, ThreadPool& threads, cons
   } else {
     populate(channel_, *make_solver(environment_, threads.threads()), threads, select_cell);
   }
-  derive_tables(threads);
+  describe_cells();
+  list_links(threads);
   for (const Direction direction : directions) tables_[direction] = make_tables(scenario(), direction);
   for (const CellId cell : environment_.cells()) {
     if (channel_.size.sounds_for_beams()) calibration_.push_back(draw_calibration(environment_, cell));
@@ -139,8 +140,7 @@ Scene::Scene(const Scene& original)
   }
 }
 
-void Scene::derive_tables(ThreadPool& threads) {
-  job_rows_.assign(channel_.network);
+void Scene::describe_cells() {
   cells_.clear();
   for (const CellId id : environment_.cells()) {
     const ActiveCell& cell = environment_.cell(id);
@@ -156,6 +156,10 @@ void Scene::derive_tables(ThreadPool& threads) {
          !overhead.has_dmrs(), static_cast<float>(prb_mw), cell.site,
          *(next == of_site.end() ? of_site.begin() : next)});
   }
+}
+
+void Scene::list_links(ThreadPool& threads) {
+  job_rows_.assign(channel_.network);
   for (const Direction direction : directions) {
     if (channel_.size.enabled[direction]) list_incoming(direction, threads);
   }
@@ -188,7 +192,10 @@ void Scene::transfer(Archive& archive) {
     if (archive.loads()) adjust_cell(cell, settings);
   }
   archive(grid_, channel_, *changing_);
-  if (ThreadPool alone{1}; archive.loads()) derive_tables(alone);
+  if (!archive.loads()) return;
+  ThreadPool alone{1};
+  describe_cells();
+  list_links(alone);
 }
 
 Neighbours Scene::neighbours(UeId user) const {
@@ -206,8 +213,11 @@ const Changes& Scene::update(Tti tti, bool again, std::span<const Passage> passa
                              ThreadPool& threads) {
   changes_.clear();
   changing_->update(tti, again, passages, serving, threads, changes_);
-  derive_tables(threads);
-  note_change(changes_, cells_, job_rows_.first_row, job_rows_.user_in, job_rows_.row_of);
+  describe_cells();
+  note_change(changes_, cells_);
+  if (!changing_->has_other_links()) return changes_;
+  list_links(threads);
+  note_change(changes_, job_rows_.first_row, job_rows_.user_in, job_rows_.row_of);
   for (const Direction direction : directions)
     note_change(changes_, incoming_[direction].links, incoming_[direction].begin);
   return changes_;

@@ -84,8 +84,9 @@ class Scene {
     std::vector<std::size_t> next;
   };
 
-  /// What follows from the cells and the explicit links, in place.
-  void derive_tables(ThreadPool& threads);
+  // The tables that follow from the cells, and from the explicit links, in place.
+  void describe_cells();
+  void list_links(ThreadPool& threads);
   void list_incoming(Direction direction, ThreadPool& threads);
 
   RadioEnvironment environment_;

@@ -85,6 +85,7 @@ void ServingCells::publish(std::span<CarrierChannel* const> channels, const Atte
     user.band = carrier_of(id);
     user.present = present;
     user.carriers = 0;
+    user.dl_in_coverage = primary.covered[id].downlink;
     for (const CarrierChannel* channel : channels) {
       if (channel->roles[id].kind == Role::none) continue;
       ++user.carriers;

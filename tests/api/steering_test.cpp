@@ -351,6 +351,33 @@ TEST_P(EachBackend, EachDropOfABatchIsSteeredAsItWouldBeAlone) {
   EXPECT_TRUE(std::ranges::equal(std::span{all.users.cqi}.subspan(8, 8), alone.observe().users.cqi));
 }
 
+/// There are more entries than threads, so their states travel side by side, and on a GPU through pinned memory.
+TEST_P(EachBackend, SlowEntriesThatAreUpdatedSideBySideGoOnAsTheyWouldAlone) {
+  Scenario scenario = small_network();
+  scenario.mobility.steerable = true;
+  scenario.uplink.traffic.model = TrafficModel::voip;
+  constexpr int entries = 9;
+  const auto steer = [](SimulationBatch& batch, int first_drop) {
+    for (int round = 0; round < 9; ++round) {
+      for (int entry = 0; entry < batch.size(); ++entry) {
+        const int mix = round + first_drop + entry;
+        for (int cell = 0; cell < 21 && mix % 3 > 0; ++cell)
+          batch.adjust_cell(entry, cell, {.power_dbm = 46 - mix % 3, .offset_db = (cell * 5 + mix) % 7});
+      }
+      batch.step(10);
+      if (round == 3) batch.reset_statistics();
+    }
+  };
+  SimulationBatch batch{scenario, entries, {.engine = {.backend = GetParam(), .threads = 3}}};
+  steer(batch, 0);
+  for (const int entry : {0, 4, entries - 1}) {
+    SimulationBatch alone{scenario, 1, {.engine = {.backend = GetParam(), .mac_on_host = true}}, entry};
+    steer(alone, entry);
+    EXPECT_GT(alone.results(0).handover.handovers, 10);
+    EXPECT_EQ(users_csv(batch.results(entry)), users_csv(alone.results(0)));
+  }
+}
+
 TEST(Steering, AnObserverMayActButNotStep) {
   Simulation* self = nullptr;
   const auto act = [&](const TtiOutcome& outcome) {

@@ -69,16 +69,17 @@ class CopyingMemory final : public SceneMemory {
     return copy;
   }
 
-  void refresh(Parts parts) override {
+  void refresh(Parts parts, std::optional<int> /*thread*/) override {
     for (const std::span<const std::byte> part : parts) std::ranges::copy(part, copy_of(part).begin());
   }
 
-  void fetch(std::span<const std::span<std::byte>> parts) override {
+  void fetch(std::span<const std::span<std::byte>> parts, std::optional<int> /*thread*/) override {
     for (const std::span<std::byte> part : parts) std::ranges::copy(copy_of(part), part.begin());
   }
 
  private:
   std::span<std::byte> copy_of(std::span<const std::byte> part) {
+    if (part.empty()) return {};
     const auto& [original, copy] = *std::prev(copies_.upper_bound(part.data()));
     const auto offset = static_cast<std::size_t>(part.data() - original);
     if (offset + part.size() > copy.size()) throw std::out_of_range{"It was never shared."};
@@ -162,6 +163,28 @@ TEST(Determinism, EveryChangeOfTheChannelIsPublishedBetweenJobs) {
     const Results results = run(scenario, {.engine = {.backend = Backend::cpu}});
     EXPECT_GT(results.handover.handovers, 0);
     EXPECT_EQ(shuffled_users_csv(resolve(scenario), IssueOrder::interleaved, 1), users_csv(results));
+  }
+}
+
+TEST(Determinism, AnActionTakesAllThatItNeedsOfTheMacsStateAndGivesItBack) {
+  const auto on_copies = [](const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
+    return make_cpu_executor_in(std::make_unique<CopyingMemory>(), workload, options, threads);
+  };
+  for (const Scenario& scenario : {small_network(), banded_network(), beamed_network(8)}) {
+    const auto play = [&](const ExecutorFactory& make_executor) {
+      ClosedLoop loop{resolve(scenario), {.engine = {.threads = 1}}, 0, {make_executor}};
+      for (int tti = 0; tti < 70; ++tti) {
+        if (tti % 9 == 8) loop.drop(0).adjust_cell(tti % 4, {.power_dbm = 30 + tti % 7, .offset_db = tti % 5 * 3});
+        if (tti % 13 == 12) loop.drop(0).hand_over(UeId{tti % 6}, tti % 3, tti);
+        if (tti == 31) loop.reset_statistics();
+        loop.step();
+      }
+      loop.finish();
+      ResultsBuilder results{resolve(scenario), {}};
+      loop.report(results);
+      return users_csv(std::move(results).build(1));
+    };
+    EXPECT_EQ(play(on_copies), play(make_cpu_executor));
   }
 }
 

@@ -279,8 +279,10 @@ TEST_P(EachBackend, DistantLinksInterfereOnExactlyThePrbsThatTheyUse) {
   const DirectionRequest request{.grants = {{.user = 0, .prbs = PrbSet::run(0, 2), .power_dbm = 23},
                                             {.user = 1, .prbs = PrbSet::run(1, 2), .power_dbm = 23}},
                                  .capture = {0}};
-  for (const int links : {1, 2}) {
+  // With many users, though silent ones, a GPU multiplies through cuBLAS.
+  for (const auto& [links, users] : {std::pair{1, 2}, {2, 2}, {1, 600}}) {
     scenario.channel.explicit_links = links;
+    scenario.user.resize(users, {.y_m = 80, .height_m = 10});
     Phy phy{scenario, {.engine = engine(), .max_captures = 1}};
     const PhyResult result = exchange(phy, {0, request, request});
     EXPECT_NEAR(db(result.downlink.captures[0].prbs[1].sinr_linear[0]), sir_db, 0.01);

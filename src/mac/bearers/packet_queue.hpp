@@ -36,8 +36,10 @@ class PacketQueue {
 
   /// Those that are in no block.
   [[nodiscard]] std::int64_t waiting_bits(const Backlog& backlog) const {
-    return news_.end - backlog.sent + repeated_bits_ - backlog.repeat_sent;
+    return all_bits() - backlog.sent - backlog.repeat_sent;
   }
+  /// That it has ever had to send, or to send again.
+  [[nodiscard]] std::int64_t all_bits() const { return news_.end + repeated_bits_; }
   /// When the packet of the next bit to go arrived. There must be one.
   [[nodiscard]] Tti head_arrival(const Backlog& backlog) const;
 

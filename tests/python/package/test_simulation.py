@@ -158,3 +158,37 @@ def test_tables():
     assert ltemimo.tbs_bits("downlink", 28, 100) == 75376
     assert ltemimo.mcs_entry("uplink", 10) == (2, 10)
     assert ltemimo.cqi_entry(15, with_256qam=True).bits_per_symbol == 8
+
+
+def test_arrays_on_the_device_are_those_of_the_host(small):
+    for simulation, entry in [(ltemimo.Simulation(small), ()), (ltemimo.SimulationBatch(small, 2), (1,))]:
+        simulation.step(20)
+        expected, found = simulation.observe(), simulation.observe_on_device()
+        assert found.keys() == expected.keys() - {"tti", "measured_ttis"}
+        links = [(0, 0), (3, 2)]
+        matrices = simulation.channels_on_device(*entry, links)
+        np.testing.assert_allclose(matrices.to_host(), simulation.channels(*entry, links), rtol=1e-2)
+        simulation.adjust_cells(offset_db=found["cell_dl_load"])
+        simulation.step(5)
+        np.testing.assert_array_equal(simulation.observe()["cell_offset_db"], expected["cell_dl_load"])
+        for name, column in found.items():
+            assert column.shape == expected[name].shape
+            for values in (column.to_host(), np.from_dlpack(column, device="cpu"), np.from_dlpack(column, device="cpu", copy=True)):
+                np.testing.assert_array_equal(values, expected[name], strict=True)
+
+
+def test_pytorch_takes_the_arrays_where_they_are(small):
+    torch = pytest.importorskip("torch")
+    simulation = ltemimo.Simulation(small, backend="cuda" if torch.cuda.is_available() else "cpu")
+    simulation.step(20)
+    expected = simulation.observe()
+    seen = {name: torch.from_dlpack(column) for name, column in simulation.observe_on_device().items()}
+    matrices = torch.from_dlpack(simulation.channels_on_device([(0, 0)]))
+    assert seen["user_cqi"].is_cuda == matrices.is_cuda == torch.cuda.is_available()
+    np.testing.assert_allclose(matrices.cpu().numpy(), simulation.channels([(0, 0)]), rtol=1e-2)
+    simulation.adjust_cells(offset_db=2 * seen["cell_dl_load"], on=seen["cell_on"])
+    simulation.step()
+    np.testing.assert_array_equal(simulation.observe()["cell_offset_db"], 2 * expected["cell_dl_load"])
+    del simulation
+    for name, tensor in seen.items():
+        np.testing.assert_array_equal(tensor.cpu().numpy(), expected[name], strict=True)
