@@ -79,7 +79,7 @@ int main() try {
     report_all(true);
     tour.make(visit);
     report_all(false);
-    targets["none"].visits.insert(&visit);
+    for (const char* unstalled : {"baseline", "none"}) targets[unstalled].visits.insert(&visit);
     for (const auto& row : tour.call_us) targets[plain(row.first)].visits.insert(&visit);
   }
   for (int pass = 0; pass < calls::Tour::passes; ++pass) {

@@ -1,5 +1,5 @@
-// Usage: detector_rates DIR
-// The detector's rates over the recordings that scripts/fault-trials has left in DIR. Needs no GPU.
+// Usage: detector_rates DIR...
+// The detector's rates over the recordings that scripts/fault-trials has left, in a DIR for each machine. Needs no GPU.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -20,13 +20,20 @@ using ltemimo::driver_check::Case;
 using ltemimo::driver_check::Figure;
 using ltemimo::driver_check::Recording;
 
-/// How often each answer was given. A regression's is the opening of its summary, which names the cause.
+struct Healthy {
+  StreamRecording recording;
+  int machine;
+};
+
+/// How often each answer was given, by the opening of its summary, which names the cause.
 class Answers {
  public:
   void add(const StreamReport& report) {
-    ++counts_[report.verdict == StreamVerdict::pass         ? "pass"
-              : report.verdict == StreamVerdict::regression ? report.summary.substr(0, 28) + "..."
-                                                            : "undecided"];
+    ++counts_[report.verdict == StreamVerdict::pass
+                  ? "pass"
+                  : fmt::format("{}: {:.28}...",
+                                report.verdict == StreamVerdict::regression ? "regression" : "undecided",
+                                report.summary)];
   }
   void print(const std::string& label) const { fmt::print("{:<44}{}\n", label, counts_); }
 
@@ -34,75 +41,87 @@ class Answers {
   std::map<std::string, int> counts_;
 };
 
-void print_false_alarms(const std::vector<StreamRecording>& healthy) {
-  Answers alone;
-  Answers consecutive;
-  Answers pairs;
-  Answers strict;
-  for (std::size_t i = 0; i < healthy.size(); ++i) {
-    alone.add(judge_streams(healthy[i]));
-    if (i > 0) consecutive.add(compare_streams(healthy[i - 1], healthy[i]));
-    for (std::size_t j = 0; j < healthy.size(); ++j) {
-      if (j == i) continue;
-      pairs.add(compare_streams(healthy[j], healthy[i]));
-      strict.add(compare_streams(healthy[j], healthy[i], {.relative_pct = 0, .absolute_us = 0}));
+/// A baseline, and a recording to judge against it.
+using Pairs = std::vector<std::pair<const StreamRecording*, const StreamRecording*>>;
+
+/// Every healthy recording against every other of the same machine, or against those of the other machines.
+Pairs pairs_of(const std::vector<Healthy>& healthy, bool same_machine) {
+  Pairs pairs;
+  for (const Healthy& baseline : healthy) {
+    for (const Healthy& each : healthy) {
+      if (&each != &baseline && (each.machine == baseline.machine) == same_machine)
+        pairs.emplace_back(&baseline.recording, &each.recording);
     }
   }
-  alone.print("Healthy, alone");
-  consecutive.print("Healthy, against the one before");
-  pairs.print("Healthy, against every other");
+  return pairs;
+}
+
+void print_false_alarms(const Pairs& pairs) {
+  Answers plain;
+  Answers strict;
+  for (const auto& [baseline, recording] : pairs) {
+    plain.add(compare_streams(*baseline, *recording));
+    strict.add(compare_streams(*baseline, *recording, {.relative_pct = 0, .absolute_us = 0}));
+  }
+  plain.print("Healthy");
   strict.print("The same, at zero thresholds");
 }
 
-void print_fault(const std::string& name, const StreamRecording& faulty, const std::vector<StreamRecording>& healthy) {
+void print_fault(const std::string& name, const StreamRecording& faulty, const std::vector<Healthy>& healthy) {
   Answers alone;
   Answers compared;
   alone.add(judge_streams(faulty));
-  for (const StreamRecording& baseline : healthy) compared.add(compare_streams(baseline, faulty));
+  for (const Healthy& baseline : healthy) compared.add(compare_streams(baseline.recording, faulty));
   alone.print(name + ", alone");
   compared.print(name + ", against every healthy one");
 }
 
-/// Each healthy recording is judged against the one before, with its times multiplied in the cases that `hit` takes.
+/// Each pair's recording has its times multiplied in the cases that `hit` takes.
 template <class Hit>
-int count_caught(const std::vector<StreamRecording>& healthy, double factor, const Hit& hit) {
+int count_caught(const Pairs& pairs, double factor, const Hit& hit) {
   int caught = 0;
-  for (std::size_t i = 1; i < healthy.size(); ++i) {
-    const auto slowed = std::make_shared<Recording>(healthy[i].data());
+  for (const auto& [baseline, recording] : pairs) {
+    const auto slowed = std::make_shared<Recording>(recording->data());
     for (const Case& each : ltemimo::driver_check::matrix()) {
       for (const auto* figure : ltemimo::driver_check::time_figures) {
         for (double& us : slowed->cases.at(each.id()).at(figure->key)) us *= hit(each, *figure) ? factor : 1;
       }
     }
-    caught += compare_streams(healthy[i - 1], StreamRecording{slowed}).verdict == StreamVerdict::regression ? 1 : 0;
+    caught += compare_streams(*baseline, StreamRecording{slowed}).verdict == StreamVerdict::regression ? 1 : 0;
   }
   return caught;
 }
 
 template <class Hit>
-void print_sensitivity(const char* scope, const std::vector<StreamRecording>& healthy, const Hit& hit) {
+void print_sensitivity(const char* scope, const Pairs& pairs, const Hit& hit) {
   fmt::print("{:<44}", scope);
   for (const double factor : {1.1, 1.25, 1.5, 2.0, 3.0})
     fmt::print("{}x: {}  ", factor,
-               count_caught(healthy, factor, [&](const Case& each, const Figure&) { return hit(each); }));
-  fmt::print("of {}\n", healthy.size() - 1);
+               count_caught(pairs, factor, [&](const Case& each, const Figure&) { return hit(each); }));
+  fmt::print("of {}\n", pairs.size());
 }
 
-void print_lone_cases(const std::vector<StreamRecording>& healthy) {
+void print_lone_cases(const Pairs& pairs) {
   int all_times = 0;
   int pace_alone = 0;
+  std::multimap<int, std::string> missed;
   for (const Case& slow : ltemimo::driver_check::matrix()) {
-    all_times += count_caught(healthy, 1.5, [&](const Case& each, const Figure&) { return each == slow; });
-    pace_alone += count_caught(healthy, 1.5, [&](const Case& each, const Figure& figure) {
+    const int caught = count_caught(pairs, 1.5, [&](const Case& each, const Figure&) { return each == slow; });
+    all_times += caught;
+    if (caught < std::ssize(pairs)) missed.emplace(caught, slow.id());
+    pace_alone += count_caught(pairs, 1.5, [&](const Case& each, const Figure& figure) {
       return each == slow && &figure == &ltemimo::driver_check::tti_time;
     });
   }
   fmt::print("{:<44}all its times: {}  its time per TTI alone: {}  of {}\n", "If one case slows by 1.5x, each in turn",
-             all_times, pace_alone, ltemimo::driver_check::matrix().size() * (healthy.size() - 1));
+             all_times, pace_alone, ltemimo::driver_check::matrix().size() * pairs.size());
+  while (missed.size() > 8) missed.erase(std::prev(missed.end()));
+  if (!missed.empty()) fmt::print("{:<44}{}\n", "The cases that were caught least often", fmt::join(missed, " "));
 }
 
-/// Each stalled call's rows of call_trials take the place of their own in a healthy recording.
-void print_stalled_calls(const std::filesystem::path& path, const std::vector<StreamRecording>& healthy) {
+/// CUPTI itself slows some calls, so the baseline has the rows that call_trials took with no stall, and the recording
+/// those of a second such trial. Each stalled call's rows then take the place of their own.
+void print_stalled_calls(const std::filesystem::path& path, const StreamRecording& healthy) {
   using ltemimo::driver_check::call_time;
   std::map<std::string, ltemimo::driver_check::Series> trials;
   std::ifstream file{path};
@@ -110,51 +129,57 @@ void print_stalled_calls(const std::filesystem::path& path, const std::vector<St
        std::getline(file, call, '\t') && std::getline(file, row, '\t') && std::getline(file, us);)
     trials[call][row].push_back(std::stod(us));
   if (trials.empty()) return;
-  const auto judge = [&](const std::string& call, const StreamRecording& baseline) {
-    const auto recording = std::make_shared<Recording>(healthy.back().data());
-    for (const auto& [row, us] : trials.at(call)) recording->tables[call_time.key][row] = us;
-    return compare_streams(baseline, StreamRecording{recording});
+  const auto with_rows = [&](const StreamRecording& original, const std::string& trial) {
+    const auto recording = std::make_shared<Recording>(original.data());
+    for (const auto& [row, us] : trials.at(trial)) recording->tables[call_time.key][row] = us;
+    return StreamRecording{recording};
   };
-  const StreamRecording& baseline = healthy[healthy.size() - 2];
-  fmt::print("With CUPTI and no stall: {}\n", judge("none", baseline).summary);
+  const StreamRecording baseline = with_rows(healthy, "baseline");
+  const StreamRecording control = with_rows(healthy, "none");
+  fmt::print("With no stall: {}\n", compare_streams(baseline, control).summary);
   std::vector<std::string> missed;
   for (const auto& trial : trials) {
     const std::string& call = trial.first;
-    const StreamReport report = judge(call, baseline);
+    const StreamReport report = compare_streams(baseline, with_rows(control, call));
     const bool named = std::regex_search(report.summary, std::regex{"\\b" + call + "\\b"});
-    if (call != "none" && (report.verdict != StreamVerdict::regression || !named))
+    if (call.starts_with("cu") && (report.verdict != StreamVerdict::regression || !named))
       missed.push_back(fmt::format("  {}: {}\n", call, report.summary));
   }
-  fmt::print("A stall of 50 us in each call in turn: {} of {} caught and named\n{}", trials.size() - 1 - missed.size(),
-             trials.size() - 1, fmt::join(missed, ""));
+  fmt::print("A stall of 50 us in each call in turn: {} of {} caught and named\n{}", trials.size() - 2 - missed.size(),
+             trials.size() - 2, fmt::join(missed, ""));
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw std::invalid_argument{"Usage: detector_rates DIR"};
-  std::vector<StreamRecording> healthy;
+  std::vector<Healthy> healthy;
   std::vector<std::pair<std::string, StreamRecording>> faulty;
-  for (const auto& path : std::set<std::filesystem::path>{std::filesystem::directory_iterator{argv[1]}, {}}) {
-    if (path.extension() != ".json") continue;
-    const StreamRecording recording = StreamRecording::load(path);
-    path.stem().string().find("healthy") != std::string::npos ? void(healthy.push_back(recording))
-                                                              : void(faulty.emplace_back(path.stem(), recording));
+  for (int machine = 1; machine < argc; ++machine) {
+    for (const auto& path : std::set<std::filesystem::path>{std::filesystem::directory_iterator{argv[machine]}, {}}) {
+      if (path.extension() != ".json") continue;
+      const StreamRecording recording = StreamRecording::load(path);
+      path.stem().string().find("healthy") != std::string::npos ? healthy.push_back({recording, machine})
+                                                                : void(faulty.emplace_back(path.stem(), recording));
+    }
   }
-  if (healthy.size() < 2) throw std::invalid_argument{"It takes two healthy recordings."};
+  if (healthy.size() < 2) throw std::invalid_argument{"Usage: detector_rates DIR... It takes two healthy recordings."};
 
-  print_false_alarms(healthy);
+  Answers alone;
+  for (const Healthy& each : healthy) alone.add(judge_streams(each.recording));
+  alone.print("Healthy, alone");
   for (const auto& [name, recording] : faulty) print_fault(name, recording, healthy);
-  using ltemimo::driver_check::Traffic;
-  using ltemimo::driver_check::Work;
-  print_sensitivity("Caught if all cases slow", healthy, [](const Case&) { return true; });
-  print_sensitivity("If the interleaved ones do", healthy,
-                    [](const Case& each) { return each.traffic == Traffic::interleaved; });
-  print_sensitivity("If only the simulator's own case does", healthy, [](const Case& each) {
-    return each == Case{.work = Work::real, .launch = ltemimo::LaunchMode::graph};
-  });
-  print_lone_cases(healthy);
-  print_stalled_calls(std::filesystem::path{argv[1]} / "stalls.tsv", healthy);
+  for (const bool same_machine : {true, false}) {
+    const Pairs pairs = pairs_of(healthy, same_machine);
+    if (pairs.empty()) continue;
+    fmt::print("\nAgainst every other of {}\n", same_machine ? "the same machine" : "the other machines");
+    print_false_alarms(pairs);
+    print_sensitivity("Caught if all cases slow", pairs, [](const Case&) { return true; });
+    print_sensitivity("If the interleaved ones do", pairs,
+                      [](const Case& each) { return each.traffic == ltemimo::driver_check::Traffic::interleaved; });
+    print_lone_cases(pairs);
+  }
+  for (int machine = 1; machine < argc; ++machine)
+    print_stalled_calls(std::filesystem::path{argv[machine]} / "stalls.tsv", healthy.front().recording);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

@@ -89,7 +89,7 @@ class Comparison {
 
   void allow_for_drift(const Recording& baseline, const Recording& recording);
 
-  // These are in small_changes.cpp.
+  /// It is in lone_cases.cpp, and the next two are in small_changes.cpp.
   void find_lone_cases(const Recording& baseline, const Recording& recording);
   void find_slowdown_of_all();
   void find_cheap_and_costly_calls(const Recording& baseline, const Recording& recording);
