@@ -22,8 +22,9 @@ constexpr double rare_call_drift = 2;
 
 /// Where things happen to lie in memory moves a call by up to this.
 constexpr double call_drift_us = 1;
-/// A call that takes this long enters the kernel, and has cost up to 1.5 times as much on another machine of one kind.
-constexpr double costly_call_us = 25;
+/// A call that takes this long enters the kernel or walks through memory. Beside the drift of the others, it has cost
+/// up to 1.5 times as much on another machine of one kind.
+constexpr double costly_call_us = 10;
 constexpr double costly_call_drift = 1.5;
 
 bool is_rare_call(const Recording& baseline, const Change& change) {
@@ -191,7 +192,7 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
            std::ranges::none_of(changes_, [](const Change& each) { return each.regressed && each.where; });
   };
   if (has_no_case_regressed()) find_lone_cases(baseline, recording);
-  if (has_no_case_regressed()) find_slowdown_of_all();
+  if (has_no_case_regressed()) find_slowdown_of_all(baseline, recording);
   if (recording.program.empty()) find_cheap_and_costly_calls(baseline, recording);
 }
 

@@ -79,6 +79,9 @@ class Comparison {
   /// Whether both recordings have a figure of this kind.
   [[nodiscard]] bool covers(Kind kind) const;
 
+  /// How much slower the calls that wait only for the host have become.
+  [[nodiscard]] double host_factor() const { return host_factor_; }
+
   [[nodiscard]] std::size_t size() const { return changes_.size(); }
 
  private:
@@ -91,13 +94,13 @@ class Comparison {
 
   /// It is in lone_cases.cpp, and the next two are in small_changes.cpp.
   void find_lone_cases(const Recording& baseline, const Recording& recording);
-  void find_slowdown_of_all();
+  void find_slowdown_of_all(const Recording& baseline, const Recording& recording);
   void find_cheap_and_costly_calls(const Recording& baseline, const Recording& recording);
 
   StreamThresholds thresholds_;
   std::vector<Change> changes_;
   int rogue_processes_;
-  double host_factor_ = 1;  // How much slower the host has become.
+  double host_factor_ = 1;
 };
 
 }  // namespace ltemimo::driver_check

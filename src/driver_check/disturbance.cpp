@@ -14,7 +14,9 @@ class Suspects {
  public:
   Suspects(StreamCause cause, const Recording& recording, const Recording* baseline, const Comparison* comparison)
       : cause_{cause}, recording_{recording}, baseline_{comparison == nullptr ? nullptr : baseline} {
-    if (comparison != nullptr) regressions_ = comparison->regressions();
+    if (comparison == nullptr) return;
+    regressions_ = comparison->regressions();
+    host_factor_ = comparison->host_factor();
   }
 
   /// Another process takes the card in slices of milliseconds, which can cause anything. One that was there for the
@@ -69,13 +71,19 @@ class Suspects {
       return fmt::format("The host may be slower: its processor is {}, and the baseline's was {}. {}",
                          in_quotes(recording_.setting("cpu")), in_quotes(baseline_->setting("cpu")), advice);
     }
-    for (const Figure* figure : {&host_sorting, &host_system_call}) {
+    for (const Figure* figure : {&host_sorting, &host_system_call, &host_memory}) {
+      if (!baseline_->host.contains(figure->key) || !recording_.host.contains(figure->key)) continue;
       const Estimate growth =
           mean_logarithm(recording_.host.at(figure->key)) - mean_logarithm(baseline_->host.at(figure->key));
       if (growth.lower_bound(false_alarm_rate) > std::log(1.05) && accounts_for_all(std::exp(growth.value)))
         return fmt::format("The host is slower: its {} went from {:.0f} to {:.0f} {}. {}", figure->words,
                            host_mean(*baseline_, *figure), host_mean(recording_, *figure), figure->unit, advice);
     }
+    // A driver can slow every enqueue call too, but only on one machine can the two be told apart.
+    if (!is_of_same_card(*baseline_, recording_) && !baseline_->setting("card").empty() && host_factor_ > 1.1 &&
+        accounts_for_all(host_factor_))
+      return fmt::format("The host may be slower: it is not the baseline's, and its calls take {:.1f}x as long. {}",
+                         host_factor_, advice);
     return {};
   }
 
@@ -107,6 +115,7 @@ class Suspects {
   const Recording& recording_;
   const Recording* baseline_;
   std::vector<Change> regressions_;  // The worst first.
+  double host_factor_ = 1;
 };
 
 }  // namespace

@@ -24,6 +24,24 @@ double time_us(const Work& work) {
   return read_us(CLOCK_MONOTONIC) - start_us;
 }
 
+/// Other machines on the same server can slow the driver by half through its memory, and leave a sort as it was.
+double memory_latency_ns() {
+  constexpr unsigned lines = 1U << 19;  // 32 MiB, of which a core's own cache holds little.
+  struct alignas(64) Line {
+    volatile unsigned step = 1;
+  };
+  const std::vector<Line> memory(lines);
+  constexpr int loads = 2000;
+  std::vector<double> load_ns(15);
+  // Each load needs the one before, and this sequence visits every line once.
+  for (unsigned line = 0; double& ns : load_ns) {
+    ns = 1e3 / loads * time_us([&] {
+           for (int load = 0; load < loads; ++load) line = (line * 1'664'525U + memory[line].step) % lines;
+         });
+  }
+  return quantile(load_ns, 0.5);
+}
+
 }  // namespace
 
 Series measure_host() {
@@ -49,6 +67,7 @@ Series measure_host() {
   const double cpu_us = std::clamp(read_us(CLOCK_THREAD_CPUTIME_ID) - cpu_start_us, 1000.0, elapsed_us);
   return {{host_sorting.key, {quantile(sorting_us, 0.5)}},
           {host_system_call.key, {quantile(call_ns, 0.5)}},
+          {host_memory.key, {memory_latency_ns()}},
           {host_stretch.key, {elapsed_us / cpu_us}}};
 }
 

@@ -149,6 +149,8 @@ inline constexpr const char* kernel_threads = "kernel_threads";
 // See host_controls.hpp.
 inline constexpr Figure host_sorting{"sorting_us", "time to sort a list", "us", Kind::host};
 inline constexpr Figure host_system_call{"system_call_ns", "time of a system call", "ns", Kind::host};
+/// A recording that has the other three may lack this one.
+inline constexpr Figure host_memory{"memory_ns", "time of a load from memory", "ns", Kind::host};
 inline constexpr Figure host_stretch{"stretch", "elapsed time over CPU time", "", Kind::host};
 inline constexpr std::array host_figures{&host_sorting, &host_system_call, &host_stretch};
 

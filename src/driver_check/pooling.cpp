@@ -36,7 +36,6 @@ StreamRecording pool_streams(std::span<const StreamRecording> recordings) {
   pool->matrix = first.matrix;
   pool->program = first.program;
   pool->recorded_at = first.recorded_at;
-  bool all_have_host = true;
   for (std::size_t i = 0; i < recordings.size(); ++i) {
     const Recording& each = recordings[i].data();
     for (const std::string& problem : {lack_of_samples(each, "recording"), mismatch(first, each)}) {
@@ -46,12 +45,11 @@ StreamRecording pool_streams(std::span<const StreamRecording> recordings) {
     pool->add(each);
     pool->pooled.insert(pool->pooled.end(), each.pooled.begin(), each.pooled.end());
     if (each.pooled.empty()) pool->pooled.push_back(each.processes);
-    all_have_host = all_have_host && !each.host.empty();
   }
   if (pool->processes > driver_check::max_processes)
     throw InputError{fmt::format("The recordings have {} processes, and a baseline takes {}. Leave some out.",
                                  pool->processes, driver_check::max_processes)};
-  if (!all_have_host) pool->host.clear();
+  std::erase_if(pool->host, [&](const auto& figure) { return std::ssize(figure.second) < pool->processes; });
   pool->environment = driver_check::joint_environment(recordings);
   return StreamRecording{pool};
 }

@@ -148,6 +148,7 @@ class Reader {
     for (const Figure* figure : host_figures) {
       if (!recording.host.empty()) require(recording.host, *figure, "the host");
     }
+    if (recording.host.contains(host_memory.key)) require(recording.host, host_memory, "the host");
     const std::vector<int>& counts = recording.pooled;
     if (!counts.empty() &&
         (std::ranges::min(counts) < 1 || std::reduce(counts.begin(), counts.end(), 0LL) != recording.processes))

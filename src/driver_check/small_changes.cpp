@@ -6,10 +6,21 @@
 #include "driver_check/comparison.hpp"
 
 namespace ltemimo::driver_check {
+namespace {
+
+/// The time per TTI of a case in one direction, less its share of the enqueue calls, during which their stream is idle.
+double card_us(const Recording& recording, const Case& where) {
+  std::vector<double> samples = *recording.samples(where, tti_time);
+  std::ranges::transform(samples, *recording.samples(where, enqueue_median), samples.begin(),
+                         [&](double tti_us, double enqueue_us) { return tti_us - enqueue_us / where.streams; });
+  return quantile(samples, 0.5);
+}
+
+}  // namespace
 
 /// The card paces some cases, so they do not drift with the host, and can show a small change. On a fast host those
 /// are all polled ones of fixed length. On any host they are the long ones, and the polled graphs in one direction.
-void Comparison::find_slowdown_of_all() {
+void Comparison::find_slowdown_of_all(const Recording& baseline, const Recording& recording) {
   const auto is_polled = [](const Change& each) { return each.is_polled(tti_time); };
   const auto is_fixed = [&](const Change& each) { return is_polled(each) && each.where->work == Work::fixed; };
   const auto is_light = [&](const Change& each) {
@@ -33,8 +44,12 @@ void Comparison::find_slowdown_of_all() {
       change.evidence = Evidence::all_cases;
     }
   };
-  // Late callbacks and a slower host each slow some of those, but neither slows the light ones.
-  if (median_of(&Change::factor, is_light) <= std::sqrt(least)) return;
+  // Late callbacks and a slower host each slow some of those, but neither slows the card's part of the light ones.
+  std::vector<double> on_card;
+  for (const Change& change : changes_) {
+    if (is_light(change)) on_card.push_back(card_us(recording, *change.where) / card_us(baseline, *change.where));
+  }
+  if (quantile(on_card, 0.5) <= least) return;
   try_six(is_fixed);
   try_six(is_light_or_long);
 }

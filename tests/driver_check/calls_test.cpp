@@ -56,6 +56,38 @@ TEST_F(Calls, OnAnotherCardOnlyTheCostlyOnesMayDrift) {
   EXPECT_EQ(judge().cause, StreamCause::slow_call);
 }
 
+TEST_F(Calls, FiftyMicrosecondsInAnyPlainOneAreCaught) {
+  for (const auto& [row, samples] : Series{times_us()}) {
+    if (row.find(',') != std::string::npos || std::ranges::min(samples) < 9)
+      continue;  // The costly ones are the hardest.
+    add_us(row, 50);
+    EXPECT_THAT(judge().summary, HasSubstr(row));
+    add_us(row, -50);
+  }
+}
+
+/// Its enqueue calls took 1.4 times as long as the others', and its sort no longer.
+TEST_F(Calls, AHealthyMachineWithSlowerMemoryIsNoRegression) {
+  const Recording slower = recorded("calls/healthy-slower-memory");
+  for (const Recording& other : {baseline_, recording_}) {
+    EXPECT_EQ(compare(other, slower).verdict, StreamVerdict::pass);
+    EXPECT_EQ(compare(slower, other).verdict, StreamVerdict::pass);
+  }
+}
+
+TEST_F(Calls, WhatSlowsEveryCallIsPutDownToTheHostOnAnotherMachineOrIfItsMemoryHasSlowed) {
+  recording_ = slowed(recording_, 2);
+  EXPECT_EQ(judge().verdict, StreamVerdict::regression);
+  Recording elsewhere = recording_;
+  elsewhere.environment["card"] = "another";
+  EXPECT_EQ(compare(baseline_, elsewhere).verdict, StreamVerdict::inconclusive);
+  EXPECT_THAT(compare(baseline_, elsewhere).summary, HasSubstr("it is not the baseline's"));
+  baseline_.host["memory_ns"].assign(baseline_.processes, 100);
+  recording_.host["memory_ns"].assign(recording_.processes, 180);
+  EXPECT_EQ(judge().verdict, StreamVerdict::inconclusive);
+  EXPECT_THAT(judge().summary, HasSubstr("memory went from 100 to 180 ns"));
+}
+
 TEST_F(Calls, ACheapQueryThatSlowsManyTimesIsCaughtWithinTheAbsoluteThreshold) {
   add_us("cudaPointerGetAttributes, of pageable memory", 2);
   EXPECT_THAT(judge().summary, HasSubstr("cudaPointerGetAttributes (cuPointerGetAttributes, of pageable memory)"));
