@@ -30,6 +30,7 @@ class Replayer final : public Executor {
     }
   }
   void wait(const Job& /*job*/) override {}
+  void follow_news(Tti now) override { cpu_->follow_news(now); }
   [[nodiscard]] SceneMemory& memory() override { return cpu_->memory(); }
   [[nodiscard]] JobLog& log() override { return cpu_->log(); }
 

@@ -47,7 +47,8 @@ class EachLevel final : public ltemimo::Executor {
   void wait(const ltemimo::Job& job) override {
     for (const auto& executor : executors_) executor->wait(copies_[&job]);
   }
-  [[nodiscard]] ltemimo::SceneMemory& memory() override { return executors_[0]->memory(); }  // Nobody moves.
+  void follow_news(ltemimo::Tti /*now*/) override {}  // Nobody moves.
+  [[nodiscard]] ltemimo::SceneMemory& memory() override { return executors_[0]->memory(); }
   [[nodiscard]] ltemimo::JobLog& log() override { return executors_[0]->log(); }
 
  private:

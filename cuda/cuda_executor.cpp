@@ -101,6 +101,7 @@ class CudaExecutor final : public Executor {
     const AwayFromCore away{shunned_core_};
     (*resources_)[job.queue]->wait(job);
   }
+  void follow_news(Tti now) override { resources_->kernels.follow_news(now); }
   [[nodiscard]] SceneMemory& memory() override { return resources_->kernels.memory(); }
   [[nodiscard]] Readout* readout() override { return &resources_->readout; }
   [[nodiscard]] JobLog& log() override { return log_; }

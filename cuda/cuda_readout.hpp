@@ -18,7 +18,7 @@ class CudaReadout final : public Readout {
   void reserve(std::size_t bytes);
 
   RadioKernels& kernels_;
-  int device_ = current_device();
+  int device_ = kernels_.memory().device();
   // Scratch of one size on both sides.
   std::size_t reserved_bytes_ = 0;
   PinnedBuffer pinned_;

@@ -23,6 +23,8 @@ class DeviceMemory final : public SceneMemory {
   void refresh(Parts parts, std::optional<int> thread) override;
   void fetch(std::span<const std::span<std::byte>> parts, std::optional<int> thread) override;
 
+  /// The GPU that was current when it was made.
+  [[nodiscard]] int device() const { return device_; }
   /// Of any byte that has been shared.
   [[nodiscard]] std::byte* copy_of(const std::byte* original) const;
 

@@ -1,5 +1,6 @@
 #include "cuda/mac_kernels.hpp"
 #include "cuda/warp.cuh"
+#include "mac/admission.hpp"
 #include "mac/cell_step.hpp"
 
 namespace ltemimo::cuda {
@@ -72,6 +73,16 @@ __global__ void __launch_bounds__(concluding_warps* warp_threads)
   if (nearby.steps->runs) conclude_cell(Warp{}, *nearby.view, job, nearby.steps, CellId(blockIdx.x));
 }
 
+__global__ void see_off(const PlacedMacs macs, int now) {
+  const MacView& mac = macs.views[blockIdx.y];
+  if (*mac.moves.due_tti == now) see_off_leavers(Warp{}, mac, NothingToForward{}, CellId(blockIdx.x), now);
+}
+
+__global__ void take_in(const PlacedMacs macs, int now) {
+  const MacView& mac = macs.views[blockIdx.y];
+  if (*mac.moves.due_tti == now) follow_news(Warp{}, mac, NothingToForward{}, CellId(blockIdx.x), now);
+}
+
 __global__ void observe_mac(const PlacedMacs macs, const MacColumns columns) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < columns.users) observe_ue(macs.views[blockIdx.y], UeSlot{i}, blockIdx.y, columns);
@@ -79,6 +90,11 @@ __global__ void observe_mac(const PlacedMacs macs, const MacColumns columns) {
 }
 
 }  // namespace
+
+void follow_news_of_cells(const PlacedMacs& macs, int now, cudaStream_t stream) {
+  see_off<<<dim3(macs.cells, macs.drops), warp_threads, 0, stream>>>(macs, now);
+  take_in<<<dim3(macs.cells, macs.drops), warp_threads, 0, stream>>>(macs, now);
+}
 
 void observe_macs(const PlacedMacs& macs, const MacColumns& columns, cudaStream_t stream) {
   constexpr int threads = 64;

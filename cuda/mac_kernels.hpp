@@ -19,6 +19,9 @@ struct PlacedMacs {
 void step_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream);
 void conclude_cells(const PlacedMacs& macs, const MacJob& job, cudaStream_t stream);
 
+/// The two stages of mac/admission.hpp, likewise, in the drops whose news are due `now`.
+void follow_news_of_cells(const PlacedMacs& macs, int now, cudaStream_t stream);
+
 /// The columns are on the device.
 void observe_macs(const PlacedMacs& macs, const MacColumns& columns, cudaStream_t stream);
 

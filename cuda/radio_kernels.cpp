@@ -58,6 +58,16 @@ StreamPool::Kernels RadioKernels::phy(Direction direction, int streams) {
   };
 }
 
+void RadioKernels::follow_news(Tti now) {
+  const DeviceScope scope{memory_.device()};
+  for (const Direction direction : directions) {
+    if (workload_.runs_mac(direction))
+      follow_news_of_cells(macs_[direction], static_cast<int>(now), cudaStreamPerThread);
+  }
+  require(cudaGetLastError(), "updating the MAC");
+  require(cudaStreamSynchronize(cudaStreamPerThread), "updating the MAC");
+}
+
 void RadioKernels::enqueue(Direction direction, std::deque<OfStream>& pool, const StreamContext& context) const {
   OfStream& own = pool[context.index];
   const JobLayout& layout = workload_.layouts[direction].value();

@@ -22,6 +22,9 @@ class RadioKernels {
   /// With new workspaces, for one pool of so many streams. If the jobs run the MAC, the streams must take them in turn.
   [[nodiscard]] StreamPool::Kernels phy(Direction direction, int streams);
 
+  /// See `Executor`.
+  void follow_news(Tti now);
+
   [[nodiscard]] DeviceMemory& memory() { return memory_; }
   /// They have no views where the jobs run none.
   [[nodiscard]] const PerDirection<PlacedMacs>& macs() const { return macs_; }

@@ -4,7 +4,10 @@ It is first taught the proportional-fair rule, as a start for training of your o
 Usage: python torch_scheduler.py
 """
 
+from collections.abc import Callable
+
 import torch
+from numpy.typing import ArrayLike
 
 import ltemimo
 
@@ -22,16 +25,39 @@ def taught_network() -> torch.nn.Module:
     return network
 
 
+class Scheduler:
+    """On a GPU it replays a CUDA graph, since each of PyTorch's calls takes longer than its kernel."""
+
+    def __init__(self, network: torch.nn.Module) -> None:
+        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.network = network.to(self.device).requires_grad_(False)
+        self.run: Callable[[], None] | None = None
+
+    def score(self) -> None:
+        features = torch.stack([self.bits, self.average[:, None].expand_as(self.bits)], dim=-1)
+        self.scores = self.network(features.log1p())[..., 0]
+
+    def prepare(self, users: int, units: int) -> Callable[[], None]:
+        self.bits = torch.zeros(users, units, device=self.device)
+        self.average = torch.ones(users, device=self.device)
+        if self.device == "cpu":
+            return self.score
+        self.score()  # The first call sets cuBLAS up, which a graph cannot.
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            self.score()
+        return graph.replay  # type: ignore[no-any-return]
+
+    def __call__(self, offer: ltemimo.Opportunity) -> ArrayLike:
+        self.run = self.run or self.prepare(*offer.bits.shape)
+        self.bits.copy_(torch.from_numpy(offer.bits), non_blocking=True)
+        self.average.copy_(torch.from_numpy(offer.average_bits_per_tti), non_blocking=True)
+        self.run()
+        return offer.best_users(self.scores)
+
+
 def main() -> None:
-    network = taught_network()
-
-    def schedule(offer: ltemimo.Opportunity) -> torch.Tensor:
-        bits = torch.from_dlpack(offer.bits)
-        average = torch.from_dlpack(offer.average_bits_per_tti)[:, None].expand_as(bits)
-        with torch.no_grad():
-            scores = network(torch.stack([bits, average], dim=-1).log1p())[..., 0]
-        return torch.from_dlpack(offer.best_users(scores))
-
+    schedule = Scheduler(taught_network())
     scenario = ltemimo.load_scenario(ltemimo.SCENARIOS / "reference.toml", {"run.duration_ms": 300})
     torch.set_num_threads(1)  # The simulation's threads have the cores.
     for name, scheduler in [("Built in", None), ("PyTorch", schedule)]:

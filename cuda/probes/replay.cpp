@@ -53,6 +53,7 @@ class SerialRecorder final : public Executor {
   }
 
   void wait(const Job& /*job*/) override {}
+  void follow_news(Tti /*now*/) override {}  // Nobody moves.
   [[nodiscard]] SceneMemory& memory() override { return memory_; }
   [[nodiscard]] JobLog& log() override { return log_; }
 

@@ -6,6 +6,7 @@
 #include "core/buffer.hpp"
 #include "core/pack.hpp"
 #include "cpu/cpu_stages.hpp"
+#include "mac/admission.hpp"
 #include "mac/network_mac.hpp"
 
 namespace ltemimo {
@@ -61,6 +62,18 @@ class CpuExecutor final : public Executor {
   }
 
   void wait(const Job& /*job*/) override {}
+
+  void follow_news(Tti now) override {
+    for (const Direction direction : directions) {
+      threads_.for_ranges(workload_.runs_mac(direction) ? workload_.drops() : 0, [&](int begin, int end) {
+        for (const PlacedDrop& drop : std::span{drops_}.subspan(begin, end - begin)) {
+          const MacView& mac = drop.macs[direction];
+          if (*mac.moves.due_tti == now) follow_news_on_cpu(mac, NothingToForward{}, *mac.moves.due_tti);
+        }
+      });
+    }
+  }
+
   [[nodiscard]] SceneMemory& memory() override { return *memory_; }
 
   [[nodiscard]] JobLog& log() override { return log_; }

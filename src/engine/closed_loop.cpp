@@ -103,17 +103,21 @@ void ClosedLoop::update_networks() {
   pipeline_->pause_for_updates();
   if (is_still) make_steerable();
   std::atomic<bool> outgrown = false;
+  std::atomic<bool> has_news = false;
   // One entry's state travels while others are updated.
   for_each_entry([&](int entry, const Workers& workers) {
     SimulatedDrop& own = drop(entry);
     if (!due && !is_still && !own.has_commands()) return;
-    if (!is_still) pipeline_->begin_update(entry, workers.thread);
+    // An observer is yet to hear of the blocks that the update ends.
+    const bool on_host = is_still || !mac_in_jobs_ || options_.on_tti || own.must_update_on_host();
+    if (!is_still) pipeline_->begin_update(entry, on_host, workers.thread);
     own.forget_changes();
-    if (own.update(now_, workers.threads)) outgrown = true;
+    if (own.update(now_, workers.threads, on_host)) outgrown = true;
     if (is_still) return;
-    pipeline_->end_update(entry, own.changes(), workers.thread);
-    report_again(entry);
+    pipeline_->end_update(entry, on_host, own.changes(), workers.thread);
+    on_host ? report_again(entry) : has_news.store(true);
   });
+  if (has_news) pipeline_->follow_news(now_);
   if (!is_still && !outgrown) return;
   if (!is_still) pipeline_->retire();
   start_back_end(nullptr);
@@ -155,10 +159,10 @@ void ClosedLoop::reset_statistics() {
   pipeline_->pause_for_updates();
   measured_from_ = answered_;
   for_each_entry([&](int entry, const Workers& workers) {
-    pipeline_->begin_update(entry, workers.thread);
+    pipeline_->begin_update(entry, true, workers.thread);
     drop(entry).forget_changes();
     drop(entry).forget_counts(answered_);
-    pipeline_->end_update(entry, drop(entry).changes(), workers.thread);
+    pipeline_->end_update(entry, true, drop(entry).changes(), workers.thread);
   });
   pipeline_->clear_log(options_.engine.timeline_jobs);
   measuring_since_ = last_delivery_ = Clock::now();

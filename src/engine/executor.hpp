@@ -83,6 +83,10 @@ class Executor {
   /// Returns when the job's output is there; at once, if it has been waited for before or was never submitted.
   virtual void wait(const Job& job) = 0;
 
+  /// Has the MACs that the jobs run follow their news, if those are due in this TTI. Such MACs have no packets, and
+  /// every job must have been waited for.
+  virtual void follow_news(Tti now) = 0;
+
   /// Where it keeps the scenes and the MACs. To use it, every job must have been waited for.
   [[nodiscard]] virtual SceneMemory& memory() = 0;
 

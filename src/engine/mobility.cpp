@@ -85,7 +85,7 @@ void Mobility::decide(Tti now, const Parts& parts, UeId user) {
 }
 
 void Mobility::move_user(const Parts& parts, UeId user, PrimaryCell to, int interruption_ms) {
-  moves_.push_back({user, serving_[user], to.cell, interruption_ms});
+  moves_.push_back({user, serving_[user], interruption_ms});
   serving_[user] = to.cell;
   if (band_choice_) parts.serving.change_band(user, to.carrier);
 }

@@ -73,8 +73,8 @@ void OpenLoop::move_to(Tti tti) {
     read_up_to(pipeline_.next_ticket());
     pipeline_.pause_for_updates();
     drop_.forget_changes();
-    drop_.update(next_update_, threads_);
-    pipeline_.end_update(0, drop_.changes());
+    drop_.update(next_update_, threads_, true);
+    pipeline_.end_update(0, true, drop_.changes());
     std::ranges::copy(drop_.mobility()->changes_at(next_update_), std::back_inserter(changes_));
     earliest_tti_ = next_update_;
   }

@@ -168,20 +168,29 @@ void Pipeline::drain() {
   fetched_at_ = submitted_;
 }
 
-void Pipeline::begin_update(int drop, std::optional<int> thread) {
+void Pipeline::begin_update(int drop, bool on_host, std::optional<int> thread) {
   if (!has_newer_macs()) return;
-  std::array<std::span<std::byte>, 2 * max_carriers> parts{};
+  // Otherwise the host needs only the loads, for the users' measurements.
+  if (!on_host && !workload_.scenes.front()[drop]->scenario().handover.enabled.value()) return;
+  std::array<std::span<std::byte>, 2 * NetworkMac::StateParts{}.size()> parts{};
   for (auto next = parts.begin(); const Direction direction : directions) {
-    if (workload_.runs_mac(direction))
-      next = std::ranges::copy(workload_.macs[direction][drop]->updated_state(), next).out;
+    if (!workload_.runs_mac(direction)) continue;
+    const NetworkMac& mac = *workload_.macs[direction][drop];
+    next = std::ranges::copy(on_host ? mac.updated_state() : mac.cell_states(), next).out;
   }
   executor_->memory().fetch(parts, thread);
 }
 
-void Pipeline::end_update(int drop, Changes& changes, std::optional<int> thread) {
+void Pipeline::follow_news(Tti now) {
+  executor_->follow_news(now);
+  fetched_at_ = -1;
+}
+
+void Pipeline::end_update(int drop, bool on_host, Changes& changes, std::optional<int> thread) {
   for (const Direction direction : directions) {
-    if (workload_.runs_mac(direction))
-      std::ranges::copy(workload_.macs[direction][drop]->updated_state(), std::back_inserter(changes));
+    if (!workload_.runs_mac(direction)) continue;
+    const NetworkMac& mac = *workload_.macs[direction][drop];
+    std::ranges::copy(on_host ? mac.updated_state() : mac.news(), std::back_inserter(changes));
   }
   // A drop that has been updated twice lists some parts twice.
   const auto place = [](std::span<const std::byte> part) { return std::pair{part.data(), part.size()}; };

@@ -51,12 +51,13 @@ class Pipeline {
   void drain();
 
   /// Waits for every job, so that drops may change. The next two then go round each one's update, and their `thread` is
-  /// as in `SceneMemory`.
+  /// as in `SceneMemory`. If the drop's MACs follow it `on_host`, their state goes there and back.
   void pause_for_updates();
-  /// Fetches what the update needs of its MACs.
-  void begin_update(int drop, std::optional<int> thread = {});
-  /// Takes that in again with the scenes' `changes`, and forgets the samples that those have outdated.
-  void end_update(int drop, Changes& changes, std::optional<int> thread = {});
+  void begin_update(int drop, bool on_host, std::optional<int> thread = {});
+  /// Takes in the scenes' `changes` too, and forgets the samples that those have outdated.
+  void end_update(int drop, bool on_host, Changes& changes, std::optional<int> thread = {});
+  /// After all drops' updates, for the MACs that have not followed theirs on the host.
+  void follow_news(Tti now);
 
   /// Null unless the back end has a memory of its own.
   [[nodiscard]] Readout* readout() { return executor_->readout(); }

@@ -175,7 +175,16 @@ void SimulatedDrop::adjust_cell(int cell, const CellAdjustment& adjustment) {
   if (adjustment.on) own.on = adjustment.on;
 }
 
-bool SimulatedDrop::update(Tti now, ThreadPool& threads) {
+bool SimulatedDrop::must_update_on_host() const {
+  const auto has_packets = [&](Direction direction) {
+    return macs_[direction] && macs_[direction]->setup().params.has_packets;
+  };
+  return std::ranges::any_of(directions, has_packets) ||
+         std::ranges::any_of(commands_.users, [](const auto& each) { return each.second.left; });
+}
+
+bool SimulatedDrop::update(Tti now, ThreadPool& threads, bool on_host) {
+  LTEMIMO_EXPECT(on_host || !must_update_on_host());
   changes_.clear();
   Mobility& mobility = mobility_.value();
   const bool outgrown = mobility.update(
@@ -188,7 +197,8 @@ bool SimulatedDrop::update(Tti now, ThreadPool& threads) {
     for (const auto& [user, command] : commands_.users) {
       if (command.left) own->deliver_before_leaving(UeId{user}, now);
     }
-    own->follow_scenes(now, mobility.moves());
+    own->write_news(now, mobility.moves());
+    if (on_host) own->follow_news_here();
     for (const auto& [user, command] : commands_.users) {
       if (command.left) own->packets().abandon(own->view(), own->setup().slots.of(UeId{user}), now);
     }

@@ -50,12 +50,15 @@ class SimulatedDrop {
   void adjust_cell(int cell, const CellAdjustment& adjustment);
   /// Whether those have left anything for an update.
   [[nodiscard]] bool has_commands() const { return !commands_.empty(); }
+  /// Whether the next update must settle packets, or the last blocks of a user that leaves. Only the host can.
+  [[nodiscard]] bool must_update_on_host() const;
 
   // These four have the same conditions as a copy.
   /// Sets a channel that cannot change up again, as one that can. It must then be placed again.
   void make_steerable(int window, Tti measured_from, Tti now, ThreadPool& threads, GainSolverFactory make_gain_solver);
-  /// See `Mobility::update`.
-  bool update(Tti now, ThreadPool& threads);
+  /// See `Mobility::update`. Unless its MACs follow `on_host`, they only get their news, and need just their loads
+  /// fetched.
+  bool update(Tti now, ThreadPool& threads, bool on_host);
   /// Of the TTIs before this one.
   void forget_counts(Tti before);
   /// Whether its channel changes must be as it was when it was saved.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ltemimo/errors.hpp>
 
+#include "mac/admission.hpp"
 #include "mac/cell_step.hpp"
 #include "mac/scheduling/grant_rules.hpp"
 #include "mac/scheduling/own_formats.hpp"
@@ -104,6 +105,11 @@ void step_on_cpu(const MacView& mac, const MacJob& job, CellId cell, const HostP
 
 void conclude_on_cpu(const MacView& mac, const MacJob& job, CellId cell) {
   vectorised([&] { conclude_cell(OneThread{}, mac, job, job.steps, cell); });
+}
+
+void follow_news_on_cpu(const MacView& mac, const Forwarding& forward, int now) {
+  for (const CellId cell : IdsBelow<CellId>{mac.params.cells}) see_off_leavers(OneThread{}, mac, forward, cell, now);
+  for (const CellId cell : IdsBelow<CellId>{mac.params.cells}) follow_news(OneThread{}, mac, forward, cell, now);
 }
 
 void begin_step_on_cpu(const MacView& mac, const MacJob& job, CellId cell, const HostParts& host) {

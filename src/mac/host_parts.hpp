@@ -74,7 +74,11 @@ struct HostParts {
 void step_on_cpu(const MacView& mac, const MacJob& job, CellId cell, const HostParts& host = {});
 void conclude_on_cpu(const MacView& mac, const MacJob& job, CellId cell);
 
-// The first of those before and after its scheduling, for cells that do not decide by themselves.
+/// Both stages of admission.hpp, in every cell.
+using Forwarding = std::function<void(UeSlot slot, int bearer, const Payload& payload)>;
+void follow_news_on_cpu(const MacView& mac, const Forwarding& forward, int now);
+
+// `step_on_cpu` before and after its scheduling, for cells that do not decide by themselves.
 void begin_step_on_cpu(const MacView& mac, const MacJob& job, CellId cell, const HostParts& host);
 void end_step_on_cpu(const MacView& mac, const MacJob& job, CellId cell, const HostParts& host);
 

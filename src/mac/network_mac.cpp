@@ -6,7 +6,6 @@
 #include <ltemimo/errors.hpp>
 #include <numeric>
 
-#include "mac/admission.hpp"
 #include "mac/cell_step.hpp"
 #include "mac/team.hpp"
 
@@ -39,9 +38,8 @@ GrantOutcome outcome_of(const CellView& cell, const GrantRecord& record) {
 }
 
 /// `traffic` is [bearer].
-void open_bearers(const BearerState& state, UeSlot slot, UeId ue, CellId cell,
-                  std::span<const TrafficSettings* const> traffic) {
-  UeBearer& own = state.bearers[slot] = {.ue = ue, .cell = cell};
+void open_bearers(const BearerState& state, UeSlot slot, UeId ue, std::span<const TrafficSettings* const> traffic) {
+  UeBearer& own = state.bearers[slot] = {.ue = ue, .cell = {}};
   for (const TrafficSettings* each : traffic) {
     if (each == nullptr) continue;
     own.guaranteed_bits += static_cast<float>(each->guaranteed_kbps.value_or(0));
@@ -71,6 +69,41 @@ void open_bearers(const BearerState& state, UeSlot slot, UeId ue, CellId cell,
   }
 }
 
+std::span<std::byte> between(void* first, void* end) {
+  return {static_cast<std::byte*>(first), static_cast<std::byte*>(end)};
+}
+
+/// What all carriers share up to `shared_end`, and `part_of(state)` of each.
+template <class PartOf>
+NetworkMac::StateParts state_parts(const MacView& view, void* shared_end, const PartOf& part_of) {
+  NetworkMac::StateParts parts{between(view.rows.first_row, shared_end)};
+  for (int carrier = 0; carrier < view.params.carriers; ++carrier)
+    parts[carrier + 1] = part_of(view.carriers[carrier].state);
+  return parts;
+}
+
+/// The UE's blocks of that TTI that have been decoded and not yet answered. `release` must follow.
+void deliver_decoded(const CellView& cell, PacketAccounts& packets, UeSlot slot, Tti tti) {
+  const auto deliver = [&](int bearer, const Payload& payload) {
+    cell.bearers_of(slot).deliver(bearer, payload, tti);
+    if (tti >= cell.mac.warmup_ms) cell.state.cells[cell.id].tally.delivered_bits += payload.bits();
+    if (packets.has_queue(slot, bearer))
+      packets.settle(cell.bearers.bearers[slot], {slot, bearer}, payload, false, tti);
+  };
+  for (int number = 0; number < cell.state.harq.sets.width; ++number) {
+    const HarqEntity harq{cell, number};
+    for (int i = 0; i < harq.set().count && harq.set().tti == tti && !harq.set().received; ++i) {
+      if (harq.in_use(i) != slot || harq.bundle_left(slot) > 0) continue;
+      const HarqProcess process = harq.process(slot);
+      for (int codeword = 0; codeword < max_codewords; ++codeword) {
+        if (!process.is_open(codeword, false) || !process.receiver().latest.decoded[codeword]) continue;
+        process.for_each_payload(codeword, deliver);
+        process.sender().blocks[codeword].delivered = true;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 NetworkMac::NetworkMac(const SharedDrop& drop, std::vector<const Scene*> scenes, Direction direction,
@@ -85,16 +118,14 @@ NetworkMac::NetworkMac(const SharedDrop& drop, std::vector<const Scene*> scenes,
                                 setup_->timings[carrier.id].kept_ttis() + 1);
   }
   prepare_host(threads, true);
-  note_presence();
-  list_rows();
-  for (const CellId cell : cells()) {
-    for (const int user : scenes_.front()->job_rows().users_of(cell)) {
-      const UeSlot slot = setup_->slots.of(UeId{user});
-      open_bearers(view_.bearers, slot, UeId{user}, cell, setup_->traffic[slot]);
-      for (const CarrierId carrier : carriers()) admit({view_, cell, carrier}, *scenes_[carrier], slot);
-    }
-    for (const CarrierId carrier : carriers()) follow_network({view_, cell, carrier}, *scenes_[carrier], packets_, 0);
+  std::vector<UeMove> arrivals;
+  for (const UeId user : IdsBelow<UeId>{setup_->slots.count()}) {
+    const UeSlot slot = setup_->slots.of(user);
+    open_bearers(view_.bearers, slot, user, setup_->traffic[slot]);
+    arrivals.push_back({user, {}});
   }
+  write_news(0, arrivals);
+  follow_news_here();
 }
 
 NetworkMac::NetworkMac(const NetworkMac& original, std::vector<const Scene*> scenes)
@@ -107,14 +138,20 @@ NetworkMac::NetworkMac(const NetworkMac& original, std::vector<const Scene*> sce
   prepare_host(original.workspaces_.size(), false);
 }
 
-std::array<std::span<std::byte>, max_carriers> NetworkMac::updated_state() {
-  std::array<std::span<std::byte>, max_carriers> parts{};
-  for (const CarrierId carrier : carriers()) {
-    const CarrierState& own = view_.carriers[carrier].state;
-    parts[carrier] = {carrier == 0 ? state_.data() : reinterpret_cast<std::byte*>(own.plan.rows),
-                      reinterpret_cast<std::byte*>(own.kept.soundings.data)};
-  }
-  return parts;
+NetworkMac::StateParts NetworkMac::updated_state() const {
+  return state_parts(view_, view_.carriers[0].state.plan.rows,
+                     [](const CarrierState& own) { return between(own.plan.rows, own.kept.soundings.data); });
+}
+
+NetworkMac::StateParts NetworkMac::news() const {
+  return state_parts(view_, view_.bearers.bearers.data,
+                     [](const CarrierState& own) { return between(own.plan.rows, own.measured.data); });
+}
+
+NetworkMac::StateParts NetworkMac::cell_states() const {
+  return state_parts(view_, view_.rows.first_row, [&](const CarrierState& own) {
+    return between(own.cells.data, own.cells.data + setup_->params.cells);
+  });
 }
 
 std::size_t NetworkMac::room_bytes() const { return SchedulingRoom::all_bytes(setup_->params, setup_->slots.count()); }
@@ -255,21 +292,6 @@ std::int64_t NetworkMac::push_packet(UeId user, int bearer, int bytes, Tti now, 
   return packets_.push(view_.bearers.bearers[slot], {slot, bearer}, bytes, now, tag);
 }
 
-/// Those of UEs that are no longer in the cell that they were measured for.
-void NetworkMac::forget_measurements() {
-  for (const CellId cell : cells()) {
-    for (const CarrierId carrier : carriers()) {
-      for (int place = 0; place < setup_->timings[carrier].kept_ttis(); ++place) {
-        const MeasuredRange own = view_.carriers[carrier].state.measured[cell][place];
-        for (KeptMeasurement& kept :
-             view_.carriers[carrier].state.kept.entries[place].subspan(own.begin, own.count())) {
-          if (kept.slot.exists() && view_.bearers.bearers[kept.slot].cell != cell) kept.slot = {};
-        }
-      }
-    }
-  }
-}
-
 bool NetworkMac::note_presence() {
   bool changed = false;
   for (const UeId user : IdsBelow<UeId>{setup_->slots.count()}) {
@@ -279,18 +301,19 @@ bool NetworkMac::note_presence() {
   return changed;
 }
 
-void NetworkMac::follow_scenes(Tti now, std::span<const UeMove> moves) {
+void NetworkMac::write_news(Tti now, std::span<const UeMove> moves) {
   if (note_presence() || !moves.empty() || has_several_bands(setup_->scenario)) list_rows();
-  for (const auto& [user, from, to, interruption_ms] : moves) {
-    const UeSlot slot = setup_->slots.of(user);
-    for (const CarrierId carrier : carriers()) release({view_, from, carrier}, packets_, slot, now);
-    Bearers{view_.params, view_.bearers, slot}.move_to(to, now + interruption_ms);
-    for (const CarrierId carrier : carriers()) admit({view_, to, carrier}, *scenes_[carrier], slot);
-  }
-  if (!moves.empty()) forget_measurements();
-  for (const CellId cell : cells()) {
-    for (const CarrierId carrier : carriers()) follow_network({view_, cell, carrier}, *scenes_[carrier], packets_, now);
-  }
+  *view_.moves.due_tti = static_cast<int>(now);
+  write_move_news(*setup_, *scenes_.front(), moves, now, view_.moves);
+  for (const Scene* scene : scenes_) write_carrier_news(view_, setup_->slots, *scene);
+}
+
+void NetworkMac::follow_news_here() {
+  const int now = std::exchange(*view_.moves.due_tti, -1);
+  const auto forward = [&](UeSlot slot, int bearer, const Payload& payload) {
+    if (packets_.has_queue(slot, bearer)) packets_.forward({slot, bearer}, payload, now);
+  };
+  follow_news_on_cpu(view_, std::cref(forward), now);
 }
 
 void NetworkMac::deliver_before_leaving(UeId user, Tti now) {

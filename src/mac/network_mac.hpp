@@ -6,19 +6,12 @@
 
 #include "core/buffer.hpp"
 #include "mac/host_parts.hpp"
+#include "mac/news_writer.hpp"
 
 namespace ltemimo {
 
-/// A UE starts afresh in a cell, which may be its own.
-struct UeMove {
-  UeId user;
-  CellId from;
-  CellId to;
-  int interruption_ms = 0;
-};
-
 /// One direction's MAC in every cell of a drop, as the host holds it. While a back end runs the MAC in its jobs, the
-/// state here is out of date, but for who is in which cell. So the functions that say so need it fetched first.
+/// state here is out of date, but for who is in which row. So the functions that say so need it fetched first.
 class NetworkMac {
  public:
   /// `scenes` are the direction's carriers, and must outlive it. `factory` may be empty. Up to `threads` may step it at
@@ -34,8 +27,15 @@ class NetworkMac {
   [[nodiscard]] const MacSetup& setup() const { return *setup_; }
   [[nodiscard]] const MacView& view() const { return view_; }
   [[nodiscard]] std::span<std::byte> state() { return state_; }
-  /// The parts of it that an update of the scenes needs, [carrier]: all but the soundings and beams on their way.
-  [[nodiscard]] std::array<std::span<std::byte>, max_carriers> updated_state();
+  // Parts of that. Some of each are empty.
+  using StateParts = std::array<std::span<std::byte>, max_carriers + 1>;
+  /// All that the host may need in an update, which leaves out the soundings and beams on their way.
+  [[nodiscard]] StateParts updated_state() const;
+  /// What `write_news` writes.
+  [[nodiscard]] StateParts news() const;
+  /// With the cells' loads.
+  [[nodiscard]] StateParts cell_states() const;
+
   [[nodiscard]] PacketAccounts& packets() { return packets_; }
   [[nodiscard]] const PacketAccounts& packets() const { return packets_; }
 
@@ -66,12 +66,15 @@ class NetworkMac {
   /// Appends the grants of a job that was observed, and moves out the packets that have ended since the last call.
   void collect(const MacJob& job, std::vector<GrantOutcome>& grants, std::vector<PacketOutcome>& packets);
 
+  /// After an update of the scenes, in which these users have moved. The MAC must follow it before the step `now`.
+  void write_news(Tti now, std::span<const UeMove> moves);
+
   // These need the state, with every job concluded.
   /// For the jobs that are left after the last step.
   void answer(const MacJob& job);
-  /// After an update of the scenes: moves these users' data.
-  void follow_scenes(Tti now, std::span<const UeMove> moves);
-  /// Before that, for a user that leaves: its latest blocks count if they were decoded, though no ACK will come.
+  /// After `write_news`, in the place of the jobs' side.
+  void follow_news_here();
+  /// Before both, for a user that leaves: its latest blocks count if they were decoded, though no ACK will come.
   void deliver_before_leaving(UeId user, Tti now);
   /// Scenes that can change, in the place of its own, with the same users in the same cells. `share_pdcch_with` must
   /// follow.
@@ -107,7 +110,6 @@ class NetworkMac {
   void list_rows();
   /// The result is whether anybody has come or gone.
   bool note_presence();
-  void forget_measurements();
 
   std::shared_ptr<const MacSetup> setup_;
   std::vector<const Scene*> scenes_;  // [carrier]

@@ -233,7 +233,7 @@ double mac_bytes_per_user(const Scenario& scenario, Direction direction) {
       frame_of(scenario.carrier).processes(direction) * process_bytes + max_subframe_sets * row_bytes + sounding_bytes +
       MacTiming{scenario, direction}.kept_ttis() * (sizeof(KeptMeasurement) + sounding_bytes) +
       (has_beams ? (max_subframe_sets + MacTiming{scenario, direction}.kept_ttis()) * sizeof(Beams) : 0) +
-      SchedulingRoom::all_bytes(room, 1));
+      sizeof(UeNews) + SchedulingRoom::all_bytes(room, 1));
 }
 
 }  // namespace ltemimo

@@ -15,8 +15,13 @@ class StateCarver {
       : block_{block}, setup_{setup}, mac_{setup.params}, slots_{setup.slots.count()}, fresh_{fresh} {}
 
   void carve(MacView& view) {
+    // Only the host writes these, up to the bearers. So it does a carrier's, up to `measured`.
     view.rows.first_row = take<int>(mac_.cells + 1);
     view.rows.slot_in_row = take<UeSlot>(slots_);
+    view.moves.due_tti = take<int>(1);
+    carve(view.moves.ues, slots_);
+    view.moves.first_leaver = take<int>(mac_.cells + 1);
+    view.moves.leavers = take<UeSlot>(slots_);
     carve(view.bearers.bearers, slots_);
     carve(view.bearers.backlogs, mac_.has_packets ? slots_ : 0, mac_.bearers);
     carve(view.bearers.statuses, mac_.has_packets && !mac_.downlink() ? slots_ : 0);
@@ -46,6 +51,8 @@ class StateCarver {
     const MacTiming& timing = setup_.timings[carrier.id];
     state.plan = {take<int>(MeasurementPlan::row_count(timing, slots_)),
                   take<int>(MeasurementPlan::first_count(timing, mac_.cells))};
+    carve(state.news.ues, slots_);
+    carve(state.news.cells, mac_.cells);
     carve(state.measured, mac_.cells, timing.kept_ttis());
     carve(state.ues, slots_);
     carve(state.cells, mac_.cells);
@@ -72,7 +79,7 @@ class StateCarver {
       carve(csi.sinr_per_mw, uplink_slots, sounding_floats);
       carve(csi.interference_loss, uplink_slots);
     }
-    // `copy_state` and `NetworkMac::updated_state` rely on these being last, and on the plan being first.
+    // `copy_state` and `NetworkMac` rely on these being last, and on the plan being first.
     carve(state.kept.entries, timing.kept_ttis(), setup_.most_measured);
     carve(state.kept.soundings, timing.kept_ttis(), setup_.most_measured * sounding_floats);
     carve(state.kept.beams, timing.kept_ttis(), mac_.has_beams() ? setup_.most_measured : 0);

@@ -12,6 +12,7 @@
 #include "mac/link_adaptation/measurement_plan.hpp"
 #include "mac/link_adaptation/olla.hpp"
 #include "mac/link_adaptation/power_control.hpp"
+#include "mac/network_news.hpp"
 #include "mac/params.hpp"
 #include "mac/scheduling/round_robin.hpp"
 #include "mac/slice.hpp"
@@ -109,6 +110,7 @@ struct CarrierState {
   IdSpan<UeSlot, PersistentGrant> persistent;  ///< Empty if nobody has one.
   IdRows<CellId, PdcchEntry> pdcch;            ///< [TTI modulo `PdcchEntry::kept`], like the next.
   IdRows<CellId, PdcchEntry> others_pdcch;     ///< In the other direction's state. It has no rows if there is none.
+  CarrierNews news;
 };
 
 /// Who is where in a job, on every carrier.
@@ -121,6 +123,7 @@ struct RowState {
 struct alignas(16) MacView {
   MacParams params;
   RowState rows;
+  MoveNews moves;
   BearerState bearers;
   std::byte* rooms;  ///< See `SchedulingRoom`.
   struct alignas(16) OnCarrier {

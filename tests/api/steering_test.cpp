@@ -355,8 +355,12 @@ TEST_P(EachBackend, EachDropOfABatchIsSteeredAsItWouldBeAlone) {
 TEST_P(EachBackend, SlowEntriesThatAreUpdatedSideBySideGoOnAsTheyWouldAlone) {
   Scenario scenario = small_network();
   scenario.mobility.steerable = true;
-  scenario.uplink.traffic.model = TrafficModel::voip;
-  constexpr int entries = 9;
+  std::vector<BatchEntry> entries;
+  // The MACs of those with packets follow each update on the host, and the others where they run.
+  for (int drop = 0; drop < 9; ++drop) {
+    scenario.uplink.traffic.model = drop % 2 == 0 ? TrafficModel::voip : TrafficModel::full_buffer;
+    entries.push_back({scenario, drop});
+  }
   const auto steer = [](SimulationBatch& batch, int first_drop) {
     for (int round = 0; round < 9; ++round) {
       for (int entry = 0; entry < batch.size(); ++entry) {
@@ -368,10 +372,10 @@ TEST_P(EachBackend, SlowEntriesThatAreUpdatedSideBySideGoOnAsTheyWouldAlone) {
       if (round == 3) batch.reset_statistics();
     }
   };
-  SimulationBatch batch{scenario, entries, {.engine = {.backend = GetParam(), .threads = 3}}};
+  SimulationBatch batch{entries, {.engine = {.backend = GetParam(), .threads = 3}}};
   steer(batch, 0);
-  for (const int entry : {0, 4, entries - 1}) {
-    SimulationBatch alone{scenario, 1, {.engine = {.backend = GetParam(), .mac_on_host = true}}, entry};
+  for (const int entry : {0, 3, 7, 8}) {
+    SimulationBatch alone{entries[entry].scenario, 1, {.engine = {.backend = GetParam(), .mac_on_host = true}}, entry};
     steer(alone, entry);
     EXPECT_GT(alone.results(0).handover.handovers, 10);
     EXPECT_EQ(users_csv(batch.results(entry)), users_csv(alone.results(0)));

@@ -29,6 +29,11 @@ class Shuffler final : public Executor {
     while (std::ranges::find(held_, &job) != held_.end()) run_one();
   }
 
+  void follow_news(Tti now) override {
+    EXPECT_TRUE(held_.empty());
+    inner_->follow_news(now);
+  }
+
   [[nodiscard]] SceneMemory& memory() override {
     EXPECT_TRUE(held_.empty());
     return inner_->memory();
@@ -170,9 +175,10 @@ TEST(Determinism, AnActionTakesAllThatItNeedsOfTheMacsStateAndGivesItBack) {
   const auto on_copies = [](const Workload& workload, const EngineOptions& options, ThreadPool& threads) {
     return make_cpu_executor_in(std::make_unique<CopyingMemory>(), workload, options, threads);
   };
-  for (const Scenario& scenario : {small_network(), banded_network(), beamed_network(8)}) {
-    const auto play = [&](const ExecutorFactory& make_executor) {
-      ClosedLoop loop{resolve(scenario), {.engine = {.threads = 1}}, 0, {make_executor}};
+  for (const Scenario& scenario : {small_network(), banded_network(), with_full_buffers(banded_network()),
+                                   beamed_network(8), with_full_buffers(beamed_network(8))}) {
+    const auto play = [&](const ExecutorFactory& make_executor, bool mac_on_host) {
+      ClosedLoop loop{resolve(scenario), {.engine = {.threads = 1, .mac_on_host = mac_on_host}}, 0, {make_executor}};
       for (int tti = 0; tti < 70; ++tti) {
         if (tti % 9 == 8) loop.drop(0).adjust_cell(tti % 4, {.power_dbm = 30 + tti % 7, .offset_db = tti % 5 * 3});
         if (tti % 13 == 12) loop.drop(0).hand_over(UeId{tti % 6}, tti % 3, tti);
@@ -184,7 +190,7 @@ TEST(Determinism, AnActionTakesAllThatItNeedsOfTheMacsStateAndGivesItBack) {
       loop.report(results);
       return users_csv(std::move(results).build(1));
     };
-    EXPECT_EQ(play(on_copies), play(make_cpu_executor));
+    EXPECT_EQ(play(on_copies, false), play(make_cpu_executor, true));
   }
 }
 

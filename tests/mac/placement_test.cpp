@@ -48,6 +48,12 @@ TEST_P(EachBackend, TheMacIsTheSameOnTheHostWithBeamsAndBundles) {
   expect_the_same_on_the_host(beamed_network(8), GetParam());
 }
 
+/// Without packets or an observer, the jobs' side also follows each update.
+TEST_P(EachBackend, SlowTheMacIsTheSameOnTheHostWhenUsersWithFullBuffersHandOver) {
+  for (const Scenario& scenario : {moving_traffic(), beamed_network(8), banded_network()})
+    expect_the_same_on_the_host(with_full_buffers(scenario), GetParam());
+}
+
 TEST_P(EachBackend, TheMacIsTheSameOnTheHostWhenOneStepLearnsTwoReportsOfAUser) {
   Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 2);
   scenario.run = {.duration_ms = 60, .warmup_ms = 5};

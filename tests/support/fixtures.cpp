@@ -161,6 +161,13 @@ Scenario banded_network() {
   return scenario;
 }
 
+Scenario with_full_buffers(Scenario scenario) {
+  scenario.downlink.traffic = scenario.uplink.traffic = {};
+  scenario.bearer.clear();
+  for (GroupSpec& group : scenario.group) group.downlink = group.uplink = {};
+  return scenario;
+}
+
 Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas) {
   Scenario scenario = ideal();
   scenario.layout.sites = 1;

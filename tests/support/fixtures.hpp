@@ -63,6 +63,9 @@ class EachBackend : public ::testing::TestWithParam<Backend> {
 /// Seven sites on three bands, one of them TDD, with a narrow cell and a missing one, traffic and fast users.
 [[nodiscard]] Scenario banded_network();
 
+/// Without its packets and bearers, so that its MACs can follow an update where they run.
+[[nodiscard]] Scenario with_full_buffers(Scenario scenario);
+
 /// Three sectors at 30 dBm on 15 PRBs, and eight users.
 [[nodiscard]] Scenario one_site(Receiver receiver, int ports, int antennas, int rx_antennas);
 

@@ -143,7 +143,7 @@ class Bearers {
   }
 
   /// The new cell knows nothing of the uplink's queue.
-  void move_to(CellId cell, Tti usable_from) const {
+  LTEMIMO_HOST_DEVICE void move_to(CellId cell, Tti usable_from) const {
     own_.cell = cell;
     own_.usable_from = usable_from;
     if (has_queue() && !mac_.downlink()) state_.statuses[slot_] = {.granted_at = static_cast<int>(usable_from)};

@@ -69,7 +69,7 @@ class HarqEntity {
     return cell_.mac.tti_bundling && sender(slot).bundled ? bundle_ttis - 1 - bundle_before(slot) : 0;
   }
   /// Whether its process is in no later set.
-  [[nodiscard]] bool has_latest(UeSlot slot) const {
+  [[nodiscard]] LTEMIMO_HOST_DEVICE bool has_latest(UeSlot slot) const {
     return bundle_left(slot) == 0 ||
            HarqEntity{cell_, (number_ + 1) % cell_.state.harq.sets.width}.set().turn != set_.turn + 1;
   }

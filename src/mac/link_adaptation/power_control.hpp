@@ -18,14 +18,15 @@ class PowerControl {
   PowerControl() = default;
   PowerControl(const Scenario& scenario, Decibel coupling_loss)
       : max_mw_{static_cast<float>(Dbm{scenario.users.power_dbm}.mw())},
-        wanted_prb_mw_{static_cast<float>((Dbm{scenario.uplink.p0_dbm} + scenario.uplink.alpha * coupling_loss).mw())},
-        alpha_{scenario.uplink.alpha},
-        loss_{coupling_loss},
+        wanted_prb_mw_{static_cast<float>(
+            std::min((Dbm{scenario.uplink.p0_dbm} + scenario.uplink.alpha * coupling_loss).mw(), 1e30))},
+        open_loop_mw_{wanted_prb_mw_},
         narrow_prbs_{narrow_prbs(make_carrier(scenario.carrier.bandwidth_mhz).prbs)} {}
 
-  void follow(Decibel coupling_loss) {
-    wanted_prb_mw_ *= static_cast<float>((alpha_ * (coupling_loss - loss_)).linear());
-    loss_ = coupling_loss;
+  /// Takes the coupling loss of a `fresh` one, and keeps the closed loop's commands.
+  LTEMIMO_HOST_DEVICE void follow(const PowerControl& fresh) {
+    wanted_prb_mw_ *= fresh.open_loop_mw_ / open_loop_mw_;
+    open_loop_mw_ = fresh.open_loop_mw_;
   }
 
   [[nodiscard]] LTEMIMO_HOST_DEVICE float max_mw() const { return max_mw_; }
@@ -80,8 +81,7 @@ class PowerControl {
 
   float max_mw_ = 0;
   float wanted_prb_mw_ = 0;
-  double alpha_ = 0;
-  Decibel loss_;
+  float open_loop_mw_ = 0;  // The same without f.
   int narrow_prbs_ = 0;
   float sinr_db_at_1_mw_ = 0;
   bool has_heard_ = false;
