@@ -157,11 +157,11 @@ void ChangingChannel::update(Tti tti, bool again, std::span<const Passage> passa
   std::ranges::fill(relinked_, 0);
   for_each_user(threads, [&](UeId id, Worker& worker) {
     const MovingUe& user = state_.ues[id];
-    const bool stays =
-        !state_.adjusted && !state_.redivide && !user.jumps && serving[id] == channel_.network.users[id].cell;
-    if (again && stays) return;
-    if (stays && user.rests && (passages[id].to - passages[id].from).length() == 0)
-      return set_stride(id, tti, passages[id]);
+    const bool keeps_links =
+        !state_.retrace && !state_.redivide && !user.jumps && serving[id] == channel_.network.users[id].cell;
+    if (again && keeps_links && !state_.adjusted) return;
+    if (keeps_links && user.rests && (passages[id].to - passages[id].from).length() == 0)
+      return rest(id, tti, passages[id]);
     if (again) turn_back(id);
     follow(id, tti, passages[id], serving[id], worker);
   });
@@ -234,6 +234,20 @@ void ChangingChannel::set_stride(UeId id, Tti tti, const Passage& passage) {
   channel_.strides[id] = stride;
 }
 
+/// In the place of `follow`, for a user whose gains and links stay as they are.
+void ChangingChannel::rest(UeId id, Tti tti, const Passage& passage) {
+  set_stride(id, tti, passage);
+  if (!state_.adjusted) return;
+  const User& before = channel_.network.users[id];
+  describe_user(channel_, environment_, id, terminal_at(id, passage.from), CellId{before.cell}, before.line_of_sight,
+                heard(id));
+}
+
+Terminal ChangingChannel::terminal_at(UeId id, Point place) const {
+  const MovingUe& user = state_.ues[id];
+  return environment_.users().moved(user.segments[user.newest].terminal, place + user.wrap_shift);
+}
+
 void ChangingChannel::follow(UeId id, Tti tti, const Passage& passage, CellId serving, Worker& worker) {
   MovingUe& user = state_.ues[id];
   set_stride(id, tti, passage);
@@ -258,8 +272,7 @@ void ChangingChannel::follow(UeId id, Tti tti, const Passage& passage, CellId se
     blend_gains(id);
     surveys = true;
   }
-  const Terminal terminal =
-      environment_.users().moved(user.segments[user.newest].terminal, passage.from + user.wrap_shift);
+  const Terminal terminal = terminal_at(id, passage.from);
   if (!user.cross_fades && user.travelled_m >= user.renewal_m) {
     begin_segment(id, terminal, passage.from, serving, worker);
   } else if (surveys && state_.districts) {

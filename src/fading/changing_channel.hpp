@@ -104,6 +104,8 @@ class ChangingChannel {
   [[nodiscard]] Weights weights(const MovingUe& user) const;
   void set_stride(UeId id, Tti tti, const Passage& passage);
   void start(UeId id, const CellSelection& select_cell, Worker& worker);
+  [[nodiscard]] Terminal terminal_at(UeId id, Point place) const;
+  void rest(UeId id, Tti tti, const Passage& passage);
   void follow(UeId id, Tti tti, const Passage& passage, CellId serving, Worker& worker);
   void jump(UeId id, Point place);
   void turn_back(UeId id);

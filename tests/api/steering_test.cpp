@@ -125,6 +125,27 @@ TEST_P(EachBackend, InAStillNetworkEveryActionTakesEffectInTheNextStep) {
   EXPECT_EQ(simulation.results().timing.jobs.downlink.overall.total.count, 49);
 }
 
+TEST_P(EachBackend, AfterANewPowerStillUsersAreAsIfTheCellHadAlwaysHadIt) {
+  Scenario scenario = small_network();
+  scenario.mobility.steerable = true;
+  scenario.cell = {{.x_m = 150, .y_m = 80, .power_dbm = 20}};
+  Simulation steered{scenario, {.engine = engine()}};
+  scenario.cell[0].power_dbm = 46;
+  const Network expected = Simulation{scenario, {.engine = engine()}}.network();
+  steered.step(15);
+  steered.adjust_cell(21, {.power_dbm = 46});
+  for (const int ttis : {1, 30}) {
+    steered.step(ttis);
+    for (std::size_t i = 0; i < expected.users.size(); ++i) {
+      const auto traits = [i](const Network& network) {
+        const User& user = network.users[i];
+        return std::tuple{user.cell, user.geometry_db, user.rsrp_dbm, user.line_of_sight, user.x_m};
+      };
+      EXPECT_EQ(traits(steered.network()), traits(expected)) << i;
+    }
+  }
+}
+
 TEST_P(EachBackend, ACellThatIsSwitchedOffHandsItsUsersOverAndNoLinkFails) {
   for (Scenario scenario : {small_network(), banded_network(), living_districts()}) {
     scenario.run.warmup_ms = 0;
