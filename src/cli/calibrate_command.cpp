@@ -6,6 +6,7 @@
 
 #include <set>
 #include "cli/commands.hpp"
+#include "cli/output_paths.hpp"
 #include "cli/terminal.hpp"
 
 namespace ltemimo::cli {

@@ -45,22 +45,6 @@ struct Arguments {
   TuningOptions tuning;
 };
 
-/// The title, and the notes on the files that were read.
-void print_inputs(const std::string& name, const LoadReport& report);
-
-void print_platform(const Platform& platform);
-
-/// Whether two paths, which need not exist, lead to one place.
-[[nodiscard]] bool same_place(const std::filesystem::path& a, const std::filesystem::path& b);
-
-/// @throws InputError if the output that `flag` names is one of the inputs.
-void refuse_to_replace(const char* flag, const std::filesystem::path& output,
-                       const std::vector<std::filesystem::path>& inputs);
-
-/// Before the work starts: the files of these names can go into `out`, and none is an input. @throws InputError
-[[nodiscard]] DirectoryClaim claim_output(const std::filesystem::path& out, const std::vector<std::string>& names,
-                                          const std::vector<std::filesystem::path>& inputs);
-
 // Each gives the exit status.
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);

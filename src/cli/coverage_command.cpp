@@ -5,6 +5,8 @@
 #include <ltemimo/files.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/output_paths.hpp"
+#include "cli/printing.hpp"
 #include "cli/terminal.hpp"
 
 namespace ltemimo::cli {

@@ -5,6 +5,7 @@
 #include <ltemimo/files.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/printing.hpp"
 #include "cli/terminal.hpp"
 
 namespace ltemimo::cli {

@@ -5,6 +5,8 @@
 #include <ltemimo/link.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/output_paths.hpp"
+#include "cli/printing.hpp"
 #include "cli/stop_signal.hpp"
 #include "cli/terminal.hpp"
 

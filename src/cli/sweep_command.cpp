@@ -2,6 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/mpi_messenger.hpp"
+#include "cli/output_paths.hpp"
+#include "cli/printing.hpp"
 #include "cli/stop_signal.hpp"
 #include "cli/terminal.hpp"
 

@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "cli/commands.hpp"
+#include "cli/output_paths.hpp"
+#include "cli/printing.hpp"
 #include "cli/terminal.hpp"
 
 namespace ltemimo::cli {
