@@ -89,7 +89,7 @@ void CudaReadout::observe_macs(Observation& observation) {
   }
 }
 
-DeviceObservation CudaReadout::observe(const Observation& of_host) {
+DeviceObservation CudaReadout::observe(const Observation& of_host, bool adds_macs) {
   const DeviceScope scope{device_};
   // DLPack asks for 256 bytes of alignment.
   const auto room_for = [](const auto& column) { return drop_stride(std::span{column}.size_bytes()); };
@@ -105,7 +105,7 @@ DeviceObservation CudaReadout::observe(const Observation& of_host) {
   });
   enqueue_copy(block.get(), pinned_.get(), bytes);
   for (const Direction direction : directions) {
-    if (const PlacedMacs& macs = kernels_.macs()[direction]; macs.views != nullptr)
+    if (const PlacedMacs& macs = kernels_.macs()[direction]; adds_macs && macs.views != nullptr)
       cuda::observe_macs(macs, mac_columns(observation, direction), cudaStreamPerThread);
   }
   await_readout();

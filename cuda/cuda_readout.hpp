@@ -11,7 +11,7 @@ class CudaReadout final : public Readout {
   explicit CudaReadout(RadioKernels& kernels) : kernels_{kernels} {}
 
   void observe_macs(Observation& observation) override;
-  [[nodiscard]] DeviceObservation observe(const Observation& of_host) override;
+  [[nodiscard]] DeviceObservation observe(const Observation& of_host, bool adds_macs) override;
   [[nodiscard]] DeviceChannelMatrices channels(const LinkRequests& requests) override;
 
  private:

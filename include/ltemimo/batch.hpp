@@ -52,6 +52,8 @@ class SimulationBatch {
   void leave(int entry, int user);
   void hand_over(int entry, int user, int cell);
   void adjust_cell(int entry, int cell, const CellAdjustment& adjustment);
+  /// [entry][cell]
+  void adjust_cells(std::span<const CellAdjustment> adjustments);
   void reset_statistics();
 
   void save(const std::filesystem::path& path) const;

@@ -117,8 +117,8 @@ struct Column {
 /// The text of summary.json.
 [[nodiscard]] std::string to_json(const Results& results);
 
-/// Writes summary.json, users.csv, cells.csv, scenario.toml and report.html. Earlier ones stay until all are on the
-/// disk.
+/// Writes summary.json, users.csv, cells.csv, scenario.toml and report.html; audit.csv after an audit; and
+/// cells.geojson and users.geojson for a network on Earth. Earlier ones stay until all are on the disk.
 /// @throws InputError as above, or Error if the writing fails.
 void write_results(const Results& results, const std::filesystem::path& directory);
 

@@ -159,7 +159,7 @@ struct BandResult {
   BandDirection uplink{};
 };
 
-/// The jobs of a simulation's primary carrier. The CPU back end counts as one stream for each kind; a direction that is
+/// A simulation's jobs. The CPU back end counts as one stream for each kind; a direction that is
 /// off has none.
 struct JobTiming {
   PoolTiming downlink;

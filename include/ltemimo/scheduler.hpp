@@ -68,7 +68,8 @@ struct Opportunity {
 
 /// New data for one user. The MAC chooses what is left unset, and does the HARQ. While one of two
 /// blocks is being repeated, the other codeword carries further data, unless `mcs` is set.
-/// With `multi_user` it may then have two candidates share their PRBs, if neither sets more than its PRBs.
+/// With `multi_user` it may then have candidates share their PRBs, four down and two up, if none sets more than its
+/// PRBs.
 struct Allocation {
   int user = 0;
   /// Downlink: whole resource block groups, or one contiguous run. Uplink: one run, see `legal_uplink_prbs`.

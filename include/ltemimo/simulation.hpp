@@ -111,6 +111,9 @@ struct SimulationOptions {
   /// Each step waits for its own TTI and delivers that one's outcome, as a co-simulation needs. Jobs of different TTIs
   /// then no longer overlap. It changes no result.
   bool lockstep = false;
+  /// Called on your thread between the drops of a batch's set-up, and between the steps of `record_channels`. It may
+  /// throw, as for Ctrl-C, to end that call. A recording then leaves no file, and its simulation can go on.
+  std::function<void()> on_break{};
 };
 
 /// Runs every drop of `scenario`. With a duration of 0 it only drops and attaches the users.
@@ -181,6 +184,8 @@ class Simulation {
 
   /// Without `handover.enabled`, users then choose their cells afresh, but for those that were handed over by command.
   void adjust_cell(int cell, const CellAdjustment& adjustment);
+  /// One for each cell. If any is refused, none acts.
+  void adjust_cells(std::span<const CellAdjustment> adjustments);
 
   /// The results then count from TTI `now() - 4` on, as if the warm-up had lasted until there.
   void reset_statistics();

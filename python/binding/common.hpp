@@ -11,6 +11,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <chrono>
 #include <ltemimo/ltemimo.hpp>
 #include <thread>
 
@@ -59,6 +60,21 @@ inline void answer_signals() {
   const nb::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error{};
 }
+
+/// Does that now and then, since taking the GIL can cost as much as many steps.
+class SignalWatch {
+ public:
+  void operator()() {
+    if (Clock::now() - looked_ < std::chrono::milliseconds{100}) return;
+    answer_signals();
+    looked_ = Clock::now();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point looked_ = Clock::now();
+};
 
 /// A batch as Python holds it: its own, or for the length of one call a study's.
 class BatchHandle {

@@ -1,5 +1,4 @@
 #include <nanobind/stl/map.h>
-#include <chrono>
 
 #include "common.hpp"
 
@@ -34,12 +33,9 @@ nb::dict table_of(std::vector<Column> columns) {
 }
 
 Results run_until_interrupted(const Scenario& scenario, const nb::dict& raw) {
-  using Clock = std::chrono::steady_clock;
   SimulationOptions options = options_from(raw);
-  options.on_progress = [looked = Clock::now()](const Progress& /*progress*/) mutable {
-    if (Clock::now() - looked < std::chrono::milliseconds{100}) return true;
-    answer_signals();
-    looked = Clock::now();
+  options.on_progress = [watch = SignalWatch{}](const Progress& /*progress*/) mutable {
+    watch();
     return true;
   };
   const nb::gil_scoped_release released;

@@ -1,5 +1,4 @@
 #include <nanobind/stl/complex.h>
-#include <chrono>
 #include <cmath>
 
 #include "common.hpp"
@@ -10,16 +9,12 @@ namespace {
 using Batch = SimulationBatch;
 using RawLink = std::tuple<std::string, int, int, int>;
 
-/// Taking the GIL can cost as much as many steps, so signals are looked for only now and then.
 void step_until_interrupted(Batch& batch, Tti count) {
-  using Clock = std::chrono::steady_clock;
   if (count <= 1) return batch.step(count);
-  Clock::time_point looked = Clock::now();
+  SignalWatch watch;
   for (Tti done = 0; done < count; ++done) {
     batch.step();
-    if (Clock::now() - looked < std::chrono::milliseconds{100}) continue;
-    answer_signals();
-    looked = Clock::now();
+    watch();
   }
 }
 
@@ -86,15 +81,17 @@ auto columns_by(AnObservation (Batch::*method)() const) {
 
 /// `settings` has a row for each cell of each entry: its power, tilt, state and offset, with NaN for no change.
 void adjust_all(Batch& batch, const nb::ndarray<const double, nb::shape<-1, -1, 4>, nb::device::cpu>& settings) {
-  for (int entry = 0; entry < static_cast<int>(settings.shape(0)); ++entry) {
-    for (int cell = 0; cell < static_cast<int>(settings.shape(1)); ++cell) {
+  std::vector<CellAdjustment> all;
+  all.reserve(settings.size() / 4);
+  for (std::size_t entry = 0; entry < settings.shape(0); ++entry) {
+    for (std::size_t cell = 0; cell < settings.shape(1); ++cell) {
       const auto at = [&](int i) {
         return std::isnan(settings(entry, cell, i)) ? std::nullopt : std::optional{settings(entry, cell, i)};
       };
-      if (at(0) || at(1) || at(2) || at(3))
-        batch.adjust_cell(entry, cell, {at(0), at(1), at(2) ? std::optional{at(2) != 0} : std::nullopt, at(3)});
+      all.push_back({at(0), at(1), at(2) ? std::optional{at(2) != 0} : std::nullopt, at(3)});
     }
   }
+  batch.adjust_cells(all);
 }
 
 /// A method that is quick, and so keeps the GIL.
@@ -110,6 +107,7 @@ void bind_simulation(nb::module_& module) {
       .def_static("start",
                   [](const std::vector<std::pair<const Scenario*, int>>& drops, const nb::dict& raw) {
                     SimulationOptions options = options_from(raw);
+                    options.on_break = SignalWatch{};
                     const nb::gil_scoped_release released;
                     std::vector<BatchEntry> entries;
                     entries.reserve(drops.size());
@@ -119,6 +117,7 @@ void bind_simulation(nb::module_& module) {
       .def_static("resume",
                   [](const std::filesystem::path& path, const nb::dict& raw) {
                     SimulationOptions options = options_from(raw);
+                    options.on_break = SignalWatch{};
                     const nb::gil_scoped_release released;
                     return BatchHandle{Batch::resume(path, std::move(options))};
                   })

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 Columns: TypeAlias = dict[str, Array]
@@ -35,9 +35,15 @@ class DeviceArray:
         """A copy for NumPy."""
         return with_booleans(self._fetch())
 
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        if copy is False:
+            raise ValueError("NumPy gets a copy of this array. To share it, use from_dlpack.")
+        return np.asarray(self.to_host(), dtype)
+
     def __dlpack__(self, **options: Any) -> object:  # noqa: ANN401
-        wants_host = options.get("dl_device") == _DLPACK_HOST and options.get("copy") is not False
-        if wants_host and (options.get("copy") or self.__dlpack_device__() != _DLPACK_HOST):
+        device = self.__dlpack_device__()
+        must_copy = options.get("copy") or (options.get("copy") is None and device != _DLPACK_HOST)
+        if must_copy and (options.get("dl_device") or device) == _DLPACK_HOST:
             return self.to_host().__dlpack__(max_version=options.get("max_version"))
         return self._exporter.__dlpack__(**options)
 
@@ -47,4 +53,5 @@ class DeviceArray:
 
 def on_host(values: object) -> Array:
     """Anything that NumPy takes, or a tensor of any library that has DLPack, on any device."""
-    return np.from_dlpack(values, device="cpu") if hasattr(values, "__dlpack__") else np.asarray(values)
+    is_foreign = hasattr(values, "__dlpack__") and not isinstance(values, np.ndarray)
+    return np.from_dlpack(cast(Array, values), device="cpu") if is_foreign else np.asarray(values)

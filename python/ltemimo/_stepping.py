@@ -1,7 +1,11 @@
 """What a simulation and a batch have in common."""
 
+import signal
+import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import FrameType
 from typing import Self, Unpack
 
 import numpy as np
@@ -20,6 +24,31 @@ def warn_of(doubts: Iterable[str], stacklevel: int = 3) -> None:
 
 def raw_links(links: Iterable[Link | tuple[int, int]]) -> list[tuple[str, int, int, int]]:
     return [(each.direction, each.user, each.cell, each.secondary_carrier) for each in (Link(*link) for link in links)]
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[list[object]]:
+    """Notes the first press, and raises it at the end. A second one acts at once, for a function that is stuck."""
+    presses: list[object] = []
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
+        yield presses
+        return
+
+    def note(number: int, frame: FrameType | None) -> None:
+        if presses:
+            raise KeyboardInterrupt
+        presses.append(number)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield presses
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if presses:
+        raise KeyboardInterrupt
 
 
 class Stepping:
@@ -47,29 +76,46 @@ class Stepping:
 
     def step(self, count: int = 1) -> None:
         """Simulates so many TTIs. Ctrl-C stops it between two of them."""
-        self._raw.step(count)
+        if count < 1 or not self._hooks.has_functions():
+            self._raw.step(count)
+            return
+        # Ctrl-C within a function of the user's would leave a step half done.
+        with _ctrl_c_held_back() as presses:
+            for _ in range(count):
+                self._raw.step(1)
+                if presses:
+                    break
 
     def observe(self) -> Columns:
         """The network as it is now, by the names in docs/steering.md. A batch has an axis of entries in front."""
         return {name: with_booleans(np.asarray(values)) for name, values in self._raw.observe(self._batched).items()}
 
     def observe_on_device(self) -> dict[str, DeviceArray]:
-        """The users' and the cells' columns of `observe`, where the simulation computes, for a model on the same GPU."""
+        """The users' and cells' columns of `observe`, where the simulation computes, for a model on the same GPU."""
         seen = self._raw.observe_on_device(self._batched)
         return {name: DeviceArray(*parts) for name, parts in seen.items() if name.startswith(("user_", "cell_"))}
 
     def adjust_cells(
         self,
         *,
-        power_dbm: ArrayLike = np.nan,
-        tilt_deg: ArrayLike = np.nan,
-        on: ArrayLike = np.nan,
-        offset_db: ArrayLike = np.nan,
+        power_dbm: ArrayLike | None = None,
+        tilt_deg: ArrayLike | None = None,
+        on: ArrayLike | None = None,
+        offset_db: ArrayLike | None = None,
     ) -> None:
-        """As `adjust_cell`, for one cell after another. Each array is broadcast to [cell], and NaN changes nothing."""
-        shape = (self._raw.size(), self._raw.cells())
-        settings = [np.broadcast_to(on_host(each), shape) for each in (power_dbm, tilt_deg, on, offset_db)]
-        self._raw.adjust_cells(np.stack(settings, axis=-1, dtype=float))
+        """As `adjust_cell`, for all cells or none. Each array is broadcast to [cell], and NaN changes nothing."""
+        settings = np.full((self._raw.size(), self._raw.cells(), 4), np.nan)
+        given = {"power_dbm": power_dbm, "tilt_deg": tilt_deg, "on": on, "offset_db": offset_db}
+        for column, (name, values) in enumerate(given.items()):
+            array = on_host(np.nan if values is None else values)
+            try:
+                settings[..., column] = array
+            except ValueError as error:
+                shape = settings.shape[0 if self._batched else 1 : 2]
+                raise _core.InputError(
+                    f"{name} is {array.dtype} of shape {array.shape}. Use numbers of {shape}."
+                ) from error
+        self._raw.adjust_cells(settings)
 
     def reset_statistics(self) -> None:
         """The results then count from TTI `now - 4` on."""

@@ -11,11 +11,14 @@ from ltemimo._stepping import Stepping, raw_links, warn_of
 from ltemimo.channel import Link
 from ltemimo.options import Options, _Hooks
 from ltemimo.results import Results
-from ltemimo.scenario import Scenario
+from ltemimo.scenario import Scenario, _compiled
 
 
 class SimulationBatch(Stepping):
-    """Each drop's results are those of its own `Simulation`. The calls are the same, with the entry's number first."""
+    """Each drop's results are those of its own `Simulation`. The calls are the same, with the entry's number first.
+
+    If you will steer only some entries, that needs `mobility.steerable`.
+    """
 
     _batched = True
 
@@ -24,11 +27,15 @@ class SimulationBatch(Stepping):
     ) -> None:
         """Takes so many drops, or those of these numbers. All have one scenario, or each has its own of one shape."""
         numbers = list(drops if isinstance(drops, Iterable) else range(drops))
-        each = [scenarios] * len(numbers) if isinstance(scenarios, Scenario) else scenarios
+        each = (
+            scenarios
+            if isinstance(scenarios, Sequence) and not isinstance(scenarios, str)
+            else [scenarios] * len(numbers)
+        )
         if len(each) != len(numbers):
             raise _core.InputError(f"There are {len(each)} scenarios for {len(numbers)} drops. Give one for each.")
         self._hooks = _Hooks(options, batched=True)
-        entries = [(scenario._raw, drop) for scenario, drop in zip(each, numbers, strict=True)]
+        entries = [(_compiled(scenario), drop) for scenario, drop in zip(each, numbers, strict=True)]
         self._raw = _core.Batch.start(entries, self._hooks.raw())
         warn_of(doubt for entry in range(len(self)) for doubt in self._raw.warnings(entry))
 
@@ -90,4 +97,4 @@ class SimulationBatch(Stepping):
         offset_db: float | None = None,
     ) -> None:
         """See `Simulation.adjust_cell`."""
-        self._raw.adjust_cell(entry, cell, power_dbm, tilt_deg, on, offset_db)
+        self._raw.adjust_cell(entry, cell, power_dbm, tilt_deg, None if on is None else bool(on), offset_db)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ltemimo import _core
 from ltemimo._arrays import Array, Direction, FilePath, on_host
-from ltemimo.scenario import Scenario
+from ltemimo.scenario import Scenario, _compiled
 
 
 class LinkEnds(NamedTuple):
@@ -17,7 +17,7 @@ class LinkEnds(NamedTuple):
 
     drop: int
     cell: int
-    """For paths, the first of those at that place. All of them get the answer."""
+    """For paths, the first of those at that place and on that band. All of them get the answer."""
     site: int
     site_x_m: float
     site_y_m: float
@@ -73,7 +73,7 @@ def load_channel(
 
     `columns` gives the titles of those that are not recognised, such as `{"gain_db": "PG"}`.
     """
-    return Channel(_file=_core.load_channel(scenario._raw, path, dict(columns or {}), reach_m))
+    return Channel(_file=_core.load_channel(_compiled(scenario), path, dict(columns or {}), reach_m))
 
 
 class Link(NamedTuple):

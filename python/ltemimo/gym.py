@@ -90,7 +90,10 @@ class _Episodes:
         self.batch.step(self._task.ttis_per_step)
         before, self._latest = self._latest, self.batch.observe()
         self._steps += 1
-        return self._features(), self._task.reward(before, self._latest)
+        rewards = on_host(self._task.reward(before, self._latest))
+        if rewards.shape != (len(self.batch),):
+            raise InputError(f"The task's reward has the shape {rewards.shape}. Give one for each entry.")
+        return self._features(), rewards
 
     def _features(self) -> Array:
         seen = self._latest

@@ -1,5 +1,6 @@
 """How a simulation is run, beside its scenario."""
 
+import operator
 import weakref
 from collections.abc import Callable
 from typing import Any, Literal, TypedDict
@@ -16,7 +17,7 @@ class Options(TypedDict, total=False):
     backend: Literal["auto", "cpu", "cuda"]
     """By default the GPU, if there is one."""
     threads: int
-    """By default one for each core."""
+    """By default one for each core, less up to two beside a GPU."""
     on_tti: Callable[[Outcome], object] | None
     """Called for every TTI in order, 4 ms after it."""
     lockstep: bool
@@ -43,18 +44,27 @@ class _Hooks:
         if scheduler := options.get("uplink_scheduler"):
             self._functions["uplink_scheduler"] = _scheduling(scheduler, batched)
         self._channel = options.get("channel") or Channel()
+        if not isinstance(self._channel, Channel):
+            raise TypeError("channel takes a Channel, such as ltemimo.Channel(gain_db=your_function).")
         if gain_db := self._channel.gain_db:
             self._functions["gain_db"] = lambda *ends: float(gain_db(LinkEnds(*ends)))
         if paths := self._channel.paths:
             self._functions["paths"] = lambda *ends: paths(LinkEnds(*ends))._as_table()
+
+    def has_functions(self) -> bool:
+        return bool(self._functions)
 
     def raw(self) -> dict[str, object]:
         """For the compiled module, for as long as this object lives."""
         raw: dict[str, object] = {name: weakref.proxy(function) for name, function in self._functions.items()}
         if self._channel._file is not None:
             raw["channel_file"] = self._channel._file
-        defaults = {"backend": "auto", "threads": 0, "pace": 0, "lockstep": False}
-        return raw | {name: self._options.get(name, default) for name, default in defaults.items()}
+        return raw | {
+            "backend": str(self._options.get("backend", "auto")),
+            "threads": operator.index(self._options.get("threads", 0)),
+            "pace": float(self._options.get("pace", 0)),
+            "lockstep": bool(self._options.get("lockstep")),
+        }
 
 
 def _observing(observer: Callable[[Outcome], object]) -> Callable[..., object]:

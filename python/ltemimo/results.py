@@ -16,6 +16,9 @@ class Results:
     def __init__(self, raw: _core.Results) -> None:
         self._raw = raw
 
+    def __getstate__(self) -> dict[str, object]:
+        return {"summary": self.summary, "users": self.users, "cells": self.cells, "_raw": None}
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         """summary.json, such as `summary["downlink"]["mean_cell_mbps"]`. A figure with no data is None."""
@@ -33,4 +36,6 @@ class Results:
 
     def write(self, directory: FilePath) -> None:
         """Writes those files, the scenario and a report. It replaces no file but those of an earlier run."""
+        if self._raw is None:
+            raise _core.Error("A pickled copy of results has only their tables. Call write on the original.")
         self._raw.write(directory)

@@ -53,6 +53,12 @@ class Scenario:
         return parse_scenario, (self.to_toml(),)
 
 
+def _compiled(scenario: object) -> object:
+    if not isinstance(scenario, Scenario):
+        raise TypeError(f"{scenario!r} is no Scenario. Make one with load_scenario or parse_scenario.")
+    return scenario._raw
+
+
 def load_scenario(path: FilePath, overrides: Mapping[str, object] | None = None) -> Scenario:
     """Reads a TOML file. Each override is a key and its value, as for `ltemimo run --set`.
 

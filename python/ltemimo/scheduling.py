@@ -37,8 +37,11 @@ class Opportunity:
     """[cell]"""
 
     def best_users(self, scores: ArrayLike) -> Array:
-        """[cell, unit]: the user with the highest of `scores`, which is [user, unit], among those who can have it."""
-        worth = np.ascontiguousarray(np.broadcast_to(on_host(scores), self.bits.shape), float)
+        """[cell, unit]: the user with the highest score, among those who can have it. Give [user, unit], or [user]."""
+        worth = on_host(scores)
+        if worth.shape not in (self.bits.shape, self.cell.shape, (*self.cell.shape, 1)):
+            raise GrantError(f"The scores have the shape {worth.shape}. Use {self.bits.shape} or {self.cell.shape}.")
+        worth = np.ascontiguousarray(np.broadcast_to(worth.reshape(*self.cell.shape, -1), self.bits.shape), float)
         users, units = self.bits.shape[-2:]
         chosen = _core.best_users(self.bits, self.cell, worth, self.free_cces.shape[-1], users, units)
         return np.asarray(chosen).reshape(*self.free_cces.shape, units)
@@ -46,7 +49,7 @@ class Opportunity:
 
 @dataclass(frozen=True)
 class Allocation:
-    """A scheduler's answer. The last four are [user]. Where they are None or -1, the MAC chooses."""
+    """A scheduler's answer. The last four are [user]. The MAC chooses what is None, and an MCS, rank or PMI of -1."""
 
     user: ArrayLike
     """[cell, unit]: who gets it, or -1. In the uplink, a user gets its longest run, cut to a legal size."""
@@ -75,4 +78,8 @@ def _checked(answer: Allocation | ArrayLike, offer: Opportunity) -> Columns:
                 f"The scheduler's {name} is {values.dtype} of shape {values.shape}. Use {wanted} of {shape}."
             )
         columns[name] = np.ascontiguousarray(values, np.float32 if is_real else np.int32)
+        if not is_real and values.dtype != np.int32 and (columns[name] != values).any():
+            raise GrantError(
+                f"The scheduler's {name} has {values[columns[name] != values][0]}, which is far too large."
+            )
     return columns

@@ -11,13 +11,13 @@ from ltemimo._stepping import Stepping, raw_links, warn_of
 from ltemimo.channel import Link
 from ltemimo.options import Options, _Hooks
 from ltemimo.results import Results
-from ltemimo.scenario import Scenario
+from ltemimo.scenario import Scenario, _compiled
 
 
 def run(scenario: Scenario, **options: Unpack[Options]) -> Results:
     """Runs every drop of a scenario for its duration. A drop is one random draw of the users and the channel."""
     hooks = _Hooks(options, batched=False)
-    raw = _core.run(scenario._raw, hooks.raw())
+    raw = _core.run(_compiled(scenario), hooks.raw())
     warn_of(raw.warnings())
     return Results(raw)
 
@@ -30,7 +30,7 @@ class Simulation(Stepping):
     def __init__(self, scenario: Scenario, drop: int = 0, **options: Unpack[Options]) -> None:
         """Drops the users, and attaches each to a cell."""
         self._hooks = _Hooks(options, batched=False)
-        self._raw = _core.Batch.start([(scenario._raw, drop)], self._hooks.raw())
+        self._raw = _core.Batch.start([(_compiled(scenario), drop)], self._hooks.raw())
         warn_of(self._raw.warnings(0))
 
     def results(self) -> Results:
@@ -85,4 +85,4 @@ class Simulation(Stepping):
         offset_db: float | None = None,
     ) -> None:
         """Changes a cell. `offset_db` is added to its signal when users choose a cell."""
-        self._raw.adjust_cell(0, cell, power_dbm, tilt_deg, on, offset_db)
+        self._raw.adjust_cell(0, cell, power_dbm, tilt_deg, None if on is None else bool(on), offset_db)

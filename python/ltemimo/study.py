@@ -13,7 +13,7 @@ from ltemimo._stepping import warn_of
 from ltemimo.channel import Channel
 from ltemimo.options import _Hooks
 from ltemimo.results import Results
-from ltemimo.scenario import Scenario
+from ltemimo.scenario import Scenario, _compiled
 from ltemimo.scheduling import Scheduler
 from ltemimo.simulation import Simulation
 
@@ -59,10 +59,17 @@ class StudyResults:
 
 def _raw(variant: Variant, hooks: _Hooks) -> dict[str, object]:
     def measuring(metric: Metric) -> tuple[str, int, Callable[[_core.Results], float]]:
-        better = ("higher", "lower", "neither").index(metric.better)
-        return metric.name, better, lambda raw: float(metric.of(Results(raw)))
+        ways = ("higher", "lower", "neither")
+        if metric.better not in ways:
+            raise _core.InputError(f"The metric {metric.name} has better={metric.better!r}. Use one of {ways}.")
+        return metric.name, ways.index(metric.better), lambda raw: float(metric.of(Results(raw)))
 
-    raw = {"name": variant.name, "scenario": variant.scenario._raw, "version": variant.version, "options": hooks.raw()}
+    raw = {
+        "name": variant.name,
+        "scenario": _compiled(variant.scenario),
+        "version": variant.version,
+        "options": hooks.raw(),
+    }
     raw["metrics"] = [measuring(metric) for metric in variant.metrics]
     if steer := variant.steer:
 
@@ -82,7 +89,7 @@ def sweep(
     backend: Literal["auto", "cpu", "cuda"] = "auto",
     threads: int = 0,
 ) -> StudyResults:
-    """Runs the `run.drops` drops of each variant that `directory` lacks, and writes sweep.csv and report.html there.
+    """Runs the `run.drops` drops of each variant that `directory` lacks, and writes its tables and report.html there.
 
     Raises `Error` if any run has failed, after the others have been kept.
     """

@@ -132,7 +132,10 @@ void SimulationBatch::record_channels(int entry, const std::filesystem::path& pa
   require_range("The time between samples in ms", every_ms, 1, 1'000'000'000);
   std::ignore = channels(entry, links);  // So that a wrong link takes no step.
   write_npy(path, samples, [&] {
-    step(every_ms);
+    for (int tti = 0; tti < every_ms; ++tti) {
+      if (const auto& on_break = state().loop.options().on_break) on_break();
+      step();
+    }
     return channels(entry, links);
   });
 }

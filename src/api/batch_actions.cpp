@@ -12,11 +12,17 @@ void require_within(const char* what, std::optional<double> value, const Rule& r
   if (value) require_range(what, *value, rule.low, rule.high);
 }
 
+void require_legal(const CellAdjustment& adjustment) {
+  require_within("The cell's power in dBm", adjustment.power_dbm, rules::cell_power_dbm);
+  require_within("The cell's tilt in degrees", adjustment.tilt_deg, rules::tilt_deg);
+  require_within("The cell's offset in dB", adjustment.offset_db, rules::cell_offset_db);
+}
+
 }  // namespace
 
 void SimulationBatch::State::require_steerable() {
   require_going();
-  if (steerable || loop.drop(0).mobility() != nullptr) return;
+  if (drop(0).mobility() != nullptr || steerable) return;
   const auto steered = [&](int entry) {
     Scenario scenario = loop.drop(entry).scenario();
     scenario.mobility.steerable = true;
@@ -91,11 +97,28 @@ void SimulationBatch::adjust_cell(int entry, int cell, const CellAdjustment& adj
   State& own = state();
   own.require_steerable();
   own.require_cell(entry, cell);
-  require_within("The cell's power in dBm", adjustment.power_dbm, rules::cell_power_dbm);
-  require_within("The cell's tilt in degrees", adjustment.tilt_deg, rules::tilt_deg);
-  require_within("The cell's offset in dB", adjustment.offset_db, rules::cell_offset_db);
+  require_legal(adjustment);
   own.drop(entry).adjust_cell(cell, adjustment);
   own.remember({Action::Kind::adjust_cell, entry, cell, values_of(adjustment)});
+}
+
+void SimulationBatch::adjust_cells(std::span<const CellAdjustment> adjustments) {
+  state().require_going();
+  const auto cells = static_cast<int>(network(0).cells.size());
+  if (std::ssize(adjustments) != std::ptrdiff_t{cells} * size())
+    throw InputError{fmt::format("There are {} adjustments. Give {} for each entry.", adjustments.size(), cells)};
+  for (int i = 0; i < std::ssize(adjustments); ++i) {
+    try {
+      require_legal(adjustments[i]);
+    } catch (const InputError& error) {
+      throw InputError{fmt::format("Cell {}{}: {}", i % cells, size() > 1 ? fmt::format(" of entry {}", i / cells) : "",
+                                   error.what())};
+    }
+  }
+  for (int i = 0; const CellAdjustment& each : adjustments) {
+    if (each.power_dbm || each.tilt_deg || each.on || each.offset_db) adjust_cell(i / cells, i % cells, each);
+    ++i;
+  }
 }
 
 void SimulationBatch::reset_statistics() {

@@ -15,8 +15,9 @@ struct SimulationBatch::State {
   [[gnu::visibility("hidden")]] State(std::span<const BatchEntry> entries, SimulationOptions options, Platform chosen);
   [[gnu::visibility("hidden")]] State(const State& original, std::function<void(const TtiOutcome&)> on_tti);
 
-  // These throw `InputError` if there is no such thing.
+  // These throw `InputError` if there is no such thing, and `Error` during an update.
   [[nodiscard]] SimulatedDrop& drop(int entry) const {
+    if (loop.is_updating()) throw Error{"This call cannot be made from a channel's function, while a step is running."};
     require_range("The batch's entry", entry, 0, loop.size() - 1);
     return loop.drop(entry);
   }

@@ -161,6 +161,8 @@ SimulationBatch SimulationBatch::resume(const std::filesystem::path& path, Simul
   if (header.at("own_channel") != static_cast<bool>(options.channel))
     throw archive.error(options.channel ? "was saved without a channel of yours. Give none."
                                         : "was saved with a channel of yours. Give it again.");
+  if (header.at("own_scheduler") == true && !has_own_scheduler(options))
+    throw archive.error("was saved with a scheduler of yours. Give it again.");
   const bool has_state = header.at("state_from") == state_writer();
   if (!has_state && header.at("own_scheduler") != has_own_scheduler(options))
     throw archive.error(

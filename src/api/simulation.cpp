@@ -48,6 +48,7 @@ void Simulation::join(int user) { batch().join(0, user); }
 void Simulation::leave(int user) { batch().leave(0, user); }
 void Simulation::hand_over(int user, int cell) { batch().hand_over(0, user, cell); }
 void Simulation::adjust_cell(int cell, const CellAdjustment& adjustment) { batch().adjust_cell(0, cell, adjustment); }
+void Simulation::adjust_cells(std::span<const CellAdjustment> adjustments) { batch().adjust_cells(adjustments); }
 void Simulation::reset_statistics() { batch().reset_statistics(); }
 
 void Simulation::save(const std::filesystem::path& path) const { batch().save(path); }

@@ -186,6 +186,10 @@ Comparison::Comparison(const Recording& baseline, const Recording& recording, co
   for (Change& change : changes_) {
     change.regressed = beyond_thresholds(change, change.least_factor);
     change.within_wake_up = !change.regressed && beyond_thresholds(change, change.least_factor, false);
+    if (change.where || !change.figure->more_is_worse) continue;
+    const double worst_before = std::ranges::max(samples_of(baseline, change));
+    for (const double sample : samples_of(recording, change))
+      change.slow_processes += sample > 3 * worst_before && beyond_thresholds(change, sample / worst_before) ? 1 : 0;
   }
   const auto has_no_case_regressed = [&] {
     return recording.program.empty() &&
@@ -264,6 +268,9 @@ std::string Comparison::doubt() const {
   std::vector<double> margins;
   std::vector<double> cleared;
   for (const Change& change : changes_) {
+    if (change.slow_processes > 1)
+      return fmt::format("{}: the {} is over three times the baseline's worst in {} processes, and not in the others.",
+                         change.group(), change.figure->words, change.slow_processes);
     // Where callbacks barely keep up, the latencies of healthy processes differ tenfold.
     if (leeway(*change.figure) > 1 || change.figure->kind == Kind::latency) continue;
     if (beyond_thresholds(change, change.factor / 3)) return change.text() + ", but the processes disagree.";

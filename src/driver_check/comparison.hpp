@@ -30,6 +30,7 @@ struct Change {
   double factor = 1;        ///< Above 1 is worse, whichever way the figure runs.
   double least_factor = 1;  ///< Its lower confidence bound.
   double drift = 1;         ///< The factor that healthy recordings may differ by.
+  int slow_processes = 0;   ///< Outside the matrix: those that are far worse than any of the baseline.
   bool regressed = false;
   bool within_wake_up = false;  ///< It would have regressed, but for the allowance for callbacks.
 

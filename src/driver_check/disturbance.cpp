@@ -79,10 +79,10 @@ class Suspects {
         return fmt::format("The host is slower: its {} went from {:.0f} to {:.0f} {}. {}", figure->words,
                            host_mean(*baseline_, *figure), host_mean(recording_, *figure), figure->unit, advice);
     }
-    // A driver can slow every enqueue call too, but only on one machine can the two be told apart.
+    // A driver can slow every enqueue call too, but healthy machines of one kind have differed in those by half.
     if (!is_of_same_card(*baseline_, recording_) && !baseline_->setting("card").empty() && host_factor_ > 1.1 &&
-        accounts_for_all(host_factor_))
-      return fmt::format("The host may be slower: it is not the baseline's, and its calls take {:.1f}x as long. {}",
+        host_factor_ < 2 && accounts_for_all(host_factor_))
+      return fmt::format("The host may be slower: the card is not the baseline's, and calls take {:.1f}x as long. {}",
                          host_factor_, advice);
     return {};
   }

@@ -99,6 +99,9 @@ void ClosedLoop::update_networks() {
   const bool is_still = drop(0).mobility() == nullptr;
   const bool due = !is_still && now_ % drop(0).scenario().mobility.update_ms == 0;
   if (!due && std::ranges::none_of(drops_, &SimulatedDrop::has_commands)) return;
+  updating_ = true;
+  const auto end = [](bool* updating) { *updating = false; };
+  const std::unique_ptr<bool, decltype(end)> ending{&updating_, end};
   conclude_all();
   pipeline_->pause_for_updates();
   if (is_still) make_steerable();
@@ -135,22 +138,26 @@ Observation ClosedLoop::observe_host(bool with_macs) {
   return observation;
 }
 
+bool ClosedLoop::reads_macs_out() {
+  if (readout() == nullptr) fetch_macs();
+  // After `finish`, only the host's copy has the last TTIs.
+  return pipeline_->has_newer_macs();
+}
+
 Observation ClosedLoop::observe() {
-  const bool reads_out = mac_in_jobs_ && readout() != nullptr;
-  if (!reads_out) fetch_macs();
-  Observation observation = observe_host(!reads_out);
-  if (reads_out) {
-    pipeline_->pause();
-    readout()->observe_macs(observation);
-  }
+  if (!reads_macs_out()) return observe_host(true);
+  Observation observation = observe_host(false);
+  pipeline_->pause();
+  readout()->observe_macs(observation);
   return observation;
 }
 
 DeviceObservation ClosedLoop::observe_on_device() {
   if (readout() == nullptr) return in_host_memory(observe());
-  const Observation of_host = observe_host(!mac_in_jobs_);
-  if (mac_in_jobs_) pipeline_->pause();
-  return readout()->observe(of_host);
+  if (!reads_macs_out()) return readout()->observe(observe_host(true), false);
+  const Observation of_host = observe_host(false);
+  pipeline_->pause();
+  return readout()->observe(of_host, true);
 }
 
 void ClosedLoop::reset_statistics() {

@@ -43,6 +43,9 @@ class ClosedLoop {
   /// False after it has failed while it was being set up again. Nothing else may then be called.
   [[nodiscard]] bool is_whole() const { return !pipeline_->has_retired(); }
 
+  /// Its drops are then half made. Only a driver's own channel is called meanwhile.
+  [[nodiscard]] bool is_updating() const { return updating_; }
+
   void step();
   /// A step that is neither paced nor observed.
   void replay_step();
@@ -115,6 +118,8 @@ class ClosedLoop {
   void update_networks();
   void report_again(int entry);
   void report_again();
+  /// Whether an observation must take the MACs' columns from the back end. If not, the host's copy is up to date.
+  [[nodiscard]] bool reads_macs_out();
   /// Without what follows from the MACs, unless `with_macs`.
   [[nodiscard]] Observation observe_host(bool with_macs);
   void conclude_all();
@@ -146,6 +151,7 @@ class ClosedLoop {
   std::vector<PacketOutcome> packets_;
   std::optional<Pacer> pacer_;
   bool has_stepped_ = false;
+  bool updating_ = false;
   bool submits_late_ = false;  // In the next step, beside its MAC.
 
   Tti now_ = 0;

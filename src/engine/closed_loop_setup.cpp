@@ -1,6 +1,7 @@
 // How a closed loop is made, copied, saved, and set up again.
 
 #include <algorithm>
+#include <atomic>
 
 #include "engine/closed_loop.hpp"
 
@@ -28,7 +29,18 @@ ClosedLoop::ClosedLoop(std::span<const BatchEntry> entries, SimulationOptions op
       shape_{largest_shape(entries.front().scenario)},
       drops_(entries.size()),
       measured_from_{entries.front().scenario.run.warmup_ms} {
+  std::atomic<bool> abandoned = false;
   for_each_entry([&](int entry, const Workers& workers) {
+    // The pool lets the other threads end their ranges, which are long.
+    if (abandoned) return;
+    if (options_.on_break && workers.thread.value_or(0) == 0) {
+      try {
+        options_.on_break();
+      } catch (...) {
+        abandoned = true;
+        throw;
+      }
+    }
     drops_[entry] =
         std::make_unique<SimulatedDrop>(make_drop(entries[entry].scenario, entries[entry].drop, options_.channel),
                                         shape_.window, workers.threads, back_end.make_gain_solver);

@@ -11,10 +11,10 @@ class Readout {
  public:
   virtual ~Readout() = default;
 
-  // These two take what `observe_network` has left, and add the columns of the MACs that the jobs run. No job may be
-  // running if there are any.
+  /// Takes what `observe_network` has left, and adds the columns of the MACs that the jobs run. No job may be running.
   virtual void observe_macs(Observation& observation) = 0;
-  [[nodiscard]] virtual DeviceObservation observe(const Observation& of_host) = 0;
+  /// A copy in its own memory, to which it does the same if it `adds_macs`.
+  [[nodiscard]] virtual DeviceObservation observe(const Observation& of_host, bool adds_macs) = 0;
 
   /// Of scenes that it has.
   [[nodiscard]] virtual DeviceChannelMatrices channels(const LinkRequests& requests) = 0;

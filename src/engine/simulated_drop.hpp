@@ -64,7 +64,7 @@ class SimulatedDrop {
   /// Whether its channel changes must be as it was when it was saved.
   void transfer(Archive& archive);
 
-  /// What the latest update has changed in the scenes.
+  /// What the latest update has changed in the scenes. The pipeline adds its MACs' parts.
   [[nodiscard]] Changes& changes() { return changes_; }
   void forget_changes() {
     changes_.clear();

@@ -37,6 +37,7 @@ LTEMIMO_HOST_DEVICE void observe_ue(const MacView& mac, UeSlot slot, int entry, 
     columns.queued_bits[row] -= mac.bearers.backlogs[slot][i].sent + mac.bearers.backlogs[slot][i].repeat_sent;
   columns.user_bits[row] = bearer.tally.delivered_bits;
   columns.rate_mbps[row] = bearer.average_bits / 1000;
+  if (!mac.carriers[bearer.carrier].state.ues[slot].in_use) return;
   const Carrier& carrier = mac.carriers[bearer.carrier].params.carrier;
   const CsiState& csi = mac.carriers[bearer.carrier].state.csi[0];
   columns.bits_per_prb[row] = mean_of_first(csi.bits_per_prb[slot], carrier.prbs);

@@ -6,7 +6,7 @@
 
 namespace ltemimo {
 
-/// The uplink's `SumInterference` on the CPU. A user's links lie together in memory, and a CPU takes twice as long to
+/// The CPU's `SumInterferenceByCell`. A user's links lie together in memory, and a CPU takes twice as long to
 /// gather a cell's from all the users. So each user that sends adds its H Q H^H to the covariances of its cells. A cell
 /// still sums its users in their order. core/stage.hpp says what a stage is.
 template <class Real, int Rx, int Tx>

@@ -37,6 +37,27 @@ TEST_P(EachBackend, AnObservationOnTheDeviceIsTheHostsAndOutlivesItsBatch) {
   }
 }
 
+TEST_P(EachBackend, AnObservationAfterTheEndHasEveryBitOfTheResults) {
+  Simulation simulation{flat_link(), {.engine = engine()}};
+  simulation.step(80);
+  simulation.finish();
+  const std::vector<std::int64_t> expected{simulation.results().downlink.delivered_bits};
+  EXPECT_GT(expected[0], 0);
+  EXPECT_EQ(simulation.observe().users.downlink.delivered_bits, expected);
+  EXPECT_EQ(simulation.observe_on_device().users.downlink.delivered_bits.to_host(), expected);
+}
+
+TEST_P(EachBackend, AUserThatIsNotThereIsObservedWithNoChannelQuality) {
+  Simulation simulation{flat_link(), {.engine = engine()}};
+  simulation.step(20);
+  EXPECT_GT(simulation.observe().users.cqi[0], 0);
+  simulation.leave(0);
+  simulation.step();
+  const Observation seen = simulation.observe();
+  EXPECT_EQ(std::tuple(seen.users.cqi[0], seen.users.downlink.rank[0], seen.users.uplink.bits_per_prb[0]),
+            std::tuple(0.0F, 0, 0.0F));
+}
+
 /// The host's are held to independent sums of the rays in own_channel_test.cpp.
 void expect_the_hosts_matrices(const SimulationBatch& batch, const std::vector<Link>& links) {
   const ChannelMatrices expected = batch.channels(1, links);

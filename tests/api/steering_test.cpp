@@ -128,6 +128,7 @@ TEST_P(EachBackend, InAStillNetworkEveryActionTakesEffectInTheNextStep) {
 TEST_P(EachBackend, AfterANewPowerStillUsersAreAsIfTheCellHadAlwaysHadIt) {
   Scenario scenario = small_network();
   scenario.mobility.steerable = true;
+  scenario.layout.sites = 7;
   scenario.cell = {{.x_m = 150, .y_m = 80, .power_dbm = 20}};
   Simulation steered{scenario, {.engine = engine()}};
   scenario.cell[0].power_dbm = 46;
@@ -416,6 +417,25 @@ TEST(Steering, AnObserverMayActButNotStep) {
 }
 
 // NOLINTBEGIN(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+TEST(Steering, AChannelsFunctionMayNotUseItsOwnSimulation) {
+  const std::vector<std::function<void(Simulation&)>> uses{
+      [](Simulation& own) { std::ignore = own.results(); },
+      [](Simulation& own) { std::ignore = own.channels(std::array{Link{}}); },
+      [](Simulation& own) { own.adjust_cell(0, {.power_dbm = 10}); }};
+  for (const auto& use : uses) {
+    Simulation* own = nullptr;
+    const auto gain_db = [&](const LinkEnds& /*ends*/) {
+      if (own != nullptr) use(*own);
+      return -80.0;
+    };
+    Simulation simulation{flat_link(), {.engine = on_cpu, .channel = {.gain_db = gain_db}}};
+    simulation.step(3);
+    simulation.place_user(0, 70, 0);
+    own = &simulation;
+    EXPECT_THAT([&] { simulation.step(); }, throws_saying<Error>("from a channel's function"));
+  }
+}
+
 TEST(Steering, AFinishedOrMovedFromObjectThrows) {
   Scenario scenario = two_still_cells();
   scenario.downlink.traffic.model = TrafficModel::none;

@@ -76,16 +76,30 @@ TEST_F(Calls, AHealthyMachineWithSlowerMemoryIsNoRegression) {
 }
 
 TEST_F(Calls, WhatSlowsEveryCallIsPutDownToTheHostOnAnotherMachineOrIfItsMemoryHasSlowed) {
-  recording_ = slowed(recording_, 2);
+  recording_ = slowed(recording_, 1.8);
   EXPECT_EQ(judge().verdict, StreamVerdict::regression);
   Recording elsewhere = recording_;
   elsewhere.environment["card"] = "another";
   EXPECT_EQ(compare(baseline_, elsewhere).verdict, StreamVerdict::inconclusive);
-  EXPECT_THAT(compare(baseline_, elsewhere).summary, HasSubstr("it is not the baseline's"));
+  EXPECT_THAT(compare(baseline_, elsewhere).summary, HasSubstr("the card is not the baseline's"));
+  EXPECT_EQ(compare(baseline_, slowed(elsewhere, 2)).verdict, StreamVerdict::regression);
   baseline_.host["memory_ns"].assign(baseline_.processes, 100);
   recording_.host["memory_ns"].assign(recording_.processes, 180);
   EXPECT_EQ(judge().verdict, StreamVerdict::inconclusive);
   EXPECT_THAT(judge().summary, HasSubstr("memory went from 100 to 180 ns"));
+}
+
+TEST_F(Calls, AFaultInOnlySomeProcessesIsNoPass) {
+  for (const auto& [samples, name] : {std::pair{&times_us().at("cudaEventRecord"), "cudaEventRecord"},
+                                      {&recording_.upkeep.at("host_growth_kib"), "growth of the host's memory"}}) {
+    const std::vector<double> healthy = *samples;
+    for (int slow = 1; slow <= 11; ++slow) {
+      (*samples)[slow] += 50;
+      EXPECT_EQ(judge().verdict == StreamVerdict::pass, slow == 1) << slow;
+    }
+    EXPECT_THAT(judge().summary, HasSubstr(name));
+    *samples = healthy;
+  }
 }
 
 TEST_F(Calls, ACheapQueryThatSlowsManyTimesIsCaughtWithinTheAbsoluteThreshold) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The statistics of each model's clusters and large-scale parameters. channel/models.cpp puts them together.
+// The statistics of each model's clusters and large-scale parameters. models.cpp puts them together.
 
 #include "propagation/models/model_tables.hpp"
 

@@ -106,3 +106,30 @@ def test_a_study_steers_each_run_by_its_own_copy(small, tmp_path):
         lent[0].observe()
     with pytest.raises(ltemimo.Error, match="ZeroDivisionError"):
         ltemimo.sweep([ltemimo.Variant("fails", scenario, steer=lambda simulation: 1 / 0)], tmp_path / "other")
+
+
+def test_a_score_for_each_user_is_never_taken_for_one_for_each_unit(small):
+    scenario = small.replace({"users.count": 8})  # 3 MHz has as many units.
+    plain = ltemimo.run(scenario, downlink_scheduler=lambda offer: offer.best_users(1 / offer.average_bits_per_tti))
+    whole = ltemimo.run(
+        scenario,
+        downlink_scheduler=lambda offer: offer.best_users(
+            np.ones_like(offer.bits) / offer.average_bits_per_tti[:, None]
+        ),
+    )
+    np.testing.assert_array_equal(plain.users["dl_mbps"], whole.users["dl_mbps"])
+    with pytest.raises(ltemimo.GrantError, match=r"shape \(3,\)"):
+        ltemimo.run(scenario, downlink_scheduler=lambda offer: offer.best_users(np.ones(3)))
+
+
+def test_a_user_beyond_32_bits_does_not_wrap_round(flat):
+    with pytest.raises(ltemimo.GrantError, match="4294967296"):
+        ltemimo.run(flat, downlink_scheduler=lambda offer: offer.best_users(offer.bits).astype(np.int64) + 2**32)
+
+
+def test_a_saved_simulation_asks_for_its_scheduler_again(flat, tmp_path):
+    options = {"downlink_scheduler": lambda offer: offer.best_users(offer.bits)}
+    ltemimo.Simulation(flat, **options).save(tmp_path / "saved")
+    with pytest.raises(ltemimo.InputError, match="a scheduler of yours"):
+        ltemimo.Simulation.resume(tmp_path / "saved")
+    assert ltemimo.Simulation.resume(tmp_path / "saved", **options).now == 0

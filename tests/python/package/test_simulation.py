@@ -136,7 +136,14 @@ def test_a_step_releases_the_gil_and_keeps_other_threads_out(small):
 
 @pytest.mark.parametrize(
     "call",
-    ["simulation.step(10**8)", "ltemimo.run(scenario)", "ltemimo.sweep([ltemimo.Variant('a', scenario)], 'out')"],
+    [
+        "simulation.step(10**8)",
+        "simulation = ltemimo.Simulation(scenario, on_tti=lambda _: sum(range(10**5))); simulation.step(10**8)",
+        "simulation.record_channels('all.npy', [(0, 0)], 10**5, 1000)",
+        "ltemimo.run(scenario)",
+        "ltemimo.sweep([ltemimo.Variant('a', scenario)], 'out')",
+        "ltemimo.SimulationBatch(scenario.replace({'layout.sites': 37, 'channel.fading': 'identity'}), 200)",
+    ],
 )
 def test_ctrl_c_is_answered(call, tmp_path):
     program = f"""
@@ -149,6 +156,7 @@ try:
     {call}
 except KeyboardInterrupt:
     simulation.step()
+    assert not [name for name in os.listdir() if "npy" in name]
     print("went on")
 """
     assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True, timeout=60) == "went on\n"
@@ -171,9 +179,14 @@ def test_arrays_on_the_device_are_those_of_the_host(small):
         simulation.adjust_cells(offset_db=found["cell_dl_load"])
         simulation.step(5)
         np.testing.assert_array_equal(simulation.observe()["cell_offset_db"], expected["cell_dl_load"])
+        np.testing.assert_array_equal(np.asarray(found["cell_on"]), expected["cell_on"], strict=True)
         for name, column in found.items():
             assert column.shape == expected[name].shape
-            for values in (column.to_host(), np.from_dlpack(column, device="cpu"), np.from_dlpack(column, device="cpu", copy=True)):
+            for values in (
+                column.to_host(),
+                np.from_dlpack(column, device="cpu"),
+                np.from_dlpack(column, device="cpu", copy=True),
+            ):
                 np.testing.assert_array_equal(values, expected[name], strict=True)
 
 
@@ -192,3 +205,39 @@ def test_pytorch_takes_the_arrays_where_they_are(small):
     del simulation
     for name, tensor in seen.items():
         np.testing.assert_array_equal(tensor.cpu().numpy(), expected[name], strict=True)
+
+
+def test_a_refused_adjustment_of_all_cells_changes_none(flat):
+    simulation = ltemimo.Simulation(flat)
+    with pytest.raises(ltemimo.InputError, match=r"Cell 1: .* 999"):
+        simulation.adjust_cells(power_dbm=[10, 999])
+    with pytest.raises(ltemimo.InputError, match=r"shape \(3,\). Use numbers of \(2,\)"):
+        simulation.adjust_cells(power_dbm=[10, 10, 10])
+    simulation.step()
+    assert simulation.observe()["cell_power_dbm"].tolist() == [20, 20]
+
+
+def test_numpys_own_values_are_taken_as_they_come(flat):
+    simulation = ltemimo.Simulation(flat, threads=np.int64(1), lockstep=1)
+    simulation.adjust_cell(np.int32(1), on=~simulation.observe()["cell_on"][1])
+    simulation.adjust_cells(offset_db=np.array([1, 2], ">f4"), tilt_deg=None)
+    simulation.step()
+    seen = simulation.observe()
+    assert (seen["cell_on"].tolist(), seen["cell_offset_db"].tolist()) == ([True, False], [1, 2])
+
+
+def test_a_thing_of_the_wrong_kind_is_named(flat):
+    for make in (ltemimo.run, ltemimo.Simulation, lambda scenario: ltemimo.SimulationBatch(scenario, 2)):
+        with pytest.raises(TypeError, match=r"'city\.toml' is no Scenario"):
+            make("city.toml")
+    with pytest.raises(TypeError, match="takes a Channel"):
+        ltemimo.run(flat, channel=lambda _: -80)
+
+
+def test_results_can_come_back_from_another_process(flat, tmp_path):
+    results = ltemimo.run(flat)
+    copy = pickle.loads(pickle.dumps(results))
+    assert copy.summary == results.summary
+    np.testing.assert_array_equal(copy.users["dl_mbps"], results.users["dl_mbps"])
+    with pytest.raises(ltemimo.Error, match="on the original"):
+        copy.write(tmp_path)
