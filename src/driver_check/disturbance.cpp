@@ -80,8 +80,8 @@ class Suspects {
                            host_mean(*baseline_, *figure), host_mean(recording_, *figure), figure->unit, advice);
     }
     // A driver can slow every enqueue call too, but healthy machines of one kind have differed in those by half.
-    if (!is_of_same_card(*baseline_, recording_) && !baseline_->setting("card").empty() && host_factor_ > 1.1 &&
-        host_factor_ < 2 && accounts_for_all(host_factor_))
+    if (is_of_another_card(*baseline_, recording_) && host_factor_ > 1.1 && host_factor_ < 2 &&
+        accounts_for_all(host_factor_))
       return fmt::format("The host may be slower: the card is not the baseline's, and calls take {:.1f}x as long. {}",
                          host_factor_, advice);
     return {};

@@ -176,8 +176,11 @@ void Comparison::find_lone_cases(const Recording& baseline, const Recording& rec
   std::optional<Leads> leads;
   for (Change& change : changes_) {
     const bool is_latency = change.figure == &latency_median;
-    if ((change.figure != &tti_time && change.figure != &enqueue_median && !is_latency) ||
-        !beyond_thresholds(change, change.factor, false))
+    if (change.figure != &tti_time && change.figure != &enqueue_median && !is_latency) continue;
+    // On one stream, a job waits for the callbacks' thread, which sleeps between jobs on some machines and not on
+    // others.
+    if (!beyond_thresholds(change, change.factor,
+                           change.where->streams == 1 && is_of_another_card(baseline, recording)))
       continue;
     if (!leads) leads.emplace(baseline, recording, host_factor_);
     const double lead =

@@ -62,6 +62,10 @@ bool is_of_same_card(const Recording& baseline, const Recording& recording) {
   return baseline.setting("card").find(recording.setting("card")) != std::string::npos;
 }
 
+bool is_of_another_card(const Recording& baseline, const Recording& recording) {
+  return !baseline.setting("card").empty() && !is_of_same_card(baseline, recording);
+}
+
 std::string mismatch(const Recording& baseline, const Recording& recording) {
   const auto same_id = [](const auto& a, const auto& b) { return a.first == b.first; };
   const std::string gpu = baseline.setting("gpu");

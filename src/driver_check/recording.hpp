@@ -66,6 +66,8 @@ inline constexpr int least_processes = 3;
 
 /// Or of one of those that the baseline pools.
 [[nodiscard]] bool is_of_same_card(const Recording& baseline, const Recording& recording);
+/// Both are false if only the recording names its card.
+[[nodiscard]] bool is_of_another_card(const Recording& baseline, const Recording& recording);
 
 [[nodiscard]] std::string to_json(const Recording& recording);
 

@@ -195,7 +195,8 @@ void Pipeline::end_update(int drop, bool on_host, Changes& changes, std::optiona
   // A drop that has been updated twice lists some parts twice.
   const auto place = [](std::span<const std::byte> part) { return std::pair{part.data(), part.size()}; };
   std::ranges::sort(changes, {}, place);
-  changes.erase(std::ranges::unique(changes, {}, place).begin(), changes.end());
+  changes.erase(std::unique(changes.begin(), changes.end(), [&](auto a, auto b) { return place(a) == place(b); }),
+                changes.end());
   executor_->memory().refresh(changes, thread);
   // An action leaves most users' links as they were, and so their samples.
   for (std::size_t carrier = 0; carrier < workload_.scenes.size(); ++carrier) {

@@ -102,6 +102,15 @@ TEST_F(Calls, AFaultInOnlySomeProcessesIsNoPass) {
   }
 }
 
+TEST_F(Calls, ACaseOfOneStreamKeepsItsAllowanceOnlyOnAnotherCard) {
+  const driver_check::Case slow{.work = driver_check::Work::empty, .streams = 1};
+  recording_ =
+      changed(recording_, [&](const auto& each, const auto&, double us) { return each == slow ? 1.5 * us : us; });
+  EXPECT_THAT(judge().summary, HasSubstr(slow.id()));
+  recording_.environment["card"] = "another";
+  EXPECT_EQ(judge().verdict, StreamVerdict::pass);
+}
+
 TEST_F(Calls, ACheapQueryThatSlowsManyTimesIsCaughtWithinTheAbsoluteThreshold) {
   add_us("cudaPointerGetAttributes, of pageable memory", 2);
   EXPECT_THAT(judge().summary, HasSubstr("cudaPointerGetAttributes (cuPointerGetAttributes, of pageable memory)"));
