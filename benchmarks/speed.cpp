@@ -115,7 +115,8 @@ bool meets_targets(Backend backend, const std::vector<Case>& cases) {
     hold(run.limits.mib, backend == Backend::cuda ? &RunCost::gpu_mib : &RunCost::host_mib, "MiB");
   }
   const auto named = [&](const char* name) { return std::ranges::find(cases, name, &Case::name); };
-  if (const auto many = named("4+4"), few = named("1+1"); many != cases.end() && few != cases.end())
+  if (const auto many = named("4+4"), few = named("1+1");
+      many != cases.end() && few != cases.end() && many->samples.size() >= 5)
     met &= verdict("4 + 4 streams are faster than 1 + 1", is_faster(*many, *few));
   if (const auto hills = named("hill-town"), flat = named("flat-city"); hills != cases.end() && flat != cases.end()) {
     const double cost = hills->samples.median(&RunCost::us_per_tti) / flat->samples.median(&RunCost::us_per_tti);

@@ -37,6 +37,19 @@ Samples minus(Samples a, const Samples& b) {
   return a;
 }
 
+/// The lesser of the factors by which the quickest process and the slowest have slowed. One in twenty at each end is
+/// left out, so that a long recording's outliers do not count.
+double growth_of_both_ends(Samples before, Samples after) {
+  const auto ends = [](Samples& samples) {
+    std::ranges::sort(samples);
+    const std::size_t outliers = samples.size() / 20;
+    return std::pair{samples[outliers], samples[samples.size() - 1 - outliers]};
+  };
+  const auto [quick_before, slow_before] = ends(before);
+  const auto [quick_after, slow_after] = ends(after);
+  return std::min(quick_after / quick_before, slow_after / slow_before);
+}
+
 /// From each sample before to each after. Their median is the shift of Hodges and Lehmann.
 std::vector<double> differences(const Samples& before, const Samples& after) {
   const auto thinned = [](Samples samples) {
@@ -177,10 +190,13 @@ void Comparison::find_lone_cases(const Recording& baseline, const Recording& rec
   for (Change& change : changes_) {
     const bool is_latency = change.figure == &latency_median;
     if (change.figure != &tti_time && change.figure != &enqueue_median && !is_latency) continue;
-    // On one stream, a job waits for the callbacks' thread, which sleeps between jobs on some machines and not on
-    // others.
-    if (!beyond_thresholds(change, change.factor,
-                           change.where->streams == 1 && is_of_another_card(baseline, recording)))
+    // On one stream, a job waits for the callbacks' thread. That sleeps between jobs in some processes and not in
+    // others, which gives the case two speeds. Their shares drift, most of all between machines. A slower driver moves
+    // both speeds.
+    const bool has_two_speeds = change.where->streams == 1;
+    if (!beyond_thresholds(change, change.factor, has_two_speeds && is_of_another_card(baseline, recording))) continue;
+    if (has_two_speeds &&
+        growth_of_both_ends(samples_of(baseline, change), samples_of(recording, change)) <= least_lead)
       continue;
     if (!leads) leads.emplace(baseline, recording, host_factor_);
     const double lead =

@@ -66,6 +66,26 @@ TEST(SmallChanges, AHalfInOneCaseIsCaughtAndNamedInSpiteOfItsCallbacks) {
   }
 }
 
+TEST(SmallChanges, ACaseOfTwoSpeedsHasSlowedOnlyIfBothHave) {
+  const Case lone{
+      .traffic = driver_check::Traffic::uplink, .work = Work::copies, .streams = 1, .launch = LaunchMode::graph};
+  const auto with_speeds = [&](int late_processes, double factor) {
+    Recording recording = recorded("calls/healthy-1");
+    for (const auto* figure : {&driver_check::tti_time, &driver_check::latency_median}) {
+      std::vector<double>& us = recording.cases.at(lone.id()).at(figure->key);
+      std::ranges::fill(us, factor * 28);
+      std::fill_n(us.begin(), late_processes, factor * 56);
+    }
+    return recording;
+  };
+  const int all = recorded("calls/healthy-1").processes;
+  for (const auto& [before, after] : {std::pair{1, all - 1}, {0, all - 1}, {1, all}})
+    EXPECT_EQ(compare(with_speeds(before, 1), with_speeds(after, 1)).verdict, StreamVerdict::pass) << before << after;
+  const StreamReport report = compare(with_speeds(2, 1), with_speeds(2, 1.5));
+  EXPECT_EQ(report.verdict, StreamVerdict::regression);
+  EXPECT_THAT(report.summary, HasSubstr(lone.id()));
+}
+
 TEST(OtherBuilds, TheSimulatorsOwnKernelsAreNotHeldAgainstTheDriver) {
   const Recording base = recorded("healthy-1");
   Recording rebuilt =
