@@ -118,6 +118,7 @@ void ChangingChannel::start(UeId id, const CellSelection& select_cell, Worker& w
   }
   trace(id, 0, worker);
   first.segment.written_paths = 0;
+  first.segment.written_links = false;
   std::ranges::copy(first.gains, state_.gains[id].begin());
   follow(id, 0, {user.dropped_at, user.dropped_at}, serving, worker);
 }
@@ -192,10 +193,10 @@ void ChangingChannel::note_changes(Changes& changes) {
     for (int number = 0; number < live_segments; ++number) {
       const SegmentView own = segment_of(id, number);
       const std::size_t paths = std::exchange(own.segment.written_paths, 0);
-      if (paths == 0) continue;
-      stale_[id] = 1;
+      const bool links = std::exchange(own.segment.written_links, false);
+      if (paths > 0 || links) stale_[id] = 1;
       note_change(changes, std::span{&channel_.paths[own.first_path_slot], paths});
-      for (int copy = 0; copy < copies; ++copy) {
+      for (int copy = 0; copy < copies && links; ++copy) {
         const LinkRays* first = &channel_.link_rays[own.first_ray_slot + copy * channel_.link_rays.size() / 2];
         note_change(changes, std::span{first, static_cast<std::size_t>(links_)});
       }
@@ -268,7 +269,8 @@ void ChangingChannel::follow(UeId id, Tti tti, const Passage& passage, CellId se
     std::ranges::fill(own.cells, SegmentCell{});
     look_around(id, own.segment.terminal, serving, worker);
     trace(id, number, worker);
-    move(id, number, passage.from, worker);
+    // `trace` has found the gains at the segment's start.
+    if ((passage.from - own.segment.origin).length() > 0) move(id, number, passage.from, worker);
     blend_gains(id);
     surveys = true;
   }

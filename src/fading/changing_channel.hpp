@@ -119,6 +119,7 @@ class ChangingChannel {
 
   // changing_rays.cpp has these.
   void trace(UeId id, int number, Worker& worker);
+  void write_paths(UeId id, const SegmentView& own, const UserRays& links);
   void join_direct_rays(UeId id);
   void write_direct_rays(const SegmentView& own);
 

@@ -11,27 +11,35 @@ void ChangingChannel::trace(UeId id, int number, Worker& worker) {
   const SegmentView own = segment_of(id, number);
   choose_neighbours(id, own.segment.origin, worker);
   UserRays& links = worker.links;
-  const LinkGains& found = links.heard();
   links.draw_rays(own.segment.number);
-  take_gains(id, number, found.gains());
-  for (std::size_t slot = 0; slot < own.sites.size(); ++slot) {
-    const SiteId site = state_.sites[id][slot];
-    own.sites[slot] = site.exists() ? SegmentSite{found.offset(site), -1, own.sites[slot].direct_ray} : SegmentSite{};
-  }
-  int& written_paths = own.segment.written_paths = 0;
+  take_gains(id, number, links.heard().gains());
   int ray_slot = own.first_ray_slot;
   for (const CellId cell : links.cells()) {
     SegmentCell& link = own.cells[heard(id).slot_of(cell)];
     link.ray_slot = ray_slot++;
-    if (!fading_) continue;
-    link.ray_gain = links.write_link(cell, channel_, link.ray_slot);
-    const SiteId site = environment_.cell(cell).site;
-    SegmentSite& at = own.sites[site_slot(id, cell)];
-    if (at.path_slot >= 0) continue;
-    at.path_slot = own.first_path_slot + written_paths;
+    if (fading_) link.ray_gain = links.write_link(cell, channel_, link.ray_slot);
+  }
+  own.segment.written_links = fading_;
+  write_paths(id, own, links);
+}
+
+/// A path does not depend on the cells' antennas. So paths lie in the order of their sites, where a tilt or a handover
+/// seldom moves one, and one that is in its place is not written again.
+void ChangingChannel::write_paths(UeId id, const SegmentView& own, const UserRays& links) {
+  const LinkGains& found = links.heard();
+  int used = 0;
+  for (std::size_t slot = 0; slot < own.sites.size(); ++slot) {
+    const SiteId site = state_.sites[id][slot];
+    SegmentSite& at = own.sites[slot];
+    const int earlier_slot = at.path_slot;
+    at = site.exists() ? SegmentSite{found.offset(site), -1, at.direct_ray} : SegmentSite{};
+    if (!site.exists() || links.rays(site) == nullptr) continue;
+    at.path_slot = own.first_path_slot + used;
+    used += ray_copies(environment_.scenario());
+    if (at.path_slot == earlier_slot) continue;
     PathRays* paths = &channel_.paths[at.path_slot];
     links.write_path_for_any_way(site, own.segment.origin - state_.ues[id].dropped_at, paths);
-    written_paths += ray_copies(environment_.scenario());
+    own.segment.written_paths = std::max(own.segment.written_paths, used);
     const bool direct = environment_.scenario().channel.fading == Fading::clusters && !links.has_own_paths() &&
                         found.path(site).condition() == Condition::los;
     if (direct && !at.direct_ray)

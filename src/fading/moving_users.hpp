@@ -19,7 +19,8 @@ struct Segment {
   std::int64_t number = 0;
   double start_m = 0;     ///< How far the user had come by then.
   Point origin;           ///< The start before it was wrapped.
-  int written_paths = 0;  ///< Since the last update.
+  int written_paths = 0;  ///< Since the last update, like the next.
+  bool written_links = false;
 };
 
 struct SegmentSite {

@@ -21,8 +21,10 @@ class UserRays {
   [[nodiscard]] const LinkGains& heard() const { return heard_; }
   /// The explicit links: the serving cell, and then by falling strength.
   [[nodiscard]] std::span<const CellId> cells() const { return std::span{ranked_}.first(links_); }
-  /// Of the site of one of those; null without fading.
-  [[nodiscard]] const Multipath* rays(SiteId site) const { return fading_ ? &drawn_[drawn_index_[site]] : nullptr; }
+  /// Null without fading, and for a site that has none of those.
+  [[nodiscard]] const Multipath* rays(SiteId site) const {
+    return fading_ && drawn_index_[site] >= 0 ? &drawn_[drawn_index_[site]] : nullptr;
+  }
 
   /// Fills `ray_copies` of them.
   void write_path(SiteId site, PathRays* paths) const;

@@ -147,6 +147,34 @@ TEST_P(EachBackend, AfterANewPowerStillUsersAreAsIfTheCellHadAlwaysHadIt) {
   }
 }
 
+TEST_P(EachBackend, AfterNewTiltsStillUsersHaveTheChannelOfCellsThatHadAlwaysHadThem) {
+  Scenario scenario = small_network();
+  scenario.mobility.steerable = true;
+  scenario.cells.tilt_deg = 16;  // Far sites are weak, so the change gives users links to other sites.
+  Log log;
+  Simulation steered{scenario, {.engine = engine(), .on_tti = write_to(log)}};
+  scenario.cells.tilt_deg = 2;
+  Simulation expected{scenario, {.engine = engine()}};
+  const auto cells = static_cast<int>(steered.network().cells.size());
+  steered.step(15);
+  for (int cell = 0; cell < cells; ++cell) steered.adjust_cell(cell, {.tilt_deg = 2});
+  steered.step(2);
+  expected.step(17);
+  for (int user = 0; user < std::ssize(expected.network().users); ++user) {
+    std::vector<Link> links(cells);
+    for (int cell = 0; cell < cells; ++cell) links[cell] = {.user = user, .cell = cell};
+    ASSERT_EQ(steered.channels(links).values, expected.channels(links).values) << user;
+  }
+
+  // A clone's back end gets all rays anew, so it shows one that the tilts should have sent and did not.
+  Log cloned_log;
+  Simulation clone = steered.clone(write_to(cloned_log));
+  log.clear();
+  steered.step(20);
+  clone.step(20);
+  EXPECT_EQ(log, cloned_log);
+}
+
 TEST_P(EachBackend, ACellThatIsSwitchedOffHandsItsUsersOverAndNoLinkFails) {
   for (Scenario scenario : {small_network(), banded_network(), living_districts()}) {
     scenario.run.warmup_ms = 0;
