@@ -195,7 +195,7 @@ void ChangingChannel::note_changes(Changes& changes) {
       const std::size_t paths = std::exchange(own.segment.written_paths, 0);
       const bool links = std::exchange(own.segment.written_links, false);
       if (paths > 0 || links) stale_[id] = 1;
-      note_change(changes, std::span{&channel_.paths[own.first_path_slot], paths});
+      note_change(changes, std::span{channel_.paths.data() + own.first_path_slot, paths});
       for (int copy = 0; copy < copies && links; ++copy) {
         const LinkRays* first = &channel_.link_rays[own.first_ray_slot + copy * channel_.link_rays.size() / 2];
         note_change(changes, std::span{first, static_cast<std::size_t>(links_)});
