@@ -30,6 +30,8 @@ SimulationBatch::State::State(std::span<const BatchEntry> entries, SimulationOpt
   for (int entry = 0; entry < loop.size(); ++entry) {
     if (entry == 0 || loop.drop(entry).network().warnings != loop.drop(entry - 1).network().warnings)
       log_network(loop.drop(entry).network(), loop.drop(entry).number(), platform);
+    for (const User& user : loop.drop(entry).network().users)
+      first_cells.push_back({user.cell, static_cast<float>(user.rsrp_dbm)});
   }
 }
 
@@ -37,7 +39,8 @@ SimulationBatch::State::State(const State& original, std::function<void(const Tt
     : platform{original.platform},
       loop{original.loop, std::move(on_tti)},
       finished{original.finished},
-      actions{original.actions} {}
+      actions{original.actions},
+      first_cells{original.first_cells} {}
 
 void SimulationBatch::State::require_going() const {
   fuse.require_whole();

@@ -9,6 +9,12 @@
 
 namespace ltemimo {
 
+/// Where a user is attached before the first step. A saved simulation knows its channel again by these.
+struct FirstCell {
+  int cell;
+  float rsrp_dbm;
+};
+
 /// A nested class is exported with its owner, so what is not inline here is hidden by name.
 struct SimulationBatch::State {
   /// Takes resolved scenarios of one shape.
@@ -45,6 +51,7 @@ struct SimulationBatch::State {
   bool finished = false;
   bool steerable = false;
   std::vector<Action> actions;
+  std::vector<FirstCell> first_cells;  // [entry][user]
 };
 
 }  // namespace ltemimo

@@ -92,9 +92,39 @@ class LoadingArchive final : public Archive {
   std::ifstream file_;
 };
 
-bool has_own_scheduler(const SimulationOptions& options) {
-  return options.downlink_scheduler || options.uplink_scheduler || options.downlink_network_scheduler ||
-         options.uplink_network_scheduler;
+/// The directions that have one.
+std::vector<std::string> own_schedulers(const SimulationOptions& options) {
+  std::vector<std::string> names;
+  if (options.downlink_scheduler || options.downlink_network_scheduler) names.emplace_back("downlink");
+  if (options.uplink_scheduler || options.uplink_network_scheduler) names.emplace_back("uplink");
+  return names;
+}
+
+std::string kind_of(const OwnChannel& channel) { return channel.paths ? "paths" : channel.gain_db ? "gain_db" : ""; }
+
+void require_same_functions(const LoadingArchive& archive, const nlohmann::json& header,
+                            const SimulationOptions& options) {
+  if (const std::string kind = header.at("own_channel"); kind != kind_of(options.channel)) {
+    throw archive.error(kind.empty()
+                            ? "was saved without a channel of yours. Give none."
+                            : fmt::format("was saved with a channel of yours that has {}. Give it again.", kind));
+  }
+  for (const std::string direction : header.at("own_schedulers")) {
+    if (std::ranges::count(own_schedulers(options), direction) == 0)
+      throw archive.error(fmt::format("was saved with a scheduler of yours in the {}. Give it again.", direction));
+  }
+}
+
+/// A state fits only users that start in the same cells. Another back end may round a near tie the other way.
+bool starts_alike(LoadingArchive& archive, std::span<const FirstCell> now, bool has_own_channel) {
+  std::vector<FirstCell> saved;
+  archive(saved);
+  const bool alike = std::ranges::equal(saved, now, [&](const FirstCell& a, const FirstCell& b) {
+    return a.cell == b.cell && (!has_own_channel || std::abs(a.rsrp_dbm - b.rsrp_dbm) < 0.01F);
+  });
+  if (!alike && has_own_channel)
+    throw archive.error("was saved with a channel of yours that gave other gains. Give the same again.");
+  return alike;
 }
 
 void refuse_audit(const SimulationOptions& options) {
@@ -116,8 +146,8 @@ std::string header_of(const ClosedLoop& loop, std::size_t actions) {
                                 {"format_version", format_versions::saved_simulation},
                                 {"state_from", state_writer()},
                                 {"tti", loop.now()},
-                                {"own_channel", static_cast<bool>(loop.options().channel)},
-                                {"own_scheduler", has_own_scheduler(loop.options())},
+                                {"own_channel", kind_of(loop.options().channel)},
+                                {"own_schedulers", own_schedulers(loop.options())},
                                 {"actions", actions},
                                 {"entries", entries},
                                 {"scenarios", scenarios}}
@@ -145,7 +175,7 @@ void SimulationBatch::save(const std::filesystem::path& path) const {
     SavingArchive archive{write};
     archive.put(header_of(own.loop, own.actions.size()));
     for (const Action& action : own.actions) archive.put(to_line(action));
-    archive(own.loop);
+    archive(own.first_cells, own.loop);
     archive.end();
   });
 }
@@ -158,25 +188,21 @@ SimulationBatch SimulationBatch::resume(const std::filesystem::path& path, Simul
     throw archive.error(fmt::format("has format_version {}, but this ltemimo reads up to {}. Use a later release.",
                                     version, format_versions::saved_simulation));
   }
-  if (header.at("own_channel") != static_cast<bool>(options.channel))
-    throw archive.error(options.channel ? "was saved without a channel of yours. Give none."
-                                        : "was saved with a channel of yours. Give it again.");
-  if (header.at("own_scheduler") == true && !has_own_scheduler(options))
-    throw archive.error("was saved with a scheduler of yours. Give it again.");
-  const bool has_state = header.at("state_from") == state_writer();
-  if (!has_state && header.at("own_scheduler") != has_own_scheduler(options))
-    throw archive.error(
-        "is from another build, so its run is done again. Give the schedulers that it had, and no others.");
+  require_same_functions(archive, header, options);
   std::vector<Action> actions;
   while (actions.size() < header.at("actions")) actions.push_back(parse_action(archive.line()));
 
   SimulationBatch batch{entries_of(header), std::move(options)};
   ClosedLoop& loop = batch.state().loop;
-  if (has_state) {
+  if (header.at("state_from") == state_writer() &&
+      starts_alike(archive, batch.state().first_cells, static_cast<bool>(loop.options().channel))) {
     archive(loop);
     batch.state().actions = std::move(actions);
     return batch;
   }
+  if (header.at("own_schedulers").size() != own_schedulers(loop.options()).size())
+    throw archive.error(
+        "has a state that does not fit here, so its run is done again. Give no more schedulers than it had.");
   for (const Action& action : actions) {
     while (loop.now() < action.tti) loop.replay_step();
     repeat(action, batch);

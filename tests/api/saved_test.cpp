@@ -42,8 +42,8 @@ TEST(SavedSimulation, OfFormatVersion1Opens) {
   const auto path = scratch.write(
       "saved",
       with_checksum(
-          R"({"format":"ltemimo-simulation","format_version":1,"state_from":"ltemimo 0.1.0","tti":12,"own_channel":false,)"
-          R"("own_scheduler":false,"actions":8,"entries":[{"scenario":0,"drop":3}],"scenarios":["format_version = 2\n)"
+          R"({"format":"ltemimo-simulation","format_version":1,"state_from":"ltemimo 0.1.0","tti":12,"own_channel":"",)"
+          R"("own_schedulers":[],"actions":8,"entries":[{"scenario":0,"drop":3}],"scenarios":["format_version = 2\n)"
           R"(run.warmup_ms = 0\nlayout.sites = 1\nusers.count = 4\nuplink.traffic.model = \"none\"\n"]}
 [2,"leave",0,0,[0.0,0.0,0.0,0.0],0]
 [2,"leave",0,1,[0.0,0.0,0.0,0.0],0]
@@ -76,6 +76,47 @@ TEST(SavedSimulation, OfABatchResumesOnlyAsOne) {
   for (const int entry : {0, 1}) EXPECT_EQ(users_csv(resumed.results(entry)), users_csv(batch.results(entry)));
   EXPECT_THAT([&] { std::ignore = Simulation::resume(scratch.path() / "saved"); },
               throws_saying<InputError>("several drops"));
+}
+
+TEST(SavedSimulation, RefusesAnotherChannelAndAMissingScheduler) {
+  const Scratch scratch;
+  const auto path = scratch.path() / "saved";
+  const auto with_gain = [](double gain_db) -> SimulationOptions {
+    return {.channel = {.gain_db = [gain_db](const LinkEnds& /*ends*/) { return gain_db; }}};
+  };
+  const auto refusal = [&](const SimulationOptions& options, const char* words) {
+    EXPECT_THAT([&] { std::ignore = Simulation::resume(path, options); }, throws_saying<InputError>(words));
+  };
+  Simulation{flat_link(), with_gain(-90)}.save(path);
+  EXPECT_NEAR(Simulation::resume(path, with_gain(-90)).network().users[0].coupling_loss_db, 90, 1e-9);
+  refusal(with_gain(-91), "gave other gains");
+  refusal({.channel = {.paths = [](const LinkEnds& /*ends*/) { return std::vector<ChannelPath>{}; }}}, "has gain_db");
+
+  SimulationOptions options;
+  options.downlink_network_scheduler =
+      options.uplink_network_scheduler = [](const auto& /*offer*/, const auto& /*to*/) {};
+  Simulation{flat_link(), options}.save(path);
+  options.uplink_network_scheduler = nullptr;
+  refusal(options, "scheduler of yours in the uplink");
+}
+
+TEST(SavedSimulation, WhoseUsersWouldStartInOtherCellsIsRunAgain) {
+  Scenario scenario = flat_link(100);
+  scenario.cell.push_back({.x_m = 360});
+  Simulation original{scenario};
+  original.step(60);
+  Scratch scratch;
+  original.save(scratch.path() / "saved");
+  std::string text = scratch.read("saved");
+  text.resize(text.size() - 4);
+  text.replace(text.find("x_m = 360"), 9, "x_m = 160");
+  Simulation resumed = Simulation::resume(scratch.write("other", with_checksum(text)));
+  resumed.step(20);
+  scenario.cell[1].x_m = 160;
+  Simulation expected{scenario};
+  expected.step(80);
+  EXPECT_EQ(resumed.network().users[0].cell, 1);
+  EXPECT_EQ(users_csv(resumed.results()), users_csv(expected.results()));
 }
 
 TEST(SavedSimulation, NamesWhatIsWrongWithItsFileAndReplacesNoOther) {
