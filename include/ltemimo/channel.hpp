@@ -34,7 +34,7 @@ struct ChannelPath {
   double zod_deg = 90;
   double aoa_deg = 0;  ///< At the user, like the next.
   double zoa_deg = 90;
-  /// The field that arrives over the field that is sent, at the centre of the carrier, with every loss in it.
+  /// The field that arrives over the field that is sent, at the centre of the carrier, with every loss on its way.
   /// [2 x the user's polarisation + the site's], where 0 is theta and 1 is phi.
   std::array<std::complex<double>, 4> gain{};
 };
@@ -42,9 +42,11 @@ struct ChannelPath {
 /// Takes the place of the scenario's propagation. Set one of the two. It is called on any thread, by several at once,
 /// and must give the same answer whenever it is asked about the same ends. What it throws passes through.
 struct OwnChannel {
-  /// The mean gain from a cell to a user, with both antennas: minus the coupling loss. The scenario's fading is added.
+  /// The mean gain from a cell to a user, with the feeder and both antennas: minus the coupling loss. The scenario's
+  /// fading is added.
   std::function<double(const LinkEnds&)> gain_db{};
-  /// The paths from a site. The library adds the antennas and the user's motion. With none, the site is not heard.
+  /// The paths from a site. The library adds the feeder, the antennas and the user's motion. With none, the site is not
+  /// heard.
   std::function<std::vector<ChannelPath>(const LinkEnds&)> paths{};
 
   explicit operator bool() const { return gain_db || paths; }

@@ -43,13 +43,19 @@ class Paths:
     gain: ArrayLike
     """[path, the user's polarisation, the site's]: complex gains of the field, with theta first and phi second."""
 
-    def _as_table(self) -> Array:
-        scalars = [on_host(each) for each in (self.delay_ns, self.aod_deg, self.zod_deg, self.aoa_deg, self.zoa_deg)]
-        gain = np.ascontiguousarray(on_host(self.gain), complex)
-        if gain.shape[1:] != (2, 2) or any(each.shape != gain.shape[:1] for each in scalars):
-            shapes = [each.shape for each in (*scalars, gain)]
-            raise _core.InputError(f"The paths' arrays have the shapes {shapes}. Use five of (n,) and then (n, 2, 2).")
-        return np.ascontiguousarray(np.column_stack([*scalars, gain.reshape(-1, 4).view(float)]))
+
+def _as_table(paths: object) -> Array:
+    """A row for each path: its delay, its angles, and the real and imaginary part of each gain."""
+    if paths is None:
+        paths = Paths([], [], [], [], [], [])
+    if not isinstance(paths, Paths):
+        raise TypeError(f"The channel's function gave {paths!r}. Return a Paths, or None if there are none.")
+    scalars = [on_host(each) for each in (paths.delay_ns, paths.aod_deg, paths.zod_deg, paths.aoa_deg, paths.zoa_deg)]
+    gain = np.ascontiguousarray(on_host(paths.gain), complex)
+    if (gain.size > 0 and gain.shape[1:] != (2, 2)) or any(each.shape != (gain.size // 4,) for each in scalars):
+        shapes = [each.shape for each in (*scalars, gain)]
+        raise _core.InputError(f"The paths' arrays have the shapes {shapes}. Use five of (n,) and then (n, 2, 2).")
+    return np.ascontiguousarray(np.column_stack([*scalars, gain.reshape(-1, 4).view(float)]))
 
 
 @dataclass(frozen=True)
@@ -60,9 +66,9 @@ class Channel:
     """
 
     gain_db: Callable[[LinkEnds], float] | None = None
-    """The mean gain from a cell, with both antennas. The scenario's fading is added."""
-    paths: Callable[[LinkEnds], Paths] | None = None
-    """The library adds the antennas and the user's motion."""
+    """The mean gain from a cell, with the feeder and both antennas. The scenario's fading is added."""
+    paths: Callable[[LinkEnds], Paths | None] | None = None
+    """The library adds the feeder, the antennas and the user's motion. With None, the site is not heard."""
     _file: object = field(default=None, repr=False)
 
 

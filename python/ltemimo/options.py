@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal, TypedDict
 
 from ltemimo._arrays import Array, Columns, Direction
-from ltemimo.channel import Channel, LinkEnds
+from ltemimo.channel import Channel, LinkEnds, _as_table
 from ltemimo.outcomes import CellChange, Outcome, Packet
 from ltemimo.scheduling import Opportunity, Scheduler, _checked
 
@@ -49,7 +49,7 @@ class _Hooks:
         if gain_db := self._channel.gain_db:
             self._functions["gain_db"] = lambda *ends: float(gain_db(LinkEnds(*ends)))
         if paths := self._channel.paths:
-            self._functions["paths"] = lambda *ends: paths(LinkEnds(*ends))._as_table()
+            self._functions["paths"] = lambda *ends: _as_table(paths(LinkEnds(*ends)))
 
     def has_functions(self) -> bool:
         return bool(self._functions)

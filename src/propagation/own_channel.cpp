@@ -93,6 +93,11 @@ std::vector<ChannelPath> own_paths(const RadioEnvironment& environment, SiteId s
     for (const ChannelPath& path : paths) check_path(*ends, path);
     break;
   }
+  // The antennas have only what a cell's feeder loses beyond the common loss.
+  const double through_feeder = std::sqrt(to_linear(-environment.large_scale(site).stage().feeder_loss_db));
+  for (ChannelPath& path : paths) {
+    for (std::complex<double>& gain : path.gain) gain *= through_feeder;
+  }
   std::erase_if(paths, [](const ChannelPath& path) {
     return std::ranges::all_of(path.gain, [](std::complex<double> gain) { return std::norm(gain) < unheard_gain; });
   });

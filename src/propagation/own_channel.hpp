@@ -9,7 +9,8 @@ namespace ltemimo {
 /// @throws InputError if it has both gains and paths.
 void require_one_source(const OwnChannel& channel);
 
-/// The paths from a site to a user, to which `offset` leads. There is at least one. @throws InputError
+/// The paths from a site to a user, to which `offset` leads, with the common loss of the feeders. There is at least
+/// one. @throws InputError
 [[nodiscard]] std::vector<ChannelPath> own_paths(const RadioEnvironment& environment, SiteId site, Point offset,
                                                  const Terminal& terminal);
 

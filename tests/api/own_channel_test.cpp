@@ -148,6 +148,22 @@ TEST_P(EachBackend, OwnPathsGiveTheirSumInBothDirections) {
   }
 }
 
+TEST_P(EachBackend, OwnPathsLoseWhatTheCellsFeederDoes) {
+  const OwnChannel channel{.paths = [](const LinkEnds& /*ends*/) {
+    return std::vector<ChannelPath>{{.gain = {1e-5, 0, 1e-5, 0}}};
+  }};
+  for (const auto& [common_db, own_db] : {std::pair{10, std::optional<double>{}}, {0, 10}, {10, 3}}) {
+    Scenario scenario = bare_antennas();
+    scenario.cells.feeder_loss_db = common_db;
+    scenario.cell[0].feeder_loss_db = own_db;
+    Simulation simulation{scenario, {.engine = engine(), .channel = channel}};
+    simulation.step();
+    const double loss_db = 100 + own_db.value_or(common_db);
+    EXPECT_NEAR(simulation.network().users[0].coupling_loss_db, loss_db, 0.01);
+    EXPECT_NEAR(db(std::norm(simulation.channels(std::array{Link{}}).at(0, 0, 0, 0))), -loss_db, 0.1);
+  }
+}
+
 TEST_P(EachBackend, OwnPathsHaveTheirPhasesWhereAMovingUserIsPlaced) {
   Scenario scenario = bare_antennas();
   scenario.user[0].movement = Movement::line;

@@ -133,3 +133,12 @@ def test_a_saved_simulation_asks_for_its_scheduler_again(flat, tmp_path):
     with pytest.raises(ltemimo.InputError, match="a scheduler of yours"):
         ltemimo.Simulation.resume(tmp_path / "saved")
     assert ltemimo.Simulation.resume(tmp_path / "saved", **options).now == 0
+
+
+@pytest.mark.parametrize("nothing", [None, ltemimo.Paths([], [], [], [], [], [])])
+def test_a_site_with_no_paths_is_not_heard(flat, nothing):
+    direct = ltemimo.Paths([0], [0], [90], [180], [90], [1e-5 * np.eye(2)])
+    channel = ltemimo.Channel(paths=lambda ends: direct if ends.cell == 1 else nothing)
+    assert ltemimo.Simulation(flat, channel=channel).observe()["user_cell"].tolist() == [1, 1]
+    with pytest.raises(TypeError, match="Return a Paths"):
+        ltemimo.Simulation(flat, channel=ltemimo.Channel(paths=lambda _: [direct]))
