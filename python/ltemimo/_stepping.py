@@ -1,5 +1,6 @@
 """What a simulation and a batch have in common."""
 
+import operator
 import signal
 import threading
 import warnings
@@ -76,7 +77,7 @@ class Stepping:
 
     def step(self, count: int = 1) -> None:
         """Simulates so many TTIs. Ctrl-C stops it between two of them."""
-        if count < 1 or not self._hooks.has_functions():
+        if operator.index(count) < 1 or not self._hooks.has_functions():
             self._raw.step(count)
             return
         # Ctrl-C within a function of the user's would leave a step half done.

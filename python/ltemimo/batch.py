@@ -1,5 +1,6 @@
 """Many drops, stepped together."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from typing import Unpack
 
@@ -64,7 +65,7 @@ class SimulationBatch(Stepping):
         self, entry: int, direction: Direction, user: int, size_bytes: int, *, bearer: int = 0, tag: int = 0
     ) -> int:
         """See `Simulation.push_packet`."""
-        return int(self._raw.push_packet(entry, direction, user, size_bytes, bearer, tag))
+        return int(self._raw.push_packet(entry, direction, user, operator.index(size_bytes), bearer, tag))
 
     def add_waypoint(self, entry: int, user: int, time_ms: float, x_m: float, y_m: float) -> None:
         """See `Simulation.add_waypoint`."""

@@ -46,6 +46,19 @@ class Task:
     """Of each entry, from a batch's observations before and after a step."""
 
 
+def _check_spans(task: Task, trial: SimulationBatch) -> None:
+    """So that no action fails in the middle of an episode."""
+    seen = trial.observe()
+    for name, span in task.controls.items():
+        if math.isnan(span):
+            raise InputError(f"The span of {name} is NaN. Use a number.")
+        try:
+            for move in (-span, span):
+                trial.adjust_cells(**{name: seen["cell_" + name] + move})
+        except InputError as error:
+            raise InputError(f"The span of {name}, {span}, is too wide. {error}") from None
+
+
 class _Episodes:
     """One episode of a task in each entry of a batch."""
 
@@ -61,7 +74,9 @@ class _Episodes:
         # A TTI is counted when its feedback comes, 4 later. An action that meets a regular update shares its cost.
         update_ms = settings["mobility"]["update_ms"]
         self._first_tti = math.ceil((settings["run"]["warmup_ms"] + 4) / update_ms) * update_ms
-        self._cells = SimulationBatch(self._scenario, 1, **options).observe()["cell_on"].size
+        trial = SimulationBatch(self._scenario, 1, **options)
+        _check_spans(task, trial)
+        self._cells = trial.observe()["cell_on"].size
         self.observation_space = Box(0, 1, (self._cells, len(FEATURES)))
         self.action_space = Box(-1, 1, (self._cells, len(task.controls)))
         self.batch: SimulationBatch | None = None
@@ -158,11 +173,21 @@ class CellVectorEnv(VectorEnv[Array, Array, Array]):
         """The episodes' simulations."""
         return self._episodes.batch
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        """Starts random drops, or those that `options={"drop": numbers}` names. Entry n takes the seed plus n."""
-        super().reset(seed=seed)
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Starts random drops, or those that `options={"drop": numbers}` names. Of one seed, entry n takes it plus n."""
+        if not np.all((options or {}).get("reset_mask", True)):
+            raise InputError("The environments share one batch, so they reset together. Leave reset_mask out.")
         if seed is not None:
-            self._generators = [seeding.np_random(seed + entry)[0] for entry in range(self.num_envs)]
+            seeds = [seed + entry for entry in range(self.num_envs)] if isinstance(seed, int | np.integer) else seed
+            if len(seeds) != self.num_envs:
+                raise InputError(f"There are {len(seeds)} seeds for {self.num_envs} environments. Give one for each.")
+            super().reset(seed=seeds[0])
+            self._generators = [
+                own if each is None else seeding.np_random(each)[0]
+                for own, each in zip(self._generators, seeds, strict=True)
+            ]
         drawn = [generator.integers(_DROPS) for generator in self._generators]
         drops = np.broadcast_to((options or {}).get("drop", drawn), self.num_envs)
         return self._episodes.start(drops.tolist()), {"drop": drops.copy(), "_drop": np.ones(self.num_envs, bool)}

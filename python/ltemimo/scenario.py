@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -35,11 +36,16 @@ class Scenario:
     def __init__(self, read: Callable[[list[str]], Any], overrides: Mapping[str, object] | None) -> None:
         self._read = read
         self._overrides = dict(overrides or {})
-        self._raw = read([f"{key}={_as_toml(value)}" for key, value in self._overrides.items()])
+        try:
+            self._raw = read([f"{key}={_as_toml(value)}" for key, value in self._overrides.items()])
+        except _core.InputError as error:
+            error.args = (re.sub("^command line:", "overrides:", str(error)),)
+            raise
 
     def replace(self, overrides: Mapping[str, object]) -> "Scenario":
         """The same source read again with further overrides, such as `{"users.count": 200}`."""
-        return Scenario(self._read, {**self._overrides, **overrides})
+        kept = {key: value for key, value in self._overrides.items() if key not in overrides}
+        return Scenario(self._read, {**kept, **overrides})  # The last one wins, so their order matters.
 
     def to_toml(self) -> str:
         """The text of a scenario file that needs no other file but those of its ground."""

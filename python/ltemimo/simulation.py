@@ -1,5 +1,6 @@
 """A whole run, or one drop stepped and steered. docs/steering.md explains the actions."""
 
+import operator
 from collections.abc import Iterable
 from typing import Unpack
 
@@ -53,7 +54,7 @@ class Simulation(Stepping):
 
     def push_packet(self, direction: Direction, user: int, size_bytes: int, *, bearer: int = 0, tag: int = 0) -> int:
         """Queues a packet on a bearer that is no full buffer, and returns its number. `on_tti` tells its fate."""
-        return int(self._raw.push_packet(0, direction, user, size_bytes, bearer, tag))
+        return int(self._raw.push_packet(0, direction, user, operator.index(size_bytes), bearer, tag))
 
     def add_waypoint(self, user: int, time_ms: float, x_m: float, y_m: float) -> None:
         """Has a user go to a place by that time. A past time is a live report, which it follows a little late."""

@@ -59,3 +59,16 @@ def test_the_learning_example_runs():
     assert "95% interval" in subprocess.check_output(
         [sys.executable, "examples/learn_offsets.py", *arguments], text=True
     )
+
+
+def test_a_seed_for_each_entry_is_taken_and_a_reset_of_some_is_refused(task):
+    env = CellVectorEnv(task, 2)
+    assert env.reset(seed=[8, 7])[1]["drop"].tolist() == env.reset(seed=7)[1]["drop"].tolist()[::-1]
+    with pytest.raises(ValueError, match="reset together"):
+        env.reset(options={"reset_mask": np.array([True, False])})
+
+
+@pytest.mark.parametrize("span", [40, np.nan])
+def test_a_span_that_no_cell_could_follow_is_refused_at_once(small, span):
+    with pytest.raises(ValueError, match="The span of offset_db"):
+        CellEnv(Task(small, controls={"offset_db": span}))

@@ -241,3 +241,10 @@ def test_results_can_come_back_from_another_process(flat, tmp_path):
     np.testing.assert_array_equal(copy.users["dl_mbps"], results.users["dl_mbps"])
     with pytest.raises(ltemimo.Error, match="on the original"):
         copy.write(tmp_path)
+
+
+def test_the_latest_override_wins_and_a_wrong_one_is_called_so(small):
+    scenario = small.replace({"users.count": 4}).replace({"users": {"count": 5}}).replace({"users.count": 6})
+    assert scenario.settings()["users"]["count"] == 6
+    with pytest.raises(ValueError, match=r"^overrides: users\.count"):
+        small.replace({"users.count": -1})
