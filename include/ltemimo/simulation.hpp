@@ -163,7 +163,7 @@ class Simulation {
   // The actions. Each takes effect in the next step. One that throws `InputError` has changed nothing.
 
   /// Queues a packet beside the bearer's traffic, which must not be a full buffer. Bearer 0 is the user's own, and n is
-  /// `Scenario::bearer[n - 1]`. The result is its `PacketOutcome::number`.
+  /// `Scenario::bearer[n - 1]`. The result is its `PacketOutcome::number`. If the user is not there, it is lost.
   std::int64_t push_packet(Direction direction, int user, int bytes, int bearer = 0, std::int64_t tag = 0);
 
   /// Gives a user a track, or extends it; times must rise. It sets out from its last waypoint, or from the next update

@@ -224,8 +224,7 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
   for (const CarrierId carrier : IdsBelow<CarrierId>{mac.view().params.carriers}) {
     const std::vector<double> interference = mean_uplink_interference(*record.channels[carrier], mean_prb_mw[carrier]);
     for (const CellId id : IdsBelow<CellId>{mac.view().params.cells}) {
-      if (const int number = mac.setup().drop->cell_number(carrier, id);
-          number >= 0 && !stays_off(results_.scenario, cells[number]))
+      if (const int number = mac.setup().drop->cell_number(carrier, id); number >= 0 && cells[number].on)
         cells[number].interference_over_thermal_db =
             interference_over_thermal_db_.emplace_back(to_db(1 + interference[id]));
     }

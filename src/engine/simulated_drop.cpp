@@ -122,10 +122,22 @@ std::int64_t SimulatedDrop::push_packet(Direction direction, UeId user, int bear
                                         std::int64_t tag) {
   if (!macs_[direction])
     throw InputError{fmt::format("A packet was pushed, but {}.enabled is false.", name_of(direction))};
-  return macs_[direction]->push_packet(user, bearer, bytes, now, tag);
+  return macs_[direction]->push_packet(user, bearer, bytes, now, tag, attendance_.is_present(user, now));
+}
+
+/// What the channel throws in an update would end the simulation, so it is asked beforehand.
+void SimulatedDrop::require_channel_at(UeId user, Point place) const {
+  if (!drop_->own_channel) return;
+  for (const auto& scene : scenes_) {
+    const RadioEnvironment& environment = scene->environment();
+    const GainSolver solver{environment};
+    LinkGains{solver, 0}.find(
+        environment.users().moved(environment.users().terminal(user), environment.deployment().wrap(place)));
+  }
 }
 
 void SimulatedDrop::add_waypoint(UeId user, const Waypoint& waypoint, Tti now) {
+  if (waypoint.time_ms <= static_cast<double>(now)) require_channel_at(user, {waypoint.x_m, waypoint.y_m});
   const Route::Added added = route_of(user, now).add(waypoint, now);
   const auto suits = [&](const auto& scene) { return scene->suits_track(user, added.speed_kmh); };
   if (!added.places && std::ranges::all_of(scenes_, suits)) return;
@@ -135,6 +147,7 @@ void SimulatedDrop::add_waypoint(UeId user, const Waypoint& waypoint, Tti now) {
 }
 
 void SimulatedDrop::place_user(UeId user, Point place, Tti now) {
+  require_channel_at(user, place);
   route_of(user, now).restart_at(place);
   commands_.users[user].placed = true;
   commands_.users[user].cell.reset();
@@ -194,10 +207,10 @@ bool SimulatedDrop::update(Tti now, ThreadPool& threads, bool on_host) {
   for (const Direction direction : directions) {
     NetworkMac* own = mac(direction);
     if (own == nullptr) continue;
-    for (const auto& [user, command] : commands_.users) {
-      if (command.left) own->deliver_before_leaving(UeId{user}, now);
-    }
     own->write_news(now, mobility.moves());
+    for (const UeId user : IdsBelow<UeId>{own->setup().slots.count()}) {
+      if (own->setup().params.has_packets || commands_.of_user(user).left) own->deliver_before_release(user, now);
+    }
     if (on_host) own->follow_news_here();
     for (const auto& [user, command] : commands_.users) {
       if (command.left) own->packets().abandon(own->view(), own->setup().slots.of(UeId{user}), now);

@@ -78,6 +78,7 @@ class SimulatedDrop {
   [[nodiscard]] std::vector<const Scene*> scenes_of(Direction direction) const;
   void make_scenes(int window, ThreadPool& threads, GainSolverFactory make_gain_solver, bool steered);
   void publish(const Attendance& attendance, Tti now);
+  void require_channel_at(UeId user, Point place) const;
   std::vector<Route>& routes();
   Route& route_of(UeId user, Tti now);
 

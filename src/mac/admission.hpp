@@ -76,6 +76,13 @@ LTEMIMO_HOST_DEVICE void release(const Team& team, const CellView& cell, const F
   });
 }
 
+/// Whether the news have the UE's cell `release` it on that carrier.
+LTEMIMO_HOST_DEVICE bool is_to_be_released(const MacView& mac, int carrier, CellId cell, UeSlot slot) {
+  const CarrierState& state = mac.carriers[carrier].state;
+  return mac.moves.ues[slot].usable_from >= 0 ||
+         (state.ues[slot].in_use && (!state.news.ues[slot].in_use || !state.news.cells[cell].on));
+}
+
 /// The cell also forgets what it has measured of UEs that are now elsewhere.
 template <class Team, class Forward>
 LTEMIMO_HOST_DEVICE void see_off_leavers(const Team& team, const MacView& mac, const Forward& forward, CellId id,

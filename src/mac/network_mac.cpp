@@ -6,6 +6,7 @@
 #include <ltemimo/errors.hpp>
 #include <numeric>
 
+#include "mac/admission.hpp"
 #include "mac/cell_step.hpp"
 #include "mac/team.hpp"
 
@@ -278,7 +279,7 @@ void NetworkMac::report_again(const MacJob& job) {
   for (const CellId cell : cells()) report_cell(OneThread{}, view_, job, job.steps, cell);
 }
 
-std::int64_t NetworkMac::push_packet(UeId user, int bearer, int bytes, Tti now, std::int64_t tag) {
+std::int64_t NetworkMac::push_packet(UeId user, int bearer, int bytes, Tti now, std::int64_t tag, bool present) {
   const UeSlot slot = setup_->slots.of(user);
   const auto direction = name_of(setup_->params.direction);
   if (bearer < 0 || bearer >= setup_->params.bearers || setup_->traffic[slot][bearer] == nullptr)
@@ -289,7 +290,7 @@ std::int64_t NetworkMac::push_packet(UeId user, int bearer, int bytes, Tti now, 
         fmt::format(R"(User {} has a full buffer in the {}. Give it another traffic model, such as "none".)", int{user},
                     direction)};
   }
-  return packets_.push(view_.bearers.bearers[slot], {slot, bearer}, bytes, now, tag);
+  return packets_.push(view_.bearers.bearers[slot], {slot, bearer}, bytes, now, tag, present);
 }
 
 bool NetworkMac::note_presence() {
@@ -316,11 +317,13 @@ void NetworkMac::follow_news_here() {
   follow_news_on_cpu(view_, std::cref(forward), now);
 }
 
-void NetworkMac::deliver_before_leaving(UeId user, Tti now) {
+void NetworkMac::deliver_before_release(UeId user, Tti now) {
   const UeSlot slot = setup_->slots.of(user);
+  const CellId cell = view_.bearers.bearers[slot].cell;
   for (Tti tti = std::max<Tti>(now - fdd_timing.feedback_ms, 0); tti < now; ++tti) {
-    for (const CarrierId carrier : carriers())
-      deliver_decoded({view_, view_.bearers.bearers[slot].cell, carrier}, packets_, slot, tti);
+    for (const CarrierId carrier : carriers()) {
+      if (is_to_be_released(view_, carrier, cell, slot)) deliver_decoded({view_, cell, carrier}, packets_, slot, tti);
+    }
   }
 }
 

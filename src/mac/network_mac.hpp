@@ -59,7 +59,7 @@ class NetworkMac {
   [[nodiscard]] std::span<Contender> contenders(int thread) { return workspaces_[thread].contenders; }
 
   /// The result is the packet's number. @throws InputError if the user lacks that bearer, or it is a full buffer.
-  std::int64_t push_packet(UeId user, int bearer, int bytes, Tti now, std::int64_t tag);
+  std::int64_t push_packet(UeId user, int bearer, int bytes, Tti now, std::int64_t tag, bool present);
 
   /// See `PacketAccounts::foretell`.
   void foretell_packets(std::span<const MacJob* const> unsettled, Tti tti);
@@ -74,8 +74,9 @@ class NetworkMac {
   void answer(const MacJob& job);
   /// After `write_news`, in the place of the jobs' side.
   void follow_news_here();
-  /// Before both, for a user that leaves: its latest blocks count if they were decoded, though no ACK will come.
-  void deliver_before_leaving(UeId user, Tti now);
+  /// Between the two. If the news end a user's HARQ processes, the blocks that it has decoded count, though no ACK will
+  /// come. Only the host can do this.
+  void deliver_before_release(UeId user, Tti now);
   /// Scenes that can change, in the place of its own, with the same users in the same cells. `share_pdcch_with` must
   /// follow.
   void take_scenes(std::vector<const Scene*> scenes);

@@ -239,11 +239,64 @@ TEST_P(EachBackend, WhatAUserHasDecodedWhenItLeavesIsDelivered) {
   }
 }
 
-TEST(Steering, AFailureWhileSettingUpAgainLeavesAnObjectThatThrows) {
+TEST_P(EachBackend, APacketThatIsDecodedJustBeforeAHandoverIsDeliveredThen) {
+  Scenario scenario = two_still_cells();
+  scenario.downlink.traffic.model = TrafficModel::none;
+  Simulation simulation{scenario, {.engine = engine()}};
+  simulation.step(20);
+  simulation.push_packet(Direction::downlink, 0, 20);
+  simulation.step();
+  simulation.hand_over(0, 1);
+  simulation.step(100);
+  const DirectionSummary downlink = simulation.results().downlink;
+  EXPECT_EQ(downlink.delivered_bits, 160);
+  EXPECT_NEAR(downlink.traffic.mean_delay_ms, 1, 1e-9);
+}
+
+TEST_P(EachBackend, APacketForAUserThatIsNotThereIsLostAtOnce) {
+  Scenario scenario = two_still_cells();
+  scenario.downlink.traffic.model = TrafficModel::none;
+  std::vector<std::pair<Tti, bool>> ends;
+  const auto keep = [&](const TtiOutcome& outcome) {
+    for (const PacketOutcome& packet : outcome.packets) ends.emplace_back(packet.end, packet.delivered);
+  };
+  Simulation simulation{scenario, {.engine = engine(), .on_tti = keep}};
+  simulation.leave(0);
+  simulation.step(20);
+  simulation.push_packet(Direction::downlink, 0, 20);
+  simulation.step(10);
+  simulation.join(0);
+  simulation.step(30);
+  EXPECT_THAT(ends, ::testing::ElementsAre(std::pair{20, false}));
+  const DirectionSummary downlink = simulation.results().downlink;
+  EXPECT_EQ(std::tuple(downlink.offered_bits, downlink.dropped_bits, downlink.delivered_bits), std::tuple(160, 160, 0));
+}
+
+TEST(Steering, ACellThatIsSwitchedOffHasNoInterferenceOverThermal) {
+  Simulation simulation{two_still_cells()};
+  simulation.adjust_cell(0, {.on = false});
+  simulation.step(150);
+  // The one cell that is on has nobody to interfere with it.
+  EXPECT_NEAR(simulation.results().uplink.interference_over_thermal_db, 0, 1e-9);
+}
+
+TEST(Steering, APlaceThatTheChannelLacksIsRefusedAndTheRunGoesOn) {
   const auto near_only = [](const LinkEnds& ends) { return ends.x_m < 500 ? -90 : throw InputError{"Too far."}; };
   Simulation simulation{two_still_cells(), {.channel = {near_only}}};
+  simulation.step(10);
+  EXPECT_THAT([&] { simulation.place_user(0, 600, 0); }, throws_saying<InputError>("Too far"));
+  EXPECT_THAT([&] { simulation.add_waypoint(0, {10, 600, 0}); }, throws_saying<InputError>("Too far"));
+  simulation.step(50);
+  EXPECT_EQ(simulation.results().users[0].x_m, 100);
+}
+
+TEST(Steering, AFailureWhileSettingUpAgainLeavesAnObjectThatThrows) {
+  bool broken = false;
+  const auto gain_db = [&](const LinkEnds& /*ends*/) { return broken ? throw InputError{"Broken."} : -90; };
+  Simulation simulation{two_still_cells(), {.channel = {gain_db}}};
   simulation.place_user(0, 600, 0);
-  EXPECT_THAT([&] { simulation.step(); }, throws_saying<InputError>("Too far"));
+  broken = true;
+  EXPECT_THAT([&] { simulation.step(); }, throws_saying<InputError>("Broken"));
   EXPECT_THAT([&] { std::ignore = simulation.results(); }, throws_saying<Error>("an earlier call failed"));
   EXPECT_EQ(simulation.network().users.size(), 1);
 }
@@ -371,9 +424,7 @@ TEST_P(EachBackend, InLockstepEachPacketIsToldInItsOwnTtiAndNoResultChanges) {
             all.try_emplace({packet.direction, packet.user, packet.number}, packet.end, packet.delivered).second);
       return all;
     };
-    // A handover sends the blocks of its last 4 ms again, which the user has had already.
-    hands_over ? [&] { EXPECT_GE(facts(told).size(), facts(usual.packets).size()); }()
-               : [&] { EXPECT_EQ(facts(told), facts(usual.packets)); }();
+    EXPECT_EQ(facts(told), facts(usual.packets));
     EXPECT_GT(told.size(), 50);
   }
 }

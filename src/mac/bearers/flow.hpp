@@ -13,7 +13,7 @@ struct ArrivalTally {
   std::int64_t offered_bits = 0;  ///< All that ever came, less what found the queue full before the measured TTIs.
   // These count the measured TTIs.
   std::int64_t arrived_bits = 0;
-  std::int64_t dropped_bits = 0;  ///< For want of room.
+  std::int64_t dropped_bits = 0;  ///< For want of room, or of the user.
   std::int64_t files = 0;         ///< The packets that came at random.
   double squared_file_bits = 0;   ///< Their sum is the variance of `arrived_bits`.
 };

@@ -34,12 +34,12 @@ PacketAccounts::PacketAccounts(const MacSetup& setup, const RadioEnvironment& en
   }
 }
 
-std::int64_t PacketAccounts::push(const UeBearer& ue, QueueId id, int bytes, Tti now, std::int64_t tag) {
+std::int64_t PacketAccounts::push(const UeBearer& ue, QueueId id, int bytes, Tti now, std::int64_t tag, bool present) {
   Flow& flow = flows_[id.slot][id.bearer];
   const TrafficSettings& traffic = settings_of(id);
   const std::int64_t bits = std::int64_t{8} * bytes;
   const bool measured = now >= setup_->params.warmup_ms;
-  const bool fits = std::ssize(flow.queue.packets()) < traffic.max_queued_packets.value();
+  const bool fits = present && std::ssize(flow.queue.packets()) < traffic.max_queued_packets.value();
   ArrivalTally& tally = flow.arrivals;
   tally.offered_bits += measured || fits ? bits : 0;
   if (measured) {

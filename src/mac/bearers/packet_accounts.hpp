@@ -48,8 +48,8 @@ class PacketAccounts {
   /// Adds the outcomes of the packets that those jobs complete, before they are settled. `tti` is the last one's.
   void foretell(const CellView& cell, std::span<const MacJob* const> unsettled, Tti tti);
 
-  /// The result is the packet's number.
-  std::int64_t push(const UeBearer& ue, QueueId id, int bytes, Tti now, std::int64_t tag = 0);
+  /// The result is the packet's number. It is lost at once if the queue is full, or the UE not `present`.
+  std::int64_t push(const UeBearer& ue, QueueId id, int bytes, Tti now, std::int64_t tag = 0, bool present = true);
   /// It has ended in that TTI.
   void settle(const UeBearer& ue, QueueId id, const Payload& payload, bool lost, Tti tti);
   /// Has it sent again, from `known_at` on.
