@@ -320,7 +320,8 @@ void ChangingChannel::begin_segment(UeId id, const Terminal& terminal, Point pla
   MovingUe& user = state_.ues[id];
   const Segment& old = user.segments[user.newest];
   user.newest = 1 - user.newest;
-  user.cross_fades = true;
+  // A driver's paths go on from one segment to the next. They would not add in power, but could cancel.
+  user.cross_fades = !worker.links.has_own_paths();
   user.renewal_m = user.travelled_m + settings_.segment_m;
   const SegmentView own = segment_of(id, user.newest);
   own.segment = {terminal, old.number + 1, user.travelled_m, place};
