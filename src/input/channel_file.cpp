@@ -110,10 +110,12 @@ class NumberByName {
   }
 
   [[nodiscard]] int of(const TableRow& row) const {
-    const auto named = numbers_.find(lower_case(row.text(meaning_)));
+    const double number = parse_number(row.text(meaning_)).value_or(-1);
+    auto named = numbers_.find(lower_case(row.text(meaning_)));
+    // A program that takes the name 7 for a number writes 7.0.
+    if (named == numbers_.end() && number >= 0) named = numbers_.find(fmt::format("{}", number));
     if (named != numbers_.end() && named->second < 0) throw row.wrong(meaning_, "a name that only one has");
     if (named != numbers_.end()) return named->second;
-    const double number = parse_number(row.text(meaning_)).value_or(-1);
     if (number >= 0 && number < count_ && number == std::floor(number)) return static_cast<int>(number);
     throw row.wrong(meaning_, fmt::format("a name from the scenario, or a number from 0 to {}", count_ - 1));
   }
@@ -143,6 +145,30 @@ ChannelPath path_in(const TableRow& row) {
   path.gain[3] = -path.gain[0];
   return path;
 }
+
+/// Ray tracers count in seconds, radians and linear gains, and a title need not say so. The values do.
+class UnitCheck {
+ public:
+  void take(const TableRow& row, const ChannelPath& path) {
+    const std::optional<double> gain_db = row.optional<double>("gain_db", path_gain_db);
+    gains_are_linear_ = gains_are_linear_ && gain_db >= 0.0 && gain_db < 1.0;
+    most_zenith_ = std::max({most_zenith_, path.zod_deg, path.zoa_deg});
+    most_delay_ = std::max(most_delay_, path.delay_ns);
+  }
+
+  void finish(const Table& table) const {
+    const auto refuse = [&](const char* problem) { throw table.source().error(0, problem); };
+    if (gains_are_linear_) refuse("all its gains are from 0 to 1, so they seem to be linear. Give them in dB.");
+    if (most_zenith_ < 3.15) refuse("all its zeniths are under pi, so its angles seem to be in radians. Give degrees.");
+    if (most_delay_ > 0 && most_delay_ < 1e-3)
+      refuse("all its delays are under 0.001, so they seem to be in seconds. Give ns.");
+  }
+
+ private:
+  bool gains_are_linear_ = true;
+  double most_zenith_ = 0;
+  double most_delay_ = 0;
+};
 
 void require_columns(const Table& table, bool has_paths) {
   std::vector<std::string_view> needed{"cell"};
@@ -178,6 +204,7 @@ OwnChannel load_channel(const Scenario& scenario, const TableFile& file, double 
   PlaceReader places{table, resolved};
   const auto points = std::make_shared<ChannelTable>(file.path.string(), reach_m);
   std::map<ChannelTable::Sender, int> named_by;
+  UnitCheck units;
   table.for_each_row([&](const TableRow& row) {
     const int number = numbers.of(row);
     const ChannelTable::Sender sender = by_cell ? senders[number] : ChannelTable::Sender{number, 0};
@@ -190,8 +217,10 @@ OwnChannel load_channel(const Scenario& scenario, const TableFile& file, double 
       throw row.error("this cell has a gain at this point already. Keep one.");
     rows.push_back({sender, has_paths ? path_in(row) : ChannelPath{},
                     has_paths ? 0 : row.number<double>("gain_db", path_gain_db)});
+    units.take(row, rows.back().path);
   });
   places.check_extent(1);
+  units.finish(table);
 
   if (!has_paths) {
     return {.gain_db = [points](const LinkEnds& ends) {

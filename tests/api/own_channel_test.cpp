@@ -180,6 +180,21 @@ TEST_P(EachBackend, OwnPathsHaveTheirPhasesWhereAMovingUserIsPlaced) {
   EXPECT_GT(simulation.results().downlink.delivered_bits, 0);
 }
 
+TEST_P(EachBackend, OneOwnPathKeepsItsPowerFromSegmentToSegment) {
+  Scenario scenario = bare_antennas();
+  scenario.user[0].movement = Movement::line;
+  scenario.mobility.segment_m = scenario.mobility.cross_fade_m = 1;
+  // Its phase is not that of a plane wave, so each segment's is unrelated to the last.
+  const auto direct = [](const LinkEnds& ends) {
+    return std::vector<ChannelPath>{{.gain = {std::polar(1e-5, 40 * ends.y_m * ends.y_m), 0, 0, 0}}};
+  };
+  Simulation simulation{scenario, {.engine = engine(), .channel = {.paths = direct}}};
+  while (simulation.now() < 400) {
+    simulation.step(10);
+    ASSERT_NEAR(db(std::norm(simulation.channels(std::array{Link{}}).at(0, 0, 0, 0))), -100, 0.1) << simulation.now();
+  }
+}
+
 TEST_P(EachBackend, OwnGainsSetTheCellAndTheSinr) {
   Scenario scenario = flat_link();
   scenario.cells.power_dbm = 30;
@@ -197,6 +212,15 @@ TEST_P(EachBackend, OwnGainsSetTheCellAndTheSinr) {
   EXPECT_EQ((Phy{scenario, {.engine = engine(), .channel = {gain_db}}}.network().users[0].cell), 1);
   EXPECT_THAT([&] { std::ignore = run(scenario, {.channel = {[](const LinkEnds& /*ends*/) { return 100.0; }}}); },
               throws_saying<InputError>("a loss is negative"));
+}
+
+TEST(ChannelFile, TakesANameThatWasSavedAsANumberForThatName) {
+  Scratch scratch;
+  Scenario scenario = flat_link();
+  scenario.cell = {{.name = "1"}, {.name = "2", .x_m = 500}};
+  const OwnChannel channel =
+      load_channel(scenario, {scratch.write("channel.csv", "x_m,y_m,cell,gain_db\n0,9,1.0,-90\n")});
+  EXPECT_EQ(channel.gain_db({.cell = 0, .y_m = 9}), -90);
 }
 
 TEST(ChannelFile, GivesGainsOrPathsOfTheNearestPoint) {
@@ -229,6 +253,9 @@ TEST(ChannelFile, GivesGainsOrPathsOfTheNearestPoint) {
   refusal("x_m,y_m,cell,gain_db\n0,100,0,-90\nNaN,100,1,-80\n", "3: it has no place");
   refusal("x_m,y_m,cell,gain_db\n0,100,0,90\n", "gain_db is");
   refusal("x_m,y_m,cell,gain_db\n0,100,0,-90\n0,100,0,-91\n", "has a gain at this point already");
+  refusal("x_m,y_m,cell,path_gain\n0,100,0,8.9e-10\n0,100,1,0\n", "seem to be linear");
+  refusal(titles + "0,100,1.5,0,330,0.3,1.7,3.4,1.4,-80,0\n", "seem to be in radians");
+  refusal(titles + "0,100,1.5,0,3.3e-7,90,95,-90,85,-80,0\n", "seem to be in seconds");
   refusal("x_m,y_m,site,gain_db\n0,100,0,-90\n", "no column cell");
   refusal("x_m,y_m,site,gain_db,delay_ns\n0,100,0,-90,5\n", "no column aod_deg");
   refusal(
