@@ -75,7 +75,7 @@ struct MetricResult {
   std::string metric;
   DropMean mean;
   DropMean difference;                     ///< From the baseline, drop by drop.
-  std::optional<double> difference_pct{};  ///< Of the baseline's mean over those drops. Unset for 0, or a metric in dB.
+  std::optional<double> difference_pct{};  ///< Of |the baseline's mean| in those drops. Unset for 0, or one in dB.
   Standing standing = Standing::unranked;
   std::vector<std::optional<double>> by_drop{};
 };

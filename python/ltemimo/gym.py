@@ -1,6 +1,7 @@
 """Gymnasium environments in which an agent sets every cell's tilt, power or offset. docs/python.md explains them."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, Unpack
@@ -180,7 +181,8 @@ class CellVectorEnv(VectorEnv[Array, Array, Array]):
         if not np.all((options or {}).get("reset_mask", True)):
             raise InputError("The environments share one batch, so they reset together. Leave reset_mask out.")
         if seed is not None:
-            seeds = [seed + entry for entry in range(self.num_envs)] if isinstance(seed, int | np.integer) else seed
+            given = range(seed, seed + self.num_envs) if isinstance(seed, int | np.integer) else seed
+            seeds = [None if each is None else operator.index(each) for each in given]
             if len(seeds) != self.num_envs:
                 raise InputError(f"There are {len(seeds)} seeds for {self.num_envs} environments. Give one for each.")
             super().reset(seed=seeds[0])

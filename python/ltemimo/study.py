@@ -67,7 +67,7 @@ def _raw(variant: Variant, hooks: _Hooks) -> dict[str, object]:
     raw = {
         "name": variant.name,
         "scenario": _compiled(variant.scenario),
-        "version": variant.version,
+        "version": str(variant.version or ""),
         "options": hooks.raw(),
     }
     raw["metrics"] = [measuring(metric) for metric in variant.metrics]

@@ -151,6 +151,8 @@ study::StudyMaps map_variants(const study::Plan& plan, const study::Records& rec
   });
   constexpr std::size_t most_maps = 5;
   maps.variants.resize(std::min(maps.variants.size(), most_maps));
+  if (std::ranges::any_of(maps.variants, [&](int variant) { return bool{plan.study.variants[variant].steer}; }))
+    results.warnings.emplace_back("The maps show each variant's scenario, without what its steering has changed.");
   CoverageOptions frame{.engine = options.engine, .area_m = area_round(plan.study.focus_m)};
   for (const int variant : maps.variants) {
     frame.loads = study::loads_of(plan, records, variant);

@@ -95,7 +95,7 @@ class Comparer {
     MetricResult result{metric, mean_over(values), mean_over(differences)};
     result.by_drop = std::move(by_drop);
     if (const double base = mean_over(baselines).value; base != 0 && !metric.ends_with("_db"))
-      result.difference_pct = 100 * result.difference.value / base;
+      result.difference_pct = 100 * result.difference.value / std::abs(base);
     return result;
   }
 

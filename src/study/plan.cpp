@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "core/backend_name.hpp"
@@ -55,12 +56,20 @@ void check_study(const Study& study) {
     throw InputError{"the focus is no polygon. Give at least 3 corners.", "focus_m"};
   const int drops = study.variants.front().scenario.run.drops;
   std::set<std::string> names;
+  std::map<std::string, Better> better;
   for (const StudyVariant& variant : study.variants) {
     if (variant.name.empty() || !names.insert(variant.name).second)
       throw InputError{
           fmt::format("the variant {} has no name, or comes twice. Give each its own.", in_quotes(variant.name)),
           "variant"};
     check_own_metrics(variant);
+    for (const OwnMetric& own : variant.metrics) {
+      if (better.try_emplace(own.name, own.better).first->second != own.better)
+        throw InputError{
+            fmt::format("The variants disagree on whether more of the metric {} is better. Give it one way.",
+                        in_quotes(own.name)),
+            "metrics"};
+    }
     if (variant.scenario.run.drops != drops)
       throw InputError{"run.drops differs between variants, which must share their drops. Give it once.", "drops"};
   }

@@ -63,7 +63,7 @@ def test_the_learning_example_runs():
 
 def test_a_seed_for_each_entry_is_taken_and_a_reset_of_some_is_refused(task):
     env = CellVectorEnv(task, 2)
-    assert env.reset(seed=[8, 7])[1]["drop"].tolist() == env.reset(seed=7)[1]["drop"].tolist()[::-1]
+    assert env.reset(seed=np.array([8, 7]))[1]["drop"].tolist() == env.reset(seed=np.int64(7))[1]["drop"].tolist()[::-1]
     with pytest.raises(ValueError, match="reset together"):
         env.reset(options={"reset_mask": np.array([True, False])})
 

@@ -108,6 +108,15 @@ def test_a_study_steers_each_run_by_its_own_copy(small, tmp_path):
         ltemimo.sweep([ltemimo.Variant("fails", scenario, steer=lambda simulation: 1 / 0)], tmp_path / "other")
 
 
+def test_a_metric_below_zero_keeps_the_sign_of_its_change_and_has_one_way_to_be_better(small, tmp_path):
+    def variant(name, value, better="higher"):
+        return ltemimo.Variant(name, small, metrics=[ltemimo.Metric("utility", lambda _: value, better)], version=1)
+
+    assert "+50.0%" in str(ltemimo.sweep([variant("a", -4), variant("b", -2)], tmp_path))
+    with pytest.raises(ValueError, match="disagree"):
+        ltemimo.sweep([variant("a", -4), variant("b", -2, "lower")], tmp_path / "other")
+
+
 def test_a_score_for_each_user_is_never_taken_for_one_for_each_unit(small):
     scenario = small.replace({"users.count": 8})  # 3 MHz has as many units.
     plain = ltemimo.run(scenario, downlink_scheduler=lambda offer: offer.best_users(1 / offer.average_bits_per_tti))
