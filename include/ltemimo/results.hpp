@@ -134,11 +134,13 @@ struct CellResult : Cell {
   double ul_mbps = 0;
   double dl_prb_use = 0;
   double ul_prb_use = 0;
-  /// (I + N) / N at one antenna, where I is from other cells' users, averaged over data PRBs, time and fading.
+  /// (I + N) / N at one antenna, where I is from other cells' users, averaged over data PRBs, fading and the time
+  /// that the cell was on.
   double interference_over_thermal_db = 0;
   std::optional<OfferedLoad> dl_offered{};  ///< Unset if it has a full buffer, or carried nothing. Like the next.
   std::optional<OfferedLoad> ul_offered{};
-  int users_short = 0;  ///< Of `users`: those that miss a target.
+  int users_short = 0;     ///< Of `users`: those that miss a target.
+  double on_fraction = 1;  ///< Of the measured TTIs. At 0, the cell counts in no average.
 };
 
 /// One direction of one band.

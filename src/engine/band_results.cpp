@@ -17,7 +17,7 @@ BandDirection summarise_band(const Results& results, int band, Direction directi
   double mhz = 0;
   double used_mhz = 0;
   for (const CellResult& cell : results.cells) {
-    if (cell.band != band || stays_off(results.scenario, cell)) continue;
+    if (cell.band != band || stays_off(cell)) continue;
     ++cells;
     mbps += downlink ? cell.dl_mbps : cell.ul_mbps;
     mhz += cell.bandwidth_mhz;

@@ -16,6 +16,7 @@ Pipeline::Pipeline(Workload parts, const PipelineShape& shape, const EngineOptio
     make_slots(direction);
     for (NetworkMac* mac : workload_.macs[direction]) mac_states_.push_back(mac->state());
   }
+  for (const NetworkMac* mac : workload_.macs.uplink) uplink_tallies_.push_back(mac->bearer_states());
   for (const auto& drops : workload_.scenes) epoch_ms_ = std::min(epoch_ms_, drops.front()->grid().epoch_ms());
   for (const auto& drops : workload_.scenes) {
     int& most = workload_.max_samples.emplace_back();
@@ -160,6 +161,7 @@ void Pipeline::pause() {
 void Pipeline::pause_for_updates() {
   pause();
   started_until_ = ready_until_ = 0;
+  if (has_newer_macs()) executor_->memory().fetch(uplink_tallies_, std::nullopt);
 }
 
 void Pipeline::drain() {

@@ -102,7 +102,8 @@ class Pipeline {
   PerDirection<Buffer<std::byte>> buffers_;
   PerDirection<std::vector<Slot>> slots_;
   std::vector<std::span<std::byte>> mac_states_;
-  std::int64_t fetched_at_ = 0;  // The ticket up to which the host has those.
+  std::vector<std::span<std::byte>> uplink_tallies_;  // Within those. Every update needs them.
+  std::int64_t fetched_at_ = 0;                       // The ticket up to which the host has those.
   Buffer<std::byte> fading_input_;
   Job fading_job_;
 

@@ -86,8 +86,12 @@ void ResultsBuilder::add(const DropRecord& record) {
   results_.audit.fraction = record.audit_fraction;
   for (const Direction d : directions) audits_[d] += record.audits[d];
   const std::size_t first_cell = results_.cells.size();
-  for (int cell = 0; cell < std::ssize(network.cells); ++cell)
+  const Tti first_tti = results_.scenario.run.warmup_ms;
+  for (int cell = 0; cell < std::ssize(network.cells); ++cell) {
     results_.cells.push_back({network.cells[cell], record.drop, cell});
+    results_.cells.back().on_fraction =
+        record.switches.on_fraction(cell, network.cells[cell].on, first_tti, first_tti + record.ttis);
+  }
   for (int user = 0; user < std::ssize(network.users); ++user) {
     results_.users.push_back({network.users[user], record.drop, user});
     const Tti ttis = std::max<Tti>(record.ttis, 1);
@@ -123,7 +127,7 @@ void ResultsBuilder::add_cells(const DropRecord& record, Direction direction) {
   const NetworkMac& mac = *record.macs[direction];
   pooled.counts.queued_bits += mac.bits_in_harq();
   for (CellResult& cell : std::span{results_.cells}.last(record.network.cells.size())) {
-    if (cell.band >= mac.view().params.carriers || stays_off(scenario, cell)) continue;
+    if (cell.band >= mac.view().params.carriers || stays_off(cell)) continue;
     const bool own_band = has_several_bands(scenario);
     const CellId id = own_band ? mac.setup().drop->cell_places[cell.cell].cell : CellId{cell.cell};
     const std::int64_t prbs = measured_prbs(scenario, cell, direction, record.ttis);
@@ -212,21 +216,20 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
   const Network& network = record.network;
   const NetworkMac& mac = *record.macs.uplink;
   const std::span cells = std::span{results_.cells}.last(network.cells.size());
-  std::vector<std::vector<double>> mean_prb_mw(mac.view().params.carriers, std::vector<double>(network.users.size()));
   for (UserResult& user : std::span{results_.users}.last(network.users.size())) {
     const UserTally& tally = mac.view().bearers.bearers[mac.setup().slots.of(UeId{user.user})].tally;
-    const Tti subframes = measured_subframes(results_.scenario, cells[user.cell], Direction::uplink, record.ttis);
-    const std::int64_t data_prb_ttis = std::max<Tti>(subframes, 1) * mac.setup().carriers[user.band].data_prbs.size();
-    mean_prb_mw[user.band][user.user] = tally.energy_mw_ttis / static_cast<double>(data_prb_ttis);
     user.ul_full_power_fraction = ratio(tally.full_power_grants, std::max(tally.grants, 1));
     power_limited_users_ += user.ul_full_power_fraction > 0.5 ? 1 : 0;
   }
   for (const CarrierId carrier : IdsBelow<CarrierId>{mac.view().params.carriers}) {
-    const std::vector<double> interference = mean_uplink_interference(*record.channels[carrier], mean_prb_mw[carrier]);
     for (const CellId id : IdsBelow<CellId>{mac.view().params.cells}) {
-      if (const int number = mac.setup().drop->cell_number(carrier, id); number >= 0 && cells[number].on)
-        cells[number].interference_over_thermal_db =
-            interference_over_thermal_db_.emplace_back(to_db(1 + interference[id]));
+      const int number = mac.setup().drop->cell_number(carrier, id);
+      if (number < 0 || stays_off(cells[number])) continue;
+      CellResult& cell = cells[number];
+      const Tti subframes = measured_subframes(results_.scenario, cell, Direction::uplink, record.ttis);
+      const std::int64_t data_prb_ttis = std::max<Tti>(subframes, 1) * mac.setup().carriers[carrier].data_prbs.size();
+      cell.interference_over_thermal_db = interference_over_thermal_db_.emplace_back(
+          to_db(1 + record.interference.heard(carrier, id) / (cell.on_fraction * static_cast<double>(data_prb_ttis))));
     }
   }
 }

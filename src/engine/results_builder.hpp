@@ -3,10 +3,11 @@
 #include <chrono>
 #include <ltemimo/results.hpp>
 
+#include "engine/cell_switches.hpp"
 #include "engine/coverage_tally.hpp"
 #include "engine/mobility.hpp"
 #include "engine/pacer.hpp"
-#include "fading/carrier_channel.hpp"
+#include "engine/uplink_interference.hpp"
 #include "link/audit_tally.hpp"
 #include "mac/network_mac.hpp"
 
@@ -20,8 +21,7 @@ struct DropRecord {
   Tti ttis = 0;
   std::chrono::duration<double> setup_time{};
   std::chrono::duration<double> measured_time{};
-  PerDirection<const NetworkMac*> macs{};             ///< Null if the direction did not run.
-  std::span<const CarrierChannel* const> channels{};  ///< [carrier]; empty if nothing ran.
+  PerDirection<const NetworkMac*> macs{};  ///< Null if the direction did not run.
   const Mobility* mobility = nullptr;
   const JobLog* jobs = nullptr;
   double pace = 0;
@@ -29,6 +29,8 @@ struct DropRecord {
   double audit_fraction = 0;
   PerDirection<chain::AuditTally> audits{};
   CoverageTally coverage{};
+  CellSwitches switches{};
+  UplinkInterference interference{};
 };
 
 /// Pools drops.

@@ -68,6 +68,8 @@ SimulatedDrop::SimulatedDrop(const SimulatedDrop& original)
       serving_{original.serving_},
       network_{original.network_},
       coverage_{original.coverage_},
+      switches_{original.switches_},
+      interference_{original.interference_},
       mobility_{original.mobility_} {
   for (const std::shared_ptr<Scene>& scene : original.scenes_) {
     scenes_.push_back(mobility_ ? std::make_shared<Scene>(*scene) : scene);
@@ -199,6 +201,10 @@ bool SimulatedDrop::must_update_on_host() const {
 bool SimulatedDrop::update(Tti now, ThreadPool& threads, bool on_host) {
   LTEMIMO_EXPECT(on_host || !must_update_on_host());
   changes_.clear();
+  if (macs_.uplink) interference_.book(*macs_.uplink, network(), channels_, threads);
+  for (const auto& [cell, adjustment] : commands_.cells) {
+    if (adjustment.on == !network().cells[cell].on) switches_.note(cell, now);
+  }
   Mobility& mobility = mobility_.value();
   const bool outgrown = mobility.update(
       now, {scenes_, serving_.value(), routes_, attendance_, commands_, macs_.downlink.get()}, threads, changes_);
@@ -222,6 +228,7 @@ bool SimulatedDrop::update(Tti now, ThreadPool& threads, bool on_host) {
 
 void SimulatedDrop::forget_counts(Tti before) {
   coverage_ = {};
+  interference_.forget_counts();
   if (mobility_) mobility_->forget_counts(before);
   for (const Direction direction : directions) {
     if (macs_[direction]) macs_[direction]->forget_counts();
@@ -233,7 +240,7 @@ void SimulatedDrop::transfer(Archive& archive) {
   bool has_routes = !routes_.empty();
   archive(has_routes);
   if (has_routes) archive(routes());
-  archive(attendance_, commands_, coverage_, mobility_);
+  archive(attendance_, commands_, coverage_, switches_, interference_, mobility_);
   if (mobility_) {
     for (const auto& scene : scenes_) archive(*scene);
     serving_.value().transfer(archive, channels_);
@@ -249,9 +256,11 @@ DropRecord SimulatedDrop::record(Tti measured_ttis) const {
                     .network = network(),
                     .attendance = attendance_,
                     .ttis = measured_ttis,
-                    .channels = channels_,
                     .mobility = mobility(),
-                    .coverage = coverage_};
+                    .coverage = coverage_,
+                    .switches = switches_,
+                    .interference = interference_};
+  if (ThreadPool alone{1}; macs_.uplink) record.interference.book(*macs_.uplink, network(), channels_, alone);
   for (const Direction direction : directions) {
     record.macs[direction] = mac(direction);
     for (const auto& auditor : auditors_[direction]) record.audits[direction] += auditor->tally();

@@ -57,7 +57,7 @@ class SimulatedDrop {
   /// Sets a channel that cannot change up again, as one that can. It must then be placed again.
   void make_steerable(int window, Tti measured_from, Tti now, ThreadPool& threads, GainSolverFactory make_gain_solver);
   /// See `Mobility::update`. Unless its MACs follow `on_host`, they only get their news, and need just their loads
-  /// fetched.
+  /// and the uplink's tallies fetched.
   bool update(Tti now, ThreadPool& threads, bool on_host);
   /// Of the TTIs before this one.
   void forget_counts(Tti before);
@@ -91,6 +91,8 @@ class SimulatedDrop {
   std::optional<ServingCells> serving_;
   Network network_;         // A copy, which stays where it is for the references that a driver holds.
   CoverageTally coverage_;  // At the measured updates.
+  CellSwitches switches_;
+  UplinkInterference interference_;  // Up to the latest update.
   std::optional<Mobility> mobility_;
   Changes changes_;
   PerDirection<std::unique_ptr<NetworkMac>> macs_;

@@ -56,15 +56,4 @@ CarrierChannel make_empty_channel(const RadioEnvironment& environment, const Tim
   return channel;
 }
 
-std::vector<double> mean_uplink_interference(const CarrierChannel& channel, std::span<const double> prb_mw) {
-  std::vector<double> interference =
-      distant_interference(channel.distant.uplink, channel.size, Direction::uplink, prb_mw);
-  const std::size_t links = channel.size.links;
-  for (std::size_t i = 0; i < channel.links.size(); ++i) {
-    if (i % links > 0 && channel.links[i].cell != no_cell)
-      interference[channel.links[i].cell] += channel.uplink_gain[i] * prb_mw[i / links];
-  }
-  return interference;
-}
-
 }  // namespace ltemimo

@@ -80,11 +80,6 @@ struct ServingLink {
 /// It is called on any thread.
 using LinkObserver = std::function<void(const ServingLink&)>;
 
-/// [cell]: the interference that other cells' users cause at its first antenna, over the noise and averaged over the
-/// fading, if each user sends `prb_mw[user]` on every PRB.
-[[nodiscard]] std::vector<double> mean_uplink_interference(const CarrierChannel& channel,
-                                                           std::span<const double> prb_mw);
-
 /// The most memory that a `CarrierChannel` takes. It is a double, since it may be absurdly large.
 [[nodiscard]] double channel_bytes(const Scenario& scenario, const Dimensions& size, int sites);
 

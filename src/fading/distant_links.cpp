@@ -23,23 +23,28 @@ DistantRows::DistantRows(const Dimensions& size, Direction direction) {
   received = take(size.receivers(direction));
 }
 
-std::vector<double> distant_interference(const DistantLinks& links, const Dimensions& size, Direction direction,
-                                         std::span<const double> sent_mw) {
-  if (links.gain.size() == 0) return std::vector<double>(size.receivers(direction));
+std::span<const double> distant_interference(const DistantLinks& links, const Dimensions& size, Direction direction,
+                                             std::vector<double>& mw, ThreadPool& threads) {
+  if (links.gain.size() == 0) return {};
   const DistantRows rows{size, direction};
   const int inner = rows.sources.count / size.districts;
-  std::vector<double> mw{sent_mw.begin(), sent_mw.end()};
   mw.resize(rows.received.end());
-  for (int row = size.transmitters(direction); row < rows.received.end(); ++row) {
-    if (const int product = row - rows.products.first; product >= 0 && product < rows.products.count) {
-      const double* sources = &mw[rows.sources.first + product / (rows.products.count / size.districts) * inner];
-      mw[row] = std::inner_product(sources, sources + inner, &links.gain[std::size_t{1} * product * inner], 0.0);
-      continue;
+  const auto sum_terms = [&](int begin, int end) {
+    for (int row = begin; row < end; ++row) {
+      for (int i = links.first_term[row]; i < links.first_term[row + 1]; ++i)
+        mw[row] += links.terms[i].weight * mw[links.terms[i].row];
     }
-    for (int i = links.first_term[row]; i < links.first_term[row + 1]; ++i)
-      mw[row] += links.terms[i].weight * mw[links.terms[i].row];
-  }
-  return {mw.begin() + rows.received.first, mw.end()};
+  };
+  sum_terms(size.transmitters(direction), rows.products.first);
+  threads.for_ranges(rows.products.count, [&](int begin, int end) {
+    for (int product = begin; product < end; ++product) {
+      const double* sources = &mw[rows.sources.first + product / (rows.products.count / size.districts) * inner];
+      mw[rows.products.first + product] =
+          std::transform_reduce(sources, sources + inner, &links.gain[std::size_t{1} * product * inner], 0.0);
+    }
+  });
+  sum_terms(rows.products.end(), rows.received.end());
+  return std::span{mw}.subspan(rows.received.first);
 }
 
 }  // namespace ltemimo

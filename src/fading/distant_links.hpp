@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "core/thread_pool.hpp"
 #include "scenario/dimensions.hpp"
 
 namespace ltemimo {
@@ -49,8 +50,10 @@ struct DistantLinks {
   void transfer(auto& archive) { archive(gain, terms, first_term); }
 };
 
-/// [receiver]: what a job finds on one PRB, if `sent_mw[transmitter]` is sent.
-[[nodiscard]] std::vector<double> distant_interference(const DistantLinks& links, const Dimensions& size,
-                                                       Direction direction, std::span<const double> sent_mw);
+/// [receiver]: what a job finds on one PRB; empty if there are no such links. `mw` has what each transmitter sends, and
+/// gets the other rows after that.
+[[nodiscard]] std::span<const double> distant_interference(const DistantLinks& links, const Dimensions& size,
+                                                           Direction direction, std::vector<double>& mw,
+                                                           ThreadPool& threads);
 
 }  // namespace ltemimo

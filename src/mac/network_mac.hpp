@@ -35,6 +35,10 @@ class NetworkMac {
   [[nodiscard]] StateParts news() const;
   /// With the cells' loads.
   [[nodiscard]] StateParts cell_states() const;
+  /// With the users' tallies.
+  [[nodiscard]] std::span<std::byte> bearer_states() const {
+    return std::as_writable_bytes(std::span(view_.bearers.bearers.data, view_.bearers.bearers.size));
+  }
 
   [[nodiscard]] PacketAccounts& packets() { return packets_; }
   [[nodiscard]] const PacketAccounts& packets() const { return packets_; }

@@ -204,6 +204,7 @@ void add_cell(auto& row, const Scenario& scenario, const std::optional<Plane>& p
   row.real("bandwidth_mhz", cell.bandwidth_mhz);
   row.whole("pci", cell.pci);
   row.real("true_azimuth_deg", true_deg, 2);
+  row.real("on_fraction", cell.on_fraction, 4);
   row.end();
 }
 

@@ -36,11 +36,6 @@ std::optional<double> judged_mbps(const Results& results, const UserResult& user
   return (downlink ? user.dl_traffic : user.ul_traffic).perceived_mbps;
 }
 
-bool stays_off(const Scenario& scenario, const CellResult& cell) {
-  const std::int64_t listed = cell.cell - (cell_count(scenario) - std::ssize(scenario.cell));
-  return !cell.on && listed >= 0 && !scenario.cell[listed].on;
-}
-
 TargetShares target_shares(const Results& results) {
   const auto share = [&](const auto& meets) {
     double judged = 0;

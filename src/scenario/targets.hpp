@@ -14,8 +14,8 @@ inline constexpr const char* shortfall_names[]{"", "weak_signal", "weak_uplink",
 /// Its perceived throughput, or the mean of a full buffer. Unset if it had nothing to send, or was not there.
 [[nodiscard]] std::optional<double> judged_mbps(const Results& results, const UserResult& user, Direction direction);
 
-/// A cell that the scenario switches off, and no driver on, counts in no average.
-[[nodiscard]] bool stays_off(const Scenario& scenario, const CellResult& cell);
+/// A cell that is off in all the measured TTIs counts in no average.
+[[nodiscard]] inline bool stays_off(const CellResult& cell) { return cell.on_fraction == 0; }
 
 [[nodiscard]] TargetShares target_shares(const Results& results);
 

@@ -57,7 +57,7 @@ Results within(const Results& all, const Polygon& focus) {
     return user.present_fraction == 0 || !is_inside(focus, {user.x_m, user.y_m});
   });
   std::erase_if(part.cells, [&](const CellResult& cell) {
-    return stays_off(all.scenario, cell) || !is_inside(focus, {cell.x_m, cell.y_m});
+    return stays_off(cell) || !is_inside(focus, {cell.x_m, cell.y_m});
   });
   if (part.users.empty())
     throw InputError{"No user is in the study's focus. Check its corners, or make it larger.", "focus_m"};

@@ -272,12 +272,44 @@ TEST_P(EachBackend, APacketForAUserThatIsNotThereIsLostAtOnce) {
   EXPECT_EQ(std::tuple(downlink.offered_bits, downlink.dropped_bits, downlink.delivered_bits), std::tuple(160, 160, 0));
 }
 
-TEST(Steering, ACellThatIsSwitchedOffHasNoInterferenceOverThermal) {
-  Simulation simulation{two_still_cells()};
-  simulation.adjust_cell(0, {.on = false});
+TEST_P(EachBackend, InterferenceOverThermalIsTheMeanOverTheTimeThatACellIsOn) {
+  // The one user is at its power limit, and would arrive at its own cell at 30 dB over the noise from 50 m.
+  Scenario scenario = flat_link_at(30);
+  scenario.run.warmup_ms = 20;
+  scenario.uplink.control_prbs = 0;
+  scenario.cell = {{.height_m = 10}, {.x_m = 200, .height_m = 10}, {.x_m = -400, .height_m = 10, .on = false}};
+  scenario.user = {{.x_m = 50, .height_m = 10}};
+  const auto rise_at = [](double distance_m) { return 1000 * std::pow(distance_m / 50, -2.2); };
+  Simulation simulation{scenario, {.engine = engine()}};
+  simulation.step(420);
+  simulation.place_user(0, -50, 0);
+  simulation.adjust_cell(2, {.on = true});
+  simulation.step(400);
+  simulation.adjust_cell(2, {.on = false});
+  simulation.step(400);
+  simulation.finish();
+  const std::vector<CellResult> cells = simulation.results().cells;
+  // The jump costs the user some 2% of those stretches' grants.
+  EXPECT_NEAR(cells[1].interference_over_thermal_db, 10 * std::log10(1 + (rise_at(150) + 2 * rise_at(250)) / 3), 0.15);
+  EXPECT_NEAR(cells[2].interference_over_thermal_db, 10 * std::log10(1 + rise_at(350)), 0.15);
+  EXPECT_DOUBLE_EQ(cells[2].on_fraction, 1.0 / 3);
+}
+
+TEST(Steering, ACellCountsInTheAveragesUnlessItIsOffThroughout) {
+  Scenario scenario = two_still_cells();
+  scenario.cell[0].on = false;
+  scenario.cell.push_back({.x_m = -900});
+  Simulation simulation{scenario};
+  simulation.adjust_cell(0, {.on = true});
+  simulation.adjust_cell(2, {.on = false});
   simulation.step(150);
-  // The one cell that is on has nobody to interfere with it.
-  EXPECT_NEAR(simulation.results().uplink.interference_over_thermal_db, 0, 1e-9);
+  simulation.adjust_cell(0, {.on = false});
+  simulation.step(50);
+  simulation.finish();
+  const Results results = simulation.results();
+  EXPECT_EQ(std::pair(results.cells[0].on_fraction, results.cells[2].on_fraction), std::pair(0.75, 0.0));
+  EXPECT_GT(results.cells[0].dl_mbps, 0);
+  EXPECT_NEAR(results.downlink.mean_cell_mbps, results.users[0].dl_mbps / 2, 1e-9);
 }
 
 TEST(Steering, APlaceThatTheChannelLacksIsRefusedAndTheRunGoesOn) {

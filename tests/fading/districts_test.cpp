@@ -237,12 +237,16 @@ TEST(Districts, SlowAUserWithoutHandoverKeepsItsCellAndDisturbsTheOthersWhereItI
   scenario.user[cells] = {.x_m = 804, .y_m = 664};
   EXPECT_NEAR(results.users[cells].coupling_loss_db,
               -10 * std::log10(free_space_gain(scenario.user[cells], scenario.cell[first_cell])), 0.01);
-  // The two cells nearest to where it stops.
-  for (const int cell : {6 * 9 + 8, 7 * 9 + 8}) {
+  // The two cells nearest to where it stops, and one that it passes half way. Each has the mean over the drive.
+  for (const int cell : {6 * 9 + 8, 7 * 9 + 8, 4 * 9 + 4}) {
     double expected = 0;
-    for (int user = 0; user <= cells; ++user) {
+    for (int user = 0; user < cells; ++user) {
       const double share = results.users[user].cell == first_cell ? 0.5 : 1;
       if (user != cell) expected += share * free_space_gain(scenario.user[user], scenario.cell[cell]);
+    }
+    for (int tti = 0; tti < 10'000; ++tti) {
+      scenario.user[cells] = {.x_m = 12 + 0.08 * std::min(tti, 9900), .y_m = 70 + 0.06 * std::min(tti, 9900)};
+      expected += 0.5 * free_space_gain(scenario.user[cells], scenario.cell[cell]) / 10'000;
     }
     EXPECT_NEAR(results.cells[cell].interference_over_thermal_db,
                 10 * std::log10(1 + expected / thermal_prb_mw(scenario.cells.noise_figure_db)), 0.3);
