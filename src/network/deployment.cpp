@@ -37,10 +37,14 @@ Point Deployment::offset(Point site, Point place) const {
 
 Point Deployment::wrap(Point place) const {
   if (wrap_shifts.empty()) return place;
-  const Site& nearest =
-      *std::ranges::min_element(sites, {}, [&](const Site& site) { return offset(site, place).squared_length(); });
-  const Point copy = nearest.position + offset(nearest, place);
-  return (copy - place).squared_length() > 1 ? copy : place;
+  // Each round takes it one image nearer.
+  while (true) {
+    const Site& nearest =
+        *std::ranges::min_element(sites, {}, [&](const Site& site) { return offset(site, place).squared_length(); });
+    const Point copy = nearest.position + offset(nearest, place);
+    if (!((copy - place).squared_length() > 1)) return place;
+    place = copy;
+  }
 }
 
 double Deployment::unwrapped_m(Point place) const {

@@ -62,7 +62,8 @@ void Route::restart_at(Point place) {
 /// The user takes as long as it did in the feed, and so follows it at its true speed. After a gap in the feed, or while
 /// reports pile up, it hurries.
 double Route::live_arrival_ms(const Waypoint& last, const Waypoint& report, double since_ms, Tti now) const {
-  constexpr double longest_ms = 1000;
+  // A gap is a report that takes over a second, and over half as long again as the one before.
+  const double longest_ms = std::clamp(1.5 * period_ms_, 1000.0, 10'000.0);
   constexpr double hurried = 0.8;
   double takes_ms = std::min(since_ms, longest_ms);
   if (last.time_ms - static_cast<double>(now) > takes_ms + drop_->scenario.mobility.update_ms) takes_ms *= hurried;
@@ -70,7 +71,13 @@ double Route::live_arrival_ms(const Waypoint& last, const Waypoint& report, doub
   return std::max(report.time_ms, last.time_ms + std::max(takes_ms, least_ms));
 }
 
-Route::Added Route::add(const Waypoint& waypoint, Tti now) {
+/// A driver sees a user that has left a wrapped grid at its image within. A place near that image is meant from there.
+Point Route::as_seen_from(Point last, Point place) const {
+  const Point beside = place + (last - drop_->deployment(primary_carrier).wrap(last));
+  return (beside - last).squared_length() < (place - last).squared_length() ? beside : place;
+}
+
+Route::Added Route::add(Waypoint waypoint, Tti now) {
   if (given_ms_ && !(waypoint.time_ms > *given_ms_)) {
     throw InputError{fmt::format("User {} has a waypoint for {} ms, and this one is for {} ms. Give a later one.",
                                  int{user_}, *given_ms_, waypoint.time_ms)};
@@ -86,6 +93,8 @@ Route::Added Route::add(const Waypoint& waypoint, Tti now) {
                         : !added_.empty()            ? added_.back()
                         : !listed_track().empty()    ? listed_track().back()
                                                      : to_;
+  const Point place = as_seen_from(place_of(last), place_of(waypoint));
+  waypoint = {waypoint.time_ms, place.x, place.y};
   const bool live = waypoint.time_ms <= std::max(last.time_ms, now_ms + drop_->scenario.mobility.update_ms);
   const double since_ms = waypoint.time_ms - (live ? given_ms_.value_or(now_ms) : last.time_ms);
   if (const double kmh = 3600 * (place_of(waypoint) - place_of(last)).length() / since_ms;
@@ -96,12 +105,13 @@ Route::Added Route::add(const Waypoint& waypoint, Tti now) {
   if (std::exchange(movement_, Movement::track) != Movement::track) from_ = to_ = latest_;
   added_.push_back(waypoint);
   if (live) added_.back().time_ms = live_arrival_ms(last, waypoint, since_ms, now);
+  period_ms_ = since_ms;
   given_ms_ = waypoint.time_ms;
   return {.speed_kmh = speed_kmh_between(last, added_.back())};
 }
 
 void Route::transfer(Archive& archive) {
-  archive(movement_, heading_, from_, to_, legs_, latest_, next_listed_, added_, given_ms_);
+  archive(movement_, heading_, from_, to_, legs_, latest_, next_listed_, added_, given_ms_, period_ms_);
 }
 
 std::optional<Waypoint> Route::next() {

@@ -31,7 +31,7 @@ class Route {
     double speed_kmh = 0;  ///< Otherwise, on its way there.
   };
   /// At TTI `now`. @throws InputError if it is no later than the last, or too far for any user.
-  Added add(const Waypoint& waypoint, Tti now);
+  Added add(Waypoint waypoint, Tti now);
   /// The user is there at the latest time that was asked for, and has no track left.
   void restart_at(Point place);
 
@@ -44,6 +44,7 @@ class Route {
   [[nodiscard]] Point to_boundary();
   [[nodiscard]] Point to_crossing();
   [[nodiscard]] std::span<const Waypoint> listed_track() const;
+  [[nodiscard]] Point as_seen_from(Point last, Point place) const;
   [[nodiscard]] double live_arrival_ms(const Waypoint& last, const Waypoint& report, double since_ms, Tti now) const;
 
   const Drop* drop_;
@@ -59,6 +60,7 @@ class Route {
   std::size_t next_listed_ = 0;     // In the scenario's track.
   std::vector<Waypoint> added_;     // The driver's, which follow it, with the times at which they are reached.
   std::optional<double> given_ms_;  // The time that the last of either came with.
+  double period_ms_ = 0;            // Between the last two.
 };
 
 }  // namespace ltemimo
