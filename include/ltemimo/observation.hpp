@@ -11,7 +11,8 @@ namespace ltemimo {
 /// How many other cells a user lists: maxCellReport of TS 36.331 §6.4.
 inline constexpr int observed_neighbours = 8;
 
-/// One direction of every user, as its cell knows it. A direction that is off has zeros.
+/// One direction of every user. The queue is the true one, and the rest is as its cell knows it. A direction that is
+/// off has zeros.
 template <template <class> class Array>
 struct UserLinkColumns {
   Array<std::int64_t> queued_bits;     ///< In no block yet, over its bearers. `endless_bits` for a full buffer.
@@ -42,7 +43,7 @@ struct UserColumns {
 /// One direction of every cell. A direction that is off has zeros.
 template <template <class> class Array>
 struct CellLinkColumns {
-  Array<float> load;                   ///< The share of its PRBs in use, over about the last 200 ms. It starts at 1.
+  Array<float> load;                   ///< The share of its PRBs in use, over about 200 subframes. It starts at 1.
   Array<std::int64_t> delivered_bits;  ///< In the measured TTIs so far.
 };
 

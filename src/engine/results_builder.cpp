@@ -31,18 +31,23 @@ Tti present_ttis(const Scenario& scenario, const DropRecord& record, int user, T
 }
 
 /// Over which a cell's throughput is spread, or with `of_sector` a user's: the mean of the cells', or of the sectors'.
-double nominal_bandwidth_mhz(const Scenario& scenario, Direction direction, bool of_sector) {
+double nominal_bandwidth_mhz(const Results& results, Direction direction, bool of_sector) {
+  const Scenario& scenario = results.scenario;
   double mhz = 0;
   double cells = 0;
-  for (const CellSpec& cell : scenario.band.empty() ? std::span<const CellSpec>{} : scenario.cell) {
-    if (!cell.on || band_of(scenario, cell) >= carriers_of(scenario, direction)) continue;
-    mhz += cell.bandwidth_mhz.value();
+  for (const CellResult& cell : scenario.band.empty() ? std::span<const CellResult>{} : results.cells) {
+    if (stays_off(cell) || cell.band >= carriers_of(scenario, direction)) continue;
+    mhz += cell.bandwidth_mhz;
     ++cells;
   }
-  const auto is_on = [&](const std::vector<int>& sector) {
-    return std::ranges::any_of(sector, [&](int cell) { return cell >= 0 && scenario.cell[cell].on; });
-  };
-  if (of_sector && cells > 0) cells = static_cast<double>(std::ranges::count_if(cells_by_sector(scenario), is_on));
+  if (of_sector && cells > 0 && has_several_bands(scenario)) {
+    const auto sectors = cells_by_sector(scenario);
+    cells = 0;
+    for (std::size_t first = 0; first < results.cells.size(); first += scenario.cell.size()) {
+      const auto counts = [&](int cell) { return cell >= 0 && !stays_off(results.cells[first + cell]); };
+      for (const std::vector<int>& sector : sectors) cells += std::ranges::any_of(sector, counts) ? 1 : 0;
+    }
+  }
   mhz = cells == 0 ? scenario.carrier.bandwidth_mhz : mhz / cells;
   for (const SecondaryCarrier& carrier : scenario.secondary_carrier)
     mhz += direction == Direction::downlink ? carrier.bandwidth_mhz : 0;
@@ -137,7 +142,7 @@ void ResultsBuilder::add_cells(const DropRecord& record, Direction direction) {
     (downlink ? cell.dl_mbps : cell.ul_mbps) = mbps(tally.delivered_bits, record.ttis);
     (downlink ? cell.dl_prb_use : cell.ul_prb_use) = ratio(tally.used_prbs, std::max<std::int64_t>(prbs, 1));
     (downlink ? cell.dl_offered : cell.ul_offered) =
-        offered_load(mac, {mac.view(), id, cell.band}, tally, record.network, record.ttis);
+        record.offered[direction].load(mac, CarrierId{cell.band}, id, tally, record.ttis);
     pooled.tally += tally;
     pooled.cell_prbs += prbs;
     pooled.cell_ttis += record.ttis;
@@ -226,10 +231,14 @@ void ResultsBuilder::add_uplink_powers(const DropRecord& record) {
       const int number = mac.setup().drop->cell_number(carrier, id);
       if (number < 0 || stays_off(cells[number])) continue;
       CellResult& cell = cells[number];
+      // A TTI's energy is tallied with its feedback, so it is booked to the cells that are on by then.
+      const Tti first = results_.scenario.run.warmup_ms + fdd_timing.feedback_ms;
+      const double listened = record.switches.on_fraction(number, cell.on, first, first + record.ttis);
+      if (listened == 0) continue;
       const Tti subframes = measured_subframes(results_.scenario, cell, Direction::uplink, record.ttis);
       const std::int64_t data_prb_ttis = std::max<Tti>(subframes, 1) * mac.setup().carriers[carrier].data_prbs.size();
       cell.interference_over_thermal_db = interference_over_thermal_db_.emplace_back(
-          to_db(1 + record.interference.heard(carrier, id) / (cell.on_fraction * static_cast<double>(data_prb_ttis))));
+          to_db(1 + record.interference.heard(carrier, id) / (listened * static_cast<double>(data_prb_ttis))));
     }
   }
 }
@@ -243,10 +252,9 @@ DirectionSummary ResultsBuilder::summarise_direction(Direction direction) const 
   for (const PooledBearer& bearer : std::span{pooled.bearers}.subspan(1)) summary.bearers.push_back(bearer.summary());
   if (pooled.user_mbps.empty()) return summary;
   summary.mean_cell_mbps = mbps(tally.delivered_bits, pooled.cell_ttis);
-  summary.cell_spectral_efficiency =
-      summary.mean_cell_mbps / nominal_bandwidth_mhz(results_.scenario, direction, false);
+  summary.cell_spectral_efficiency = summary.mean_cell_mbps / nominal_bandwidth_mhz(results_, direction, false);
   summary.edge_spectral_efficiency =
-      quantile_of(pooled.user_mbps, 0.05) / nominal_bandwidth_mhz(results_.scenario, direction, true);
+      quantile_of(pooled.user_mbps, 0.05) / nominal_bandwidth_mhz(results_, direction, true);
   summarise_grants(tally, summary);
   summary.prb_use = ratio(tally.used_prbs, pooled.cell_prbs);
   return summary;

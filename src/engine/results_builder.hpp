@@ -6,6 +6,7 @@
 #include "engine/cell_switches.hpp"
 #include "engine/coverage_tally.hpp"
 #include "engine/mobility.hpp"
+#include "engine/offered_traffic.hpp"
 #include "engine/pacer.hpp"
 #include "engine/uplink_interference.hpp"
 #include "link/audit_tally.hpp"
@@ -31,6 +32,7 @@ struct DropRecord {
   CoverageTally coverage{};
   CellSwitches switches{};
   UplinkInterference interference{};
+  PerDirection<OfferedTraffic> offered{};
 };
 
 /// Pools drops.

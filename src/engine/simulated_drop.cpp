@@ -70,6 +70,7 @@ SimulatedDrop::SimulatedDrop(const SimulatedDrop& original)
       coverage_{original.coverage_},
       switches_{original.switches_},
       interference_{original.interference_},
+      offered_{original.offered_},
       mobility_{original.mobility_} {
   for (const std::shared_ptr<Scene>& scene : original.scenes_) {
     scenes_.push_back(mobility_ ? std::make_shared<Scene>(*scene) : scene);
@@ -202,6 +203,9 @@ bool SimulatedDrop::update(Tti now, ThreadPool& threads, bool on_host) {
   LTEMIMO_EXPECT(on_host || !must_update_on_host());
   changes_.clear();
   if (macs_.uplink) interference_.book(*macs_.uplink, network(), channels_, threads);
+  for (const Direction direction : directions) {
+    if (macs_[direction]) offered_[direction].book(*macs_[direction], network(), now > scenario().run.warmup_ms);
+  }
   for (const auto& [cell, adjustment] : commands_.cells) {
     if (adjustment.on == !network().cells[cell].on) switches_.note(cell, now);
   }
@@ -228,7 +232,8 @@ bool SimulatedDrop::update(Tti now, ThreadPool& threads, bool on_host) {
 
 void SimulatedDrop::forget_counts(Tti before) {
   coverage_ = {};
-  interference_.forget_counts();
+  interference_ = {};
+  offered_ = {};
   if (mobility_) mobility_->forget_counts(before);
   for (const Direction direction : directions) {
     if (macs_[direction]) macs_[direction]->forget_counts();
@@ -240,7 +245,7 @@ void SimulatedDrop::transfer(Archive& archive) {
   bool has_routes = !routes_.empty();
   archive(has_routes);
   if (has_routes) archive(routes());
-  archive(attendance_, commands_, coverage_, switches_, interference_, mobility_);
+  archive(attendance_, commands_, coverage_, switches_, interference_, offered_, mobility_);
   if (mobility_) {
     for (const auto& scene : scenes_) archive(*scene);
     serving_.value().transfer(archive, channels_);
@@ -259,10 +264,12 @@ DropRecord SimulatedDrop::record(Tti measured_ttis) const {
                     .mobility = mobility(),
                     .coverage = coverage_,
                     .switches = switches_,
-                    .interference = interference_};
+                    .interference = interference_,
+                    .offered = offered_};
   if (ThreadPool alone{1}; macs_.uplink) record.interference.book(*macs_.uplink, network(), channels_, alone);
   for (const Direction direction : directions) {
     record.macs[direction] = mac(direction);
+    if (macs_[direction]) record.offered[direction].book(*macs_[direction], network(), true);
     for (const auto& auditor : auditors_[direction]) record.audits[direction] += auditor->tally();
   }
   if (coverage_.empty()) record.coverage.add(network(), channels_);

@@ -92,7 +92,8 @@ class SimulatedDrop {
   Network network_;         // A copy, which stays where it is for the references that a driver holds.
   CoverageTally coverage_;  // At the measured updates.
   CellSwitches switches_;
-  UplinkInterference interference_;  // Up to the latest update.
+  UplinkInterference interference_;  // Up to the latest update, like the next.
+  PerDirection<OfferedTraffic> offered_;
   std::optional<Mobility> mobility_;
   Changes changes_;
   PerDirection<std::unique_ptr<NetworkMac>> macs_;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace ltemimo {
@@ -35,35 +36,6 @@ std::optional<std::string> overload_warning(const Results& results, Direction di
 }
 
 }  // namespace
-
-std::optional<OfferedLoad> offered_load(const NetworkMac& mac, const CellView& cell, const CellTally& tally,
-                                        const Network& network, Tti ttis) {
-  double arrived_bits = 0;
-  double delivered_bits = 0;
-  double variance = 0;
-  for (const UeSlot slot : cell.served()) {
-    const UeBearer& bearer = mac.view().bearers.bearers[slot];
-    const User& user = network.users[bearer.ue];
-    if (!cell.state.ues[slot].in_use || !(mac.view().params.downlink() ? user.dl_in_coverage : user.ul_in_coverage))
-      continue;
-    if (!mac.packets().has_queue(slot, 0)) return std::nullopt;
-    for (QueueId id{slot}; id.bearer < cell.mac.bearers; ++id.bearer) {
-      arrived_bits += static_cast<double>(mac.packets().flow(id).arrivals.arrived_bits);
-      variance += mac.packets().flow(id).arrivals.squared_file_bits;
-    }
-    delivered_bits += static_cast<double>(bearer.tally.delivered_bits);
-  }
-  if (arrived_bits == 0 || delivered_bits == 0 || tally.open_prbs == 0) return std::nullopt;
-  const double load =
-      static_cast<double>(tally.used_prbs) / static_cast<double>(tally.open_prbs) * arrived_bits / delivered_bits;
-  // A Poisson count's interval is nearly even on a logarithmic scale.
-  const double factor = std::exp(1.96 * std::sqrt(variance) / arrived_bits);
-  // Of what comes for users that aggregate, a cell is offered the share that it carries.
-  const double share =
-      has_several_bands(mac.setup().scenario) ? static_cast<double>(tally.delivered_bits) / delivered_bits : 1;
-  return OfferedLoad{share * arrived_bits / static_cast<double>(ttis) / 1e3, load, load / factor, load * factor,
-                     load / factor > 1};
-}
 
 std::vector<std::string> traffic_verdict(const Results& results, Direction direction, std::int64_t files) {
   if (const std::optional<std::string> overload = overload_warning(results, direction)) return {*overload};

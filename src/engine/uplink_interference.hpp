@@ -16,11 +16,6 @@ class UplinkInterference {
   /// At the cell's first antenna and over the noise on one PRB, summed over the PRBs and TTIs in which it was on.
   [[nodiscard]] double heard(CarrierId carrier, CellId cell) const { return heard_[carrier][cell]; }
 
-  /// Together with the MAC's.
-  void forget_counts() {
-    booked_mw_ttis_.clear();
-    heard_.clear();
-  }
   void transfer(Archive& archive) { archive(booked_mw_ttis_, heard_); }
 
  private:

@@ -51,11 +51,14 @@ LTEMIMO_HOST_DEVICE void observe_cell(const MacView& mac, CellId id, int entry, 
   for (int first = 0, end = 0; first < mac.params.carriers; first = end) {
     while (end < mac.params.carriers && number_on(end) == number_on(first)) ++end;
     if (number_on(first) < 0) continue;
+    int prbs = 0;
+    for (int carrier = first; carrier < end; ++carrier) prbs += mac.carriers[carrier].params.carrier.prbs;
     float load = 0;
     std::int64_t bits = 0;
     for (int carrier = first; carrier < end; ++carrier) {
       const CellOnCarrier& own = mac.carriers[carrier].state.cells[id];
-      load += own.on ? own.load / static_cast<float>(end - first) : 0;
+      const float share = static_cast<float>(mac.carriers[carrier].params.carrier.prbs) / static_cast<float>(prbs);
+      load += own.on ? own.load * share : 0;
       bits += own.tally.delivered_bits;
     }
     const std::size_t row = std::size_t{1} * entry * columns.cells + number_on(first);

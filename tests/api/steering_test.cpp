@@ -293,6 +293,13 @@ TEST_P(EachBackend, InterferenceOverThermalIsTheMeanOverTheTimeThatACellIsOn) {
   EXPECT_NEAR(cells[1].interference_over_thermal_db, 10 * std::log10(1 + (rise_at(150) + 2 * rise_at(250)) / 3), 0.15);
   EXPECT_NEAR(cells[2].interference_over_thermal_db, 10 * std::log10(1 + rise_at(350)), 0.15);
   EXPECT_DOUBLE_EQ(cells[2].on_fraction, 1.0 / 3);
+
+  Simulation briefly{scenario, {.engine = engine()}};
+  briefly.step(100);
+  briefly.adjust_cell(2, {.on = true});
+  briefly.step(2);
+  briefly.finish();
+  EXPECT_NEAR(briefly.results().cells[2].interference_over_thermal_db, 10 * std::log10(1 + rise_at(450)), 0.01);
 }
 
 TEST(Steering, ACellCountsInTheAveragesUnlessItIsOffThroughout) {
@@ -310,6 +317,63 @@ TEST(Steering, ACellCountsInTheAveragesUnlessItIsOffThroughout) {
   EXPECT_EQ(std::pair(results.cells[0].on_fraction, results.cells[2].on_fraction), std::pair(0.75, 0.0));
   EXPECT_GT(results.cells[0].dl_mbps, 0);
   EXPECT_NEAR(results.downlink.mean_cell_mbps, results.users[0].dl_mbps / 2, 1e-9);
+}
+
+TEST_P(EachBackend, ACellIsOfferedWhatCameWhileItHadTheUser) {
+  Scenario scenario = two_still_cells();
+  scenario.downlink.traffic.model = TrafficModel::none;
+  Simulation simulation{scenario, {.engine = engine()}};
+  const auto send = [&](int bytes) {
+    simulation.push_packet(Direction::downlink, 0, bytes);
+    simulation.step(100);
+  };
+  send(1000);
+  simulation.leave(0);
+  send(500);
+  simulation.place_user(0, 300, 0);
+  simulation.join(0);
+  send(3000);
+  simulation.leave(0);
+  simulation.step(100);
+  simulation.finish();
+  const std::vector<CellResult> cells = simulation.results().cells;
+  EXPECT_DOUBLE_EQ(cells[0].dl_offered.value().mbps, 8 * 1000 / 400e3);
+  EXPECT_DOUBLE_EQ(cells[1].dl_offered.value().mbps, 8 * 3000 / 400e3);
+}
+
+TEST(Steering, ABandThatIsOffThroughoutAddsNoBandwidthToTheEfficiency) {
+  Simulation simulation{banded_network()};
+  for (int number = 0; const Cell& cell : simulation.network().cells)
+    simulation.adjust_cell(number++, {.on = cell.on && cell.band == 0});
+  simulation.step(100);
+  const Results results = simulation.results();
+  EXPECT_NEAR(results.downlink.cell_spectral_efficiency, results.bands[0].downlink.cell_spectral_efficiency, 1e-9);
+}
+
+TEST(Steering, OnAWrappedGridAWaypointMayCountFromTheObservedPlace) {
+  Scenario scenario = one_site(Receiver::mmse_irc, 2, 2, 2);
+  scenario.layout.wrap_around = true;
+  Simulation simulation{scenario};
+  simulation.place_user(0, 5100, 30);
+  simulation.step();
+  const User seen = simulation.network().users[0];
+  EXPECT_LT(std::hypot(seen.x_m, seen.y_m), 500 / std::sqrt(3));
+  simulation.add_waypoint(0, {200, seen.x_m + 5, seen.y_m});
+  simulation.step(250);
+  EXPECT_NEAR(simulation.network().users[0].x_m, seen.x_m + 5, 1e-6);
+}
+
+TEST(Steering, ASteadyFeedOfFewReportsIsFollowedAtItsTrueSpeed) {
+  Simulation simulation{two_still_cells()};
+  for (double latest_m = 0; simulation.now() < 10'000; simulation.step(40)) {
+    const auto now_ms = static_cast<double>(simulation.now());
+    if (simulation.now() % 2000 == 0) simulation.add_waypoint(0, {now_ms, 50 + now_ms / 100, 0});
+    const double found_m = simulation.network().users[0].x_m;
+    const double way_m = found_m - std::exchange(latest_m, found_m);
+    if (now_ms > 4200) {
+      ASSERT_NEAR(way_m, 0.4, 1e-6) << "at " << now_ms;
+    }
+  }
 }
 
 TEST(Steering, APlaceThatTheChannelLacksIsRefusedAndTheRunGoesOn) {

@@ -43,7 +43,7 @@ std::int64_t PacketAccounts::push(const UeBearer& ue, QueueId id, int bytes, Tti
   ArrivalTally& tally = flow.arrivals;
   tally.offered_bits += measured || fits ? bits : 0;
   if (measured) {
-    tally.arrived_bits += bits;
+    tally.arrived_bits += present ? bits : 0;
     tally.dropped_bits += fits ? 0 : bits;
     if (traffic.files_per_s) {
       ++tally.files;
