@@ -177,7 +177,7 @@ class CellVectorEnv(VectorEnv[Array, Array, Array]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Starts random drops, or those that `options={"drop": numbers}` names. Of one seed, entry n takes it plus n."""
+        """Starts random drops, or those that `options={"drop": numbers}` names. Entry n takes a lone seed plus n."""
         if not np.all((options or {}).get("reset_mask", True)):
             raise InputError("The environments share one batch, so they reset together. Leave reset_mask out.")
         if seed is not None:
