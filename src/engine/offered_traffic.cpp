@@ -5,7 +5,7 @@
 
 namespace ltemimo {
 
-void OfferedTraffic::book(const NetworkMac& mac, const Network& network, bool measured) {
+void OfferedTraffic::book(const NetworkMac& mac, const Network& network) {
   const MacView& view = mac.view();
   if (!view.params.has_packets) return;
   users_.resize(network.users.size());
@@ -13,7 +13,7 @@ void OfferedTraffic::book(const NetworkMac& mac, const Network& network, bool me
   for (const UeSlot slot : view.bearers.bearers.ids()) {
     const UeBearer& bearer = view.bearers.bearers[slot];
     // What is pushed for a user that is about to join goes to the cell that it joins.
-    if (!measured || !view.carriers[bearer.carrier].state.ues[slot].in_use) continue;
+    if (!view.carriers[bearer.carrier].state.ues[slot].in_use) continue;
     Sums so_far{.delivered_bits = static_cast<double>(bearer.tally.delivered_bits)};
     for (QueueId id{slot}; id.bearer < view.params.bearers; ++id.bearer) {
       so_far.arrived_bits += static_cast<double>(mac.packets().flow(id).arrivals.arrived_bits);

@@ -10,9 +10,8 @@ namespace ltemimo {
 /// what came between two is booked to the cells that they then had.
 class OfferedTraffic {
  public:
-  /// Takes in what has come since the last call, which was partly `measured` or not at all. The MAC's state must have
-  /// been fetched.
-  void book(const NetworkMac& mac, const Network& network, bool measured);
+  /// Takes in what has come since the last call, some of it in measured TTIs. The MAC's state must have been fetched.
+  void book(const NetworkMac& mac, const Network& network);
 
   /// Over `ttis` measured TTIs. `tally` is that of all the cell's carriers.
   [[nodiscard]] std::optional<OfferedLoad> load(const NetworkMac& mac, CarrierId carrier, CellId cell,

@@ -199,13 +199,18 @@ bool SimulatedDrop::must_update_on_host() const {
          std::ranges::any_of(commands_.users, [](const auto& each) { return each.second.left; });
 }
 
+void SimulatedDrop::book(UplinkInterference& interference, PerDirection<OfferedTraffic>& offered,
+                         ThreadPool& threads) const {
+  if (macs_.uplink) interference.book(*macs_.uplink, network(), channels_, threads);
+  for (const Direction direction : directions) {
+    if (macs_[direction]) offered[direction].book(*macs_[direction], network());
+  }
+}
+
 bool SimulatedDrop::update(Tti now, ThreadPool& threads, bool on_host) {
   LTEMIMO_EXPECT(on_host || !must_update_on_host());
   changes_.clear();
-  if (macs_.uplink) interference_.book(*macs_.uplink, network(), channels_, threads);
-  for (const Direction direction : directions) {
-    if (macs_[direction]) offered_[direction].book(*macs_[direction], network(), now > scenario().run.warmup_ms);
-  }
+  if (now > scenario().run.warmup_ms) book(interference_, offered_, threads);
   for (const auto& [cell, adjustment] : commands_.cells) {
     if (adjustment.on == !network().cells[cell].on) switches_.note(cell, now);
   }
@@ -266,10 +271,10 @@ DropRecord SimulatedDrop::record(Tti measured_ttis) const {
                     .switches = switches_,
                     .interference = interference_,
                     .offered = offered_};
-  if (ThreadPool alone{1}; macs_.uplink) record.interference.book(*macs_.uplink, network(), channels_, alone);
+  ThreadPool alone{1};
+  book(record.interference, record.offered, alone);
   for (const Direction direction : directions) {
     record.macs[direction] = mac(direction);
-    if (macs_[direction]) record.offered[direction].book(*macs_[direction], network(), true);
     for (const auto& auditor : auditors_[direction]) record.audits[direction] += auditor->tally();
   }
   if (coverage_.empty()) record.coverage.add(network(), channels_);

@@ -79,6 +79,8 @@ class SimulatedDrop {
   void make_scenes(int window, ThreadPool& threads, GainSolverFactory make_gain_solver, bool steered);
   void publish(const Attendance& attendance, Tti now);
   void require_channel_at(UeId user, Point place) const;
+  /// Adds the stretch since the latest update to these.
+  void book(UplinkInterference& interference, PerDirection<OfferedTraffic>& offered, ThreadPool& threads) const;
   std::vector<Route>& routes();
   Route& route_of(UeId user, Tti now);
 
